@@ -1,0 +1,81 @@
+"""A step with its reasons: which rules led to each outcome, and which barred each other move."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from popcheck.model import rules, staging
+from popcheck.model.board import Board
+from popcheck.model.position import Position
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.readings import Readings, only
+from popcheck.model.terms import Bool
+
+
+@dataclass(frozen=True)
+class Play:
+    """One outcome. `origin` and `target` are None if no piece moves."""
+
+    outcome: Position
+    origin: int | None
+    target: int | None
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A piece that cannot move, and the rules that bar it."""
+
+    origin: int
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    plays: tuple[Play, ...]
+    refusals: tuple[Refusal, ...]
+
+    @property
+    def rules(self) -> frozenset[str]:
+        """Every rule that took part."""
+        return frozenset().union(*(p.rules for p in self.plays), *(r.rules for r in self.refusals))
+
+
+def _fired(conditions: Mapping[str, Bool]) -> tuple[str, ...]:
+    return tuple(rule for rule, applies in conditions.items() if applies)
+
+
+def explain(board: Board, readings: Readings, position: Position, pop: int) -> Explanation:
+    """Run the rules directly on integers."""
+    scene = staging.scene_at(board, only(readings), position)
+    ruling = rules.rule_on(scene, pop)
+    plays: dict[Position, Play] = {}
+    for option in ruling.options:
+        origin = target = None
+        if option.played is not None:
+            move = ruling.moves[option.played]
+            origin, target = staging.known(move.origin), staging.known(move.target)
+        outcome = staging.position_after(scene, option, position.turn)
+        plays.setdefault(outcome, Play(outcome, origin, target, _fired(option.events)))
+    refusals = dict.fromkeys(
+        Refusal(staging.known(move.origin), _fired(move.barriers))
+        for move in ruling.moves
+        if not move.legal
+    )
+    return Explanation(tuple(plays[key] for key in sorted(plays, key=sort_key)), tuple(refusals))
+
+
+def violations(
+    board: Board, readings: Readings, position: Position, pop: int
+) -> dict[str, Position]:
+    """The invariants that this step can break, each with an outcome that breaks it."""
+    scene = staging.scene_at(board, only(readings), position)
+    return {
+        name: staging.position_after(scene, option, position.turn)
+        for option in rules.rule_on(scene, pop).options
+        for name, invariant in INVARIANTS.items()
+        if not invariant.survives(scene, option, pop)
+    }
+
+
+def sort_key(position: Position) -> tuple[object, ...]:
+    return position[:3]

@@ -1,0 +1,132 @@
+"""A board and a set of readings: a game that can be played."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from popcheck.model import notation, rules, staging
+from popcheck.model.board import FACES, Board
+from popcheck.model.errors import InputError
+from popcheck.model.explanation import Explanation, explain, sort_key
+from popcheck.model.kernel import Kernel, compile_kernel
+from popcheck.model.position import BLANK, YARD, Memory, Position
+from popcheck.model.properties import is_well_formed
+from popcheck.model.readings import Readings, only
+from popcheck.model.scene import Table
+
+
+@dataclass(frozen=True)
+class Game:
+    """The executable model. Methods that take a position accept its word and its JSON too."""
+
+    board: Board = field(default_factory=Board)
+    readings: Readings = field(default_factory=Readings)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.readings, Readings):
+            object.__setattr__(self, "readings", Readings(self.readings))
+
+    def __reduce__(self) -> tuple[type["Game"], tuple[Board, Readings]]:
+        # Compiled kernels cannot be pickled, and are cheap to make again.
+        return Game, (self.board, self.readings)
+
+    def with_readings(self, changes: Mapping[str, str]) -> "Game":
+        """The same game with some questions answered differently."""
+        return Game(self.board, self.readings.replace(changes))
+
+    def opening(self, turn: int = 0) -> Position:
+        """Every piece in its yard, and this player to move."""
+        return self.position(Position(turn, ((YARD,) * self.board.pieces,) * self.board.players))
+
+    def openings(self) -> list[Position]:
+        """The opening with each player to move."""
+        return [self.opening(turn) for turn in range(self.board.players)]
+
+    def position(self, value: Position | str | Mapping[str, object]) -> Position:
+        """A checked, sorted position. Raises `InputError` if it is impossible on this board."""
+        position = notation.read_position(value, self.lane_start)
+        self._check_shape(position)
+        scene = staging.scene_at(self.board, only(self.readings), position)
+        if not is_well_formed(scene):
+            raise InputError(
+                f"in {self.word(position)} two pieces share a cell, which these readings rule out"
+            )
+        winners = [player for player, own in enumerate(position.pieces) if self.is_home(own)]
+        if len(winners) > 1:
+            raise InputError(f"in {self.word(position)} more than one player has won")
+        return Position(winners[0], position.pieces, BLANK, winners[0]) if winners else position
+
+    def word(self, position: Position) -> str:
+        """The position as one word, such as `0:y,y,0,5/y,y,y,f2`."""
+        return notation.write_word(position, self.lane_start)
+
+    def outcomes(self, position: Position | str | Mapping[str, object], pop: int) -> list[Position]:
+        """Every position that may follow this pop, sorted. Never empty."""
+        return sorted(self.successors(self._playable(position, pop), pop), key=sort_key)
+
+    def explain(self, position: Position | str | Mapping[str, object], pop: int) -> Explanation:
+        """The outcomes with the rules behind them, and why each other piece cannot move."""
+        return explain(self.board, self.readings, self._playable(position, pop), pop)
+
+    def successors(self, position: Position, pop: int) -> Mapping[Position, bool]:
+        """The fast, unchecked `outcomes`, for a position that this game produced.
+
+        Each outcome maps to whether the mover's turn can end with it.
+        """
+        try:
+            kernel = self._kernels[position.turn]
+        except KeyError:
+            kernel = compile_kernel(self.board, self.readings, position.turn)
+            self._kernels[position.turn] = kernel
+        return kernel(position, pop)
+
+    def is_home(self, own: tuple[int, ...]) -> bool:
+        """Whether a player with these pieces has won."""
+        return all(rules.is_finished(self._table, progress) for progress in own)
+
+    @cached_property
+    def lane_start(self) -> int:
+        """The progress of the first lane cell."""
+        return staging.known(self._table.lane_start)
+
+    @cached_property
+    def end(self) -> int:
+        """The greatest progress that a piece can have."""
+        return staging.known(self._table.end)
+
+    @cached_property
+    def _table(self) -> Table:
+        return staging.table_for(self.board, only(self.readings), 0)
+
+    @cached_property
+    def _kernels(self) -> dict[int, Kernel]:
+        return {}
+
+    def _playable(self, value: Position | str | Mapping[str, object], pop: int) -> Position:
+        if type(pop) is not int or pop not in FACES:
+            raise InputError(f"a pop is a whole number from 1 to 6, not {repr(pop)[:40]}")
+        position = self.position(value)
+        if position.winner is not None:
+            raise InputError(f"player {position.winner} has already won in {self.word(position)}")
+        return position
+
+    def _check_shape(self, position: Position) -> None:
+        board = self.board
+        if len(position.pieces) != board.players:
+            raise InputError(
+                f"the position has {len(position.pieces)} players and the board {board.players}"
+            )
+        if not 0 <= position.turn < board.players:
+            raise InputError(f"turn must be from 0 to {board.players - 1}, not {position.turn}")
+        for player, own in enumerate(position.pieces):
+            if len(own) != board.pieces:
+                raise InputError(f"player {player} has {len(own)} pieces, not {board.pieces}")
+            if own[0] < YARD or own[-1] > self.end:
+                raise InputError(
+                    f"player {player} has a piece off the board: progress runs from -1 (y) to "
+                    f"{self.end} ({notation.write_progress(self.end, self.lane_start)})"
+                )
+        limits = staging.memory_limits(only(self.readings), board.pieces)
+        for name, value, limit in zip(Memory._fields, position.memory, limits, strict=True):
+            if not 0 <= value <= limit:
+                raise InputError(f'"{name}" is {value}, but these readings allow 0 to {limit}')

@@ -1,0 +1,86 @@
+"""Reading and writing positions: as JSON, or as one word such as `0:y,y,0,5/y,y,y,f2`."""
+
+import json
+import re
+from typing import Any
+
+from popcheck.model.errors import InputError
+from popcheck.model.position import YARD, Memory, Position
+
+_NUMBER = r"[0-9]{1,4}"
+_SHAPE = "a position is TURN:PIECES/PIECES, as in 0:y,y,0,5/y,y,y,f2"
+
+
+def write_progress(progress: int, lane_start: int) -> str:
+    if progress == YARD:
+        return "y"
+    return str(progress) if progress < lane_start else f"f{progress - lane_start + 1}"
+
+
+def write_word(position: Position, lane_start: int) -> str:
+    pieces = "/".join(
+        ",".join(write_progress(progress, lane_start) for progress in own)
+        for own in position.pieces
+    )
+    memory = "".join(f"+{name}={n}" for name, n in position.memory._asdict().items() if n)
+    return f"{position.turn}:{pieces}{memory}"
+
+
+def read_position(value: object, lane_start: int) -> Position:
+    """A position from a word, JSON text or parsed JSON. It is not yet checked against a board."""
+    if isinstance(value, Position):
+        value = value.to_json()
+    elif isinstance(value, str):
+        value = _parse_text(value, lane_start)
+    if not isinstance(value, dict):
+        raise InputError('a position must be an object with "turn" and "pieces"')
+    pieces = value.get("pieces")
+    if not isinstance(pieces, list | tuple) or not all(isinstance(p, list | tuple) for p in pieces):
+        raise InputError('"pieces" must be a list with a list of numbers for each player')
+    return Position(
+        _whole(value.get("turn"), '"turn"'),
+        tuple(tuple(sorted(_whole(progress, "a piece") for progress in own)) for own in pieces),
+        Memory(*(_whole(value.get(name, 0), f'"{name}"') for name in Memory._fields)),
+    )
+
+
+def _whole(value: object, what: str) -> int:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if type(value) is not int:
+        raise InputError(f"{what} must be a whole number, not {repr(value)[:40]}")
+    return value
+
+
+def _parse_text(text: str, lane_start: int) -> Any:
+    if text.lstrip().startswith("{"):
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"the position is not valid JSON: {error}") from None
+    word, *fields = re.sub(r"\s*([:,/+=])\s*", r"\1", " ".join(text.lower().split())).split("+")
+    match = re.fullmatch(rf"({_NUMBER}):(.+)", word)
+    if not match:
+        raise InputError(f"cannot read '{text[:80]}': {_SHAPE}")
+    players = [own.split(",") for own in match[2].split("/")]
+    position = {
+        "turn": int(match[1]),
+        "pieces": [[_parse_progress(piece, lane_start) for piece in own] for own in players],
+    }
+    for field in fields:
+        name, _, amount = field.partition("=")
+        if name not in Memory._fields or not re.fullmatch(_NUMBER, amount):
+            names = ", ".join(Memory._fields)
+            raise InputError(f"cannot read '+{field[:40]}': expected +NAME=NUMBER, with {names}")
+        position[name] = int(amount)
+    return position
+
+
+def _parse_progress(text: str, lane_start: int) -> int:
+    if text in ("y", "-1"):
+        return YARD
+    if re.fullmatch(_NUMBER, text):
+        return int(text)
+    if re.fullmatch(f"f{_NUMBER}", text) and int(text[1:]):
+        return lane_start + int(text[1:]) - 1
+    raise InputError(f"cannot read the piece '{text[:40]}': write y, a number, or f1, f2 and so on")

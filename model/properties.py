@@ -1,0 +1,188 @@
+"""The properties, and the invariants as statements about physical squares.
+
+Nothing here calls a rule: an invariant that asked the guard it checks could not fail.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from popcheck.model.position import YARD
+from popcheck.model.scene import MOVER, Option, Piece, Scene, Table
+from popcheck.model.staging import MEMORY_READINGS, memory_limits, scene_after
+from popcheck.model.terms import Bool, Num, all_of, any_of, between, implies, no, pick, when
+
+
+def _on_track(table: Table, square: Num) -> Bool:
+    return between(0, square, table.track - 1)
+
+
+def _in_lane_of(table: Table, owner: int, square: Num) -> Bool:
+    """The lane's cells and, where there is one, its goal."""
+    deepest = table.end - table.lane_start
+    return between(table.lane_square(owner, 0), square, table.lane_square(owner, deepest))
+
+
+def _in_a_lane(table: Table, square: Num) -> Bool:
+    return any_of(*(_in_lane_of(table, owner, square) for owner in range(len(table.starts))))
+
+
+def _changes(scene: Scene, option: Option) -> Iterator[tuple[bool, Piece, Piece]]:
+    """Each piece that the step may have touched: whether it was played, before, and after."""
+    for index, (before, after) in enumerate(zip(scene.pieces, option.pieces, strict=False)):
+        if after is not before:
+            yield index == option.played, before, after
+
+
+def _sharing(scene: Scene, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]:
+    """For each pair of pieces, one of them and whether they stand on one square."""
+    for first, second in combinations(scene.pieces, 2):
+        if (first.owner == second.owner) == same_colour:
+            shared = first.square == second.square
+            if shared is not False:
+                yield first, all_of(first.present, second.present, shared)
+
+
+def every_piece_has_a_place(scene: Scene) -> Bool:
+    table = scene.table
+
+    def real(piece: Piece) -> Bool:
+        waits = piece.square == table.yard_square(piece.owner)
+        placed = any_of(waits, _on_track(table, piece.square), _in_a_lane(table, piece.square))
+        return all_of(between(YARD, piece.progress, table.end), placed)
+
+    return all_of(*(implies(piece.present, real(piece)) for piece in scene.pieces))
+
+
+def only_played_or_captured_pieces_move(scene: Scene, option: Option, _pop: Num) -> Bool:
+    if [piece.owner for piece in option.pieces] != [piece.owner for piece in scene.pieces]:
+        return False
+
+    def accounted_for(before: Piece, after: Piece) -> Bool:
+        stays = all_of(after.square == before.square, after.progress == before.progress)
+        if option.played is None:
+            return stays
+        landed_on = option.pieces[option.played].square == before.square
+        return any_of(
+            stays, all_of(landed_on, after.square == scene.table.yard_square(after.owner))
+        )
+
+    return all_of(
+        *(
+            implies(before.present, all_of(after.present, played or accounted_for(before, after)))
+            for played, before, after in _changes(scene, option)
+        )
+    )
+
+
+def lanes_are_reached_exactly(scene: Scene, option: Option, pop: Num) -> Bool:
+    table = scene.table
+
+    def steps_taken(before: Piece, after: Piece) -> Num:
+        offset = before.square - table.starts[MOVER]
+        behind = pick(offset < 0, offset + table.track, offset)
+        # Only its progress tells a piece that has come round to its start from a new one.
+        behind = pick(before.progress == table.track, table.track, behind)
+        circuit = table.track + pick(table.reads("turn-off", "on-start"), 1, 0)
+        from_track = circuit - behind + after.square - table.lane_square(MOVER, 0)
+        return pick(_on_track(table, before.square), from_track, after.square - before.square)
+
+    def exact(played: bool, before: Piece, after: Piece) -> Bool:
+        if not played:
+            return after.square == before.square
+        return all_of(before.square >= 0, steps_taken(before, after) == pop)
+
+    return all_of(
+        *(
+            implies(
+                all_of(before.present, after.square >= table.track), exact(played, before, after)
+            )
+            for played, before, after in _changes(scene, option)
+        )
+    )
+
+
+def _is_a_cell(table: Table, piece: Piece) -> Bool:
+    return all_of(piece.square >= 0, piece.square != table.lane_square(piece.owner, table.lane))
+
+
+def no_cell_holds_two_of_a_colour(scene: Scene) -> Bool:
+    pairs = _sharing(scene, same_colour=True)
+    return no(any_of(*(all_of(shared, _is_a_cell(scene.table, piece)) for piece, shared in pairs)))
+
+
+def lanes_hold_only_their_owners(scene: Scene) -> Bool:
+    table = scene.table
+    trespasses = (
+        all_of(piece.present, _in_lane_of(table, owner, piece.square))
+        for piece in scene.pieces
+        for owner in range(len(table.starts))
+        if owner != piece.owner
+    )
+    return no(any_of(*trespasses))
+
+
+def nothing_is_captured_in_a_lane(scene: Scene, option: Option, _pop: Num) -> Bool:
+    taken = (
+        all_of(before.present, before.square >= scene.table.track, after.square < 0)
+        for _, before, after in _changes(scene, option)
+    )
+    return no(any_of(*taken))
+
+
+def is_well_formed(scene: Scene) -> Bool:
+    """Pieces and memory are in range, and cells are shared only as the readings allow."""
+    table, reads = scene.table, scene.table.reads
+    limits = memory_limits(table.choices, table.pieces)
+    memory = (
+        between(0, value, pick(reads(*reading), limit, 0))
+        for value, limit, reading in zip(
+            scene.memory, limits, MEMORY_READINGS.values(), strict=True
+        )
+    )
+
+    def may_stack(piece: Piece) -> Bool:
+        on_start = all_of(
+            reads("own-on-start", "exempt"), piece.square == table.starts[piece.owner]
+        )
+        on_track = all_of(reads("own-landing", "stack"), _on_track(table, piece.square))
+        return any_of(no(_is_a_cell(table, piece)), on_start, on_track)
+
+    def may_mix(piece: Piece) -> Bool:
+        starts = (piece.square == table.quarter * seat for seat in range(4))
+        sharing = any_of(reads("opponent-on-start", "share"), reads("safe-cells", "shared-starts"))
+        one_is_taken = all_of(
+            reads("stack-capture", "one"),
+            any_of(reads("own-landing", "stack"), reads("own-on-start", "exempt")),
+            _on_track(table, piece.square),
+        )
+        return any_of(when(sharing, lambda: any_of(*starts)), one_is_taken)
+
+    return all_of(
+        *(implies(p.present, between(YARD, p.progress, table.end)) for p in scene.pieces),
+        *memory,
+        *(implies(shared, may_stack(p)) for p, shared in _sharing(scene, same_colour=True)),
+        *(implies(shared, may_mix(p)) for p, shared in _sharing(scene, same_colour=False)),
+    )
+
+
+class Invariant(NamedTuple):
+    """Something true of every position, and something true of every step."""
+
+    of_position: Callable[[Scene], Bool] = lambda _scene: True
+    of_step: Callable[[Scene, Option, Num], Bool] = lambda _scene, _option, _pop: True
+
+    def survives(self, scene: Scene, option: Option, pop: Num) -> Bool:
+        """Whether the step is in order, and so is the position that it leaves."""
+        after = scene_after(scene, option)
+        return all_of(self.of_step(scene, option, pop), self.of_position(after))
+
+
+INVARIANTS = {
+    "piece-conservation": Invariant(every_piece_has_a_place, only_played_or_captured_pieces_move),
+    "exact-home-entry": Invariant(of_step=lanes_are_reached_exactly),
+    "no-own-stacking": Invariant(of_position=no_cell_holds_two_of_a_colour),
+    "home-path-exclusivity": Invariant(lanes_hold_only_their_owners, nothing_is_captured_in_a_lane),
+}
+LIVENESS = ("can-finish", "no-doomed-player", "turn-ends")
+PROPERTIES = (*INVARIANTS, *LIVENESS)

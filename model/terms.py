@@ -1,0 +1,153 @@
+"""Values that may be unknown: the operations that the rules are written in.
+
+On plain integers and booleans every operation here just computes. On a `Term` it records an
+expression, which a back end turns into SMT-LIB, a decision diagram or generated code.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NoReturn, TypeAlias
+
+
+class Term:
+    """An operation on arguments, at least one of which is unknown."""
+
+    __slots__ = ("args", "op")
+
+    def __init__(self, op: str, args: tuple[Any, ...]) -> None:
+        self.op = op
+        self.args = args
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a rule branched on an unknown value; use pick, all_of or any_of")
+
+    def __add__(self, other: Num) -> Num:
+        return self if _is(other, 0) else Term("add", (self, other))
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Num) -> Num:
+        return self if _is(other, 0) else Term("sub", (self, other))
+
+    def __rsub__(self, other: Num) -> Num:
+        return Term("sub", (other, self))
+
+    def __mul__(self, other: Num) -> Num:
+        if _is(other, 0):
+            return 0
+        return self if _is(other, 1) else Term("mul", (other, self))
+
+    __rmul__ = __mul__
+
+    def __eq__(self, other: Num) -> Bool:  # type: ignore[override]
+        return True if self is other else Term("eq", (self, other))
+
+    def __ne__(self, other: Num) -> Bool:  # type: ignore[override]
+        return no(self == other)
+
+    def __lt__(self, other: Num) -> Bool:
+        return Term("lt", (self, other))
+
+    def __le__(self, other: Num) -> Bool:
+        return Term("le", (self, other))
+
+    def __gt__(self, other: Num) -> Bool:
+        return Term("lt", (other, self))
+
+    def __ge__(self, other: Num) -> Bool:
+        return Term("le", (other, self))
+
+
+Num: TypeAlias = int | Term
+Bool: TypeAlias = bool | Term
+
+
+def _is(value: Num, constant: int) -> bool:
+    return type(value) is int and value == constant
+
+
+def number(name: str) -> Term:
+    """An unknown integer. Two of one name are the same unknown."""
+    return Term("number", (name,))
+
+
+def flag(name: str) -> Term:
+    """An unknown truth value."""
+    return Term("flag", (name,))
+
+
+def no(condition: Bool) -> Bool:
+    if not isinstance(condition, Term):
+        return not condition
+    negated: Bool = condition.args[0] if condition.op == "not" else Term("not", (condition,))
+    return negated
+
+
+def all_of(*conditions: Bool) -> Bool:
+    unknown = []
+    for condition in conditions:
+        if condition is False:
+            return False
+        if condition is not True:
+            unknown.append(condition)
+    if len(unknown) > 1:
+        return Term("and", tuple(unknown))
+    return unknown[0] if unknown else True
+
+
+def any_of(*conditions: Bool) -> Bool:
+    unknown = []
+    for condition in conditions:
+        if condition is True:
+            return True
+        if condition is not False:
+            unknown.append(condition)
+    if len(unknown) > 1:
+        return Term("or", tuple(unknown))
+    return unknown[0] if unknown else False
+
+
+def implies(premise: Bool, conclusion: Bool) -> Bool:
+    return any_of(no(premise), conclusion)
+
+
+def iff(left: Bool, right: Bool) -> Bool:
+    return all_of(implies(left, right), implies(right, left))
+
+
+def when(premise: Bool, condition: Callable[[], Bool]) -> Bool:
+    """`all_of`, without building the condition if the premise is known to be false."""
+    return False if premise is False else all_of(premise, condition())
+
+
+def pick(condition: Bool, then: Num, otherwise: Num) -> Num:
+    if condition is True:
+        return then
+    if condition is False or (then == otherwise) is True:
+        return otherwise
+    return Term("pick", (condition, then, otherwise))
+
+
+def pick_from(index: Num, values: Sequence[Num]) -> Num:
+    """`values[index]`, for an index that is in range."""
+    result = values[-1]
+    for place in range(len(values) - 1):
+        result = pick(index == place, values[place], result)
+    return result
+
+
+def between(low: Num, value: Num, high: Num) -> Bool:
+    """Whether `low <= value <= high`."""
+    return all_of(low <= value, value <= high)
+
+
+def total(values: Iterable[Num]) -> Num:
+    result: Num = 0
+    for value in values:
+        result = result + value
+    return result
+
+
+def count(conditions: Iterable[Bool]) -> Num:
+    return total(pick(condition, 1, 0) for condition in conditions)
