@@ -1,0 +1,86 @@
+"""The decisions file: a designer's chosen reading for each open question."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from popcheck.model import InputError
+from popcheck.model.errors import name_key
+from popcheck.spec import files
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.loader import bundled_name
+from popcheck.spec.ruleset import Ruleset
+from popcheck.spec.schema import Name, Source, Strict
+
+DECISIONS_FORMAT = 1
+
+
+class DecisionsFile(Strict):
+    format: int
+    ruleset: Name | None = None
+    decisions: dict[str, Name] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+
+def load_decisions(path: str | os.PathLike[str], ruleset: Ruleset) -> dict[str, str]:
+    """The decisions in a file, which must be for this ruleset."""
+    return _parse(Source.read(Path(path)), ruleset)
+
+
+def check_owner(owner: str | None, ruleset: Ruleset) -> None:
+    """Refuse a file that was made for another ruleset."""
+    names = (name_key(ruleset.name), name_key(ruleset.title))
+    if owner and name_key(owner) not in names and bundled_name(owner) != ruleset.name:
+        raise InputError(f"this file is for '{owner}', not for '{ruleset.name}'")
+
+
+def _parse(source: Source, ruleset: Ruleset) -> dict[str, str]:
+    file = source.parse(DecisionsFile, DECISIONS_FORMAT)
+    with source.at("ruleset"):
+        check_owner(file.ruleset, ruleset)
+    decisions: dict[str, str] = {}
+    for name, choice in file.decisions.items():
+        with source.at("decisions", name):
+            question = catalogue().question(name)
+            if question in decisions:
+                raise InputError(f"{question} is decided twice")
+            decisions[question] = catalogue().reading(question, choice)
+    return decisions
+
+
+def empty_decisions(ruleset: Ruleset) -> str:
+    import tomlkit
+
+    head = tomlkit.dumps({"format": DECISIONS_FORMAT, "ruleset": ruleset.name})
+    return f"# The reading chosen for each open question.\n{head}\n[decisions]\n"
+
+
+def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> dict[str, str]:
+    """Add picks to a file and return all that it then holds.
+
+    Comments stay, and a decision that is changed is kept in a comment beside the new one.
+    """
+    import tomlkit
+
+    source = Source.read(path) if path.exists() else Source(path, "")
+    if not source.text.strip():
+        source = Source(path, empty_decisions(ruleset))
+    earlier = _parse(source, ruleset)
+    document = tomlkit.parse(source.text)
+    table = document.setdefault("decisions", tomlkit.table())
+    spelt = {catalogue().question(key): key for key in table}
+    for question, reading in picks.items():
+        if question not in earlier:
+            table[question] = reading
+        elif earlier[question] != reading:
+            key = spelt[question]
+            comment = table[key].trivia.comment.removeprefix("#").strip()
+            table[key] = reading
+            note = f"{comment} (was {earlier[question]})".strip()
+            if isinstance(table, tomlkit.items.InlineTable):
+                document.add(tomlkit.comment(f"{question} {note}"))
+            else:
+                table[key].comment(note)
+    updated = Source(path, tomlkit.dumps(document))
+    decisions = _parse(updated, ruleset)
+    files.write_text(path, updated.text)
+    return decisions

@@ -1,0 +1,130 @@
+"""The one place where users' files are read and written."""
+
+import codecs
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from popcheck.model.errors import InputError
+
+MAX_FILE_BYTES = 2**20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(data: bytes) -> str:
+    """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends.
+
+    Raises `UnicodeError` if it is none of these.
+    """
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if encoding is None and b"\0" in data[:64]:
+        encoding = "utf-16-le" if b"\0" in data[1:64:2] else "utf-16-be"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeError:
+        if encoding:
+            raise
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252")
+    text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+    if re.search(r"[\x00-\x08]", text):
+        raise UnicodeError("binary data")
+    return text
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // 2**20} MiB")
+    try:
+        return decode(data)
+    except UnicodeError:
+        raise InputError(f"{path}: not plain text in UTF-8, UTF-16 or Windows-1252") from None
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid TOML: {error}{_toml_hint(text, str(error))}") from None
+
+
+def _toml_hint(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        return '. That line has curly quotes; values need straight ones (")'
+    if "\u00a0" in line:
+        return ". That line has a no-break space; type an ordinary one"
+    if re.search(r"=\s*[A-Za-z]", line):
+        return '. Words need quotes, as in name = "value"'
+    return ""
+
+
+def check_format(found: object, newest: int, path: Path) -> None:
+    """Refuse a file whose `format` number this version cannot read."""
+    if found is None:
+        raise InputError(f"{path}: the key 'format' is missing; add format = {newest} at the top")
+    if type(found) is not int or found < 1:
+        raise InputError(f"{path}: format must be a whole number, such as {newest}")
+    if found > newest:
+        raise InputError(
+            f"{path}: format {found} is newer than this popcheck reads ({newest}); upgrade popcheck"
+        )
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A file that takes the place of `path` only once it is completely written."""
+    try:
+        if path.exists() and not path.is_file() and not path.is_dir():
+            # A device or a pipe, such as /dev/stdout, must not be replaced by a file.
+            with path.open("w", encoding="utf-8", newline="\n") as stream:
+                yield stream
+            return
+        real = Path(os.path.realpath(path))
+        real.parent.mkdir(parents=True, exist_ok=True)
+        draft = real.with_name(f".{real.name[:64]}.{os.urandom(4).hex()}.tmp")
+        try:
+            with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if real.is_file():
+                draft.chmod(real.stat().st_mode)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
+
+
+def require_writable_folder(folder: Path) -> None:
+    """Fail now, before a long job, if its results could not be saved."""
+    from tempfile import TemporaryFile
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"{folder}: cannot write to this folder: {cause}") from None

@@ -1,0 +1,106 @@
+"""What one game's text says about each question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from popcheck.model import QUESTIONS, Board, Game, Readings
+from popcheck.spec.catalogue import catalogue
+
+Status: TypeAlias = Literal["stated", "inferred", "open", "assumed", "decided", "harmless"]
+NEUTRAL_WORDS = {name: name for name in ("yard", "start", "track", "lane", "space", "piece")}
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One sentence of a rulebook, in our words."""
+
+    id: str
+    says: str
+    section: str = ""
+    sentence: int | None = None
+    fingerprint: str = ""
+    states: tuple[str, ...] = ()
+    implies: tuple[str, ...] = ()
+    opens: tuple[str, ...] = ()
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return self.states + self.implies + self.opens
+
+    @property
+    def place(self) -> str:
+        if self.sentence is None:
+            return self.section
+        return f"{self.section or 'top'}, sentence {self.sentence}"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """How a text answers a question. Only an open one admits more than its default."""
+
+    status: Status
+    default: str
+    admits: tuple[str, ...]
+    why: str = ""
+    clause: str = ""
+    """The id of the clause to cite first."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a text supports a point that has one meaning in the model."""
+
+    status: Status
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Ruleset:
+    """A game's clauses, and its answer to every question of the catalogue."""
+
+    name: str
+    title: str
+    words: Mapping[str, str]
+    board: Board
+    clauses: tuple[Clause, ...]
+    answers: Mapping[str, Answer]
+    points: Mapping[str, Standing]
+
+    @property
+    def defaults(self) -> Readings:
+        """The default reading of each question that the rules of play consult."""
+        return Readings({question: self.answers[question].default for question in QUESTIONS})
+
+    @property
+    def open_questions(self) -> list[str]:
+        return [question for question, answer in self.answers.items() if answer.status == "open"]
+
+    def game(self, board: Board | None = None, readings: Mapping[str, str] | None = None) -> Game:
+        """The game under the default readings, except for those given."""
+        return Game(board or self.board, self.defaults.replace(readings or {}))
+
+    def decided(self, decisions: Mapping[str, str]) -> "Ruleset":
+        """This ruleset with some questions closed."""
+        answers = dict(self.answers)
+        for name, choice in decisions.items():
+            question = catalogue().question(name)
+            reading = catalogue().reading(question, choice)
+            answers[question] = Answer("decided", reading, (reading,))
+        return replace(self, answers=answers)
+
+    def status_of(self, topic: str) -> Status:
+        return self.answers[topic].status if topic in self.answers else self.points[topic].status
+
+    def clause_status(self, clause: Clause) -> Status:
+        """The least settled status among the topics that a clause touches."""
+        statuses = {self.status_of(topic) for topic in clause.topics}
+        order: tuple[Status, ...] = ("open", "decided", "assumed")
+        weakest = next((status for status in order if status in statuses), None)
+        return weakest or ("inferred" if clause.implies and not clause.states else "stated")
+
+    def clauses_on(self, topic: str) -> list[Clause]:
+        """The clauses that bear on a topic, the one to cite first."""
+        chief = self.answers[topic].clause if topic in self.answers else ""
+        found = [clause for clause in self.clauses if topic in clause.topics or clause.id == chief]
+        return sorted(found, key=lambda clause: (clause.id != chief, topic not in clause.states))

@@ -1,0 +1,164 @@
+"""The shape of the TOML files that users write, and errors that point into them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from popcheck.model.errors import InputError, name_key, nearest_hint
+from popcheck.spec import files
+
+
+def _tidy(value: object) -> object:
+    """Collapse white space, so that re-wrapped text reads the same. A face may be a bare number."""
+    return " ".join(str(value).split()) if type(value) in (str, int) else value
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Text = Annotated[str, BeforeValidator(_tidy), Field(max_length=4000)]
+Name = Annotated[str, BeforeValidator(_tidy), Field(min_length=1, max_length=200)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+class Words(Strict):
+    yard: Name | None = None
+    start: Name | None = None
+    track: Name | None = None
+    lane: Name | None = None
+    space: Name | None = None
+    piece: Name | None = None
+
+
+class Size(Strict):
+    track: int | None = None
+    lane: int | None = None
+    pieces: int | None = None
+
+
+class ClauseEntry(Strict):
+    id: Name
+    says: Text
+    section: Text = ""
+    sentence: Annotated[int, Field(ge=1)] | None = None
+    fingerprint: Text = ""
+    states: list[Name] = []
+    implies: list[Name] = []
+    opens: list[Name] = []
+
+
+class QuestionEntry(Strict):
+    status: Annotated[
+        Literal["stated", "inferred", "open", "assumed"] | None, BeforeValidator(_lower)
+    ] = None
+    default: Name | None = None
+    admits: Annotated[list[Name], Field(min_length=1)] | None = None
+    clause: Text = ""
+    why: Text = ""
+
+
+class PointEntry(Strict):
+    status: Annotated[Literal["stated", "inferred", "assumed", "harmless"], BeforeValidator(_lower)]
+    why: Text = ""
+
+
+def _expand_short_answer(value: object) -> object:
+    if isinstance(value, list):
+        return {"admits": value}
+    return value if isinstance(value, dict) else {"default": value}
+
+
+class RulesetFile(Strict):
+    format: int
+    name: Name | None = None
+    title: Name | None = None
+    extends: str | None = None
+    words: Words | None = None
+    board: Size | None = None
+    clauses: list[ClauseEntry] = []
+    questions: dict[str, Annotated[QuestionEntry, BeforeValidator(_expand_short_answer)]] = {}
+    points: dict[str, PointEntry] = {}
+
+
+Model = TypeVar("Model", bound=Strict)
+Key = Sequence[str | int]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A TOML file's text, for saying where in it something is wrong."""
+
+    path: Path
+    text: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        return cls(path, files.read_text(path))
+
+    def parse(self, model: type[Model], newest_format: int) -> Model:
+        data = files.parse_toml(self.text, self.path)
+        misspelt = "format" not in data and any(name_key(key)[:4] == "form" for key in data)
+        if not misspelt:
+            files.check_format(data.get("format"), newest_format, self.path)
+        try:
+            return model.model_validate(data)
+        except ValidationError as invalid:
+            # A misspelt key also makes the right one missing; the misspelling is the cause.
+            error = min(invalid.errors(), key=lambda e: e["type"] != "extra_forbidden")
+        key, problem = error["loc"], error["msg"]
+        if error["type"] == "extra_forbidden":
+            problem = f"unknown key. {nearest_hint(str(key[-1]), _keys_at(model, key[:-1]))}"
+        elif error["type"] == "missing":
+            problem = "this key is required"
+        elif error["type"] in ("model_type", "dict_type"):
+            problem = "should be a table of keys"
+        raise self.error(key, problem)
+
+    def error(self, key: Key, problem: str) -> InputError:
+        dotted = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p[:80]}" for p in key)
+        return InputError(f"{self.path}{self._line_of(key)}: {dotted.lstrip('.')}: {problem}")
+
+    @contextmanager
+    def at(self, *key: str | int) -> Iterator[None]:
+        """Blame this key for any bad input met inside the block."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(key, str(error)) from None
+
+    def _line_of(self, key: Key) -> str:
+        """The line of the key, or of the last part of it that the file has."""
+        found, pattern = None, None
+        for part in key:
+            if isinstance(part, str):
+                pattern = re.compile(
+                    rf"""(?m)^(?:[^#"\n]*[\[.{{,\s])?"?{re.escape(part)}"?[ \t]*[=.\]]"""
+                )
+            for _ in range(part if isinstance(part, int) else 1):
+                start = (
+                    0 if found is None else found.end() if isinstance(part, int) else found.start()
+                )
+                found = (pattern and pattern.search(self.text, start)) or found
+        return f", line {self.text.count(chr(10), 0, found.end()) + 1}" if found else ""
+
+
+def _keys_at(model: type[Strict], key: Key) -> list[str]:
+    for part in key:
+        if isinstance(part, str) and part in model.model_fields:
+            model = _model_inside(model.model_fields[part].annotation) or model
+    return list(model.model_fields)
+
+
+def _model_inside(annotation: Any) -> type[Strict] | None:
+    if isinstance(annotation, type) and issubclass(annotation, Strict):
+        return annotation
+    return next(filter(None, map(_model_inside, get_args(annotation))), None)
