@@ -1,0 +1,1 @@
+"""The checks. Only the names exported here are public."""

@@ -1,0 +1,144 @@
+"""An unknown position and pop, for z3 to reason about or to fill in."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import combinations, pairwise
+
+from popcheck.checks.smt import Solution, Solver, value_of
+from popcheck.model import QUESTIONS, YARD, Board, Game, Memory, Position, Readings, rules, staging
+from popcheck.model.board import FACES, MIN_TRACK, SEATS
+from popcheck.model.properties import is_well_formed
+from popcheck.model.readings import Choices
+from popcheck.model.scene import Ruling, Scene, Table, reading_number
+from popcheck.model.terms import (
+    Bool,
+    Num,
+    all_of,
+    any_of,
+    between,
+    count,
+    no,
+    number,
+    pick_from,
+    total,
+)
+
+
+def reading_is(question: str, reading: str) -> Bool:
+    return reading_number(question) == QUESTIONS[question].index(reading)
+
+
+def readings_are(readings: Mapping[str, str]) -> Bool:
+    return all_of(*(reading_is(question, reading) for question, reading in readings.items()))
+
+
+def readings_within(choices: Choices) -> Bool:
+    return all_of(*(any_of(*(reading_is(q, r) for r in among)) for q, among in choices.items()))
+
+
+def readings_in(solution: Solution) -> Readings:
+    return Readings(
+        {q: names[value_of(reading_number(q), solution)] for q, names in QUESTIONS.items()}
+    )
+
+
+class Frame:
+    """Any position and pop on `board` with `turn` to move, under any of `choices`.
+
+    With no `turn`, the seats are unknown too: since the rules see the table from the mover's
+    chair, that covers every seating and every mover. `any_size` leaves track and lane unknown.
+    """
+
+    def __init__(
+        self, board: Board, choices: Choices, *, turn: int | None = 0, any_size: bool = False
+    ) -> None:
+        self.board, self.choices, self.turn = board, choices, turn or 0
+        self.pop = number("popped")
+        self.progress = staging.unknown_pieces(board.players, board.pieces)
+        self._quarter: Num = number("quarter") if any_size else board.track // SEATS
+        self._lane: Num = number("lane") if any_size else board.lane
+        self._seats: list[Num] = list(board.seats)
+        if turn is None:
+            self._seats = [number(f"seat{player}") for player in range(board.players)]
+
+    @cached_property
+    def scene(self) -> Scene:
+        return self.scene_under({})
+
+    @cached_property
+    def ruling(self) -> Ruling:
+        return rules.rule_on(self.scene, self.pop)
+
+    def scene_under(self, readings: Mapping[str, str]) -> Scene:
+        """The same unknown position, with some questions answered so."""
+        corners = [self._quarter * seat for seat in range(SEATS)]
+        starts = [pick_from(seat, corners) for seat in staging.from_turn(self._seats, self.turn)]
+        choices = {**self.choices, **{question: (name,) for question, name in readings.items()}}
+        table = Table(self._quarter, self._lane, self.board.pieces, tuple(starts), choices)
+        memory = staging.unknown_memory(self.choices, self.board.pieces)
+        return staging.scene_of(table, staging.from_turn(self.progress, self.turn), memory)
+
+    @cached_property
+    def setting(self) -> Bool:
+        """The board, the readings and the pop are possible ones."""
+        return all_of(
+            self._quarter >= MIN_TRACK // SEATS,
+            self._lane >= self.board.pieces,
+            *(between(0, seat, SEATS - 1) for seat in self._seats),
+            *(first != second for first, second in combinations(self._seats, 2)),
+            readings_within(self.choices),
+            between(FACES[0], self.pop, FACES[-1]),
+        )
+
+    @cached_property
+    def is_live(self) -> Bool:
+        """The setting holds, and the position is well-formed, sorted, and won by nobody."""
+        scene, owners = self.scene, range(self.board.players)
+        colours = ([piece for piece in scene.pieces if piece.owner == owner] for owner in owners)
+        return all_of(
+            self.setting,
+            is_well_formed(scene),
+            *(low <= high for own in self.progress for low, high in pairwise(own)),
+            *(no(rules.has_won(scene.table, own)) for own in colours),
+        )
+
+    def game(self, solution: Solution) -> Game:
+        track, lane = value_of(self._quarter, solution) * SEATS, value_of(self._lane, solution)
+        seats = tuple(value_of(seat, solution) for seat in self._seats)
+        return Game(Board(track, lane, self.board.pieces, seats), readings_in(solution))
+
+    def position(self, solution: Solution) -> Position:
+        pieces = (tuple(sorted(value_of(p, solution) for p in own)) for own in self.progress)
+        memory = Memory(*(value_of(field, solution) for field in self.scene.memory))
+        return Position(self.turn, tuple(pieces), memory)
+
+    def is_at(self, position: Position) -> Bool:
+        unknown = [*(p for own in self.progress for p in own), *self.scene.memory]
+        values = [*(p for own in position.pieces for p in own), *position.memory]
+        return all_of(*(a == b for a, b in zip(unknown, values, strict=True)))
+
+    def simplest(self, solver: Solver, most: int) -> Iterator[Solution]:
+        """Up to `most` solutions, each another position: few pieces in play, near their starts."""
+        pieces = [progress for own in self.progress for progress in own]
+        in_play, distance = count(p > YARD for p in pieces), total(pieces)
+        seen: list[Bool] = []
+        for _ in range(most):
+            with solver.assuming(*seen):
+                best = solver.solve()
+                if best is None:
+                    return
+                fewest = sum(value_of(p, best) > YARD for p in pieces)
+                for bound in range(fewest):
+                    if found := solver.solve(in_play <= bound):
+                        best, fewest = found, bound
+                        break
+                low = fewest - len(pieces)
+                # Within one pop's reach of the least is near enough.
+                while (high := sum(value_of(p, best) for p in pieces)) - low > 2:
+                    middle = (low + high) // 2
+                    if found := solver.solve(in_play <= fewest, distance <= middle):
+                        best = found
+                    else:
+                        low = middle + 1
+            seen.append(no(self.is_at(self.position(best))))
+            yield best

@@ -1,0 +1,53 @@
+"""What every check returns: verdicts with their scope, and counterexamples that replay."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from popcheck.model import Replay
+
+Verdict: TypeAlias = Literal["proved", "refuted", "tested", "unknown"]
+Progress: TypeAlias = Callable[[str], None]
+"""Told, in a few words, what a long check is doing now."""
+
+
+def quietly(_message: str) -> None:
+    """The `Progress` that shows nothing."""
+
+
+class LimitError(Exception):
+    """A check ran out of time or memory. The message says which."""
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A game whose last step breaks an invariant, or whose end is a trap."""
+
+    replay: Replay
+    fault: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One check's verdict on one property, and what it covers."""
+
+    verdict: Verdict
+    scope: str
+    method: str
+    counterexample: Counterexample | None = None
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        if (self.verdict == "refuted") != (self.counterexample is not None):
+            raise ValueError("a refutation, and only a refutation, has a counterexample")
+        if self.counterexample and not self.counterexample.replay.is_legal():
+            raise ValueError("the model cannot replay this counterexample")
+
+
+Findings: TypeAlias = Mapping[str, Finding]
+
+
+def weakest(findings: Iterable[Finding]) -> Finding:
+    """The finding that speaks for several, each of which covers a part of the claim."""
+    order: tuple[Verdict, ...] = ("refuted", "unknown", "tested", "proved")
+    return min(findings, key=lambda finding: order.index(finding.verdict))

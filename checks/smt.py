@@ -1,0 +1,94 @@
+"""Terms as SMT-LIB, and z3 on that very text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from popcheck.checks.results import LimitError
+from popcheck.model.program import Syntax, as_source, flatten
+from popcheck.model.terms import Bool, Num, Term
+
+Solution: TypeAlias = Mapping[str, int]
+DEFAULT_TIMEOUT = 60.0
+
+
+def _prefix(symbol: str) -> Callable[[Sequence[str]], str]:
+    return lambda operands: f"({symbol} {' '.join(operands)})"
+
+
+_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "eq": "=", "lt": "<", "le": "<=", "pick": "ite"}
+_SMT: Syntax = {op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not")}
+
+
+def _constant(value: int) -> str:
+    return f"(- {-value})" if value < 0 else str(value).lower()
+
+
+def declarations_and_assertions(assertions: Sequence[Bool]) -> str:
+    program = flatten(assertions)
+    definitions, outputs = as_source(program, _SMT, _constant)
+    sorts = ("Int", "Bool")
+    lines = [f"(declare-const {line.name} {sorts[line.is_truth]})" for line in program.inputs]
+    lines += [f"(define-fun {name} () {sorts[truth]} {text})" for name, text, truth in definitions]
+    lines += [f"(assert {output})" for output in outputs]
+    return "\n".join(lines)
+
+
+def script(assertions: Sequence[Bool], comment: str) -> str:
+    """A complete SMT-LIB 2 script."""
+    head = "".join(f"; {line}\n" for line in comment.splitlines())
+    return f"{head}(set-logic QF_LIA)\n{declarations_and_assertions(assertions)}\n(check-sat)\n"
+
+
+def value_of(value: Num, solution: Solution) -> int:
+    """A constant, or an unknown's value in a solution."""
+    return solution[value.args[0]] if isinstance(value, Term) else value
+
+
+class Solver:
+    """An incremental solver. Running out of time raises `LimitError`: it is never an answer."""
+
+    def __init__(self, *assertions: Bool, timeout: float = DEFAULT_TIMEOUT) -> None:
+        import z3
+
+        # A context of its own keeps each answer independent of what was solved before.
+        self._solver = z3.SimpleSolver(ctx=z3.Context())
+        self._solver.set(timeout=max(1, min(int(timeout * 1000), 2**31)))
+        self._timeout = timeout
+        self.add(*assertions)
+
+    def add(self, *assertions: Bool) -> None:
+        import z3
+
+        text = declarations_and_assertions(assertions)
+        self._solver.add(z3.parse_smt2_string(text, ctx=self._solver.ctx))
+
+    @contextmanager
+    def assuming(self, *assertions: Bool) -> Iterator[None]:
+        self._solver.push()
+        try:
+            self.add(*assertions)
+            yield
+        finally:
+            self._solver.pop()
+
+    def solve(self, *assertions: Bool) -> Solution | None:
+        """Values that satisfy all assertions and these too, or None if there are none."""
+        import z3
+
+        with self.assuming(*assertions):
+            answer = self._solver.check()
+            if answer == z3.unsat:
+                return None
+            if answer != z3.sat:
+                reason = self._solver.reason_unknown()
+                if "keyboard" in reason:
+                    raise KeyboardInterrupt
+                raise LimitError(f"z3 gave no answer within {self._timeout:g} s ({reason})")
+            model = self._solver.model()
+            values: dict[str, int] = defaultdict(int)
+            for unknown in model.decls():
+                value = model[unknown]
+                values[unknown.name()] = z3.is_true(value) if z3.is_bool(value) else value.as_long()
+            return values

@@ -1,0 +1,1 @@
+"""The `verify` command. Its flags and output are public; these modules are not."""

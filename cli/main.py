@@ -1,0 +1,129 @@
+"""The `verify` command: finding the subcommand, and turning errors into exit statuses."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from popcheck.cli import overall
+from popcheck.cli.output import Exit, tell
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+MODULES = {
+    "rules": "spec_commands",
+    "moves": "spec_commands",
+}
+
+
+class Verify(click.Group):
+    """Loads a subcommand's module only when it is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODULES:
+            return None
+        command: click.Command = getattr(
+            import_module(f"popcheck.cli.{MODULES[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing:
+            from popcheck.model.errors import resolve_name
+
+            args = [resolve_name(args[0], MODULES, "command"), *args[1:]]
+        return super().resolve_command(ctx, args)
+
+
+@click.group(
+    cls=Verify,
+    invoke_without_command=True,
+    no_args_is_help=True,
+    subcommand_metavar="[COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nExample:\n  verify --ruleset fundex\n\n"
+    "Exit status: 0 holds, 1 refuted, 2 bad input, 3 no verdict within the limits.",
+)
+@click.version_option(package_name="popcheck", message="popcheck %(version)s")
+@overall.options
+@click.pass_context
+def verify(ctx: click.Context, /, **flags: Any) -> int:
+    """Verify the rules of a pop-the-die race game.
+
+    With no command, run every check and write report.html, report.md and report.json.
+    """
+    if ctx.invoked_subcommand is None:
+        return overall.run(**flags)
+    _hand_flags_on(ctx, ctx.invoked_subcommand, flags)
+    return Exit.HOLDS
+
+
+def _hand_flags_on(ctx: click.Context, name: str, flags: dict[str, Any]) -> None:
+    """Flags typed before a subcommand count as its own, and are never dropped in silence."""
+    typed = click.core.ParameterSource.COMMANDLINE
+    given = {key: value for key, value in flags.items() if ctx.get_parameter_source(key) is typed}
+    command = verify.get_command(ctx, name)
+    accepted = {parameter.name for parameter in command.params} if command else set()
+    for parameter in verify.params:
+        if parameter.name in given and parameter.name not in accepted:
+            raise click.UsageError(f"{parameter.opts[0]} does not apply to `verify {name}`.")
+    ctx.default_map = {name: given}
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    try:
+        status = verify.main(arguments, "verify", standalone_mode=False)
+        sys.stdout.flush()
+        return int(status)
+    except click.ClickException as error:
+        error.show()
+        return Exit.BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        tell("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        return _pipe_closed()
+    except SystemExit as stop:
+        # Click answers a closed pipe with status 1, which would read as a refutation.
+        if isinstance(stop.__context__, BrokenPipeError):
+            return _pipe_closed()
+        raise
+    except Exception as error:
+        return _report(error)
+
+
+def _pipe_closed() -> int:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return PIPE_CLOSED
+
+
+def _report(error: Exception) -> int:
+    import traceback
+
+    from popcheck.checks.results import LimitError
+    from popcheck.model import InputError
+
+    if isinstance(error, InputError | OSError):
+        tell(f"Error: {error}")
+        return Exit.BAD_INPUT
+    if isinstance(error, LimitError | MemoryError):
+        tell(f"No verdict: {error or 'out of memory'}")
+    else:
+        traceback.print_exception(error)
+        tell("No verdict: this is a fault in popcheck itself.")
+    return Exit.NO_VERDICT
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(run())

@@ -1,0 +1,150 @@
+"""The flags that every command takes, and the `Subject` that they describe."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.shell_completion import CompletionItem
+
+if TYPE_CHECKING:
+    from popcheck.spec.subject import Subject
+
+Command = Callable[..., int]
+FILE = click.Path(path_type=Path, readable=False)
+
+
+class Amount(click.FloatRange):
+    """A finite number above zero."""
+
+    name = "number"
+
+    def __init__(self, most: float = 1e6) -> None:
+        super().__init__(min=0, min_open=True, max=most)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        amount = super().convert(value, param, ctx)
+        if math.isnan(amount):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return amount
+
+
+def complete_ruleset(_ctx: click.Context, _param: object, typed: str) -> list[CompletionItem]:
+    from popcheck.spec.loader import BUNDLED
+
+    names = [CompletionItem(name) for name in BUNDLED if name.startswith(typed)]
+    return names or [CompletionItem(typed, type="file")]
+
+
+def complete_reading(_ctx: click.Context, _param: object, typed: str) -> list[str]:
+    from popcheck.spec.catalogue import catalogue
+
+    questions = catalogue().questions.items()
+    settings = (
+        f"{name}={reading}" for name, question in questions for reading in question.readings
+    )
+    return [setting for setting in settings if setting.startswith(typed)]
+
+
+_SUBJECT_OPTIONS = (
+    click.option(
+        "--ruleset",
+        metavar="NAME|FILE",
+        shell_complete=complete_ruleset,
+        help="pressman, fundex, trouble, maedn, or a TOML file.",
+    ),
+    click.option(
+        "--decisions", type=FILE, metavar="FILE", help="Close the questions decided here."
+    ),
+    click.option(
+        "--reading",
+        multiple=True,
+        metavar="QUESTION=READING",
+        shell_complete=complete_reading,
+        help="Override a default reading. Repeatable.",
+    ),
+    click.option(
+        "--players",
+        type=click.IntRange(1, 4),
+        metavar="N",
+        help="2, 3 or 4; 1 is one colour alone.",
+    ),
+    click.option("--seats", metavar="LIST", help="Seats 0 to 3 in turn order, such as 0,2."),
+    click.option("--track", type=int, metavar="N", help="Track cells, a multiple of 4."),
+    click.option("--lane", type=int, metavar="N", help="Cells in each lane."),
+    click.option("--pieces", type=int, metavar="N", help="Pieces for each player."),
+    click.option(
+        "--seed",
+        type=click.IntRange(0, 2**63),
+        default=0,
+        metavar="N",
+        help="Seed for anything random (default 0).",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),
+)
+SUBJECT_FLAGS = ("ruleset", "decisions", "reading", "players", "seats", "track", "lane", "pieces")
+
+
+def common_options(function: Command) -> Command:
+    for option in reversed(_SUBJECT_OPTIONS):
+        function = option(function)
+    return function
+
+
+def takes_subject(function: Command) -> Command:
+    """Give a command the common flags. It receives `subject`, `as_json` and, if it asks, `seed`."""
+
+    @functools.wraps(function)
+    def with_subject(**flags: Any) -> int:
+        subject = subject_from(**{name: flags.pop(name) for name in SUBJECT_FLAGS})
+        if "seed" not in function.__annotations__:
+            del flags["seed"]
+        return function(subject=subject, **flags)
+
+    return common_options(with_subject)
+
+
+def subject_from(
+    *,
+    ruleset: str | None,
+    decisions: Path | None,
+    reading: tuple[str, ...],
+    players: int | None,
+    seats: str | None,
+    **size: int | None,
+) -> "Subject":
+    from popcheck.model import InputError
+    from popcheck.spec import load_decisions, load_ruleset
+    from popcheck.spec.catalogue import catalogue
+    from popcheck.spec.loader import BUNDLED
+    from popcheck.spec.subject import Subject
+
+    if ruleset is None:
+        raise InputError(f"--ruleset is required: {', '.join(BUNDLED)}, or a TOML file")
+    loaded = load_ruleset(ruleset)
+    arguments: tuple[str, ...] = ("--ruleset", ruleset)
+    if decisions:
+        loaded = loaded.decided(load_decisions(decisions, loaded))
+        arguments += ("--decisions", str(decisions))
+    given: dict[str, Any] = {name: value for name, value in size.items() if value is not None}
+    if seats is not None:
+        try:
+            given["seats"] = tuple(map(int, seats.replace(",", " ").split()))
+        except ValueError:
+            raise InputError(f"--seats takes numbers such as 0,2, not '{seats[:40]}'") from None
+        if players not in (None, len(given["seats"])):
+            raise InputError(f"--players {players} contradicts --seats {seats}")
+    board, overrides = replace(loaded.board, **given), catalogue().parse_readings(reading)
+    return Subject(loaded, board, overrides, players, given.get("seats"), arguments)
+
+
+def require_opponents(subject: "Subject") -> None:
+    from popcheck.model import InputError
+
+    if subject.boards[0].players < 2:
+        raise InputError(
+            "this command needs 2 to 4 players; `verify explore` takes one colour alone"
+        )

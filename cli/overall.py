@@ -1,0 +1,4 @@
+
+
+def run(**flags):
+    raise NotImplementedError

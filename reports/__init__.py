@@ -1,0 +1,1 @@
+"""Results as terminal text, Markdown, JSON, HTML and JUnit. Nothing here is public."""
