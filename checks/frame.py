@@ -1,6 +1,6 @@
 """An unknown position and pop, for z3 to reason about or to fill in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 
@@ -9,7 +9,7 @@ from popcheck.model import QUESTIONS, YARD, Board, Game, Memory, Position, Readi
 from popcheck.model.board import FACES, MIN_TRACK, SEATS
 from popcheck.model.properties import is_well_formed
 from popcheck.model.readings import Choices
-from popcheck.model.scene import Ruling, Scene, Table, reading_number
+from popcheck.model.scene import Option, Piece, Ruling, Scene, Table, reading_number
 from popcheck.model.terms import (
     Bool,
     Num,
@@ -17,6 +17,7 @@ from popcheck.model.terms import (
     any_of,
     between,
     count,
+    implies,
     no,
     number,
     pick_from,
@@ -40,6 +41,37 @@ def readings_in(solution: Solution) -> Readings:
     return Readings(
         {q: names[value_of(reading_number(q), solution)] for q, names in QUESTIONS.items()}
     )
+
+
+def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution | None:
+    """A solution whose readings differ from `base` in as few questions as can be."""
+    best = solver.solve()
+    if best is not None:
+        changes = count(no(reading_is(q, base[q])) for q, among in choices.items() if len(among) > 1)
+        for bound in range(len(readings_in(best).differences(base))):
+            if found := solver.solve(changes <= bound):
+                return found
+    return best
+
+
+def is_matched(option: Option, among: Sequence[Option], alike: Callable[[Option, Option], Bool]) -> Bool:
+    """Whether, if this option is enabled, so is one like it that plays the same piece."""
+    twins = (other for other in among if other.played == option.played)
+    return implies(option.enabled, any_of(*(all_of(o.enabled, alike(option, o)) for o in twins)))
+
+
+def agree(
+    first: Sequence[Option], second: Sequence[Option], alike: Callable[[Option, Option], Bool]
+) -> Bool:
+    return all_of(
+        *(is_matched(option, second, alike) for option in first),
+        *(is_matched(option, first, alike) for option in second),
+    )
+
+
+def stand_alike(first: Iterable[Piece], second: Iterable[Piece]) -> Bool:
+    """Whether the pieces have the same progress, as far as both lists go."""
+    return all_of(*(a.progress == b.progress for a, b in zip(first, second, strict=False)))
 
 
 class Frame:
@@ -68,6 +100,10 @@ class Frame:
     @cached_property
     def ruling(self) -> Ruling:
         return rules.rule_on(self.scene, self.pop)
+
+    @cached_property
+    def options_of_any_pop(self) -> list[Option]:
+        return [option for pop in FACES for option in rules.rule_on(self.scene, pop).options]
 
     def scene_under(self, readings: Mapping[str, str]) -> Scene:
         """The same unknown position, with some questions answered so."""

@@ -30,8 +30,9 @@ def declarations_and_assertions(assertions: Sequence[Bool]) -> str:
     definitions, outputs = as_source(program, _SMT, _constant)
     sorts = ("Int", "Bool")
     lines = [f"(declare-const {line.name} {sorts[line.is_truth]})" for line in program.inputs]
-    lines += [f"(define-fun {name} () {sorts[truth]} {text})" for name, text, truth in definitions]
-    lines += [f"(assert {output})" for output in outputs]
+    # Not define-fun: z3 would list every such definition in each of its models.
+    lines += ["(assert", *(f"(let (({name} {text}))" for name, text, _ in definitions)]
+    lines += ["(and true true", *outputs, ")" * (len(definitions) + 2)]
     return "\n".join(lines)
 
 

@@ -1,5 +1,6 @@
 """Quick estimates of what one colour can do alone, which steer the search for routes."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -71,25 +72,36 @@ class Solitaire:
         for (pieces, pop), memory in product([*moves, *product([own], FACES)], self.memories):
             yield Position(0, (pieces,), memory), pop
 
+    def lane_of(self, own: Own) -> Own:
+        return tuple(progress for progress in own if progress >= self._game.lane_start)
+
     def has_possible_lane(self, own: Own) -> bool:
-        first = self._game.lane_start
-        return own[-1] < first or tuple(p for p in own if p >= first) in self._possible_lanes
+        return own[-1] < self._game.lane_start or self.lane_of(own) in self._lane_steps
+
+    def dead_lanes(self) -> list[Own]:
+        """The ways of filling a lane that can arise and seem never to be completed."""
+        steps, pieces = self._lane_steps, self._game.board.pieces
+        hopeful = {lane for lane in steps if len(lane) == pieces and self._game.is_home(lane)}
+        while more := {lane for lane in steps.keys() - hopeful if steps[lane] & hopeful}:
+            hopeful |= more
+        return [lane for lane in steps if lane not in hopeful]
 
     @cached_property
-    def _possible_lanes(self) -> set[Own]:
-        """The ways in which a lane can come to be filled."""
+    def _lane_steps(self) -> dict[Own, set[Own]]:
+        """The ways in which a lane can come to be filled, and what each can become next."""
         unhindered = {"entry-priority": "free", "finish-priority": "free", "repop": "never"}
         game = self._game.with_readings(unhindered)
-        first = game.lane_start
-        lanes: list[Own] = [()]
-        found = set(lanes)
-        for lane in lanes:
-            outside = game.board.pieces - len(lane)
-            for approach, pop in product((YARD, *range(first - len(FACES), first)), FACES):
-                own = (*[YARD] * (outside - 1), approach, *lane) if outside else lane
-                for outcome in game.successors(Position(0, (own,)), pop):
-                    filled = tuple(p for p in outcome.pieces[0] if p >= first)
-                    if filled not in found:
-                        found.add(filled)
-                        lanes.append(filled)
-        return found
+        approaches = (YARD, *range(game.lane_start - len(FACES), game.lane_start))
+        steps: dict[Own, set[Own]] = {}
+        waiting: deque[Own] = deque([()])
+        while waiting:
+            if (lane := waiting.popleft()) not in steps:
+                outside = game.board.pieces - len(lane)
+                starts = {(*[YARD] * (outside - 1), at, *lane) if outside else lane for at in approaches}
+                steps[lane] = {
+                    self.lane_of(outcome.pieces[0])
+                    for own, pop in product(starts, FACES)
+                    for outcome in game.successors(Position(0, (own,)), pop)
+                }
+                waiting += sorted(steps[lane])
+        return steps

@@ -1,4 +1,7 @@
+from popcheck.cli.options import common_options
+
+options = common_options
 
 
-def run(**flags):
+def run(**flags: object) -> int:
     raise NotImplementedError

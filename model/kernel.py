@@ -4,14 +4,17 @@ The source is generated from numbers alone; no text of a user's ever reaches it.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import compress
 from typing import Any, TypeAlias
 
 from popcheck.model import rules, staging
-from popcheck.model.board import Board
+from popcheck.model.board import FACES, Board
 from popcheck.model.position import BLANK, Memory, Position
 from popcheck.model.program import ARITHMETIC, Syntax, as_source, flatten, infix
 from popcheck.model.readings import Readings, only
-from popcheck.model.terms import Num, number
+from popcheck.model.terms import Num, all_of, any_of, no, number
+from popcheck.model.scene import Scene
+from popcheck.model.properties import INVARIANTS
 
 Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
 """From a position and a pop to each outcome, and whether it may end the mover's turn."""
@@ -27,39 +30,65 @@ _PYTHON: Syntax = {
 
 
 def compile_kernel(board: Board, readings: Readings, turn: int) -> Kernel:
-    choices = only(readings)
-    unknown = staging.unknown_pieces(board.players, board.pieces)
-    scene = staging.scene_of(
-        staging.table_for(board, choices, turn),
-        staging.from_turn(unknown, turn),
-        staging.unknown_memory(choices, board.pieces),
-    )
-    options = rules.rule_on(scene, number("pop")).options
+    scene = _unknown_scene(board, readings, turn)
     roots: list[Num] = []
     shapes = []
-    for option in options:
+    for option in rules.rule_on(scene, number("pop")).options:
         after = staging.from_turn(staging.progress_by_owner(scene, option.pieces), -turn)
         roots += [option.enabled, option.again, option.won, *option.memory]
         roots += [progress for own in after for progress in own]
         shapes.append([len(own) for own in after])
-    definitions, outputs = as_source(flatten(roots), _PYTHON, str)
-
-    names = [[f"p{player}_{i}" for i in range(board.pieces)] for player in range(board.players)]
-    lines = [
-        "".join(f"{_tuple(own)}, " for own in names) + "= pieces = position[1]",
-        f"{_tuple(list(Memory._fields))} = position[2]",
-        *(f"{name} = {text}" for name, text, _ in definitions),
-        "outcomes = {}",
-    ]
+    lines, outputs = _assignments(roots)
+    lines.append("outcomes = {}")
     texts = iter(outputs)
     for shape in shapes:
-        lines += _emit_option(texts, shape, names, turn)
-    source = "\n    ".join(["def kernel(position, pop):", *lines, "return outcomes"])
-    scope: dict[str, Any] = {"Position": Position, "Memory": Memory, "BLANK": BLANK}
-    scope["new"] = tuple.__new__
-    exec(source, scope)
-    kernel: Kernel = scope["kernel"]
+        lines += _emit_option(texts, shape, _piece_names(board), turn)
+    kernel: Kernel = _function(board, "position, pop", [*lines, "return outcomes"])
     return kernel
+
+
+def compile_monitor(board: Board, readings: Readings, turn: int) -> Callable[[Position], list[str]]:
+    """A function that names the invariants which some step from a position breaks."""
+    scene = _unknown_scene(board, readings, turn)
+    steps = [(option, pop) for pop in FACES for option in rules.rule_on(scene, pop).options]
+    lines, outputs = _assignments(
+        [
+            any_of(*(all_of(o.enabled, no(invariant.survives(scene, o, pop))) for o, pop in steps))
+            for invariant in INVARIANTS.values()
+        ]
+    )
+    broken = f"list(compress({tuple(INVARIANTS)}, {_tuple(outputs)}))"
+    monitor: Callable[[Position], list[str]] = _function(board, "position", [*lines, f"return {broken}"])
+    return monitor
+
+
+def _unknown_scene(board: Board, readings: Readings, turn: int) -> Scene:
+    choices = only(readings)
+    return staging.scene_of(
+        staging.table_for(board, choices, turn),
+        staging.from_turn(staging.unknown_pieces(board.players, board.pieces), turn),
+        staging.unknown_memory(choices, board.pieces),
+    )
+
+
+def _piece_names(board: Board) -> list[list[str]]:
+    unknown = staging.unknown_pieces(board.players, board.pieces)
+    return [as_source(flatten(own), _PYTHON, str)[1] for own in unknown]
+
+
+def _assignments(roots: list[Num]) -> tuple[list[str], list[str]]:
+    definitions, outputs = as_source(flatten(roots), _PYTHON, str)
+    return [f"{name} = {text}" for name, text, _ in definitions], outputs
+
+
+def _function(board: Board, parameters: str, body: list[str]) -> Any:
+    unpack = [
+        f"{_tuple([_tuple(own) for own in _piece_names(board)])} = pieces = position[1]",
+        f"{_tuple(list(Memory._fields))} = position[2]",
+    ]
+    scope = {"Position": Position, "Memory": Memory, "BLANK": BLANK, "compress": compress, "new": tuple.__new__}
+    exec("\n    ".join([f"def compiled({parameters}):", *unpack, *body]), scope)
+    return scope["compiled"]
 
 
 def _tuple(items: list[str]) -> str:

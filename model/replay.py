@@ -25,3 +25,7 @@ class Replay:
     def then(self, pop: int, outcome: Position) -> "Replay":
         """This replay, one step longer."""
         return Replay(self.game, (*self.steps, Step(self.end, pop)), outcome)
+
+    def undone(self) -> "Replay":
+        """This replay without its last step."""
+        return Replay(self.game, self.steps[:-1], self.steps[-1].position)

@@ -1,0 +1,1 @@
+"""Sets of positions as binary decision diagrams."""

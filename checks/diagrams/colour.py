@@ -1,0 +1,82 @@
+"""One player's pieces with the board to themselves, as sets over that player's bits."""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+
+from popcheck.checks.diagrams.fixpoints import Dynamics
+from popcheck.checks.diagrams.layout import Layout
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.diagrams.relation import Relation, Steps
+from popcheck.checks.limits import Clock
+
+_PATIENCE = 8
+
+
+class Colour:
+    def __init__(self, layout: Layout, relation: Relation, player: int, clock: Clock) -> None:
+        self._layout, self._player = layout, player
+        logic, places = layout.logic, layout.places_of(player)
+        own = [bit for bits in places.values() for bit in bits]
+        self._memory = [bit for counter in layout.memory.values() for bit in counter.bits]
+        self._bits = [*self._memory, *own]
+        self._others = [bit for bit in layout.all_but(player) if bit not in layout.control_bits]
+        self._no_others = logic.all_of(logic.literal(bit.now, False) for bit in self._others)
+        self._kinds = [kind[player] for kind in (relation.advances, relation.standstills, relation.setbacks)]
+        self._live = ~layout.is_home[player]
+        self._start = layout.is_blank & logic.all_of(logic.literal(bit.now, False) for bit in own)
+        self._any = self._forget_others(layout.is_encoding & self._no_others)
+        advances, standstills, setbacks = map(self._alone, self._kinds)
+        self._calm = Dynamics(layout, {player: advances}, [standstills], [setbacks], self._live, clock.tick, _PATIENCE)
+
+    def _forget_others(self, diagram: Diagram) -> Diagram:
+        logic, bits = self._layout.logic, [*self._layout.turn.bits, *self._others]
+        return diagram.exists(logic.all_of(logic.literal(variable) for bit in bits for variable in bit))
+
+    def _alone(self, steps: Steps) -> Steps:
+        bits = [bit for bit in self._bits if bit in steps.bits]
+        return Steps(self._layout.logic, bits, self._forget_others(steps.pairs & self._no_others))
+
+    @cached_property
+    def _under_attack(self) -> Dynamics:
+        """The same, but between turns any pieces on the track may be captured."""
+        layout, literal = self._layout, self._layout.logic.literal
+        places = layout.places_of(self._player).items()
+        exposed = [bit for place, bits in places if place.progress < layout.game.lane_start for bit in bits]
+        fewer = layout.logic.all_of(literal(bit.then).imp(literal(bit.now)) for bit in exposed)
+        tidy = layout.logic.all_of(
+            literal(upper.then).imp(literal(lower.then))
+            for place, bits in places
+            if place.progress < layout.game.lane_start
+            for lower, upper in pairwise(bits)
+        )
+        captures = Steps(layout.logic, exposed, layout.is_blank & fewer & tidy)
+        return replace(self._calm, setbacks=[*self._calm.setbacks, captures])
+
+    def at_rest(self, positions: Diagram) -> Diagram:
+        """These positions as they may stand during another player's turn."""
+        return (positions & self._layout.is_blank).exists(self._layout.variables_of(self._memory))
+
+    @cached_property
+    def reachable(self) -> Diagram:
+        return self._under_attack.reachable(self._start, self._any)
+
+    @cached_property
+    def can_finish_unaided(self) -> Diagram:
+        return self._calm.leading_to(~self._live, self._any, self._any)
+
+    @cached_property
+    def can_finish(self) -> Diagram:
+        """Where all pieces can get in, if need be with the help of captures."""
+        return self._under_attack.leading_to(~self._live, self.can_finish_unaided, self._any)
+
+    @cached_property
+    def likely(self) -> Diagram:
+        """A guess at how these pieces stand in the positions that a game reaches."""
+        layout, calm = self._layout, self._calm
+        moving = calm.surely_reachable(self._start, self._any)
+        resting = self._start
+        hands_on = layout.turn.then[(self._player + 1) % layout.board.players]
+        for steps in self._kinds[:2]:
+            resting |= calm.after(self._alone(steps.where(hands_on)), moving)
+        return layout.turn.now[self._player].ite(moving, self.at_rest(resting))

@@ -1,0 +1,100 @@
+"""Reachability, forwards and backwards, computed from above where that works.
+
+Growing a set from the opening passes through huge, ragged diagrams. But nearly every sensible
+position is reachable, so start from a guess at the answer and cut it down until each position
+left is justified by an advance from another one. An advance raises total progress, so these
+justifications cannot go in a circle: what is left is truly reachable. Then close it under all
+steps. The result is exact whatever the guess; only the time depends on it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from popcheck.checks.diagrams.layout import Layout
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.diagrams.relation import Steps
+from popcheck.model import YARD
+
+Image = Callable[[Steps, Diagram], Diagram]
+import os
+DEBUG=os.environ.get("DBG")
+
+@dataclass(frozen=True)
+class Dynamics:
+    """Steps in their three kinds, which are taken only from `live` positions."""
+
+    layout: Layout
+    advances: Mapping[int, Steps]
+    """By mover."""
+    standstills: Sequence[Steps]
+    setbacks: Sequence[Steps]
+    live: Diagram
+    tick: Callable[[], None]
+    patience: int
+    """Rounds of cutting down, after which the guess is given up and the set is grown."""
+
+    def after(self, steps: Steps, positions: Diagram) -> Diagram:
+        self.tick()
+        return steps.after(positions & self.live)
+
+    def before(self, steps: Steps, positions: Diagram) -> Diagram:
+        self.tick()
+        return steps.before(positions) & self.live
+
+    def reachable(self, start: Diagram, guess: Diagram) -> Diagram:
+        """Every position that play from `start` can reach."""
+        sure = self.surely_reachable(start, guess)
+        return _closure(sure, self._all_steps, self.after, self.layout.logic.true)
+
+    def surely_reachable(self, start: Diagram, guess: Diagram) -> Diagram:
+        """Positions of `guess` that play from `start` reaches without a setback."""
+        sure = self._cut_down(start, guess, self.after)
+        return _closure(start, self._sweep, self.after, guess | start) if sure is None else sure
+
+    def leading_to(self, goal: Diagram, guess: Diagram, within: Diagram) -> Diagram:
+        """The positions of `within`, which no step leaves, from which `goal` can be reached."""
+        goal, guess = goal & within, guess & within
+        sure = self._cut_down(goal, guess, self.before)
+        if sure is None:
+            sure = _closure(goal, self._sweep[::-1], self.before, guess | goal)
+        return _closure(sure, self._all_steps, self.before, within)
+
+    def _cut_down(self, seeds: Diagram, guess: Diagram, image: Image) -> Diagram | None:
+        """The part of `guess` that advances and standstills within it connect to the seeds."""
+        kept = guess | seeds
+        for _ in range(self.patience):
+            supported = seeds
+            for steps in self.advances.values():
+                supported |= image(steps, kept) & kept
+            supported = _closure(supported, self.standstills, image, kept)
+            if DEBUG: print('cut',len(self.advances),image.__name__,supported.node_count(),self.layout.count(kept&~supported))
+            if supported == kept:
+                return kept
+            kept = supported
+        return None
+
+    @cached_property
+    def _sweep(self) -> list[Steps]:
+        """Advances split by origin, in order of progress: one pass takes a piece all the way."""
+        sweep: list[Steps] = []
+        for progress in range(YARD, self.layout.game.end + 1):
+            leaves = self.layout.leaving(progress)
+            sweep += (steps.where(leaves[player]) for player, steps in self.advances.items())
+            if progress == YARD or len(self.advances) > 1:
+                sweep += self.standstills
+        return sweep
+
+    @property
+    def _all_steps(self) -> list[Steps]:
+        return [*self.setbacks, *self.advances.values(), *self.standstills]
+
+
+def _closure(positions: Diagram, kinds: Sequence[Steps], image: Image, within: Diagram) -> Diagram:
+    unchanged_for = index = 0
+    while unchanged_for < len(kinds) and positions != within:
+        grown = positions | (image(kinds[index % len(kinds)], positions) & within)
+        unchanged_for = unchanged_for + 1 if grown == positions else 0
+        positions, index = grown, index + 1
+        if DEBUG and len(kinds)>4 and index%len(kinds)==0: print('grow',len(kinds),image.__name__,positions.node_count())
+    return positions

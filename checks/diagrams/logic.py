@@ -1,0 +1,121 @@
+"""Terms evaluated as decision diagrams."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from oxidd.bcdd import BCDDFunction, BCDDManager
+
+from popcheck.model import Game
+from popcheck.model.program import INPUTS, Ref, flatten
+from popcheck.model.terms import Bool, Num
+
+Diagram: TypeAlias = BCDDFunction
+Cases: TypeAlias = Mapping[int, Diagram]
+"""An integer: for each value, the set in which it has that value."""
+
+_ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+_COMPARISONS = {"eq": operator.eq, "lt": operator.lt, "le": operator.le}
+_MEGABYTES_OUTSIDE, _BYTES_PER_NODE, _BYTES_PER_CACHE_ENTRY = 100, 32, 24
+
+
+class Logic:
+    """A diagram manager, with a meaning for each named unknown."""
+
+    def __init__(self, nodes: int, cache: int, threads: int = 1) -> None:
+        self.manager = BCDDManager(nodes, cache, threads)
+        self.true, self.false = self.manager.true(), self.manager.false()
+        self.unknowns: dict[str, Diagram | Cases] = {}
+
+    @classmethod
+    def sized_for(cls, game: Game, megabytes: int) -> "Logic":
+        """A manager that stays within the memory. A small cache is much quicker to set up."""
+        room = max(megabytes - _MEGABYTES_OUTSIDE, 1) * 2**20
+        wanted = 2**19 if game.board.players < 3 else 2**24
+        cache = min(wanted, 2 ** (room // (4 * _BYTES_PER_CACHE_ENTRY)).bit_length() // 2)
+        return cls(min((room - cache * _BYTES_PER_CACHE_ENTRY) // _BYTES_PER_NODE, 2**30), cache)
+
+    def new_variable(self) -> int:
+        """A variable below all earlier ones."""
+        return self.manager.add_vars(1)[0]
+
+    def literal(self, variable: int, value: bool = True) -> Diagram:
+        return self.manager.var(variable) if value else self.manager.not_var(variable)
+
+    def binary(self, variables: Sequence[int], values: Iterable[int]) -> Cases:
+        """An integer that takes these values, numbered in binary by these variables."""
+        return {
+            value: self.all_of(self.literal(v, bool(code >> i & 1)) for i, v in enumerate(variables))
+            for code, value in enumerate(values)
+        }
+
+    def all_of(self, diagrams: Iterable[Diagram]) -> Diagram:
+        return self._fold(operator.and_, diagrams, self.true)
+
+    def any_of(self, diagrams: Iterable[Diagram]) -> Diagram:
+        return self._fold(operator.or_, diagrams, self.false)
+
+    @staticmethod
+    def _fold(join: Callable[[Any, Any], Any], parts: Iterable[Diagram], unit: Diagram) -> Diagram:
+        """Join neighbours in rounds: far cheaper than growing one large diagram part by part."""
+        layer = list(parts) or [unit]
+        while len(layer) > 1:
+            layer = [*map(join, layer[::2], layer[1::2]), *layer[len(layer) & ~1 :]]
+        return layer[0]
+
+    def at_least(self, conditions: Iterable[Diagram], most: int) -> list[Diagram]:
+        """For each n from 0 to `most`, the set in which n or more of the conditions hold."""
+        tally = [self.true] + [self.false] * most
+        for condition in conditions:
+            tally[1:] = map(condition.ite, tally[:-1], tally[1:])
+        return tally
+
+    def truth(self, condition: Bool) -> Diagram:
+        return self.truths([condition])[0]
+
+    def truths(self, conditions: Iterable[Bool]) -> list[Diagram]:
+        return self.evaluate(conditions)
+
+    def evaluate(self, terms: Iterable[Num]) -> list[Any]:
+        """Each truth value as a `Diagram`, and each number as `Cases`."""
+        program = flatten(terms)
+        results: list[Any] = []
+
+        def value(operand: Ref | int) -> Any:
+            if isinstance(operand, Ref):
+                return results[operand.line]
+            if isinstance(operand, bool):
+                return self.true if operand else self.false
+            return {operand: self.true}
+
+        for op, operands, name in program.instructions:
+            known = self.unknowns[name] if op in INPUTS else self._apply(op, [*map(value, operands)])
+            results.append(known)
+        return [value(output) for output in program.outputs]
+
+    def _apply(self, op: str, operands: list[Any]) -> Diagram | Cases:
+        if op == "and":
+            return self.all_of(operands)
+        if op == "or":
+            return self.any_of(operands)
+        if op == "not":
+            negated: Diagram = ~operands[0]
+            return negated
+        if op == "pick":
+            condition, then, otherwise = operands
+            return self._merge(
+                (value, condition.ite(then.get(value, self.false), otherwise.get(value, self.false)))
+                for value in then.keys() | otherwise.keys()
+            )
+        pairs = [(a, b, x, y) for a, x in operands[0].items() for b, y in operands[1].items()]
+        if op in _COMPARISONS:
+            return self.any_of(x & y for a, b, x, y in pairs if _COMPARISONS[op](a, b))
+        return self._merge((_ARITHMETIC[op](a, b), x & y) for a, b, x, y in pairs)
+
+    @staticmethod
+    def _merge(cases: Iterable[tuple[int, Diagram]]) -> Cases:
+        merged: dict[int, Diagram] = {}
+        for value, where in cases:
+            if where.satisfiable():
+                merged[value] = merged[value] | where if value in merged else where
+        return merged

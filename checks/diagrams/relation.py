@@ -1,0 +1,192 @@
+"""The rules as a relation between positions, obtained by running them on every bit at once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+from oxidd.util import BooleanOperator
+
+from popcheck.checks.diagrams.layout import Bit, Layout, Place
+from popcheck.checks.diagrams.logic import Diagram, Logic
+from popcheck.model import YARD, rules, staging
+from popcheck.model.board import FACES
+from popcheck.model.properties import Invariant
+from popcheck.model.scene import MOVER, Option, Piece
+from popcheck.model.terms import Num, all_of, any_of, no
+
+
+class Steps:
+    """A relation that may change these bits and leaves all others as they are."""
+
+    def __init__(self, logic: Logic, bits: Sequence[Bit], pairs: Diagram) -> None:
+        self.bits, self.pairs = frozenset(bits), pairs
+        self._now = logic.all_of(logic.literal(bit.now) for bit in bits)
+        self._then = logic.all_of(logic.literal(bit.then) for bit in bits)
+        self._to_now = Diagram.make_substitution((b.then, logic.literal(b.now)) for b in bits)
+        self._to_then = Diagram.make_substitution((b.now, logic.literal(b.then)) for b in bits)
+
+    def where(self, condition: Diagram) -> "Steps":
+        some = copy(self)
+        some.pairs &= condition
+        return some
+
+    def after(self, positions: Diagram) -> Diagram:
+        later = positions.apply_exists(BooleanOperator.AND, self.pairs, self._now)
+        return later.substitute(self._to_now)
+
+    def before(self, positions: Diagram) -> Diagram:
+        later = positions.substitute(self._to_then)
+        return later.apply_exists(BooleanOperator.AND, self.pairs, self._then)
+
+
+@dataclass(frozen=True)
+class Relation:
+    """All steps, in three kinds for each mover, and some sets of positions noted on the way."""
+
+    advances: Sequence[Steps]
+    """One of the mover's pieces gains progress, and no piece loses any."""
+    standstills: Sequence[Steps]
+    setbacks: Sequence[Steps]
+    ends_turn: Diagram
+    """Where some step passes the turn or wins."""
+    spills: Diagram
+    """Where some step leads to a position that the layout has no bits for."""
+    breaks: Mapping[str, Diagram]
+    """For each invariant, where some step is out of order."""
+
+    @property
+    def steps(self) -> list[Steps]:
+        kinds = zip(self.advances, self.standstills, self.setbacks, strict=True)
+        return [steps for of_one_mover in kinds for steps in of_one_mover]
+
+
+def build_relation(
+    layout: Layout, invariants: Mapping[str, Invariant], tick: Callable[[], None]
+) -> Relation:
+    turns = [_Turn(layout, turn, invariants, tick) for turn in range(layout.board.players)]
+
+    def noted(name: str) -> Diagram:
+        return layout.logic.any_of(turn.union(name) for turn in turns)
+
+    return Relation(
+        [turn.steps("advances") for turn in turns],
+        [turn.steps("standstills") for turn in turns],
+        [turn.steps("setbacks") for turn in turns],
+        noted("ends_turn"),
+        noted("spills"),
+        {name: noted(name) for name in invariants},
+    )
+
+
+class _Turn:
+    """Every option of one mover, as diagrams."""
+
+    def __init__(
+        self, layout: Layout, turn: int, invariants: Mapping[str, Invariant], tick: Callable[[], None]
+    ) -> None:
+        self.layout, self.logic, self.turn, self.invariants = layout, layout.logic, turn, invariants
+        self.scene = scene = layout.scene(turn)
+        self.players = staging.from_turn(range(layout.board.players), turn)
+        self.places = [Place(self.players[p.owner], staging.known(p.progress)) for p in scene.pieces]
+        self.changing = {
+            "standstills": [],
+            "advances": [bit for bits in layout.places_of(turn).values() for bit in bits],
+            "setbacks": [bit for bits in layout.places.values() for bit in bits],
+        }
+        self.unchanged = {kind: layout.unchanged(bits) for kind, bits in self.changing.items()}
+        self.parts: dict[str, list[Diagram]] = defaultdict(list)
+
+        options, terms = [], []
+        for pop in FACES:
+            tick()
+            for option in rules.rule_on(scene, pop).options:
+                pairs = enumerate(zip(scene.pieces, option.pieces, strict=True))
+                changed = {index: after for index, (before, after) in pairs if after is not before}
+                options.append(changed)
+                terms += self._terms_of(option, pop, changed)
+        values = iter(self.logic.evaluate([*(piece.present for piece in scene.pieces), *terms]))
+        self.residents: dict[Place, dict[int, Diagram]] = defaultdict(dict)
+        for index, place in enumerate(self.places):
+            self.residents[place][index] = next(values)
+        for changed in options:
+            tick()
+            self._add_option(changed, values)
+
+    def union(self, name: str) -> Diagram:
+        return self.layout.turn.now[self.turn] & self.logic.any_of(self.parts[name])
+
+    def steps(self, kind: str) -> Steps:
+        bits = [*self.layout.control_bits, *self.changing[kind]]
+        return Steps(self.logic, bits, self.union(kind))
+
+    def _terms_of(self, option: Option, pop: int, changed: Mapping[int, Piece]) -> list[Num]:
+        """What `_add_option` needs evaluated, in the order in which it reads it."""
+        scene = self.scene
+        gains, upsets = [], []
+        for index, after in changed.items():
+            before = scene.pieces[index]
+            if before.owner == after.owner == MOVER:
+                gains.append(all_of(before.present, after.progress > before.progress))
+                upsets.append(all_of(before.present, after.progress < before.progress))
+            else:
+                differs = any_of(after.owner != before.owner, after.progress != before.progress)
+                upsets.append(all_of(before.present, differs))
+        return [
+            option.enabled,
+            option.again,
+            option.won,
+            all_of(any_of(*gains), no(any_of(*upsets))),
+            *(no(invariant.of_step(scene, option, pop)) for invariant in self.invariants.values()),
+            *option.memory,
+            *(after.progress for after in changed.values()),
+        ]
+
+    def _add_option(self, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
+        layout, logic = self.layout, self.logic
+        enabled, again, won, gains = (next(values) for _ in range(4))
+        self.parts["ends_turn"].append(enabled & ~again)
+        for name in self.invariants:
+            self.parts[name].append(enabled & next(values))
+        next_turn = layout.turn.then[(self.turn + 1) % layout.board.players]
+        control = [(again | won).ite(layout.turn.then[self.turn], next_turn)]
+        spills = []
+        for counter in layout.memory.values():
+            cases = next(values).items()
+            control.append(logic.any_of(c & counter.then[v] for v, c in cases if v in counter.then))
+            spills += [where for value, where in cases if value not in counter.then]
+        updates, overfull = self._updates(changed, values)
+        fits = ~logic.any_of([*spills, *overfull])
+        self.parts["spills"].append(enabled & ~fits)
+
+        guard = enabled & fits & logic.all_of(control)
+        kinds = {"advances": guard & gains, "setbacks": guard & ~gains}
+        for kind, where in kinds.items() if changed else [("standstills", guard)]:
+            if where.satisfiable():
+                bits = updates.keys() & set(self.changing[kind])
+                twins = logic.all_of(logic.literal(bit.then) for bit in bits)
+                effect = logic.all_of(logic.literal(bit.then).equiv(updates[bit]) for bit in bits)
+                self.parts[kind].append(where & effect & self.unchanged[kind].exists(twins))
+
+    def _updates(
+        self, changed: Mapping[int, Piece], values: Iterator[Any]
+    ) -> tuple[dict[Bit, Diagram], list[Diagram]]:
+        """The new value of each bit that an option touches, and where a place gets too full."""
+        staying: dict[Place, dict[int, Diagram]] = {}
+        arriving: dict[Place, list[Diagram]] = defaultdict(list)
+        for index, after in changed.items():
+            origin = self.places[index]
+            present = staying.setdefault(origin, dict(self.residents[origin])).pop(index)
+            for progress, where in next(values).items():
+                arriving[Place(self.players[after.owner], progress)].append(present & where)
+        updates: dict[Bit, Diagram] = {}
+        overfull = []
+        for place in staying.keys() | arriving.keys():
+            if place.progress != YARD:
+                bits = self.layout.places.get(place, [])
+                there = [*staying.get(place, self.residents[place]).values(), *arriving[place]]
+                _, *layers, too_many = self.logic.at_least(there, len(bits) + 1)
+                updates |= zip(bits, layers, strict=True)
+                overfull.append(too_many)
+        return updates, overfull

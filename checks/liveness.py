@@ -1,0 +1,94 @@
+"""Liveness on a full board for any number of players, without listing its positions.
+
+If one colour alone can always finish, opponents do not change its moves, and each opponent can
+hand the turn on without touching it, then any player can be led to the finish, unless another gets
+there first. Diagrams check the first premise and z3 the rest; docs/trust.md has the argument.
+"""
+
+from functools import cached_property
+from random import Random
+
+from popcheck.checks import lemmas
+from popcheck.checks.diagrams.explorer import StateSpace, explore_symbolically
+from popcheck.checks.diagrams.logic import Logic
+from popcheck.checks.exploration import scope_of
+from popcheck.checks.limits import Clock, Limits
+from popcheck.checks.playouts import wander, without_loops
+from popcheck.checks.results import Finding, LimitError
+from popcheck.checks.smt import DEFAULT_TIMEOUT
+from popcheck.checks.solitaire import alone
+from popcheck.checks.traps import Traps, listed_trap
+from popcheck.model import Game
+from popcheck.model.properties import LIVENESS
+
+_GAMES, _POPS_A_GAME = 40, 30_000
+_ARGUMENT = "one-colour diagrams and z3 lemmas"
+
+
+class _Argument:
+    def __init__(self, game: Game, timeout: float) -> None:
+        self.game, self.timeout = game, timeout
+        self.traps = Traps(game, timeout)
+
+    @cached_property
+    def _alone(self) -> StateSpace:
+        game = alone(self.game)
+        return StateSpace(game, Logic.sized_for(game, Limits().megabytes), Clock(self.timeout))
+
+    @cached_property
+    def turns_end(self) -> bool:
+        return lemmas.turns_end(self.traps.frame).holds(self.timeout) and self.traps.basic_lemmas_hold
+
+    def missing_premise(self) -> str:
+        """The first premise of the argument that does not hold, or nothing."""
+        frame, space = self.traps.frame, self._alone
+        hopeless = space.relation.spills | ~space.colours[0].can_finish_unaided
+        if (space.live & hopeless).satisfiable():
+            return "One colour alone can always finish."
+        premises = [
+            lemmas.moves_as_if_alone(frame),
+            *(lemmas.can_leave_alone(frame, rival) for rival in range(1, self.game.board.players)),
+        ]
+        failed = next((lemma.claim for lemma in premises if not lemma.holds(self.timeout)), "")
+        return failed or ("" if self.traps.basic_lemmas_hold else "Positions stay well-formed.")
+
+    def findings(self, seed: int) -> dict[str, Finding]:
+        proved = Finding("proved", scope_of(self.game), _ARGUMENT)
+        found = {"turn-ends": proved} if self.turns_end else self.traps.stall()
+        found |= self.traps.dead_lane()
+        if len(found) == len(LIVENESS):
+            return found
+        if not (premise := self.missing_premise()):
+            return dict.fromkeys(LIVENESS, proved) | found
+        note = f"No proof, because this premise fails: {premise}"
+        return self._sampled(seed, note) | found
+
+    def _sampled(self, seed: int, note: str) -> dict[str, Finding]:
+        game, random = self.game, Random(seed)
+        unknown = dict.fromkeys(LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=note))
+        for _ in range(_GAMES):
+            replay = wander(game, random, _POPS_A_GAME)
+            if replay.end.winner is None:
+                return unknown | listed_trap(without_loops(replay))
+        if self._alone.unfinishable.satisfiable():
+            # Random games missed a trap that one colour has, so they are no evidence.
+            return unknown
+        scope = f"{_GAMES} random games on the {game.board} (seed {seed}), all of which finished"
+        return dict.fromkeys(LIVENESS, Finding("tested", scope, "random play", note=note))
+
+
+def decide_liveness(game: Game, timeout: float = DEFAULT_TIMEOUT, seed: int = 0) -> dict[str, Finding]:
+    """`can-finish`, `no-doomed-player` and `turn-ends`. The timeout is for each step."""
+    try:
+        found = _Argument(game, timeout).findings(seed)
+    except LimitError as error:
+        return dict.fromkeys(LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=str(error)))
+    return {name: found[name] for name in LIVENESS}
+
+
+def decide_can_finish(game: Game) -> Finding:
+    """The same for one property, with an exact search to fall back on for two players."""
+    finding = decide_liveness(game)["can-finish"]
+    if finding.verdict == "unknown" and game.board.players == 2:
+        return explore_symbolically(game, Limits(DEFAULT_TIMEOUT)).properties["can-finish"]
+    return finding

@@ -1,0 +1,30 @@
+"""Random games, played with the plain model."""
+
+from collections.abc import Callable
+from random import Random
+
+from popcheck.model import Game, Position, Replay, Step
+from popcheck.model.board import FACES
+
+
+def wander(
+    game: Game, random: Random, most_pops: int, until: Callable[[Position], bool] = lambda _: False
+) -> Replay:
+    """A random game, cut short at a position that satisfies `until`, or after `most_pops`."""
+    position, steps = random.choice(game.openings()), list[Step]()
+    while len(steps) < most_pops and position.winner is None and not until(position):
+        steps.append(Step(position, random.choice(FACES)))
+        position = random.choice(list(game.successors(*steps[-1])))
+    return Replay(game, tuple(steps), position)
+
+
+def without_loops(replay: Replay) -> Replay:
+    """The same game, less every stretch that ends where it began."""
+    last_visit = {step.position: index for index, step in enumerate(replay.steps)}
+    positions = [*(step.position for step in replay.steps), replay.end]
+    steps, index = [], 0
+    while positions[index] != replay.end:
+        index = last_visit[positions[index]]
+        steps.append(replay.steps[index])
+        index += 1
+    return Replay(replay.game, tuple(steps), replay.end)

@@ -1,0 +1,104 @@
+"""Refuting liveness on a full board: a game that reaches a trap, and a check that it is one."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from random import Random
+
+from popcheck.checks import lemmas
+from popcheck.checks.exploration import trap
+from popcheck.checks.frame import Frame
+from popcheck.checks.playouts import wander, without_loops
+from popcheck.checks.results import Finding
+from popcheck.checks.routes import Routes
+from popcheck.checks.smt import Solver
+from popcheck.checks.solitaire import Solitaire
+from popcheck.model import YARD, Game, Position, Replay
+from popcheck.model.board import FACES
+from popcheck.model.readings import only
+
+_STALLS_TO_TRY, _GAMES_TO_TRY, _POPS_A_GAME = 4, 30, 3000
+_LARGEST_TRAP = 3000
+
+
+def closed_off(game: Game, start: Position) -> set[str]:
+    """The liveness properties that fail at `start`, as shown by listing all that can follow.
+
+    Empty if there is a way to win, or too much to list.
+    """
+    seen, waiting, turn_ends = {start}, [start], False
+    while waiting:
+        position = waiting.pop()
+        if position.winner is not None or len(seen) > _LARGEST_TRAP:
+            return set()
+        for pop in FACES:
+            outcomes = game.successors(position, pop)
+            turn_ends |= any(outcomes.values())
+            waiting += [outcome for outcome in outcomes if outcome not in seen]
+            seen.update(outcomes)
+    return {"can-finish", "no-doomed-player"} | (set() if turn_ends else {"turn-ends"})
+
+
+def listed_trap(replay: Replay) -> dict[str, Finding]:
+    board, method = str(replay.game.board), "every position that can follow was listed"
+    failed = closed_off(replay.game, replay.end)
+    return {name: Finding("refuted", board, method, trap(replay, name)) for name in sorted(failed)}
+
+
+class Traps:
+    """The two common traps of one game: a lane that cannot be filled, and a turn that stalls."""
+
+    def __init__(self, game: Game, timeout: float) -> None:
+        self.game, self._timeout = game, timeout
+        self.frame = Frame(game.board, only(game.readings), turn=None)
+        self._solitaire, self._routes = Solitaire(game), Routes(game)
+
+    def dead_lane(self) -> dict[str, Finding]:
+        lanes, board = self._solitaire.dead_lanes(), self.game.board
+        if not lanes or not lemmas.lanes_stay_dead(self.frame, lanes).holds(self._timeout):
+            return {}
+        if not self.basic_lemmas_hold:
+            return {}
+        waiting = (YARD,) * board.pieces
+        dead = (waiting + lanes[0])[-board.pieces :]
+        findings = {}
+        for name, victims in (("no-doomed-player", 1), ("can-finish", board.players)):
+            pieces = (dead,) * victims + (waiting,) * (board.players - victims)
+
+            def is_trap(position: Position, victims: int = victims) -> bool:
+                return all(self._solitaire.lane_of(own) in lanes for own in position.pieces[:victims])
+
+            if replay := self._reach((Position(t, pieces) for t in range(board.players)), is_trap):
+                method = "z3 shows that the lane can never be filled"
+                findings[name] = Finding("refuted", str(board), method, trap(replay, name))
+        return findings
+
+    @cached_property
+    def basic_lemmas_hold(self) -> bool:
+        basics = (lemmas.well_formed, lemmas.rivals_only_lose_track_pieces)
+        return all(lemma(self.frame).holds(self._timeout) for lemma in basics)
+
+    def stall(self, suspects: Iterable[Position] | None = None) -> dict[str, Finding]:
+        """Findings from a turn that cannot end, at one of the suspects or wherever z3 sees one."""
+        def is_trap(position: Position) -> bool:
+            goes_on = (any(self.game.successors(position, pop).values()) for pop in FACES)
+            return not any(goes_on) and "turn-ends" in closed_off(self.game, position)
+
+        if suspects is None:
+            frame = Frame(self.game.board, only(self.game.readings))
+            solver = Solver(frame.is_live, lemmas.no_headway(frame), timeout=self._timeout)
+            if solver.solve() is None:
+                return {}
+            suspects = map(frame.position, frame.simplest(solver, _STALLS_TO_TRY))
+        replay = self._reach(filter(is_trap, suspects), is_trap)
+        return listed_trap(replay) if replay else {}
+
+    def _reach(self, targets: Iterable[Position], is_trap: Callable[[Position], bool]) -> Replay | None:
+        """A game that ends in one of the targets, or failing that, in any such trap."""
+        for target in targets:
+            if replay := self._routes.find(target, attempts=3):
+                return replay
+        for seed in range(_GAMES_TO_TRY):
+            replay = wander(self.game, Random(seed), _POPS_A_GAME, is_trap)
+            if replay.end.winner is None and is_trap(replay.end):
+                return self._routes.find(replay.end, attempts=3) or without_loops(replay)
+        return None
