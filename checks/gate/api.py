@@ -1,0 +1,75 @@
+"""The gate as a Python function, and as an assertion for a test."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from popcheck.checks.gate.inference import allowed_readings
+from popcheck.checks.gate.limits import DEFAULT_BUDGET, DEFAULT_TIMEOUT, MAX_BUDGET
+from popcheck.checks.gate.link import Link, LocalLink
+from popcheck.checks.gate.lock import locked_readings
+from popcheck.checks.gate.process import ProcessLink
+from popcheck.checks.gate.results import EngineResult
+from popcheck.checks.gate.verdict import Gate
+from popcheck.checks.gate.wording import summary
+from popcheck.model import InputError
+from popcheck.spec import Ruleset, load_ruleset
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.subject import Subject
+
+
+def check_engine(
+    engine: object,
+    ruleset: Ruleset | str | os.PathLike[str],
+    *,
+    readings: Mapping[str, str] | None = None,
+    lock: str | os.PathLike[str] | None = None,
+    track: int | None = None,
+    lane: int | None = None,
+    pieces: int | None = None,
+    seats: Sequence[int] | None = None,
+    budget: int = DEFAULT_BUDGET,
+    seed: int = 0,
+) -> EngineResult:
+    """Gate an engine, as `verify engine` does. Raises `InputError` if an argument is wrong.
+
+    `engine` is a command as a list of words, or an object with `board(track, lane, pieces, seats)`
+    and either `outcomes(position, pop)` or `reset()`, `outcomes(pop)` and `choose(pop, index)`.
+    An object that picks its own move has the attribute `offers = "one"`.
+    """
+    if type(budget) is not int or not 1 <= budget <= MAX_BUDGET:
+        raise InputError(f"budget is a number of cases from 1 to {MAX_BUDGET:,}, not {budget!r}")
+    loaded = ruleset if isinstance(ruleset, Ruleset) else load_ruleset(ruleset)
+    size = {"track": track, "lane": lane, "pieces": pieces, "seats": seats}
+    given: dict[str, Any] = {name: value for name, value in size.items() if value is not None}
+    board = replace(loaded.board, **given)
+    if board.players < 2:
+        raise InputError("the gate needs 2 to 4 seats")
+    pins = catalogue().parse_readings(f"{q}={r}" for q, r in (readings or {}).items())
+    subject = Subject(loaded, board, pins, seats=None if seats is None else board.seats)
+    allowed = allowed_readings(subject) if lock is None else locked_readings(Path(lock), subject)
+    result = Gate(subject, allowed, budget, seed).judge(partial(_connect, engine))
+    return replace(result, summary=summary(subject, result))
+
+
+def assert_engine_conforms(
+    engine: object, ruleset: Ruleset | str | os.PathLike[str], **options: Any
+) -> EngineResult:
+    """`check_engine`, which raises `AssertionError` with the failures unless the engine passes."""
+    __tracebackhide__ = True
+    result = check_engine(engine, ruleset, **options)
+    if result.verdict != "pass":
+        raise AssertionError(result.summary)
+    for warning in result.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return result
+
+
+def _connect(engine: object) -> Link:
+    if isinstance(engine, list | tuple) and engine:
+        return ProcessLink([os.fspath(word) for word in engine], DEFAULT_TIMEOUT)
+    return LocalLink(engine)

@@ -1,0 +1,214 @@
+"""The order in which cases are put to an engine, and how the budget is shared among them.
+
+The readings are learnt first, and only from positions that the engine's own answers led to: what
+a number means, and what can be reached, depend on them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import cycle
+from random import Random
+
+from popcheck.checks.gate.best_fit import refit
+from popcheck.checks.gate.crowds import crowds
+from popcheck.checks.gate.driver import Driver
+from popcheck.checks.gate.games import Games
+from popcheck.checks.gate.inference import Inference
+from popcheck.checks.gate.reach import route_to
+from popcheck.checks.gate.seatings import from_chair, one_order_each, renumbered
+from popcheck.checks.gate.solved import boundaries, witness
+from popcheck.checks.gate.sweep import ALL_POPS, sweep_for
+from popcheck.checks.results import Progress
+from popcheck.model import Board, Game, Position, Step
+from popcheck.model.position import BLANK
+
+_LEARNING_CASES = 1500
+_CASES_PER_SEATING = 60
+_CASES_TO_CONFIRM_A_HOUSE_RULE = 12_000
+_CASES_TO_PLACE_BLAME = 1500
+_ROUNDS_TO_PLACE_BLAME = 5
+_WITNESSES_PER_READING = 3
+_SWEEP_SLICE = 64
+_CASES_PER_CROWD = 600
+# The share of the budget that may be spent by the end of a stage.
+_UNTIL_CROWDS, _UNTIL_REPLAY_GAMES, _UNTIL_SWEEP, _UNTIL_REPLAY_SWEEP = 0.1, 0.55, 0.85, 0.95
+
+Goal = tuple[Position, Sequence[int]]
+
+
+class Campaign:
+    def __init__(
+        self, driver: Driver, inference: Inference, boards: Sequence[Board], budget: int, seed: int
+    ) -> None:
+        self._driver, self._inference, self._budget, self._seed = driver, inference, budget, seed
+        self._boards, self._chief = boards, one_order_each(boards)
+        self._random = Random(seed)
+        self._games = Games(driver, inference, self._random)
+        self.sources: Counter[str] = Counter()
+        """How many cases each kind of search contributed."""
+        self.sweep: Counter[str] = Counter()
+        """How many sketches there were, and how many of them were covered or never staged."""
+
+    def run(self, progress: Progress) -> None:
+        jumps = self._driver.can_jump
+        stages: list[tuple[str, Callable[[], None]]] = [
+            ("runs", self._runs),
+            ("games", self._learn),
+            ("witnesses", self._witnesses),
+            ("boundaries", self._boundaries),
+            ("games", self._visit_every_seating),
+            ("hypothesis", self._crowds),
+            ("games", lambda: self._play(self._chief, 0 if jumps else _UNTIL_REPLAY_GAMES)),
+            ("sweep", self._sweep),
+            ("games", lambda: self._play(self._boards, 1)),
+            ("witnesses", self._witnesses),
+        ]
+        for source, stage in stages:
+            if self._goes_on():
+                if source not in self.sources:
+                    progress(f"Asking the engine: {source}")
+                self._count(source, stage)
+        if self._inference.misfits:
+            progress("Finding the readings that fit best")
+            self._count("games", self._place_blame)
+
+    def _count(self, source: str, stage: Callable[[], None]) -> None:
+        before = len(self._inference.cases)
+        try:
+            stage()
+        finally:
+            self.sources[source] += len(self._inference.cases) - before
+
+    def _goes_on(self, share: float | None = None) -> bool:
+        inference = self._inference
+        asked, failed_at = len(inference.cases), inference.failed_at
+        if inference.misfits or (failed_at and asked > failed_at + _CASES_TO_CONFIRM_A_HOUSE_RULE):
+            return False
+        return share is None or asked < share * self._budget
+
+    def _for_cases(self, amount: int) -> Callable[[], bool]:
+        last = len(self._inference.cases) + amount
+        return lambda: len(self._inference.cases) < last
+
+    def _play_for(self, board: Board, amount: int) -> None:
+        has_room = self._for_cases(amount)
+        while has_room() and self._goes_on():
+            self._games.play(board, lambda: has_room() and self._goes_on())
+
+    def _runs(self) -> None:
+        face = int(self._inference.defaults["entry-face"])
+        for pop in sorted(ALL_POPS, key=lambda pop: pop != face):
+            self._games.repeat(self._boards[0], pop)
+
+    def _learn(self) -> None:
+        self._play_for(self._boards[0], _LEARNING_CASES)
+
+    def _visit_every_seating(self) -> None:
+        for board in self._boards:
+            self._play_for(board, _CASES_PER_SEATING)
+
+    def _play(self, boards: Sequence[Board], share: float) -> None:
+        order = cycle(self._random.sample(boards, len(boards)))
+        while self._goes_on(share):
+            self._games.play(next(order), lambda: self._goes_on(share))
+
+    def _witnesses(self) -> None:
+        inference, board = self._inference, self._boards[0]
+        tried: Counter[tuple[str, str]] = Counter()
+        # Later answers only rule rivals out, so those that had no witness need no second look.
+        while waiting := [p for p in inference.unsettled() if tried[p] < _WITNESSES_PER_READING]:
+            if not self._goes_on():
+                return
+            ours, rival = inference.referee, inference.rival(*waiting[0])
+            step = rival and witness(board, ours.readings, rival.readings, ours.complete)
+            tried[waiting[0]] += 1 if step else _WITNESSES_PER_READING
+            if step and self._driver.walk_to(board, ours.readings, step.position):
+                self._driver.ask([step.pop])
+            elif step and self._driver.can_jump and inference.referee is ours:
+                self._visit(board, [(step.position, [step.pop])])
+
+    def _boundaries(self) -> None:
+        board, referee = self._boards[0], None
+        while referee is not self._inference.referee and self._goes_on():
+            referee = self._inference.referee
+            self._visit(board, [(p, ALL_POPS) for p in boundaries(board, referee.readings)])
+
+    def _crowds(self) -> None:
+        if not self._goes_on(_UNTIL_CROWDS):
+            return
+        drawn = crowds(1 + self._budget // _CASES_PER_CROWD, self._seed)
+        for crowd, board in zip(drawn, cycle(self._chief)):
+            if self._goes_on(_UNTIL_CROWDS):
+                readings = self._inference.referee.readings
+                position = crowd.on(Game(board, readings))
+                if route_to(board, readings, position) is not None:
+                    self._visit(board, [(position, ALL_POPS)])
+
+    def _sweep(self) -> None:
+        share = _UNTIL_SWEEP if self._driver.can_jump else _UNTIL_REPLAY_SWEEP
+        referee = None
+        while referee is not self._inference.referee and self._goes_on():
+            referee = self._inference.referee
+            chairs = [
+                (board, mover, sweep_for(from_chair(board, mover), referee.readings, self._seed))
+                for board in self._chief
+                for mover in range(board.players)
+            ]
+            sizes = [len(sweep.sketches) for _, _, sweep in chairs]
+            self.sweep = Counter(planned=sum(sizes))
+            # Slice by slice over all chairs, so that a small budget is spread over all of them.
+            slices = (
+                (board, mover, sweep, sweep.sketches[at : at + _SWEEP_SLICE])
+                for at in range(0, max(sizes), _SWEEP_SLICE)
+                for board, mover, sweep in chairs
+            )
+            for board, mover, sweep, sketches in slices:
+                if referee is not self._inference.referee or not self._goes_on(share):
+                    break
+                staged = [(sweep.stage(sketch), sketch.pops) for sketch in sketches]
+                goals = [(renumbered(p, -mover), pops) for p, pops in staged if p]
+                self.sweep["unproved"] += len(staged) - len(goals)
+                self.sweep["covered"] += self._visit(board, goals, only_new=True)
+
+    def _visit(self, board: Board, goals: Sequence[Goal], *, only_new: bool = False) -> int:
+        """Ask about positions that the candidate can reach. Returns how many are now covered."""
+        driver, referee, covered = self._driver, self._inference.referee, 0
+        novelty = self._games.novelty(board)
+        if driver.can_jump:
+            direct = [goal for goal in goals if goal[0].memory == BLANK]
+            goals = [goal for goal in goals if goal[0].memory != BLANK]
+            self._jump(board, (Step(position, pop) for position, pops in direct for pop in pops))
+            covered = len(direct)
+        for position, _ in goals:
+            if referee is not self._inference.referee or not self._goes_on():
+                break
+            if only_new and not novelty.of(position):
+                covered += 1
+            elif driver.walk_to(board, referee.readings, position):
+                driver.ask(ALL_POPS)
+                novelty.mark(position)
+                covered += 1
+        return covered
+
+    def _jump(self, board: Board, steps: Iterable[Step]) -> None:
+        inference, referee = self._inference, self._inference.referee
+        for case in self._driver.jump(board, list(steps)):
+            if referee.fits(case):
+                inference.cases.append(case)
+                continue
+            # The engine's own readings may not lead here. If so, the way here shows it first.
+            if not inference.misfits:
+                self._driver.walk_to(board, referee.readings, case.position)
+            if inference.referee is referee:
+                inference.observe(case)
+            if inference.referee is not referee:
+                return
+
+    def _place_blame(self) -> None:
+        """Play on past the faults, until more answers no longer change the best fit."""
+        for round_number in range(_ROUNDS_TO_PLACE_BLAME):
+            has_room = self._for_cases(_CASES_TO_PLACE_BLAME)
+            while has_room():
+                self._games.play(self._random.choice(self._chief), has_room)
+            if not refit(self._inference) and (round_number or not self._inference.departures):
+                return

@@ -1,0 +1,116 @@
+"""An engine's answer to one step, and the referee that compares it with one set of readings.
+
+Only what a player can see is compared. What a reading remembers within a turn is worked out
+from the earlier steps of that turn, so an engine may keep it however it likes.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from popcheck.checks.gate.seatings import game_on
+from popcheck.model import YARD, Board, Game, InputError, Memory, Position, Readings
+from popcheck.model.explanation import explain
+from popcheck.model.position import BLANK
+from popcheck.model.staging import MEMORY_READINGS
+
+# Most rival readings are refuted within a few cases, sooner than their rules would compile.
+_CALLS_BEFORE_COMPILING = 40
+
+
+@dataclass(slots=True, eq=False)
+class Case:
+    board: Board
+    position: Position
+    pop: int
+    answer: tuple[Position, ...]
+    before: "Case | None" = None
+    """The step that led here, if the position was reached by play."""
+
+    @property
+    def earlier_in_turn(self) -> "Case | None":
+        before = self.before
+        return before if before and before.position.turn == self.position.turn else None
+
+
+def visible(position: Position) -> Position:
+    return position if position.memory is BLANK else position._replace(memory=BLANK)
+
+
+def pieces_in_play(position: Position) -> int:
+    return sum(len(own) - own.count(YARD) for own in position.pieces)
+
+
+def simplicity(case: Case) -> tuple[int, int]:
+    return pieces_in_play(case.position), case.board.players
+
+
+class Referee:
+    """With `complete`, an answer must be the whole set of outcomes; without, one of them."""
+
+    def __init__(self, readings: Readings, complete: bool) -> None:
+        self.readings, self.complete = readings, complete
+        self._remembers = any(readings[q] == reading for q, reading in MEMORY_READINGS.values())
+        self._games: dict[Board, Game] = {}
+        self._memories: dict[Case, list[Memory]] = {}
+        self._calls = 0
+
+    def changed(self, changes: dict[str, str]) -> "Referee":
+        return Referee(self.readings.replace(changes), self.complete)
+
+    def fits(self, case: Case) -> bool:
+        if not self._remembers:
+            return self._agrees(case, self._successors(case.board, case.position, case.pop))
+        return any(self._agrees(case, self._seen_from(case, state)) for state in self.states(case))
+
+    def first_misfit(self, cases: Iterable[Case]) -> Case | None:
+        return next((case for case in cases if not self.fits(case)), None)
+
+    def allows(self, case: Case, outcome: Position) -> bool:
+        return any(outcome in self._seen_from(case, state) for state in self.states(case))
+
+    def is_live(self, case: Case) -> bool:
+        """Whether a case that was asked under other readings makes sense under these."""
+        try:
+            return Game(case.board, self.readings).position(self.states(case)[0]).winner is None
+        except InputError:
+            return False
+
+    def states(self, case: Case) -> list[Position]:
+        """The case's position with each memory that its turn can have left."""
+        if not self._remembers or not case.earlier_in_turn:
+            return [case.position]
+        unknown: list[tuple[Case, Case]] = []
+        step = case
+        while step not in self._memories and (before := step.earlier_in_turn):
+            unknown.append((before, step))
+            step = before
+        memories = self._memories.get(step, [step.position.memory])
+        for before, step in reversed(unknown):
+            starts = (before.position._replace(memory=memory) for memory in memories)
+            left = {
+                outcome.memory
+                for start in starts
+                for outcome in self._successors(case.board, start, before.pop)
+                if visible(outcome) == step.position
+            }
+            memories = self._memories[step] = sorted(left) or [BLANK]
+        return [case.position._replace(memory=memory) for memory in memories]
+
+    def _seen_from(self, case: Case, state: Position) -> set[Position]:
+        return set(map(visible, self._successors(case.board, state, case.pop)))
+
+    def _agrees(self, case: Case, expected: Collection[Position]) -> bool:
+        if self.complete:
+            return len(case.answer) == len(expected) and all(
+                map(expected.__contains__, case.answer)
+            )
+        return any(map(expected.__contains__, case.answer))
+
+    def _successors(self, board: Board, position: Position, pop: int) -> Collection[Position]:
+        if self._calls < _CALLS_BEFORE_COMPILING:
+            self._calls += 1
+            return {play.outcome for play in explain(board, self.readings, position, pop).plays}
+        game = self._games.get(board)
+        if game is None:
+            game = self._games[board] = game_on(board, self.readings)
+        return game.successors(position, pop)

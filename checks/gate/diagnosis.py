@@ -1,0 +1,131 @@
+"""From many wrong answers to a few failures, each with the fewest pieces that show it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+
+from popcheck.checks.gate.blame import blame
+from popcheck.checks.gate.cases import Case, Referee, pieces_in_play, simplicity
+from popcheck.checks.gate.driver import Driver
+from popcheck.checks.gate.inference import Inference
+from popcheck.checks.gate.link import EngineError
+from popcheck.checks.gate.reach import route_to
+from popcheck.checks.gate.results import Blame, Conflict, Exhibit, Failure
+from popcheck.checks.gate.via import write_via
+from popcheck.model import YARD, Game, Position, Step
+from popcheck.model.position import BLANK
+
+_MOST_BLAMED = 400
+_STARTING_POINTS = 3
+_MOST_SUBSETS = 200
+_CONFLICTS_TO_CHOOSE_FROM = 30
+
+
+def exhibit_of(referee: Referee, case: Case, *, with_via: bool = True) -> Exhibit:
+    game, state = Game(case.board, referee.readings), referee.states(case)[0]
+    expected = tuple(play.outcome for play in game.explain(state, case.pop).plays)
+    return Exhibit(
+        game, state, case.pop, expected, case.answer, write_via(case) if with_via else ""
+    )
+
+
+def blame_for(referee: Referee, case: Case) -> Blame:
+    game = Game(case.board, referee.readings)
+    return blame(game, referee.states(case)[0], case.pop, case.answer)
+
+
+class Diagnosis:
+    """With no `driver`, the engine cannot be asked any more, and nothing is shrunk."""
+
+    def __init__(self, inference: Inference, driver: Driver | None) -> None:
+        self._inference, self._driver, self._fit = inference, driver, inference.referee
+
+    def failures(self) -> tuple[Failure, ...]:
+        departures = (self._departure(q, r) for q, r in self._inference.departures.items())
+        return (*filter(None, departures), *self._faults())
+
+    def _departure(self, question: str, reading: str) -> Failure | None:
+        right = self._fit.changed({question: self._inference.defaults[question]})
+
+        def shows_it(case: Case) -> bool:
+            return not right.fits(case) and self._fit.fits(case) and right.is_live(case)
+
+        cases = list(filter(shows_it, self._inference.cases))
+        if not cases:
+            return None
+        case = self._smallest(cases, shows_it)
+        found = blame_for(right, case)._replace(topic=question)
+        return Failure(found, exhibit_of(right, case), len(cases), (question, reading))
+
+    def _faults(self) -> Iterator[Failure]:
+        misfits = [case for case in self._inference.misfits if self._fit.is_live(case)]
+        kinds: dict[str, list[Case]] = defaultdict(list)
+        for case in sorted(misfits, key=simplicity)[:_MOST_BLAMED]:
+            kinds[blame_for(self._fit, case).kind].append(case)
+        for kind, cases in sorted(kinds.items(), key=lambda item: -len(item[1])):
+
+            def shows_it(case: Case, kind: str = kind) -> bool:
+                return not self._fit.fits(case) and blame_for(self._fit, case).kind == kind
+
+            case = self._smallest(cases, shows_it)
+            found, exhibit = blame_for(self._fit, case), exhibit_of(self._fit, case)
+            yield Failure(found, exhibit, len(cases), conflict=self._conflict(case))
+
+    def _conflict(self, case: Case) -> Conflict | None:
+        """If another allowed reading would excuse this answer, one that contradicts it."""
+        for question, among in self._inference.allowed.items():
+            for reading in among:
+                rival = self._fit.changed({question: reading})
+                if rival.fits(case):
+                    cases = self._inference.cases
+                    against = (c for c in cases if not rival.fits(c) and self._fit.fits(c))
+                    if found := list(islice(against, _CONFLICTS_TO_CHOOSE_FROM)):
+                        exhibit = exhibit_of(self._fit, min(found, key=simplicity))
+                        return Conflict(question, reading, exhibit)
+        return None
+
+    def _smallest(self, cases: list[Case], shows_it: Callable[[Case], bool]) -> Case:
+        starts = sorted(cases, key=simplicity)[:_STARTING_POINTS]
+        shrunk = [self._shrunk(case, shows_it) for case in starts]
+        # The earliest answer is the likeliest to repeat if the engine keeps hidden state.
+        return min(filter(None, shrunk), key=simplicity, default=cases[0])
+
+    def _shrunk(self, case: Case, shows_it: Callable[[Case], bool]) -> Case | None:
+        """None if the engine does not repeat its mistake when asked afresh."""
+
+        def first_showing(positions: Iterator[Position]) -> Case | None:
+            asked = (self._ask_afresh(case, position) for position in positions)
+            return next((again for again in asked if again and shows_it(again)), None)
+
+        state = self._fit.states(case)[0]
+        best = None
+        while smaller := first_showing(_with_pieces(state, pieces_in_play(state) - 1)):
+            best, state = smaller, self._fit.states(smaller)[0]
+        # Two pieces may be removable together although neither is alone.
+        fewer = (p for n in range(pieces_in_play(state) - 1) for p in _with_pieces(state, n))
+        return first_showing(islice(fewer, _MOST_SUBSETS)) or best or first_showing(iter([state]))
+
+    def _ask_afresh(self, case: Case, position: Position) -> Case | None:
+        driver, readings = self._driver, self._fit.readings
+        if driver is None:
+            return None
+        try:
+            if driver.can_jump and position.memory == BLANK:
+                if route_to(case.board, readings, position, thorough=True) is not None:
+                    return driver.jump(case.board, [Step(position, case.pop)])[0]
+            elif driver.walk_to(case.board, readings, position):
+                return driver.ask([case.pop])[0]
+        except EngineError:
+            self._driver = None
+        return None
+
+
+def _with_pieces(position: Position, amount: int) -> Iterator[Position]:
+    """The position with all but this many pieces put back in their yards, in every way."""
+    out = [(player, p) for player, own in enumerate(position.pieces) for p in own if p != YARD]
+    for kept in combinations(out, amount) if amount >= 0 else ():
+        pieces = []
+        for player, own in enumerate(position.pieces):
+            stay = tuple(progress for owner, progress in kept if owner == player)
+            pieces.append((YARD,) * (len(own) - len(stay)) + stay)
+        yield position._replace(pieces=tuple(pieces))

@@ -1,0 +1,92 @@
+"""Bringing an engine to a position and asking it there, whichever mode it has."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from popcheck.checks.gate.cases import Case, visible
+from popcheck.checks.gate.client import Client
+from popcheck.checks.gate.reach import route_to
+from popcheck.model import YARD, Board, Position, Readings, Step
+from popcheck.model.board import FACES
+
+_MOST_IDLE_POPS = 12
+
+
+class Driver:
+    """Holds one game in progress. Each answer given in play goes to `observe`."""
+
+    def __init__(self, client: Client, board: Board, observe: Callable[[Case], None]) -> None:
+        self.client, self.observe = client, observe
+        self.can_jump = client.mode == "position"
+        self.board, self.position = board, _opening(board, 0)
+        self.awaited: Case | None = None
+        """The case that the engine has yet to answer, to blame if it never does."""
+        self._last: Case | None = None
+        self._lists: dict[int, list[Position]] = {}
+        self._as_given = self.position
+
+    def begin(self, board: Board, opener: int) -> None:
+        """A new game. A replay engine picks its own opener."""
+        self.board, self._last = board, None
+        self._as_given = _opening(board, opener) if self.can_jump else self.client.reset(board)
+        self.position = visible(self._as_given)
+
+    def ask(self, pops: Sequence[int]) -> list[Case]:
+        cases = [Case(self.board, self.position, pop, (), self._last) for pop in pops]
+        steps = [Step(self._as_given, pop) for pop in pops]
+        for case, listed in self._answered(self.board, cases, steps):
+            self._lists[case.pop] = listed
+            self.observe(case)
+        return cases
+
+    def advance(self, case: Case, outcome: Position) -> None:
+        """Play one of the outcomes of a case that was just asked."""
+        listed = self._lists[case.pop]
+        index = [*map(visible, listed)].index(outcome)
+        if not self.can_jump:
+            self.client.choose(case.pop, index)
+        self._last, self.position, self._as_given = case, outcome, listed[index]
+
+    def jump(self, board: Board, steps: Sequence[Step]) -> list[Case]:
+        """Ask a position engine about many steps at once. These answers are not observed."""
+        cases = [Case(board, position, pop, ()) for position, pop in steps]
+        return [case for case, _ in self._answered(board, cases, steps)]
+
+    def walk_to(self, board: Board, readings: Readings, target: Position) -> bool:
+        """Play from the opening to a position, as long as the engine offers each step."""
+        route = route_to(board, readings, target, thorough=True)
+        if route is None:
+            return False
+        positions = [visible(position) for position, _ in route] + [visible(target)]
+        self.begin(board, positions[0].turn)
+        idle = next(pop for pop in FACES if str(pop) != readings["entry-face"])
+        for _ in range(_MOST_IDLE_POPS):
+            if self.position == positions[0]:
+                steps = zip(route, positions[1:], strict=True)
+                return all(self._take(pop, after) for (_, pop), after in steps)
+            following = _opening(board, (self.position.turn + 1) % board.players)
+            if not self._take(idle, following, self.position):
+                break
+        return False
+
+    def _take(self, pop: int, *wanted: Position) -> bool:
+        (case,) = self.ask([pop])
+        outcome = next((outcome for outcome in wanted if outcome in case.answer), None)
+        if outcome:
+            self.advance(case, outcome)
+        return outcome is not None
+
+    def _answered(
+        self, board: Board, cases: Sequence[Case], steps: Sequence[Step]
+    ) -> Iterator[tuple[Case, list[Position]]]:
+        self.client.use(board)
+        replies = self.client.outcomes(board, steps)
+        for case in cases:
+            self.awaited = case
+            listed = next(replies)
+            case.answer = tuple(dict.fromkeys(map(visible, listed)))
+            self.awaited = None
+            yield case, listed
+
+
+def _opening(board: Board, turn: int) -> Position:
+    return Position(turn, ((YARD,) * board.pieces,) * board.players)

@@ -1,0 +1,88 @@
+"""The lock file: the readings that an engine has shown, so that a change of them fails."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from popcheck.checks.gate.inference import allowed_readings
+from popcheck.model import InputError
+from popcheck.model.readings import resolve_question, resolve_reading
+from popcheck.spec import files
+from popcheck.spec.decisions import check_owner
+from popcheck.spec.schema import Name, Source, Strict
+from popcheck.spec.subject import Subject
+
+LOCK_FORMAT = 1
+_HEAD = "# The readings that this engine follows. Written by `verify engine --update-lock`.\n"
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+class LockFile(Strict):
+    format: int
+    ruleset: Name
+    readings: Annotated[
+        dict[str, Annotated[list[Name], BeforeValidator(_as_list), Field(min_length=1)]],
+        Field(min_length=1),
+    ]
+
+
+def _parse(source: Source, subject: Subject) -> dict[str, tuple[str, tuple[str, ...]]]:
+    """For each question, its key as it is spelt and its readings."""
+    file = source.parse(LockFile, LOCK_FORMAT)
+    with source.at("ruleset"):
+        check_owner(file.ruleset, subject.ruleset)
+    locked: dict[str, tuple[str, tuple[str, ...]]] = {}
+    for key, names in file.readings.items():
+        with source.at("readings", key):
+            question = resolve_question(key)
+            if question in locked:
+                raise InputError(f"{question} is locked twice")
+            locked[question] = key, tuple(resolve_reading(question, name) for name in names)
+    return locked
+
+
+def locked_readings(path: Path, subject: Subject) -> dict[str, tuple[str, ...]]:
+    """The allowed readings, narrowed to those in the lock file."""
+    if not path.exists():
+        raise InputError(f"{path}: there is no such lock file; add --update-lock to write it")
+    source, allowed = Source.read(path), allowed_readings(subject)
+    for question, (key, locked) in _parse(source, subject).items():
+        both = tuple(reading for reading in allowed[question] if reading in locked)
+        if not both:
+            raise source.error(
+                ("readings", key),
+                f"the lock has {' or '.join(locked)}, but the ruleset and flags allow only "
+                f"{' or '.join(allowed[question])}. Give the flags that it was written with, "
+                "or add --update-lock",
+            )
+        allowed[question] = both
+    return allowed
+
+
+def lock_to_update(path: Path, subject: Subject) -> Source | None:
+    """The lock that an update would change. A file that is anything else is never replaced."""
+    source = Source.read(path) if path.exists() else None
+    if source is None or not source.text.strip():
+        return None
+    _parse(source, subject)
+    return source
+
+
+def write_lock(path: Path, subject: Subject, readings: Mapping[str, tuple[str, ...]]) -> None:
+    """Comments in an earlier lock stay."""
+    import tomlkit
+
+    head = tomlkit.dumps({"format": LOCK_FORMAT, "ruleset": subject.ruleset.name})
+    source = lock_to_update(path, subject)
+    earlier = _parse(source, subject) if source else {}
+    document = tomlkit.parse(source.text if source else f"{_HEAD}{head}\n[readings]\n")
+    for question, among in readings.items():
+        key, before = earlier.get(question, (question, ()))
+        if before != among:
+            document["readings"][key] = among[0] if len(among) == 1 else list(among)
+    files.write_text(path, tomlkit.dumps(document))

@@ -1,0 +1,106 @@
+"""Checking recorded games. A log is judged like an engine that picks its own moves."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from popcheck.checks.gate.cases import Case, Referee
+from popcheck.checks.gate.diagnosis import blame_for, exhibit_of
+from popcheck.checks.gate.inference import Inference, allowed_readings
+from popcheck.checks.gate.log_file import Entry, read_log
+from popcheck.checks.gate.results import Blame, Exhibit, GateVerdict
+from popcheck.model import Game, InputError
+from popcheck.spec.subject import Subject
+
+
+@dataclass(frozen=True)
+class IllegalStep:
+    line: int
+    game: int
+    step: int
+    """Counted from 1 in its game. Step 0 is the position that the game opens with."""
+    blame: Blame
+    exhibit: Exhibit | None = None
+    follows: Mapping[str, str] = field(default_factory=dict)
+    """Readings that are not allowed, under which the whole log would be legal."""
+
+
+@dataclass(frozen=True)
+class LogResult:
+    games: int
+    steps: int
+    """The legal steps, up to the first illegal one."""
+    combination: Mapping[str, str]
+    readings: Mapping[str, tuple[str, ...]]
+    illegal: IllegalStep | None = None
+
+    @property
+    def verdict(self) -> GateVerdict:
+        return "fail" if self.illegal else "pass"
+
+
+def check_log(path: Path, subject: Subject) -> LogResult:
+    """The first illegal step is the first after which no allowed combination explains the log."""
+    entries = list(read_log(path, subject))
+    allowed = allowed_readings(subject)
+    if any(entry.names_lane_cells for entry in entries):
+        allowed["turn-off"] = allowed["turn-off"][:1]
+    inference = Inference(allowed, complete=False)
+    games = sum(entry.opens_a_game for entry in entries)
+    steps = _steps(entries)
+    for game, step, line, case in steps:
+        referee, legal = inference.referee, len(inference.cases)
+        if isinstance(case, Case):
+            inference.observe(case)
+            if inference.failed_at is None:
+                continue
+            rest = (case for *_, case in steps if isinstance(case, Case))
+            blame, exhibit = _explained(referee, case)
+            illegal = IllegalStep(line, game, step, blame, exhibit, _excuse(inference, rest))
+        else:
+            illegal = IllegalStep(line, game, step, case)
+        return LogResult(games, legal, dict(referee.readings), dict.fromkeys(allowed, ()), illegal)
+    if not inference.cases:
+        raise InputError(f"{path}: there is no step to check: a pop, and the position after it")
+    combination = dict(inference.referee.readings)
+    return LogResult(games, len(inference.cases), combination, inference.consistent_readings())
+
+
+def _explained(referee: Referee, case: Case) -> tuple[Blame, Exhibit]:
+    """Against the readings that held so far, and with the step as it was written."""
+    written = Case(case.board, case.position, case.pop, case.answer[:1], case.earlier_in_turn)
+    return blame_for(referee, written), exhibit_of(referee, written, with_via=False)
+
+
+def _excuse(inference: Inference, rest: Iterable[Case]) -> dict[str, str]:
+    for case in rest:
+        if inference.misfits:
+            break
+        inference.observe(case)
+    return {} if inference.misfits else inference.departures
+
+
+def _steps(entries: Iterable[Entry]) -> Iterator[tuple[int, int, int, Case | Blame]]:
+    """Game, step and line numbers, with a case or with a fault that no reading can excuse."""
+    game = step = 0
+    previous, last = None, None
+    for entry in entries:
+        position = entry.position
+        if entry.opens_a_game or previous is None or previous.pop is None:
+            game, step, last = game + 1, 0, None
+            if position not in Game(entry.board).openings():
+                problem = "a game opens with every piece in its yard and one of its players to move"
+                yield game, step, entry.line, Blame("entry", problem, "piece-count")
+                return
+        else:
+            step += 1
+            answer = [position]
+            if not entry.states_winner and entry.pop is None:
+                mover = previous.position.turn
+                answer.append(position._replace(turn=mover, winner=mover))
+            last = Case(entry.board, previous.position, previous.pop, tuple(answer), last)
+            yield game, step, entry.line, last
+            if position.winner is not None and entry.pop:
+                yield game, step + 1, entry.line, Blame("winner", "a pop follows the win", "win")
+                return
+        previous = entry

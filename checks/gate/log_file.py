@@ -1,0 +1,120 @@
+"""Reading recorded games from JSON Lines."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from popcheck.checks.gate.limits import MAX_LOG_BYTES
+from popcheck.checks.gate.lines import LineError, parse_object, quote
+from popcheck.model import Board, Game, InputError, Memory, Position
+from popcheck.model.board import FACES
+from popcheck.model.errors import nearest_hint
+from popcheck.model.notation import read_position
+from popcheck.spec import files
+from popcheck.spec.subject import PLAYER_COUNTS, Subject
+
+LOG_FORMAT = 1
+_HEAD_KEYS = ("format", "board", "note")
+_ENTRY_KEYS = ("position", "pop", "note")
+_POSITION_KEYS = ("turn", "pieces", "winner", *Memory._fields)
+
+
+class Entry(NamedTuple):
+    line: int
+    board: Board
+    opens_a_game: bool
+    position: Position
+    states_winner: bool
+    pop: int | None
+    names_lane_cells: bool
+    """Whether the position is a word with f1, f2 and so on, whose numbers depend on `turn-off`."""
+
+
+def read_log(path: Path, subject: Subject) -> Iterator[Entry]:
+    text = files.read_text(path, MAX_LOG_BYTES)
+    reader = _Reader(subject)
+    for number, line in enumerate(io.StringIO(text), start=1):
+        if not line.strip():
+            continue
+        try:
+            data = parse_object(line.strip())
+            if "format" in data or "board" in data:
+                reader.head(data)
+            else:
+                yield reader.entry(data, number)
+        except LineError as error:
+            hint = "A log has one JSON object on each line"
+            raise InputError(f"{path}, line {number}: the line {error}\n{hint}") from None
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+
+
+def _refuse_unknown(data: Iterable[str], valid: tuple[str, ...]) -> None:
+    for key in data:
+        if key not in valid:
+            raise InputError(f"unknown key '{quote(key)}'. {nearest_hint(key, valid)}")
+
+
+class _Reader:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._size, self._seats = subject.size, subject.seats
+        self._game: Game | None = None
+
+    def head(self, data: dict[str, Any]) -> None:
+        _refuse_unknown(data, _HEAD_KEYS)
+        version, board = data.get("format", LOG_FORMAT), data.get("board", {})
+        if type(version) is not int or version < 1:
+            raise InputError(f"format must be a whole number, such as {LOG_FORMAT}")
+        if version > LOG_FORMAT:
+            raise InputError(
+                f"format {version} is newer than this popcheck reads ({LOG_FORMAT}); "
+                "upgrade popcheck"
+            )
+        if not isinstance(board, dict) or not isinstance(board.get("seats", []), list):
+            raise InputError('"board" must be an object, and its "seats" a list')
+        _refuse_unknown(board, ("track", "lane", "pieces", "seats"))
+        subject = self._subject
+        self._size = replace(subject.size, **board)
+        self._seats, self._game = self._size.seats if "seats" in board else subject.seats, None
+        for name in ("track", "lane", "pieces"):
+            flag, logged = getattr(subject.size, name), getattr(self._size, name)
+            if flag not in (logged, getattr(subject.ruleset.board, name)):
+                raise InputError(f"the log has {name} {logged}, which contradicts --{name} {flag}")
+        if subject.seats not in (None, self._seats):
+            raise InputError(f"the log has seats {board['seats']}, which contradicts --seats")
+
+    def entry(self, data: dict[str, Any], line: int) -> Entry:
+        _refuse_unknown(data, (*_ENTRY_KEYS, *_HEAD_KEYS[:2]))
+        if "position" not in data:
+            raise InputError('the key "position" is missing')
+        value, pop = data["position"], data.get("pop")
+        if pop is not None and (type(pop) is not int or pop not in FACES):
+            raise InputError(f'"pop" must be a whole number from 1 to 6, not {quote(repr(pop))}')
+        fields = value if isinstance(value, dict) else {}
+        _refuse_unknown(fields, _POSITION_KEYS)
+        winner = fields.get("winner")
+        if winner is not None:
+            if type(winner) is not int:
+                raise InputError(f'"winner" must be null or a player, not {quote(repr(winner))}')
+            value = {**fields, "turn": winner}
+        game, opens = self._game or self._game_for(value), self._game is None
+        position = read_position(value, game.lane_start)
+        board = game.board
+        if [len(own) for own in position.pieces] != [board.pieces] * board.players:
+            raise InputError(f"expected {board.players} players with {board.pieces} pieces each")
+        self._game = game if pop else None
+        position = Position(position.turn, position.pieces, winner=winner)
+        lane_cells = isinstance(value, str) and "f" in value.lower()
+        return Entry(line, board, opens, position, "winner" in fields, pop, lane_cells)
+
+    def _game_for(self, position: object) -> Game:
+        players = len(read_position(position, self._size.track).pieces)
+        if players not in PLAYER_COUNTS:
+            raise InputError(f"a game has 2 to 4 players, and this position {players}")
+        if self._subject.players not in (None, players):
+            raise InputError(f"this game has {players} players, which contradicts --players")
+        seats = self._seats or self._subject.board_for(players).seats
+        return self._subject.game(replace(self._size, seats=seats))

@@ -1,0 +1,122 @@
+"""Proof that a game can reach a position: a route from the opening, checked step by step.
+
+The sweep needs thousands of routes to sparse positions. Taking back the first move that comes to
+hand finds most of those far sooner than `Routes`, which is kept for the ones that matter singly.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from popcheck.checks.gate.seatings import from_chair, game_on, renumbered
+from popcheck.checks.routes import Routes, distance
+from popcheck.checks.solitaire import Solitaire, with_piece_moved
+from popcheck.model import YARD, Board, Game, Position, Readings, Step
+from popcheck.model.board import FACES
+from popcheck.model.position import BLANK
+
+_SPARE_STEPS = 20
+_THOROUGH_ATTEMPTS = 2
+
+
+class Rewinder:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.solitaire = Solitaire(game)
+        self._came_from: dict[Position, Step | None] = dict.fromkeys(game.openings())
+        self._starts = [game.board.start(player) for player in range(game.board.players)]
+
+    def route(self, target: Position) -> list[Step] | None:
+        if not self.reaches(target):
+            return None
+        steps = []
+        while step := self._came_from[target]:
+            steps.append(step)
+            target = step.position
+        return steps[::-1]
+
+    def reaches(self, target: Position) -> bool:
+        if target in self._came_from:
+            return True
+        if not self.is_plausible(target):
+            return False
+        path, seen = [(target, 0, self._steps_into(target))], {target}
+        for _ in range(_SPARE_STEPS + distance(target) * len(target.pieces) // 2):
+            step = next((step for step in path[-1][2] if step.position not in seen), None)
+            if step is None:
+                path.pop()
+                if not path:
+                    break
+            elif step.position in self._came_from:
+                for position, pop, _ in reversed(path):
+                    self._came_from[position] = step
+                    step = Step(position, pop)
+                return True
+            else:
+                seen.add(step.position)
+                path.append((step.position, step.pop, self._steps_into(step.position)))
+        return False
+
+    def is_plausible(self, position: Position) -> bool:
+        """Whether nobody has won, and every lane can be filled so."""
+        first = self.game.lane_start
+        return all(
+            self.solitaire.has_possible_lane(own) and (own[0] < first or not self.game.is_home(own))
+            for own in position.pieces
+        )
+
+    def _steps_into(self, position: Position) -> Iterator[Step]:
+        turn, pieces = position.turn, position.pieces
+        movers = [(turn - 1) % len(pieces), turn]
+        if position.memory != BLANK:
+            movers = [turn]
+        elif 0 in pieces[turn]:
+            # A piece seldom rests on its start: it has probably just entered.
+            movers.reverse()
+        for mover in movers:
+            for earlier, pop in self._moves_taken_back(pieces, mover):
+                for memory in self.solitaire.memories:
+                    before = Position(mover, earlier, memory)
+                    if position in self.game.successors(before, pop):
+                        yield Step(before, pop)
+
+    def _moves_taken_back(
+        self, pieces: tuple[tuple[int, ...], ...], mover: int
+    ) -> Iterator[tuple[tuple[tuple[int, ...], ...], int]]:
+        own, track, first = pieces[mover], self.game.board.track, self.game.lane_start
+        if own[-1] != YARD:
+            taken = {
+                (start + progress) % track
+                for start, colour in zip(self._starts, pieces, strict=True)
+                for progress in colour
+                if YARD < progress < first
+            }
+            for target in dict.fromkeys(own[own.count(YARD) :]):
+                for origin, pop in self.solitaire.origins(target):
+                    cell = (self._starts[mover] + origin) % track
+                    if origin == YARD or (
+                        cell not in taken if origin < first else origin not in own
+                    ):
+                        moved = with_piece_moved(own, target, origin)
+                        yield (*pieces[:mover], moved, *pieces[mover + 1 :]), pop
+        for pop in FACES:
+            yield pieces, pop
+
+
+@lru_cache(maxsize=32)
+def rewinder_for(chair: Board, readings: Readings) -> Rewinder:
+    return Rewinder(game_on(chair, readings))
+
+
+def route_to(
+    board: Board, readings: Readings, target: Position, *, thorough: bool = False
+) -> list[Step] | None:
+    """Steps from an opening to a live position. None proves nothing."""
+    rewinder = rewinder_for(from_chair(board, target.turn), readings)
+    seen = renumbered(target, target.turn)
+    steps = rewinder.route(seen)
+    if steps is None and thorough and rewinder.is_plausible(seen):
+        replay = Routes(rewinder.game).find(seen, _THOROUGH_ATTEMPTS)
+        steps = None if replay is None else list(replay.steps)
+    if steps is None:
+        return None
+    return [Step(renumbered(position, -target.turn), pop) for position, pop in steps]

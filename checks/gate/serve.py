@@ -1,0 +1,50 @@
+"""The model itself as an engine in `position` mode."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from popcheck.checks.gate.lines import LineError, Lines, parse_object
+from popcheck.checks.gate.link import Message, respond
+from popcheck.checks.gate.seatings import game_on
+from popcheck.model import Board, InputError
+from popcheck.spec.subject import Subject
+
+
+class ModelEngine:
+    def __init__(self, subject: Subject) -> None:
+        self.name = f"popcheck ({subject.ruleset.name})"
+        self._game = subject.game()
+
+    def board(self, track: Any, lane: Any, pieces: Any, seats: Any) -> bool:
+        if not isinstance(seats, list):
+            raise InputError('"seats" must be a list')
+        try:
+            self._game = game_on(Board(track, lane, pieces, tuple(seats)), self._game.readings)
+        except InputError:
+            return False
+        return True
+
+    def outcomes(self, position: Any, pop: Any) -> list[Message]:
+        return [outcome.to_outcome_json() for outcome in self._game.outcomes(position, pop)]
+
+
+def serve(subject: Subject, read: Callable[[], bytes]) -> Iterator[str]:
+    """The replies to each chunk of requests, until `read` returns nothing."""
+    engine, lines = ModelEngine(subject), Lines()
+    while True:
+        chunk = read()
+        yield "".join(f"{json.dumps(_reply(engine, line))}\n" for line in lines.feed(chunk))
+        if not chunk:
+            return
+
+
+def _reply(engine: ModelEngine, line: str) -> Message:
+    try:
+        return respond(engine, parse_object(line))
+    except LineError as error:
+        return {"error": f"the request {error}"}
+    except KeyError as error:
+        return {"error": f'the request has no "{error.args[0]}"'}
+    except InputError as error:
+        return {"error": str(error)}

@@ -1,0 +1,66 @@
+"""Putting one case to an engine again, under the readings in force."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from popcheck.checks.gate.cases import Case
+from popcheck.checks.gate.client import Client
+from popcheck.checks.gate.diagnosis import blame_for, exhibit_of
+from popcheck.checks.gate.driver import Driver
+from popcheck.checks.gate.inference import Inference
+from popcheck.checks.gate.link import EngineError, Link
+from popcheck.checks.gate.reach import route_to
+from popcheck.checks.gate.results import EngineResult, Failure
+from popcheck.checks.gate.verdict import broken_off, converse, refusal
+from popcheck.checks.gate.via import Way, read_via, retrace
+from popcheck.model import Game, InputError, Step
+from popcheck.model.readings import only
+from popcheck.spec.subject import Subject
+
+
+def judge_one(
+    subject: Subject,
+    position: str,
+    pop: int,
+    via: str | None,
+    connect: Callable[[], Link],
+    time_limit: float,
+) -> EngineResult:
+    game = subject.game_for(position)
+    step, way = Step(game.position(position), pop), None if via is None else read_via(via)
+    if step.position.winner is not None:
+        raise InputError(f"player {step.position.winner} has already won in this position")
+
+    def examine(client: Client) -> EngineResult:
+        if not client.accepts(game.board):
+            return refusal(game.board)
+        inference = Inference(only(game.readings), complete=client.offers == "all")
+        driver = Driver(client, game.board, lambda _case: None)
+        try:
+            result = _verdict(inference, _ask(driver, game, step, way))
+        except EngineError as error:
+            result = broken_off(error, driver, inference)
+        return replace(result, boards=(game.board,), combination=dict(game.readings))
+
+    return converse(connect, time_limit, examine)
+
+
+def _ask(driver: Driver, game: Game, step: Step, way: Way | None) -> Case | None:
+    board, readings, position = game.board, game.readings, step.position
+    if way and retrace(driver, board, way, position):
+        return driver.ask([step.pop])[0]
+    if driver.can_jump:
+        proved = route_to(board, readings, position, thorough=True) is not None
+        return driver.jump(board, [step])[0] if proved else None
+    return driver.ask([step.pop])[0] if driver.walk_to(board, readings, position) else None
+
+
+def _verdict(inference: Inference, case: Case | None) -> EngineResult:
+    referee = inference.referee
+    if case is None:
+        return EngineResult("unknown", "no game was found that brings the engine to this position")
+    if referee.fits(case):
+        reason = "the answer to this one case is right; no other was checked"
+        return EngineResult("pass", reason, 1, only(referee.readings))
+    failure = Failure(blame_for(referee, case), exhibit_of(referee, case))
+    return EngineResult("fail", "the answer to this case is wrong", 1, failures=(failure,))

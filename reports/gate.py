@@ -1,0 +1,149 @@
+"""The gate's result for the terminal."""
+
+import io
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from popcheck.checks.gate.results import Breakdown, EngineResult, Exhibit, Failure
+from popcheck.checks.gate.wording import case_words, headline, outcome_words, undecided
+from popcheck.checks.results import Finding
+from popcheck.model import Board
+from popcheck.model.readings import spell
+from popcheck.reports import terminal
+from popcheck.reports.commands import game_flags
+from popcheck.reports.drawing import draw
+from popcheck.reports.gate_cases import board_view, exhibit_view, rerun_command
+from popcheck.reports.text import listing, plural
+from popcheck.spec.subject import Subject
+
+
+def plain_text(view: RenderableType) -> str:
+    buffer = io.StringIO()
+    Console(file=buffer, width=100, color_system=None).print(view, crop=False)
+    return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+
+
+def verdict_line(verdict: str, reason: str) -> Text:
+    return Text.assemble(terminal.verdict(verdict), terminal.line(f": {reason}"))
+
+
+def readings_view(
+    subject: Subject, combination: Mapping[str, str], readings: Mapping[str, tuple[str, ...]]
+) -> RenderableType:
+    """The reading of each question that is open, pinned or departed from."""
+    answers, unsure = subject.ruleset.answers, undecided(readings)
+    rows = []
+    for question, reading in combination.items():
+        answer = answers[question]
+        if answer.status in ("open", "decided") or reading != answer.default:
+            notes = [f"cannot tell: {unsure[question]}"] if question in unsure else []
+            if reading not in answer.admits:
+                notes.append("against the decision" if answer.status == "decided" else "house rule")
+            elif reading != answer.default:
+                notes.append(f"the default is {answer.default}")
+            rows.append((f"{question}={reading}", "; ".join(notes)))
+    nothing = terminal.line("This ruleset leaves no question of play open.")
+    return terminal.indented(terminal.table(rows) if rows else nothing)
+
+
+def _seat_lists(boards: Sequence[Board]) -> str:
+    return " ".join(",".join(map(str, board.seats)) for board in boards)
+
+
+@dataclass(frozen=True)
+class GateView:
+    subject: Subject
+    result: EngineResult
+    command: Sequence[str]
+    width: int = 100
+
+    def whole(self) -> RenderableType:
+        result = self.result
+        parts = [terminal.title(self.subject), *self._what_was_asked()]
+        sections = [self.failure(failure) for failure in result.failures]
+        if result.can_finish:
+            sections.append(self.finishing(result.can_finish))
+        if result.breakdown:
+            sections.append(self.breakdown(result.breakdown))
+        sections += [terminal.line(f"Warning: {text}", "yellow") for text in result.warnings]
+        for section in (*sections, verdict_line(result.verdict, result.reason)):
+            parts += [terminal.BLANK_LINE, section]
+        return Group(*parts)
+
+    def failure(self, failure: Failure) -> RenderableType:
+        exhibit, complete = failure.exhibit, self.result.engine["offers"] == "all"
+        parts = [
+            terminal.heading(headline(self.subject, failure)),
+            exhibit_view(self.subject, exhibit, failure.blame.topic, self.width, complete=complete),
+        ]
+        if conflict := failure.conflict:
+            other = conflict.exhibit
+            answer = listing(outcome_words(other.game, other.got))
+            text = (
+                f"That answer would be right under {conflict.question}={conflict.reading}, but "
+                f"this one contradicts that reading: {case_words(other)}, answered with {answer}."
+            )
+            parts.append(terminal.indented(terminal.line(text)))
+        return Group(*parts, self._rerun(exhibit))
+
+    def breakdown(self, breakdown: Breakdown) -> RenderableType:
+        parts: list[RenderableType] = [terminal.heading(f"Stopped: {breakdown.cause}")]
+        if breakdown.exhibit:
+            board = terminal.indented(board_view(breakdown.exhibit, self.width))
+            parts += [board, self._rerun(breakdown.exhibit)]
+        if breakdown.stderr:
+            parts.append(terminal.line("The end of its standard error:"))
+            parts.append(terminal.indented(terminal.line(breakdown.stderr)))
+        return Group(*parts)
+
+    def finishing(self, finding: Finding) -> RenderableType:
+        words = {"proved": "proved", "tested": "only tested", "unknown": "not decided"}
+        if finding.counterexample is None:
+            text = f"That a game can always be finished is {words[finding.verdict]}"
+            return terminal.line(f"{text} ({finding.scope}). {finding.note}".strip())
+        replay = finding.counterexample.replay
+        game = replay.game
+        changes = spell(game.readings.differences(self.subject.ruleset.defaults))
+        where = f"After {plural(len(replay.steps), 'pop')}, {game.word(replay.end)}"
+        explore = ["verify", "explore", *game_flags(self.subject, game)]
+        return Group(
+            terminal.heading(
+                f"The game cannot always be finished under {changes or 'the defaults'}."
+            ),
+            terminal.indented(
+                terminal.line(f"{where}: {finding.counterexample.fault}"),
+                terminal.BLANK_LINE,
+                terminal.line(draw(game, replay.end, (), self.width - 2)),
+            ),
+            terminal.command(f"  See it with: {shlex.join(explore)}"),
+        )
+
+    def _rerun(self, exhibit: Exhibit) -> RenderableType:
+        return terminal.command(f"  Rerun: {rerun_command(self.subject, exhibit, self.command)}")
+
+    def _what_was_asked(self) -> Iterator[RenderableType]:
+        result, engine = self.result, self.result.engine
+        rows = [("Engine", f"{engine['name']} ({engine['mode']} mode, offers {engine['offers']})")]
+        rows.append(("Seats", _seat_lists(result.boards)))
+        if result.refused:
+            rows.append(("Declined", plural(len(result.refused), "other seating")))
+        sources = ", ".join(f"{name} {n:,}" for name, n in result.sources.items() if n)
+        rows.append(("Cases", f"{result.cases:,} ({sources})" if sources else f"{result.cases:,}"))
+        if result.verdict == "pass" and (sweep := result.sweep):
+            unproved = f"; no way was found to reach {sweep['unproved']:,}" * bool(
+                sweep["unproved"]
+            )
+            covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
+            rows.append(("Sweep", covered + unproved))
+        if result.coverage:
+            rows.append(("By rule", ", ".join(f"{r} {n:,}" for r, n in result.coverage.items())))
+        yield terminal.table(rows)
+        if result.coverage and not result.breakdown:
+            explains = all(result.readings.values())
+            yield terminal.BLANK_LINE
+            yield terminal.heading("Readings" if explains else "The readings that fit best")
+            yield readings_view(self.subject, result.combination, result.readings)

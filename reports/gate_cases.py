@@ -1,0 +1,68 @@
+"""One case of the gate or of a log: drawn, as JSON, and as a command that runs it again."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from popcheck.checks.gate.cases import visible
+from popcheck.checks.gate.results import Blame, Exhibit
+from popcheck.checks.gate.wording import case_words, clause_words, outcome_words
+from popcheck.model import Position
+from popcheck.reports import terminal
+from popcheck.reports.commands import game_flags
+from popcheck.reports.drawing import draw
+from popcheck.spec.subject import Subject
+
+
+def rerun_command(subject: Subject, exhibit: Exhibit, command: Sequence[str]) -> str:
+    game = exhibit.game
+    case = ["--position", game.word(exhibit.position), "--pop", str(exhibit.pop)]
+    via = ["--via", exhibit.via] if exhibit.via else []
+    return shlex.join(["verify", "engine", *game_flags(subject, game), *case, *via, "--", *command])
+
+
+def _as_json(outcomes: Sequence[Position]) -> list[dict[str, Any]]:
+    return [outcome.to_outcome_json() for outcome in sorted(outcomes, key=lambda o: o[:2])]
+
+
+def exhibit_json(exhibit: Exhibit) -> dict[str, Any]:
+    return {
+        "board": exhibit.game.board.to_json(),
+        "position": exhibit.position.to_json(),
+        "pop": exhibit.pop,
+        "expected": _as_json(exhibit.expected),
+        "got": _as_json(exhibit.got),
+    }
+
+
+def blame_json(subject: Subject, blame: Blame) -> dict[str, Any]:
+    clause = next((clause.id for clause in subject.ruleset.clauses_on(blame.topic)), None)
+    return {"kind": blame.kind, "problem": blame.problem, "topic": blame.topic, "clause": clause}
+
+
+def board_view(exhibit: Exhibit, width: int) -> RenderableType:
+    drawing = draw(exhibit.game, exhibit.position, (), width - 2)
+    return Group(terminal.line(case_words(exhibit)), terminal.BLANK_LINE, terminal.line(drawing))
+
+
+def exhibit_view(
+    subject: Subject, exhibit: Exhibit, topic: str, width: int, *, complete: bool
+) -> RenderableType:
+    """With `complete`, every outcome was expected; without, any one of them."""
+    game, expected = exhibit.game, [*map(visible, exhibit.expected)]
+
+    def listed(outcomes: Sequence[Position], others: Sequence[Position], mark: str) -> str:
+        shared = [o for o in outcomes if o in others]
+        odd = [o for o in outcomes if o not in others]
+        words = outcome_words(game, shared) if shared or not odd else []
+        return "\n".join(words + [f"{word}{mark}" for word in outcome_words(game, odd) if odd])
+
+    missing = "  <- missing" if complete else ""
+    rows = [
+        ("Clause", clause_words(subject, topic, game.readings)),
+        ("Expected" if complete else "Allowed", listed(expected, exhibit.got, missing)),
+        ("Got", listed(exhibit.got, expected, "  <- wrong")),
+    ]
+    return terminal.indented(board_view(exhibit, width), terminal.BLANK_LINE, terminal.table(rows))
