@@ -5,8 +5,8 @@ from math import comb
 
 from popcheck.checks.results import Counterexample, Findings
 from popcheck.model import Game, Replay
-from popcheck.model.explanation import violations
 from popcheck.model.board import FACES
+from popcheck.model.explanation import violations
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,10 @@ class Exploration:
 def estimate_states(game: Game) -> int:
     """Roughly how many positions there are, by counting the ways to set pieces on the board."""
     board = game.board
-    stacks, has_goal = game.readings["own-landing"] == "stack", game.end - game.lane_start >= board.lane
+    stacks, has_goal = (
+        game.readings["own-landing"] == "stack",
+        game.end - game.lane_start >= board.lane,
+    )
 
     def ways(free: int, players: int) -> int:
         if not players:
@@ -49,7 +52,9 @@ def estimate_states(game: Game) -> int:
         for on_track in range(min(board.pieces, free) + 1):
             on_board = comb(free + (on_track - 1) * stacks, on_track) if on_track else 1
             off_track = range(board.pieces - on_track + 1)
-            in_lane = sum(comb(board.lane, n) * (off_track[-n - 1] + 1 if has_goal else 1) for n in off_track)
+            in_lane = sum(
+                comb(board.lane, n) * (off_track[-n - 1] + 1 if has_goal else 1) for n in off_track
+            )
             total += on_board * in_lane * ways(free - on_track, players - 1)
         return total
 

@@ -1,13 +1,14 @@
 """An unknown position and pop, for z3 to reason about or to fill in."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, pairwise
 
 from popcheck.checks.smt import Solution, Solver, value_of
 from popcheck.model import QUESTIONS, YARD, Board, Game, Memory, Position, Readings, rules, staging
-from popcheck.model.board import FACES, MIN_TRACK, SEATS
-from popcheck.model.properties import is_well_formed
+from popcheck.model.board import FACES, MAX_LANE, MAX_TRACK, MIN_TRACK, SEATS
+from popcheck.model.properties import colours_mix_as_allowed, each_colour_is_well_formed
 from popcheck.model.readings import Choices
 from popcheck.model.scene import Option, Piece, Ruling, Scene, Table, reading_number
 from popcheck.model.terms import (
@@ -47,14 +48,18 @@ def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution
     """A solution whose readings differ from `base` in as few questions as can be."""
     best = solver.solve()
     if best is not None:
-        changes = count(no(reading_is(q, base[q])) for q, among in choices.items() if len(among) > 1)
+        changes = count(
+            no(reading_is(q, base[q])) for q, among in choices.items() if len(among) > 1
+        )
         for bound in range(len(readings_in(best).differences(base))):
             if found := solver.solve(changes <= bound):
                 return found
     return best
 
 
-def is_matched(option: Option, among: Sequence[Option], alike: Callable[[Option, Option], Bool]) -> Bool:
+def is_matched(
+    option: Option, among: Sequence[Option], alike: Callable[[Option, Option], Bool]
+) -> Bool:
     """Whether, if this option is enabled, so is one like it that plays the same piece."""
     twins = (other for other in among if other.played == option.played)
     return implies(option.enabled, any_of(*(all_of(o.enabled, alike(option, o)) for o in twins)))
@@ -74,10 +79,16 @@ def stand_alike(first: Iterable[Piece], second: Iterable[Piece]) -> Bool:
     return all_of(*(a.progress == b.progress for a, b in zip(first, second, strict=False)))
 
 
+def nobody_has_won(scene: Scene) -> Bool:
+    owners = range(len(scene.table.starts))
+    colours = ([piece for piece in scene.pieces if piece.owner == owner] for owner in owners)
+    return no(any_of(*(rules.has_won(scene.table, own) for own in colours)))
+
+
 class Frame:
     """Any position and pop on `board` with `turn` to move, under any of `choices`.
 
-    With no `turn`, the seats are unknown too: since the rules see the table from the mover's
+    With no `turn`, each start may be any cell: since the rules see the table from the mover's
     chair, that covers every seating and every mover. `any_size` leaves track and lane unknown.
     """
 
@@ -89,9 +100,9 @@ class Frame:
         self.progress = staging.unknown_pieces(board.players, board.pieces)
         self._quarter: Num = number("quarter") if any_size else board.track // SEATS
         self._lane: Num = number("lane") if any_size else board.lane
-        self._seats: list[Num] = list(board.seats)
+        self._starts = [self._quarter * seat for seat in staging.from_turn(board.seats, self.turn)]
         if turn is None:
-            self._seats = [number(f"seat{player}") for player in range(board.players)]
+            self._starts = [number(f"start{player}") for player in range(board.players)]
 
     @cached_property
     def scene(self) -> Scene:
@@ -101,16 +112,10 @@ class Frame:
     def ruling(self) -> Ruling:
         return rules.rule_on(self.scene, self.pop)
 
-    @cached_property
-    def options_of_any_pop(self) -> list[Option]:
-        return [option for pop in FACES for option in rules.rule_on(self.scene, pop).options]
-
     def scene_under(self, readings: Mapping[str, str]) -> Scene:
         """The same unknown position, with some questions answered so."""
-        corners = [self._quarter * seat for seat in range(SEATS)]
-        starts = [pick_from(seat, corners) for seat in staging.from_turn(self._seats, self.turn)]
         choices = {**self.choices, **{question: (name,) for question, name in readings.items()}}
-        table = Table(self._quarter, self._lane, self.board.pieces, tuple(starts), choices)
+        table = Table(self._quarter, self._lane, self.board.pieces, tuple(self._starts), choices)
         memory = staging.unknown_memory(self.choices, self.board.pieces)
         return staging.scene_of(table, staging.from_turn(self.progress, self.turn), memory)
 
@@ -120,8 +125,7 @@ class Frame:
         return all_of(
             self._quarter >= MIN_TRACK // SEATS,
             self._lane >= self.board.pieces,
-            *(between(0, seat, SEATS - 1) for seat in self._seats),
-            *(first != second for first, second in combinations(self._seats, 2)),
+            *(between(0, start, self._quarter * SEATS - 1) for start in self._starts),
             readings_within(self.choices),
             between(FACES[0], self.pop, FACES[-1]),
         )
@@ -129,19 +133,26 @@ class Frame:
     @cached_property
     def is_live(self) -> Bool:
         """The setting holds, and the position is well-formed, sorted, and won by nobody."""
-        scene, owners = self.scene, range(self.board.players)
-        colours = ([piece for piece in scene.pieces if piece.owner == owner] for owner in owners)
+        return all_of(self.each_colour_is_live, colours_mix_as_allowed(self.scene))
+
+    @cached_property
+    def each_colour_is_live(self) -> Bool:
+        """The same, except that pieces of different colours may share any cell."""
         return all_of(
             self.setting,
-            is_well_formed(scene),
+            each_colour_is_well_formed(self.scene),
             *(low <= high for own in self.progress for low, high in pairwise(own)),
-            *(no(rules.has_won(scene.table, own)) for own in colours),
+            nobody_has_won(self.scene),
         )
 
+    @cached_property
+    def fits_the_limits(self) -> Bool:
+        return all_of(self._quarter <= MAX_TRACK // SEATS, self._lane <= MAX_LANE)
+
     def game(self, solution: Solution) -> Game:
+        """The solution's game, for a frame with a `turn`."""
         track, lane = value_of(self._quarter, solution) * SEATS, value_of(self._lane, solution)
-        seats = tuple(value_of(seat, solution) for seat in self._seats)
-        return Game(Board(track, lane, self.board.pieces, seats), readings_in(solution))
+        return Game(replace(self.board, track=track, lane=lane), readings_in(solution))
 
     def position(self, solution: Solution) -> Position:
         pieces = (tuple(sorted(value_of(p, solution) for p in own)) for own in self.progress)

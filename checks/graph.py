@@ -7,7 +7,14 @@ from functools import cached_property
 
 import networkx as nx
 
-from popcheck.checks.exploration import Exploration, GraphFacts, breaking_step, estimate_states, scope_of, trap
+from popcheck.checks.exploration import (
+    Exploration,
+    GraphFacts,
+    breaking_step,
+    estimate_states,
+    scope_of,
+    trap,
+)
 from popcheck.checks.limits import Clock, Limits
 from popcheck.checks.results import Counterexample, Finding, LimitError, Progress, quietly
 from popcheck.checks.solitaire import alone, with_piece_moved
@@ -34,7 +41,9 @@ class StateGraph:
     One colour alone has extra edges, for the captures that opponents could make.
     """
 
-    def __init__(self, game: Game, starts: Iterable[Position], limits: Limits, clock: Clock) -> None:
+    def __init__(
+        self, game: Game, starts: Iterable[Position], limits: Limits, clock: Clock
+    ) -> None:
         self.game, self._limits, self._clock = game, limits, clock
         self.graph: nx.DiGraph[int] = nx.DiGraph()
         # A dictionary for each edge would triple the memory, so its pops are kept as one byte.
@@ -151,7 +160,9 @@ class StateGraph:
     def breaches(self) -> dict[str, list[int]]:
         """For each invariant, the nodes with a step that breaks it."""
         game, found = self.game, {name: list[int]() for name in INVARIANTS}
-        monitors = [compile_monitor(game.board, game.readings, t) for t in range(game.board.players)]
+        monitors = [
+            compile_monitor(game.board, game.readings, t) for t in range(game.board.players)
+        ]
         for number in self.live:
             position = self.positions[number]
             for name in monitors[position.turn](position):
@@ -178,7 +189,9 @@ class StateGraph:
             return Finding("proved", scope_of(self.game), METHOD)
         example: Counterexample | None = None
         if replay := self.shortest_game(bad):
-            example = breaking_step(replay, name) if name in INVARIANTS else trap(replay, name, player)
+            example = (
+                breaking_step(replay, name) if name in INVARIANTS else trap(replay, name, player)
+            )
         if example:
             return Finding("refuted", str(self.game.board), METHOD, example)
         note = "it fails only after captures, which one colour alone cannot replay"
@@ -188,7 +201,9 @@ class StateGraph:
         sizes = [len(component) for component in nx.strongly_connected_components(self.graph)]
         doomed = set().union(*map(self.doomed, range(self.game.board.players)))
         endless = self.shortest_game(self.endless)
-        return GraphFacts(self.transitions, len(sizes), max(sizes), len(doomed), not self.endless, endless)
+        return GraphFacts(
+            self.transitions, len(sizes), max(sizes), len(doomed), not self.endless, endless
+        )
 
     def graphml(self) -> Iterator[str]:
         """The graph as GraphML, a line at a time, so that the export needs no more memory."""
@@ -226,4 +241,6 @@ def explore_graph(
         return Exploration(game, "graph", len(graph.live), properties, graph.facts()), graph
     except LimitError as error:
         unknown = Finding("unknown", str(game.board), METHOD, note=str(error))
-        return Exploration(game, "graph", None, dict.fromkeys(PROPERTIES, unknown), None, str(error)), None
+        return Exploration(
+            game, "graph", None, dict.fromkeys(PROPERTIES, unknown), None, str(error)
+        ), None

@@ -2,18 +2,20 @@
 
 from dataclasses import replace
 
+from popcheck.checks.diagrams.layout import Layout
+from popcheck.model.board import FACES
 from popcheck.checks.frame import Frame, agree, stand_alike
 from popcheck.checks.obligations import Obligation, induction
 from popcheck.checks.solitaire import Own
 from popcheck.model import YARD, rules, staging
-from popcheck.model.properties import Invariant, is_well_formed
+from popcheck.model.properties import Invariant, each_colour_is_well_formed
 from popcheck.model.scene import Option, Recall, Scene
-from popcheck.model.terms import Bool, Num, all_of, any_of, between, count, implies, iff, no, total
+from popcheck.model.terms import Bool, Num, all_of, any_of, between, count, iff, implies, no, pick, total
 
 
 def well_formed(frame: Frame) -> Obligation:
     """What every other lemma assumes of a position."""
-    return induction("well-formed", frame, Invariant(is_well_formed))
+    return induction("well-formed", frame, Invariant(each_colour_is_well_formed))
 
 
 def _pops_in_hand(memory: Recall) -> Num:
@@ -22,32 +24,45 @@ def _pops_in_hand(memory: Recall) -> Num:
 
 def makes_headway(scene: Scene, option: Option) -> Bool:
     """The step ends the turn, or raises a bounded rank, so it cannot be repeated for ever."""
-    before = total(piece.progress for piece in scene.own)
-    after = total(piece.progress for piece in option.pieces[: len(scene.own)])
+    pairs = zip(scene.own, option.pieces, strict=False)
+    gain = total(pick(old.present, new.progress - old.progress, 0) for old, new in pairs if new is not old)
     uses_a_pop = _pops_in_hand(option.memory) < _pops_in_hand(scene.memory)
-    gains = any_of(after > before, all_of(after == before, uses_a_pop))
+    gains = any_of(gain > 0, all_of(gain == 0, uses_a_pop))
     return all_of(option.enabled, any_of(no(option.again), gains))
 
 
-def no_headway(frame: Frame) -> Bool:
-    return no(any_of(*(makes_headway(frame.scene, option) for option in frame.options_of_any_pop)))
+def no_headway(scene: Scene) -> Bool:
+    options = (option for pop in FACES for option in rules.rule_on(scene, pop).options)
+    return no(any_of(*(makes_headway(scene, option) for option in options)))
 
 
 def turns_end(frame: Frame) -> Obligation:
     claim = "Some pop always ends the turn or brings its end nearer."
-    return Obligation("headway", claim, [frame.is_live, no_headway(frame)])
+    return Obligation("headway", claim, [frame.each_colour_is_live, no_headway(frame.scene)])
 
 
-def can_leave_alone(frame: Frame, rival: int) -> Obligation:
-    scene = frame.scene
+def can_spare_each_rival(layout: Layout) -> bool:
+    """Whether a mover can always make headway without touching any one given opponent.
 
-    def spares(option: Option) -> Bool:
-        theirs = ([p for p in pieces if p.owner == rival] for pieces in (scene.pieces, option.pieces))
-        return all_of(makes_headway(scene, option), stand_alike(*theirs))
+    This counts ways to dodge, at which diagrams are far better than z3.
+    """
 
-    claim = f"The mover can make headway without touching player {rival}, counted from the mover."
-    cannot = no(any_of(*map(spares, frame.options_of_any_pop)))
-    return Obligation(f"spares-{rival}", claim, [frame.is_live, cannot])
+    def spares(scene: Scene, option: Option, rival: int) -> Bool:
+        touched = (
+            all_of(before.present, after.progress != before.progress)
+            for before, after in zip(scene.pieces, option.pieces, strict=True)
+            if after is not before and before.owner == rival
+        )
+        return all_of(makes_headway(scene, option), no(any_of(*touched)))
+
+    players, positions = layout.board.players, layout.is_encoding & layout.is_live
+    for turn in range(players):
+        scene = layout.scene(turn)
+        options = [option for pop in FACES for option in rules.rule_on(scene, pop).options]
+        ways = (any_of(*(spares(scene, o, rival) for o in options)) for rival in range(1, players))
+        if any((positions & ~way).satisfiable() for way in layout.logic.truths(ways)):
+            return False
+    return True
 
 
 def moves_as_if_alone(frame: Frame) -> Obligation:
@@ -61,7 +76,7 @@ def moves_as_if_alone(frame: Frame) -> Obligation:
 
     same = agree(frame.ruling.options, rules.rule_on(by_itself, frame.pop).options, alike)
     claim = "Opponents make no difference to what the mover's own pieces can do."
-    return Obligation("as-if-alone", claim, [frame.is_live, no(same)])
+    return Obligation("as-if-alone", claim, [frame.each_colour_is_live, no(same)])
 
 
 def rivals_only_lose_track_pieces(frame: Frame) -> Obligation:
@@ -72,7 +87,9 @@ def rivals_only_lose_track_pieces(frame: Frame) -> Obligation:
         fates = (
             any_of(
                 after.progress == before.progress,
-                all_of(after.progress == YARD, between(0, before.progress, scene.table.lane_start - 1)),
+                all_of(
+                    after.progress == YARD, between(0, before.progress, scene.table.lane_start - 1)
+                ),
             )
             for before, after in pairs
         )
@@ -80,20 +97,27 @@ def rivals_only_lose_track_pieces(frame: Frame) -> Obligation:
         return implies(option.enabled, all_of(forgets, *fates))
 
     claim = "All that a step does to an opponent is to send pieces from the track to the yard."
-    return Obligation("only-captures", claim, [frame.is_live, no(all_of(*map(in_order, frame.ruling.options)))])
+    return Obligation(
+        "only-captures", claim, [frame.each_colour_is_live, no(all_of(*map(in_order, frame.ruling.options)))]
+    )
+
+
+def lane_is(scene: Scene, lane: Own) -> Bool:
+    """Whether the mover's lane holds exactly these pieces."""
+    places = range(staging.known(scene.table.lane_start), staging.known(scene.table.end) + 1)
+    held = {at: count(piece.progress == at for piece in scene.own) for at in places}
+    return all_of(*(held[at] == lane.count(at) for at in places))
 
 
 def lanes_stay_dead(frame: Frame, lanes: list[Own]) -> Obligation:
-    scene, table = frame.scene, frame.scene.table
-    places = range(staging.known(table.lane_start), staging.known(table.end) + 1)
+    scene = frame.scene
 
     def is_dead(state: Scene) -> Bool:
-        held = {at: count(piece.progress == at for piece in state.own) for at in places}
-        return any_of(*(all_of(*(held[at] == lane.count(at) for at in places)) for lane in lanes))
+        return any_of(*(lane_is(state, lane) for lane in lanes))
 
     escapes = (
         all_of(option.enabled, any_of(option.won, no(is_dead(staging.scene_after(scene, option)))))
         for option in frame.ruling.options
     )
     claim = "No step takes the mover's lane out of a set of fillings that do not win."
-    return Obligation("dead-lanes", claim, [frame.is_live, is_dead(scene), any_of(*escapes)])
+    return Obligation("dead-lanes", claim, [frame.each_colour_is_live, is_dead(scene), any_of(*escapes)])

@@ -10,6 +10,8 @@ from random import Random
 
 from popcheck.checks import lemmas
 from popcheck.checks.diagrams.explorer import StateSpace, explore_symbolically
+from oxidd.util import DDMemoryError
+from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Logic
 from popcheck.checks.exploration import scope_of
 from popcheck.checks.limits import Clock, Limits
@@ -22,6 +24,7 @@ from popcheck.model import Game
 from popcheck.model.properties import LIVENESS
 
 _GAMES, _POPS_A_GAME = 40, 30_000
+_MEGABYTES = 400
 _ARGUMENT = "one-colour diagrams and z3 lemmas"
 
 
@@ -33,11 +36,13 @@ class _Argument:
     @cached_property
     def _alone(self) -> StateSpace:
         game = alone(self.game)
-        return StateSpace(game, Logic.sized_for(game, Limits().megabytes), Clock(self.timeout))
+        return StateSpace(game, Logic.sized_for(game, _MEGABYTES), Clock(self.timeout))
 
     @cached_property
     def turns_end(self) -> bool:
-        return lemmas.turns_end(self.traps.frame).holds(self.timeout) and self.traps.basic_lemmas_hold
+        return (
+            lemmas.turns_end(self.traps.frame).holds(self.timeout) and self.traps.basic_lemmas_hold
+        )
 
     def missing_premise(self) -> str:
         """The first premise of the argument that does not hold, or nothing."""
@@ -45,12 +50,11 @@ class _Argument:
         hopeless = space.relation.spills | ~space.colours[0].can_finish_unaided
         if (space.live & hopeless).satisfiable():
             return "One colour alone can always finish."
-        premises = [
-            lemmas.moves_as_if_alone(frame),
-            *(lemmas.can_leave_alone(frame, rival) for rival in range(1, self.game.board.players)),
-        ]
-        failed = next((lemma.claim for lemma in premises if not lemma.holds(self.timeout)), "")
-        return failed or ("" if self.traps.basic_lemmas_hold else "Positions stay well-formed.")
+        if not (lemma := lemmas.moves_as_if_alone(frame)).holds(self.timeout):
+            return lemma.claim
+        if not lemmas.can_spare_each_rival(Layout(Logic.sized_for(self.game, _MEGABYTES), self.game)):
+            return "A player can always hand the turn on without capturing a given opponent."
+        return "" if self.traps.basic_lemmas_hold else "Opponents only ever capture on the track."
 
     def findings(self, seed: int) -> dict[str, Finding]:
         proved = Finding("proved", scope_of(self.game), _ARGUMENT)
@@ -77,12 +81,16 @@ class _Argument:
         return dict.fromkeys(LIVENESS, Finding("tested", scope, "random play", note=note))
 
 
-def decide_liveness(game: Game, timeout: float = DEFAULT_TIMEOUT, seed: int = 0) -> dict[str, Finding]:
+def decide_liveness(
+    game: Game, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
+) -> dict[str, Finding]:
     """`can-finish`, `no-doomed-player` and `turn-ends`. The timeout is for each step."""
     try:
         found = _Argument(game, timeout).findings(seed)
-    except LimitError as error:
-        return dict.fromkeys(LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=str(error)))
+    except (LimitError, DDMemoryError) as error:
+        return dict.fromkeys(
+            LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=str(error))
+        )
     return {name: found[name] for name in LIVENESS}
 
 

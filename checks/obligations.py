@@ -37,6 +37,8 @@ def fails_in_a_step(frame: Frame, invariant: Invariant) -> Bool:
 
 def induction(name: str, frame: Frame, invariant: Invariant, given: Bool = True) -> Obligation:
     """The invariant holds at the opening, and no step from a `given` position breaks it."""
-    fails = any_of(fails_at_opening(frame, invariant), all_of(given, fails_in_a_step(frame, invariant)))
+    fails = any_of(
+        fails_at_opening(frame, invariant), all_of(given, fails_in_a_step(frame, invariant))
+    )
     claim = f"{name} holds at the opening and after every step, for {frame.board.players} players."
     return Obligation(name, claim, [frame.setting, fails])

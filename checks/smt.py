@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from popcheck.checks.results import LimitError
 from popcheck.model.program import Syntax, as_source, flatten
-from popcheck.model.terms import Bool, Num, Term
+from popcheck.model.terms import COMPARISONS, Bool, Num, Term, all_of, any_of, no
 
 Solution: TypeAlias = Mapping[str, int]
 DEFAULT_TIMEOUT = 60.0
@@ -19,14 +19,39 @@ def _prefix(symbol: str) -> Callable[[Sequence[str]], str]:
 
 _SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "eq": "=", "lt": "<", "le": "<=", "pick": "ite"}
 _SMT: Syntax = {op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not")}
+_CONNECTIVES: Mapping[str, Callable[..., Bool]] = {"and": all_of, "or": any_of, "not": no}
 
 
 def _constant(value: int) -> str:
     return f"(- {-value})" if value < 0 else str(value).lower()
 
 
+def _by_cases(condition: Bool, done: dict[int, tuple[Term, Bool]]) -> Bool:
+    """Split each comparison with a piece that may be in its yard; z3 is then far faster."""
+    if not isinstance(condition, Term):
+        return condition
+    if id(condition) not in done:
+        op, args, result = condition.op, condition.args, cast(Bool, condition)
+        if op in _CONNECTIVES:
+            result = _CONNECTIVES[op](*(_by_cases(arg, done) for arg in args))
+        elif op in COMPARISONS and (side := next(filter(_may_be_yard, args), None)) is not None:
+            test, *branches = side.args
+            cases = (COMPARISONS[op](*(b if arg is side else arg for arg in args)) for b in branches)
+            then, otherwise = (_by_cases(case, done) for case in cases)
+            result = any_of(all_of(test, then), all_of(no(test), otherwise))
+        # The key is kept alive, since a freed term's id may be used again.
+        done[id(condition)] = condition, result
+    return done[id(condition)][1]
+
+
+def _may_be_yard(value: Num) -> bool:
+    then = value.args[1] if isinstance(value, Term) and value.op == "pick" else None
+    return type(then) is int and then < 0
+
+
 def declarations_and_assertions(assertions: Sequence[Bool]) -> str:
-    program = flatten(assertions)
+    done: dict[int, tuple[Term, Bool]] = {}
+    program = flatten(_by_cases(assertion, done) for assertion in assertions)
     definitions, outputs = as_source(program, _SMT, _constant)
     sorts = ("Int", "Bool")
     lines = [f"(declare-const {line.name} {sorts[line.is_truth]})" for line in program.inputs]
@@ -56,6 +81,8 @@ class Solver:
         # A context of its own keeps each answer independent of what was solved before.
         self._solver = z3.SimpleSolver(ctx=z3.Context())
         self._solver.set(timeout=max(1, min(int(timeout * 1000), 2**31)))
+        # The older simplex solver is about twice as fast on these small integers.
+        self._solver.set("arith.solver", 2)
         self._timeout = timeout
         self.add(*assertions)
 

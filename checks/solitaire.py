@@ -78,6 +78,11 @@ class Solitaire:
     def has_possible_lane(self, own: Own) -> bool:
         return own[-1] < self._game.lane_start or self.lane_of(own) in self._lane_steps
 
+    @property
+    def lanes(self) -> list[Own]:
+        """The ways of filling a lane that can arise."""
+        return list(self._lane_steps)
+
     def dead_lanes(self) -> list[Own]:
         """The ways of filling a lane that can arise and seem never to be completed."""
         steps, pieces = self._lane_steps, self._game.board.pieces
@@ -97,7 +102,9 @@ class Solitaire:
         while waiting:
             if (lane := waiting.popleft()) not in steps:
                 outside = game.board.pieces - len(lane)
-                starts = {(*[YARD] * (outside - 1), at, *lane) if outside else lane for at in approaches}
+                starts = {
+                    (*[YARD] * (outside - 1), at, *lane) if outside else lane for at in approaches
+                }
                 steps[lane] = {
                     self.lane_of(outcome.pieces[0])
                     for own, pop in product(starts, FACES)

@@ -1,7 +1,8 @@
 """Refuting liveness on a full board: a game that reaches a trap, and a check that it is one."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, product
+from functools import cached_property, partial
 from random import Random
 
 from popcheck.checks import lemmas
@@ -11,12 +12,13 @@ from popcheck.checks.playouts import wander, without_loops
 from popcheck.checks.results import Finding
 from popcheck.checks.routes import Routes
 from popcheck.checks.smt import Solver
-from popcheck.checks.solitaire import Solitaire
+from popcheck.checks.solitaire import Solitaire, with_piece_moved
+from popcheck.model.terms import any_of
 from popcheck.model import YARD, Game, Position, Replay
 from popcheck.model.board import FACES
 from popcheck.model.readings import only
 
-_STALLS_TO_TRY, _GAMES_TO_TRY, _POPS_A_GAME = 4, 30, 3000
+_STALLS_TO_TRY, _GAMES_TO_TRY, _POPS_A_GAME = 3, 30, 800
 _LARGEST_TRAP = 3000
 
 
@@ -36,6 +38,20 @@ def closed_off(game: Game, start: Position) -> set[str]:
             waiting += [outcome for outcome in outcomes if outcome not in seen]
             seen.update(outcomes)
     return {"can-finish", "no-doomed-player"} | (set() if turn_ends else {"turn-ends"})
+
+
+def stalls_for_ever(game: Game, start: Position) -> bool:
+    """Whether no run of pops from here ends the turn."""
+    seen, waiting = {start}, [start]
+    while waiting:
+        position = waiting.pop()
+        for pop in FACES:
+            outcomes = game.successors(position, pop)
+            if any(outcomes.values()):
+                return False
+            waiting += outcomes.keys() - seen
+            seen.update(outcomes)
+    return True
 
 
 def listed_trap(replay: Replay) -> dict[str, Finding]:
@@ -65,7 +81,9 @@ class Traps:
             pieces = (dead,) * victims + (waiting,) * (board.players - victims)
 
             def is_trap(position: Position, victims: int = victims) -> bool:
-                return all(self._solitaire.lane_of(own) in lanes for own in position.pieces[:victims])
+                return all(
+                    self._solitaire.lane_of(own) in lanes for own in position.pieces[:victims]
+                )
 
             if replay := self._reach((Position(t, pieces) for t in range(board.players)), is_trap):
                 method = "z3 shows that the lane can never be filled"
@@ -77,28 +95,39 @@ class Traps:
         basics = (lemmas.well_formed, lemmas.rivals_only_lose_track_pieces)
         return all(lemma(self.frame).holds(self._timeout) for lemma in basics)
 
-    def stall(self, suspects: Iterable[Position] | None = None) -> dict[str, Finding]:
-        """Findings from a turn that cannot end, at one of the suspects or wherever z3 sees one."""
-        def is_trap(position: Position) -> bool:
-            goes_on = (any(self.game.successors(position, pop).values()) for pop in FACES)
-            return not any(goes_on) and "turn-ends" in closed_off(self.game, position)
+    def stall(self) -> dict[str, Finding]:
+        """Findings from a turn that cannot end, wherever z3 sees one that play can reach."""
+        game = self.game
 
-        if suspects is None:
-            frame = Frame(self.game.board, only(self.game.readings))
-            solver = Solver(frame.is_live, lemmas.no_headway(frame), timeout=self._timeout)
-            if solver.solve() is None:
-                return {}
-            suspects = map(frame.position, frame.simplest(solver, _STALLS_TO_TRY))
-        replay = self._reach(filter(is_trap, suspects), is_trap)
+        is_trap = partial(stalls_for_ever, game)
+        frame = Frame(game.board, only(game.readings))
+        possible = any_of(*(lemmas.lane_is(frame.scene, held) for held in self._solitaire.lanes))
+        solver = Solver(frame.is_live, possible, lemmas.no_headway(frame.scene), timeout=self._timeout)
+        if solver.solve() is None:
+            return {}
+        suspects = map(frame.position, frame.simplest(solver, _STALLS_TO_TRY))
+        targets = (target for suspect in suspects for target in self._with_time_to_spare(suspect))
+        replay = self._reach(filter(is_trap, targets), is_trap)
         return listed_trap(replay) if replay else {}
+
+    def _with_time_to_spare(self, position: Position) -> Iterator[Position]:
+        """The position, and then with pieces finished: they explain how players spent their turns."""
+        yield position
+        end, ready = self.game.end, []
+        for own in position.pieces:
+            spare = own[0] == YARD and end not in own
+            ready.append([with_piece_moved(own, YARD, end), own] if spare else [own])
+        for pieces in islice(product(*ready), 2):
+            if not any(map(self.game.is_home, pieces)):
+                yield position._replace(pieces=pieces)
 
     def _reach(self, targets: Iterable[Position], is_trap: Callable[[Position], bool]) -> Replay | None:
         """A game that ends in one of the targets, or failing that, in any such trap."""
         for target in targets:
-            if replay := self._routes.find(target, attempts=3):
+            if replay := self._routes.find(target, attempts=2):
                 return replay
         for seed in range(_GAMES_TO_TRY):
             replay = wander(self.game, Random(seed), _POPS_A_GAME, is_trap)
             if replay.end.winner is None and is_trap(replay.end):
-                return self._routes.find(replay.end, attempts=3) or without_loops(replay)
+                return self._routes.find(replay.end, attempts=2) or without_loops(replay)
         return None

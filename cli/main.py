@@ -15,6 +15,11 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 MODULES = {
     "rules": "spec_commands",
     "moves": "spec_commands",
+    "engine": "engine_commands",
+    "serve": "engine_commands",
+    "vectors": "engine_commands",
+    "log": "engine_commands",
+    "schema": "engine_commands",
 }
 
 

@@ -46,10 +46,11 @@ class Game:
         """A checked, sorted position. Raises `InputError` if it is impossible on this board."""
         position = notation.read_position(value, self.lane_start)
         self._check_shape(position)
+        position = position._replace(memory=self._checked_memory(position.memory))
         scene = staging.scene_at(self.board, only(self.readings), position)
         if not is_well_formed(scene):
             raise InputError(
-                f"in {self.word(position)} two pieces share a cell, which these readings rule out"
+                f"in {self.word(position)} two pieces share a cell, or the memory does not fit the pieces; these readings rule that out"
             )
         winners = [player for player, own in enumerate(position.pieces) if self.is_home(own)]
         if len(winners) > 1:
@@ -126,7 +127,11 @@ class Game:
                     f"player {player} has a piece off the board: progress runs from -1 (y) to "
                     f"{self.end} ({notation.write_progress(self.end, self.lane_start)})"
                 )
-        limits = staging.memory_limits(only(self.readings), board.pieces)
-        for name, value, limit in zip(Memory._fields, position.memory, limits, strict=True):
-            if not 0 <= value <= limit:
-                raise InputError(f'"{name}" is {value}, but these readings allow 0 to {limit}')
+
+    def _checked_memory(self, memory: Memory) -> Memory:
+        """A field that these readings don't use is dropped, like any key that is not known."""
+        limits = staging.memory_limits(only(self.readings), self.board.pieces)
+        for name, value, limit in zip(Memory._fields, memory, limits, strict=True):
+            if limit and not 0 <= value <= limit:
+                raise InputError(f'"{name}" must be from 0 to {limit}, not {value}')
+        return Memory(*(value if limit else 0 for value, limit in zip(memory, limits, strict=True)))

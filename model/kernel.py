@@ -11,10 +11,10 @@ from popcheck.model import rules, staging
 from popcheck.model.board import FACES, Board
 from popcheck.model.position import BLANK, Memory, Position
 from popcheck.model.program import ARITHMETIC, Syntax, as_source, flatten, infix
-from popcheck.model.readings import Readings, only
-from popcheck.model.terms import Num, all_of, any_of, no, number
-from popcheck.model.scene import Scene
 from popcheck.model.properties import INVARIANTS
+from popcheck.model.readings import Readings, only
+from popcheck.model.scene import Scene
+from popcheck.model.terms import Num, all_of, any_of, no, number
 
 Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
 """From a position and a pop to each outcome, and whether it may end the mover's turn."""
@@ -58,7 +58,9 @@ def compile_monitor(board: Board, readings: Readings, turn: int) -> Callable[[Po
         ]
     )
     broken = f"list(compress({tuple(INVARIANTS)}, {_tuple(outputs)}))"
-    monitor: Callable[[Position], list[str]] = _function(board, "position", [*lines, f"return {broken}"])
+    monitor: Callable[[Position], list[str]] = _function(
+        board, "position", [*lines, f"return {broken}"]
+    )
     return monitor
 
 
@@ -86,7 +88,13 @@ def _function(board: Board, parameters: str, body: list[str]) -> Any:
         f"{_tuple([_tuple(own) for own in _piece_names(board)])} = pieces = position[1]",
         f"{_tuple(list(Memory._fields))} = position[2]",
     ]
-    scope = {"Position": Position, "Memory": Memory, "BLANK": BLANK, "compress": compress, "new": tuple.__new__}
+    scope = {
+        "Position": Position,
+        "Memory": Memory,
+        "BLANK": BLANK,
+        "compress": compress,
+        "new": tuple.__new__,
+    }
     exec("\n    ".join([f"def compiled({parameters}):", *unpack, *body]), scope)
     return scope["compiled"]
 

@@ -238,7 +238,9 @@ def bumps(scene: Scene, move: Move, square: Num) -> list[Bool]:
 
 
 def sent_back(table: Table, piece: Piece, hit: Bool) -> Piece:
-    return piece_at(table, piece.owner, pick(hit, YARD, piece.progress), piece.present)
+    waiting = piece_at(table, piece.owner, YARD)
+    progress = pick(hit, waiting.progress, piece.progress)
+    return Piece(piece.owner, progress, pick(hit, waiting.square, piece.square), piece.present)
 
 
 def play(scene: Scene, move: Move, pop: Num) -> tuple[tuple[Piece, ...], dict[str, Bool]]:

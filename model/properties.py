@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from popcheck.model.board import SEATS
 from popcheck.model.position import YARD
 from popcheck.model.scene import MOVER, Option, Piece, Scene, Table
 from popcheck.model.staging import MEMORY_READINGS, memory_limits, scene_after
@@ -130,40 +131,45 @@ def nothing_is_captured_in_a_lane(scene: Scene, option: Option, _pop: Num) -> Bo
     return no(any_of(*taken))
 
 
-def is_well_formed(scene: Scene) -> Bool:
-    """Pieces and memory are in range, and cells are shared only as the readings allow."""
+def is_in_range(scene: Scene) -> Bool:
+    end = scene.table.end
+    return all_of(*(implies(p.present, between(YARD, p.progress, end)) for p in scene.pieces))
+
+
+def each_colour_is_well_formed(scene: Scene) -> Bool:
+    """Pieces and memory are in range, and pieces stack only as the readings allow."""
     table, reads = scene.table, scene.table.reads
     limits = memory_limits(table.choices, table.pieces)
-    memory = (
-        between(0, value, pick(reads(*reading), limit, 0))
-        for value, limit, reading in zip(
-            scene.memory, limits, MEMORY_READINGS.values(), strict=True
-        )
-    )
+    fields = zip(scene.memory, limits, MEMORY_READINGS.values(), strict=True)
 
     def may_stack(piece: Piece) -> Bool:
-        on_start = all_of(
-            reads("own-on-start", "exempt"), piece.square == table.starts[piece.owner]
-        )
+        on_start = all_of(reads("own-on-start", "exempt"), piece.square == table.starts[piece.owner])
         on_track = all_of(reads("own-landing", "stack"), _on_track(table, piece.square))
         return any_of(no(_is_a_cell(table, piece)), on_start, on_track)
 
-    def may_mix(piece: Piece) -> Bool:
-        starts = (piece.square == table.quarter * seat for seat in range(4))
-        sharing = any_of(reads("opponent-on-start", "share"), reads("safe-cells", "shared-starts"))
-        one_is_taken = all_of(
-            reads("stack-capture", "one"),
-            any_of(reads("own-landing", "stack"), reads("own-on-start", "exempt")),
-            _on_track(table, piece.square),
-        )
-        return any_of(when(sharing, lambda: any_of(*starts)), one_is_taken)
-
     return all_of(
-        *(implies(p.present, between(YARD, p.progress, table.end)) for p in scene.pieces),
-        *memory,
+        is_in_range(scene),
+        implies(scene.memory.entered > 0, any_of(*(all_of(p.present, p.progress == 0) for p in scene.own))),
+        *(between(0, value, pick(reads(*reading), limit, 0)) for value, limit, reading in fields),
         *(implies(shared, may_stack(p)) for p, shared in _sharing(scene, same_colour=True)),
-        *(implies(shared, may_mix(p)) for p, shared in _sharing(scene, same_colour=False)),
     )
+
+
+def colours_mix_as_allowed(scene: Scene) -> Bool:
+    table, reads = scene.table, scene.table.reads
+    sharing = any_of(reads("opponent-on-start", "share"), reads("safe-cells", "shared-starts"))
+    stacks = any_of(reads("own-landing", "stack"), reads("own-on-start", "exempt"))
+    survivors = all_of(reads("stack-capture", "one"), stacks)
+
+    def may_mix(piece: Piece) -> Bool:
+        starts = (piece.square == table.quarter * seat for seat in range(SEATS))
+        return any_of(survivors, when(sharing, lambda: any_of(*starts)))
+
+    return all_of(*(implies(shared, may_mix(p)) for p, shared in _sharing(scene, same_colour=False)))
+
+
+def is_well_formed(scene: Scene) -> Bool:
+    return all_of(each_colour_is_well_formed(scene), colours_mix_as_allowed(scene))
 
 
 class Invariant(NamedTuple):

@@ -1,5 +1,6 @@
 """The questions that the rules consult, and one answer to each."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
@@ -91,6 +92,10 @@ class Readings(Mapping[str, str]):
 def only(readings: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
     """The choices that leave nothing open."""
     return {question: (reading,) for question, reading in readings.items()}
+
+
+def combinations_in(choices: Choices) -> int:
+    return math.prod(map(len, choices.values()))
 
 
 def spell(readings: Mapping[str, str], separator: str = ", ") -> str:

@@ -6,7 +6,8 @@ expression, which a back end turns into SMT-LIB, a decision diagram or generated
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias
 
 
@@ -61,6 +62,9 @@ class Term:
 
 Num: TypeAlias = int | Term
 Bool: TypeAlias = bool | Term
+
+OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {"eq": operator.eq, "lt": operator.lt, "le": operator.le}
 
 
 def _is(value: Num, constant: int) -> bool:

@@ -22,16 +22,22 @@ class Colour:
         self._bits = [*self._memory, *own]
         self._others = [bit for bit in layout.all_but(player) if bit not in layout.control_bits]
         self._no_others = logic.all_of(logic.literal(bit.now, False) for bit in self._others)
-        self._kinds = [kind[player] for kind in (relation.advances, relation.standstills, relation.setbacks)]
+        self._kinds = [
+            kind[player] for kind in (relation.advances, relation.standstills, relation.setbacks)
+        ]
         self._live = ~layout.is_home[player]
         self._start = layout.is_blank & logic.all_of(logic.literal(bit.now, False) for bit in own)
         self._any = self._forget_others(layout.is_encoding & self._no_others)
         advances, standstills, setbacks = map(self._alone, self._kinds)
-        self._calm = Dynamics(layout, {player: advances}, [standstills], [setbacks], self._live, clock.tick, _PATIENCE)
+        self._calm = Dynamics(
+            layout, {player: advances}, [standstills], [setbacks], self._live, clock.tick, _PATIENCE
+        )
 
     def _forget_others(self, diagram: Diagram) -> Diagram:
         logic, bits = self._layout.logic, [*self._layout.turn.bits, *self._others]
-        return diagram.exists(logic.all_of(logic.literal(variable) for bit in bits for variable in bit))
+        return diagram.exists(
+            logic.all_of(logic.literal(variable) for bit in bits for variable in bit)
+        )
 
     def _alone(self, steps: Steps) -> Steps:
         bits = [bit for bit in self._bits if bit in steps.bits]
@@ -42,7 +48,9 @@ class Colour:
         """The same, but between turns any pieces on the track may be captured."""
         layout, literal = self._layout, self._layout.logic.literal
         places = layout.places_of(self._player).items()
-        exposed = [bit for place, bits in places if place.progress < layout.game.lane_start for bit in bits]
+        exposed = [
+            bit for place, bits in places if place.progress < layout.game.lane_start for bit in bits
+        ]
         fewer = layout.logic.all_of(literal(bit.then).imp(literal(bit.now)) for bit in exposed)
         tidy = layout.logic.all_of(
             literal(upper.then).imp(literal(lower.then))

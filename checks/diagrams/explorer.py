@@ -45,7 +45,9 @@ class StateSpace:
             return self.colours[0].reachable
         likely = self.logic.all_of(colour.likely for colour in self.colours)
         guess = likely & layout.is_encoding & layout.colours_apart & layout.is_live
-        return self.dynamics.reachable(self.logic.any_of(map(layout.only, self.game.openings())), guess)
+        return self.dynamics.reachable(
+            self.logic.any_of(map(layout.only, self.game.openings())), guess
+        )
 
     @cached_property
     def live(self) -> Diagram:
@@ -62,7 +64,8 @@ class StateSpace:
     @cached_property
     def _someone_can_finish_alone(self) -> Diagram:
         return self.logic.any_of(
-            self._hopeful(player, colour.can_finish_unaided) for player, colour in enumerate(self.colours)
+            self._hopeful(player, colour.can_finish_unaided)
+            for player, colour in enumerate(self.colours)
         )
 
     @cached_property
@@ -111,7 +114,9 @@ class StateSpace:
                 return self._refute(bad, explain)
         return Finding("proved", scope_of(self.game), METHOD)
 
-    def _faults(self, name: str) -> Iterator[tuple[Diagram, Callable[[Replay], Counterexample | None]]]:
+    def _faults(
+        self, name: str
+    ) -> Iterator[tuple[Diagram, Callable[[Replay], Counterexample | None]]]:
         """Sets that must be empty, each with how a game that reaches it shows the fault."""
         if name in INVARIANTS:
             yield self.live & self.relation.breaks[name], lambda replay: breaking_step(replay, name)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Cases, Diagram, Logic
-from popcheck.model import YARD, Board, Game, Memory, Position, movement, rules, staging
+from popcheck.model import YARD, Game, Memory, Position, movement, rules, staging
 from popcheck.model.readings import Choices, only
 from popcheck.model.scene import Piece, Scene
 from popcheck.model.terms import Bool, count, flag
@@ -75,7 +75,9 @@ class Layout:
     def _places_in_order(self) -> list[Place]:
         players, progress = range(self.board.players), range(self.game.end + 1)
         places = [Place(player, step) for player in players for step in progress]
-        return sorted(places, key=lambda p: (self._cell(p), max(0, p.progress - self.game.lane_start + 1)))
+        return sorted(
+            places, key=lambda p: (self._cell(p), max(0, p.progress - self.game.lane_start + 1))
+        )
 
     def _may_hold_many(self, place: Place) -> bool:
         """Only a guess at the room needed: a step that overfills a place is detected."""
@@ -147,9 +149,13 @@ class Layout:
     def is_encoding(self) -> Diagram:
         """The assignments that stand for a position, whether or not it is a sensible one."""
         logic, most = self.logic, self.board.pieces
-        parts = [logic.any_of(counter.now.values()) for counter in (self.turn, *self.memory.values())]
+        parts = [
+            logic.any_of(counter.now.values()) for counter in (self.turn, *self.memory.values())
+        ]
         for player in range(self.board.players):
-            stacks = [[logic.literal(bit.now) for bit in bits] for bits in self.places_of(player).values()]
+            stacks = [
+                [logic.literal(bit.now) for bit in bits] for bits in self.places_of(player).values()
+            ]
             parts += [upper.imp(lower) for stack in stacks for lower, upper in pairwise(stack)]
             held = [layer for stack in stacks for layer in stack]
             parts.append(~logic.at_least(reversed(held), most + 1)[-1])
@@ -163,7 +169,9 @@ class Layout:
         for place, bits in self.places.items():
             if place.progress < self.game.lane_start:
                 held = cells.setdefault(self._cell(place), {})
-                held[place.player] = held.get(place.player, logic.false) | logic.literal(bits[0].now)
+                held[place.player] = held.get(place.player, logic.false) | logic.literal(
+                    bits[0].now
+                )
         return logic.all_of(~logic.at_least(held.values(), 2)[2] for held in cells.values())
 
     def assignment(self, position: Position) -> dict[int, bool]:
@@ -172,13 +180,17 @@ class Layout:
             for place, bits in self.places.items()
             for layer, bit in enumerate(bits)
         }
-        counters = zip((self.turn, *self.memory.values()), (position.turn, *position.memory), strict=True)
+        counters = zip(
+            (self.turn, *self.memory.values()), (position.turn, *position.memory), strict=True
+        )
         for counter, value in counters:
             values |= {bit.now: bool(value >> index & 1) for index, bit in enumerate(counter.bits)}
         return values
 
     def only(self, position: Position) -> Diagram:
-        return self.logic.all_of(self.logic.literal(*pair) for pair in self.assignment(position).items())
+        return self.logic.all_of(
+            self.logic.literal(*pair) for pair in self.assignment(position).items()
+        )
 
     def contains(self, positions: Diagram, position: Position) -> bool:
         return positions.eval(self.assignment(position).items())
@@ -194,7 +206,9 @@ class Layout:
         )
         padded = (tuple(sorted(own + [YARD] * (self.board.pieces - len(own)))) for own in pieces)
         position = Position(turn, tuple(padded), Memory(*memory))
-        return position._replace(winner=turn) if self.game.is_home(position.pieces[turn]) else position
+        return (
+            position._replace(winner=turn) if self.game.is_home(position.pieces[turn]) else position
+        )
 
     def count(self, positions: Diagram) -> int:
         return positions.sat_count(2 * len(self.bits)) >> len(self.bits)

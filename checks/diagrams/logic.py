@@ -8,14 +8,12 @@ from oxidd.bcdd import BCDDFunction, BCDDManager
 
 from popcheck.model import Game
 from popcheck.model.program import INPUTS, Ref, flatten
-from popcheck.model.terms import Bool, Num
+from popcheck.model.terms import COMPARISONS, OPERATIONS, Bool, Num, Term
 
 Diagram: TypeAlias = BCDDFunction
 Cases: TypeAlias = Mapping[int, Diagram]
 """An integer: for each value, the set in which it has that value."""
 
-_ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
-_COMPARISONS = {"eq": operator.eq, "lt": operator.lt, "le": operator.le}
 _MEGABYTES_OUTSIDE, _BYTES_PER_NODE, _BYTES_PER_CACHE_ENTRY = 100, 32, 24
 
 
@@ -45,9 +43,17 @@ class Logic:
     def binary(self, variables: Sequence[int], values: Iterable[int]) -> Cases:
         """An integer that takes these values, numbered in binary by these variables."""
         return {
-            value: self.all_of(self.literal(v, bool(code >> i & 1)) for i, v in enumerate(variables))
+            value: self.all_of(
+                self.literal(v, bool(code >> i & 1)) for i, v in enumerate(variables)
+            )
             for code, value in enumerate(values)
         }
+
+    def new_number(self, unknown: Term, values: Sequence[int]) -> Cases:
+        """Give an unknown these values, on new variables."""
+        variables = [self.new_variable() for _ in range((len(values) - 1).bit_length())]
+        self.unknowns[unknown.args[0]] = cases = self.binary(variables, values)
+        return cases
 
     def all_of(self, diagrams: Iterable[Diagram]) -> Diagram:
         return self._fold(operator.and_, diagrams, self.true)
@@ -89,7 +95,9 @@ class Logic:
             return {operand: self.true}
 
         for op, operands, name in program.instructions:
-            known = self.unknowns[name] if op in INPUTS else self._apply(op, [*map(value, operands)])
+            known = (
+                self.unknowns[name] if op in INPUTS else self._apply(op, [*map(value, operands)])
+            )
             results.append(known)
         return [value(output) for output in program.outputs]
 
@@ -104,13 +112,16 @@ class Logic:
         if op == "pick":
             condition, then, otherwise = operands
             return self._merge(
-                (value, condition.ite(then.get(value, self.false), otherwise.get(value, self.false)))
+                (
+                    value,
+                    condition.ite(then.get(value, self.false), otherwise.get(value, self.false)),
+                )
                 for value in then.keys() | otherwise.keys()
             )
         pairs = [(a, b, x, y) for a, x in operands[0].items() for b, y in operands[1].items()]
-        if op in _COMPARISONS:
-            return self.any_of(x & y for a, b, x, y in pairs if _COMPARISONS[op](a, b))
-        return self._merge((_ARITHMETIC[op](a, b), x & y) for a, b, x, y in pairs)
+        if op in COMPARISONS:
+            return self.any_of(x & y for a, b, x, y in pairs if COMPARISONS[op](a, b))
+        return self._merge((OPERATIONS[op](a, b), x & y) for a, b, x, y in pairs)
 
     @staticmethod
     def _merge(cases: Iterable[tuple[int, Diagram]]) -> Cases:

@@ -84,12 +84,18 @@ class _Turn:
     """Every option of one mover, as diagrams."""
 
     def __init__(
-        self, layout: Layout, turn: int, invariants: Mapping[str, Invariant], tick: Callable[[], None]
+        self,
+        layout: Layout,
+        turn: int,
+        invariants: Mapping[str, Invariant],
+        tick: Callable[[], None],
     ) -> None:
         self.layout, self.logic, self.turn, self.invariants = layout, layout.logic, turn, invariants
         self.scene = scene = layout.scene(turn)
         self.players = staging.from_turn(range(layout.board.players), turn)
-        self.places = [Place(self.players[p.owner], staging.known(p.progress)) for p in scene.pieces]
+        self.places = [
+            Place(self.players[p.owner], staging.known(p.progress)) for p in scene.pieces
+        ]
         self.changing = {
             "standstills": [],
             "advances": [bit for bits in layout.places_of(turn).values() for bit in bits],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from popcheck.checks.gate.blame import by_kind
 from popcheck.checks.gate.cases import Case, Referee
 from popcheck.checks.gate.inference import Inference
 from popcheck.model import QUESTIONS
@@ -10,6 +11,7 @@ from popcheck.model import QUESTIONS
 _SAMPLE = 16
 # A house rule is named only if it explains several times more than it contradicts.
 _HOUSE_RULE_ODDS, _HOUSE_RULE_SUPPORT = 4, 3
+_HOUSE_RULE_SHARE = 0.5
 
 
 def refit(inference: Inference) -> bool:
@@ -22,7 +24,19 @@ def refit(inference: Inference) -> bool:
         inference.misfits = [case for case in inference.cases if not inference.referee.fits(case)]
     while better := _improvement(inference):
         inference.referee, inference.misfits = better
+    for question in inference.departures:
+        _drop_if_part_of_a_fault(inference, question)
     return inference.referee.readings != before
+
+
+def _drop_if_part_of_a_fault(inference: Inference, question: str) -> None:
+    """An engine that never captures has a fault, and not safe starts and a fault besides."""
+    referee = inference.referee
+    without = referee.changed({question: inference.defaults[question]})
+    misfits = [case for case in inference.cases if not without.fits(case)]
+    kinds = by_kind(without, misfits).values()
+    if not any(sum(map(referee.fits, cases)) > _HOUSE_RULE_SHARE * len(cases) for cases in kinds):
+        inference.referee, inference.misfits = without, misfits
 
 
 def _improvement(inference: Inference) -> tuple[Referee, list[Case]] | None:

@@ -1,19 +1,31 @@
 """Which part of the rules a wrong answer breaks. Answers with the same `kind` are one fault."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from popcheck.checks.gate.cases import visible
+from popcheck.checks.gate.cases import Case, Referee, visible
 from popcheck.checks.gate.results import Blame
 from popcheck.model import YARD, Explanation, Game, Play, Position
 from popcheck.model.notation import write_progress
 from popcheck.spec.catalogue import catalogue
 
+_MOST_BLAMED = 300
 _TURN_RULES = ("repop", "retry", "forfeit", "bonus-declined", "bonus", "capture-bonus", "owed-pop")
 
 
-def blame(game: Game, position: Position, pop: int, answer: Sequence[Position]) -> Blame:
+def by_kind(referee: Referee, misfits: Sequence[Case]) -> dict[str, list[Case]]:
+    """Wrong answers by their kind: all of a few, or an even sample of many."""
+    kinds: dict[str, list[Case]] = defaultdict(list)
+    for case in misfits[:: 1 + len(misfits) // _MOST_BLAMED]:
+        if referee.is_live(case):
+            kinds[blame_for(referee, case).kind].append(case)
+    return kinds
+
+
+def blame_for(referee: Referee, case: Case) -> Blame:
     """For an answer that is known to be wrong."""
+    game, position = Game(case.board, referee.readings), referee.states(case)[0]
+    pop, answer = case.pop, case.answer
     why = game.explain(position, pop)
     allowed = {visible(play.outcome) for play in why.plays}
     missing = [play for play in why.plays if visible(play.outcome) not in answer]

@@ -65,8 +65,8 @@ class Referee:
     def first_misfit(self, cases: Iterable[Case]) -> Case | None:
         return next((case for case in cases if not self.fits(case)), None)
 
-    def allows(self, case: Case, outcome: Position) -> bool:
-        return any(outcome in self._seen_from(case, state) for state in self.states(case))
+    def expected(self, case: Case) -> set[Position]:
+        return {outcome for state in self.states(case) for outcome in self._seen_from(case, state)}
 
     def is_live(self, case: Case) -> bool:
         """Whether a case that was asked under other readings makes sense under these."""

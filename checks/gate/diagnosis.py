@@ -1,21 +1,19 @@
 """From many wrong answers to a few failures, each with the fewest pieces that show it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations, islice
 
-from popcheck.checks.gate.blame import blame
+from popcheck.checks.gate.blame import blame_for, by_kind
 from popcheck.checks.gate.cases import Case, Referee, pieces_in_play, simplicity
 from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.inference import Inference
 from popcheck.checks.gate.link import EngineError
 from popcheck.checks.gate.reach import route_to
-from popcheck.checks.gate.results import Blame, Conflict, Exhibit, Failure
+from popcheck.checks.gate.results import Conflict, Exhibit, Failure
 from popcheck.checks.gate.via import write_via
 from popcheck.model import YARD, Game, Position, Step
 from popcheck.model.position import BLANK
 
-_MOST_BLAMED = 400
 _STARTING_POINTS = 3
 _MOST_SUBSETS = 200
 _CONFLICTS_TO_CHOOSE_FROM = 30
@@ -27,11 +25,6 @@ def exhibit_of(referee: Referee, case: Case, *, with_via: bool = True) -> Exhibi
     return Exhibit(
         game, state, case.pop, expected, case.answer, write_via(case) if with_via else ""
     )
-
-
-def blame_for(referee: Referee, case: Case) -> Blame:
-    game = Game(case.board, referee.readings)
-    return blame(game, referee.states(case)[0], case.pop, case.answer)
 
 
 class Diagnosis:
@@ -55,21 +48,29 @@ class Diagnosis:
             return None
         case = self._smallest(cases, shows_it)
         found = blame_for(right, case)._replace(topic=question)
-        return Failure(found, exhibit_of(right, case), len(cases), (question, reading))
+        return Failure(found, exhibit_of(right, case), (question, reading))
 
     def _faults(self) -> Iterator[Failure]:
-        misfits = [case for case in self._inference.misfits if self._fit.is_live(case)]
-        kinds: dict[str, list[Case]] = defaultdict(list)
-        for case in sorted(misfits, key=simplicity)[:_MOST_BLAMED]:
-            kinds[blame_for(self._fit, case).kind].append(case)
+        kinds = by_kind(self._fit, self._inference.misfits)
         for kind, cases in sorted(kinds.items(), key=lambda item: -len(item[1])):
-
-            def shows_it(case: Case, kind: str = kind) -> bool:
-                return not self._fit.fits(case) and blame_for(self._fit, case).kind == kind
-
-            case = self._smallest(cases, shows_it)
+            case = self._clearest(kind, cases)
             found, exhibit = blame_for(self._fit, case), exhibit_of(self._fit, case)
-            yield Failure(found, exhibit, len(cases), conflict=self._conflict(case))
+            yield Failure(found, exhibit, conflict=self._conflict(case))
+
+    def _clearest(self, kind: str, cases: list[Case]) -> Case:
+        """A fault can mislead the inference, so prefer a case that does not lean on it."""
+        fit, defaults = self._fit, self._inference.defaults
+        doubts = [fit.changed({q: defaults[q]}) for q in fit.readings.differences(defaults)]
+
+        def shows_it(case: Case) -> bool:
+            return not fit.fits(case) and blame_for(fit, case).kind == kind
+
+        def is_beyond_doubt(case: Case) -> bool:
+            return all(doubt.expected(case) == fit.expected(case) for doubt in doubts)
+
+        if sure := list(filter(is_beyond_doubt, cases)):
+            return self._smallest(sure, lambda case: shows_it(case) and is_beyond_doubt(case))
+        return self._smallest(cases, shows_it)
 
     def _conflict(self, case: Case) -> Conflict | None:
         """If another allowed reading would excuse this answer, one that contradicts it."""

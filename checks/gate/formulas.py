@@ -1,6 +1,8 @@
 """What the gate asks about the rules, as terms for z3 or numpy."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from popcheck.checks.gate.cases import Case
 from popcheck.model import QUESTIONS, Memory, Position, rules, staging
@@ -53,7 +55,11 @@ def explains(case: Case, complete: bool, name: str) -> Bool:
     table = staging.table_for(case.board, QUESTIONS, turn)
 
     def options_at(step: Case, memory: Sequence[Num]) -> tuple[Scene, tuple[Option, ...]]:
-        scene = staging.scene_of(table, staging.from_turn(step.position.pieces, turn), memory)
+        own, *rivals = staging.from_turn(step.position.pieces, turn)
+        # Pieces that stand together move alike, so only one of them is tried.
+        distinct = Counter(set(own))
+        own = (*sorted(distinct), *(Counter(own) - distinct).elements())
+        scene = replace(staging.scene_of(table, [own, *rivals], memory), playable=len(distinct))
         return scene, rules.rule_on(scene, step.pop).options
 
     memory: Sequence[Num] = trail[-1].position.memory

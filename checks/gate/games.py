@@ -81,7 +81,7 @@ class Games:
             for case in cases
             for outcome in case.answer
             if outcome.winner is None
-            and (not inference.misfits or inference.referee.allows(case, outcome))
+            and (not inference.misfits or outcome in inference.referee.expected(case))
         ]
 
 

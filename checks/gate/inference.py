@@ -7,6 +7,7 @@ is trusted to say that no combination is left, and never that one fits.
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 
 from popcheck.checks.frame import reading_is, readings_are, readings_in, readings_within
 from popcheck.checks.gate.cases import Case, Referee
@@ -18,6 +19,7 @@ from popcheck.model.terms import Bool, count, no, pick, total
 from popcheck.spec.subject import Subject
 
 MOST_DEPARTURES = 8
+_LOOK_AHEAD = 300
 # Passing at will excuses any move that a picking engine fails to make, so it is tried last.
 _COST_OF_PASSING = 4
 
@@ -118,11 +120,17 @@ class Inference:
         self._solver.add(explains(case, self.referee.complete, f"memory{self._lessons}"))
 
     def _survives(self, rival: Referee) -> bool:
-        misfit = rival.first_misfit(self.cases)
-        if misfit:
-            self._learn(misfit)
-            self._solver.add(no(readings_are(rival.readings)))
-        return misfit is None
+        cases = iter(self.cases)
+        misfit = rival.first_misfit(cases)
+        if misfit is None:
+            return True
+        if misfit.earlier_in_turn:
+            # The first step of a turn needs no memory, and makes a far smaller formula.
+            nearby = (case for case in islice(cases, _LOOK_AHEAD) if not case.earlier_in_turn)
+            misfit = rival.first_misfit(nearby) or misfit
+        self._learn(misfit)
+        self._solver.add(no(readings_are(rival.readings)))
+        return False
 
     def _search(self, *conditions: Bool) -> Referee | None:
         while (solution := self._solver.solve(*conditions)) is not None:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from popcheck.checks.gate.blame import blame_for
 from popcheck.checks.gate.cases import Case, Referee
-from popcheck.checks.gate.diagnosis import blame_for, exhibit_of
+from popcheck.checks.gate.diagnosis import exhibit_of
 from popcheck.checks.gate.inference import Inference, allowed_readings
 from popcheck.checks.gate.log_file import Entry, read_log
 from popcheck.checks.gate.results import Blame, Exhibit, GateVerdict

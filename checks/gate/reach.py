@@ -14,7 +14,8 @@ from popcheck.model import YARD, Board, Game, Position, Readings, Step
 from popcheck.model.board import FACES
 from popcheck.model.position import BLANK
 
-_SPARE_STEPS = 20
+_SPARE_GUESSES, _GUESSES_PER_CELL = 100, 2
+_STRIDE = 5
 _THOROUGH_ATTEMPTS = 2
 
 
@@ -22,6 +23,8 @@ class Rewinder:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.solitaire = Solitaire(game)
+        self.guesses = 0
+        self.nobody_idles = game.readings["repop"] == "any-unusable"
         self._came_from: dict[Position, Step | None] = dict.fromkeys(game.openings())
         self._starts = [game.board.start(player) for player in range(game.board.players)]
 
@@ -34,13 +37,16 @@ class Rewinder:
             target = step.position
         return steps[::-1]
 
-    def reaches(self, target: Position) -> bool:
+    def reaches(self, target: Position, most_guesses: int | None = None) -> bool:
         if target in self._came_from:
             return True
-        if not self.is_plausible(target):
+        waiting = (own for player, own in enumerate(target.pieces) if player != target.turn)
+        if not self.is_plausible(target) or not all(map(self.solitaire.can_rest, waiting)):
             return False
         path, seen = [(target, 0, self._steps_into(target))], {target}
-        for _ in range(_SPARE_STEPS + distance(target) * len(target.pieces) // 2):
+        allowance = _SPARE_GUESSES + _GUESSES_PER_CELL * distance(target) * len(target.pieces)
+        last_guess = self.guesses + min(allowance, most_guesses or allowance)
+        while self.guesses < last_guess:
             step = next((step for step in path[-1][2] if step.position not in seen), None)
             if step is None:
                 path.pop()
@@ -67,7 +73,7 @@ class Rewinder:
     def _steps_into(self, position: Position) -> Iterator[Step]:
         turn, pieces = position.turn, position.pieces
         movers = [(turn - 1) % len(pieces), turn]
-        if position.memory != BLANK:
+        if position.memory != BLANK or not self.solitaire.can_rest(pieces[turn]):
             movers = [turn]
         elif 0 in pieces[turn]:
             # A piece seldom rests on its start: it has probably just entered.
@@ -75,9 +81,20 @@ class Rewinder:
         for mover in movers:
             for earlier, pop in self._moves_taken_back(pieces, mover):
                 for memory in self.solitaire.memories:
+                    self.guesses += 1
                     before = Position(mover, earlier, memory)
-                    if position in self.game.successors(before, pop):
-                        yield Step(before, pop)
+                    outcomes = self.game.successors(before, pop)
+                    if position in outcomes:
+                        if self._can_remember(before):
+                            yield Step(before, pop)
+                    elif earlier is not pieces and all(o.pieces != pieces for o in outcomes):
+                        # Memory decides who pops next, but allows no move that is illegal without.
+                        break
+
+    def _can_remember(self, position: Position) -> bool:
+        """Whether the pieces that must have entered in this turn can be on the board."""
+        own, memory = position.pieces[position.turn], position.memory
+        return (not memory.entered or 0 in own) and memory.owed <= len(own) - own.count(YARD)
 
     def _moves_taken_back(
         self, pieces: tuple[tuple[int, ...], ...], mover: int
@@ -90,8 +107,11 @@ class Rewinder:
                 for progress in colour
                 if YARD < progress < first
             }
+            # Where every turn moves a piece, all colours must be back in their yards together.
+            dawdles = self.nobody_idles and _turns_needed(own) < max(map(_turns_needed, pieces))
             for target in dict.fromkeys(own[own.count(YARD) :]):
-                for origin, pop in self.solitaire.origins(target):
+                origins = self.solitaire.origins(target)
+                for origin, pop in reversed(origins) if dawdles else origins:
                     cell = (self._starts[mover] + origin) % track
                     if origin == YARD or (
                         cell not in taken if origin < first else origin not in own
@@ -100,6 +120,10 @@ class Rewinder:
                         yield (*pieces[:mover], moved, *pieces[mover + 1 :]), pop
         for pop in FACES:
             yield pieces, pop
+
+
+def _turns_needed(own: tuple[int, ...]) -> int:
+    return sum((progress + _STRIDE - 1) // _STRIDE for progress in own)
 
 
 @lru_cache(maxsize=32)

@@ -43,7 +43,6 @@ class Conflict(NamedTuple):
 class Failure:
     blame: Blame
     exhibit: Exhibit
-    occurrences: int = 1
     follows: tuple[str, str] | None = None
     """The question and reading that explain it, which are not admitted or are pinned otherwise."""
     conflict: Conflict | None = None

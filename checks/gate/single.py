@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from popcheck.checks.gate.blame import blame_for
 from popcheck.checks.gate.cases import Case
 from popcheck.checks.gate.client import Client
-from popcheck.checks.gate.diagnosis import blame_for, exhibit_of
+from popcheck.checks.gate.diagnosis import exhibit_of
 from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.inference import Inference
 from popcheck.checks.gate.link import EngineError, Link

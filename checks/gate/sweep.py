@@ -5,7 +5,7 @@ A sketch is drawn from the mover's chair, so one serves every seating that looks
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from random import Random
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from popcheck.model.board import FACES, SEATS
 
 ALL_POPS = tuple(FACES)
 _MOST_LANES = 32
+_GUESSES_PER_SKETCH, _GUESSES_IN_HASTE = 80, 20
 
 
 class Sketch(NamedTuple):
@@ -45,11 +46,14 @@ class Sweep:
             if max(len(sketch.own), len(sketch.theirs)) <= chair.pieces
         ]
         self._random.shuffle(self.sketches)
+        self._last_patient_guess = self._rewinder.guesses + _GUESSES_PER_SKETCH * len(self.sketches)
 
     def stage(self, sketch: Sketch) -> Position | None:
         """A position with these pieces that is proved reachable, if one turns up."""
         if sketch not in self._staged:
-            proved = filter(self._rewinder.reaches, self._dressed(sketch))
+            # Under some readings few sketches can be staged, and trying hard would take minutes.
+            most = _GUESSES_IN_HASTE if self._rewinder.guesses > self._last_patient_guess else None
+            proved = (p for p in self._dressed(sketch) if self._rewinder.reaches(p, most))
             self._staged[sketch] = next(proved, None)
         return self._staged[sketch]
 
@@ -60,18 +64,33 @@ class Sweep:
         bare = self._position(out)
         if not self._rewinder.is_plausible(bare):
             return
-        yield bare
-        quarter = self._board.track // SEATS
-        for spare in (quarter + 2, 2 * quarter + 3):
-            for helped in ({sketch.rival}, {0}):
-                yield self._position(
-                    [
-                        (*own, min(spare, self._first - 1))
-                        if player in helped and len(own) < self._board.pieces
-                        else own
-                        for player, own in enumerate(out)
-                    ]
-                )
+        quarter, helpers = self._board.track // SEATS, [{sketch.rival}, {0}]
+        spares = [quarter + 2, 2 * quarter + 3]
+        if self._rewinder.nobody_idles:
+            helpers = [set(range(1, len(out))), set(range(len(out)))]
+            spares = [2 * quarter + 3, self._first - 2]
+        else:
+            yield bare
+        for helped, spare in product(helpers, spares):
+            dressed = self._position(
+                [
+                    (*own, min(spare, self._first - 1))
+                    if player in helped and len(own) < self._board.pieces
+                    else own
+                    for player, own in enumerate(out)
+                ]
+            )
+            if self._stacks or not self._is_crowded(dressed):
+                yield dressed
+
+    def _is_crowded(self, position: Position) -> bool:
+        cells = [
+            (self._board.start(player) + progress) % self._board.track
+            for player, own in enumerate(position.pieces)
+            for progress in own
+            if YARD < progress < self._first
+        ]
+        return len(set(cells)) < len(cells)
 
     def _position(self, out: Sequence[Sequence[int]]) -> Position:
         size = self._board.pieces

@@ -1,5 +1,6 @@
 """The gate from end to end: connect, ask, and decide."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -25,6 +26,7 @@ from popcheck.spec.catalogue import catalogue
 from popcheck.spec.subject import Subject
 
 _MOST_COMBINATIONS = 24
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _can_finish = lru_cache(maxsize=64)(decide_can_finish)
 
 
@@ -77,7 +79,13 @@ class Gate:
     progress: Progress = quietly
 
     def judge(self, connect: Callable[[], Link]) -> EngineResult:
-        return converse(connect, self.time_limit, self._examine)
+        # Every answer is kept, and collecting at the usual rate would mostly walk over those.
+        usual = gc.get_threshold()
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        try:
+            return converse(connect, self.time_limit, self._examine)
+        finally:
+            gc.set_threshold(*usual)
 
     def _examine(self, client: Client) -> EngineResult:
         offered = seatings(self.subject)

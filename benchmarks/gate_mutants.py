@@ -1,0 +1,167 @@
+"""The share of mechanically made faulty engines that the gate catches, beside random play.
+
+A broad mutant is examples/python_engine.py with one operator, constant or condition changed. A
+narrow one has that change only for one seat, one origin and one pop.
+
+    python benchmarks/gate_mutants.py [--narrow N] [--seed N]
+"""
+
+import argparse
+import ast
+import copy
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, cycle, islice
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from popcheck.checks import check_engine
+from popcheck.checks.gate.limits import DEFAULT_BUDGET
+from popcheck.spec import load_ruleset
+
+SOURCE = Path(__file__).parents[1] / "examples" / "python_engine.py"
+GAME, SIZE = "pressman", (28, 4, 4)
+SEATINGS = [seats for players in (2, 3, 4) for seats in combinations(range(4), players)]
+SWAPS: dict[type, list[type]] = {
+    ast.Add: [ast.Sub],
+    ast.Mult: [ast.Add],
+    ast.FloorDiv: [ast.Mod],
+    ast.Mod: [ast.Add],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+    ast.Eq: [ast.NotEq, ast.GtE, ast.LtE],
+    ast.GtE: [ast.Gt, ast.Eq],
+}
+Case = tuple[tuple[int, ...], dict[str, Any], int]
+
+
+def variants(node: ast.AST) -> Iterator[ast.AST]:
+    def changed(**fields: Any) -> ast.AST:
+        return type(node)(**{**dict(ast.iter_fields(node)), **fields})
+
+    if isinstance(node, ast.BinOp | ast.BoolOp):
+        yield from (changed(op=op()) for op in SWAPS.get(type(node.op), []))
+    if isinstance(node, ast.BinOp):
+        yield from (ast.BinOp(node, op(), ast.Constant(1)) for op in (ast.Add, ast.Sub))
+    if isinstance(node, ast.BoolOp):
+        yield from node.values
+    if isinstance(node, ast.Compare):
+        yield from (changed(ops=[op()]) for op in SWAPS.get(type(node.ops[0]), []))
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        yield from (ast.Constant(node.value + step) for step in (1, -1))
+    if isinstance(node, ast.If | ast.IfExp):
+        yield from (changed(test=ast.Constant(value)) for value in (True, False))
+    if isinstance(node, ast.Name) and node.id in ("player", "next_player", "owner"):
+        yield from [ast.Constant(0)] * isinstance(node.ctx, ast.Load)
+
+
+def engine_class(tree: ast.Module) -> Any:
+    scope: dict[str, Any] = {"__name__": "mutant"}
+    exec(compile(ast.unparse(ast.fix_missing_locations(tree)), "mutant", "exec"), scope)
+    return scope["Engine"]
+
+
+def mutants(tree: ast.Module) -> Iterator[tuple[str, Any]]:
+    (engine,) = (n for n in tree.body if isinstance(n, ast.ClassDef) and n.name == "Engine")
+    for node in ast.walk(engine):
+        for variant in variants(node):
+            before, after = (ast.unparse(n).splitlines()[0] for n in (node, variant))
+            # Copying with this memo puts the variant in the node's place.
+            mutated = copy.deepcopy(tree, {id(node): variant})
+            yield f"line {getattr(node, 'lineno', 0)}: {before} -> {after}", engine_class(mutated)
+
+
+class Narrowed:
+    """The right engine, except for one seat's move from one origin with one pop."""
+
+    def __init__(self, right: Any, wrong: Any, trigger: tuple[int, int, int]) -> None:
+        self.engines, self.trigger = (right(GAME), wrong(GAME)), trigger
+
+    def board(self, track: int, lane: int, pieces: int, seats: list[int]) -> None:
+        self.seats = seats
+        for engine in self.engines:
+            engine.board(track, lane, pieces, seats)
+
+    def outcomes(self, position: dict[str, Any], pop: int) -> Any:
+        (seat, origin, its_pop), turn = self.trigger, position["turn"]
+        own, right = position["pieces"][turn], self.engines[0].outcomes(position, pop)
+        if (self.seats[turn], pop) != (seat, its_pop) or origin not in own:
+            return right
+        wrong = self.engines[1].outcomes(position, pop)
+
+        def moves_it(outcome: Any) -> bool:
+            return bool(outcome["pieces"][turn].count(origin) < own.count(origin))
+
+        moves = [o for o in right if o["pieces"][turn] != own and not moves_it(o)]
+        moves += filter(moves_it, wrong)
+        return moves or [o for o in wrong if o["pieces"][turn] == own] or right
+
+
+def random_play(right: Any, random: Random) -> Iterator[Case]:
+    for seats in cycle(SEATINGS):
+        engine = right(GAME)
+        engine.board(*SIZE, seats)
+        position = {"turn": 0, "pieces": [[-1] * SIZE[2] for _ in seats], "winner": None}
+        while position["winner"] is None:
+            pop = random.randint(1, 6)
+            yield seats, position, pop
+            position = random.choice(engine.outcomes(position, pop))
+
+
+def answer(engine: Any, case: Case) -> object:
+    seats, position, pop = case
+    try:
+        engine.board(*SIZE, list(seats))
+        listed = engine.outcomes(position, pop)
+    except Exception:
+        return None
+    return {str((o["pieces"], o["winner"], o["winner"] is None and o["turn"])) for o in listed}
+
+
+def narrowed(right: Any, wrong: Any, cases: list[Case], random: Random) -> Narrowed | None:
+    """The mutant confined to a trigger at which it is known to give a wrong answer."""
+    for case in random.sample(cases, len(cases)):
+        expected, given = answer(right(GAME), case), answer(wrong(GAME), case)
+        if given is None:
+            return None
+        seats, position, pop = case
+        for origin in position["pieces"][position["turn"]] if given != expected else ():
+            engine = Narrowed(right, wrong, (seats[position["turn"]], origin, pop))
+            if answer(engine, case) != expected:
+                return engine
+    return None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--narrow", type=int, default=60, help="how many narrow mutants")
+    parser.add_argument("--seed", type=int, default=0)
+    flags = parser.parse_args()
+    tree, random, started = ast.parse(SOURCE.read_text()), Random(flags.seed), time.process_time()
+    right, broad = engine_class(tree), list(mutants(tree))
+    peer = [(c, answer(right(GAME), c)) for c in islice(random_play(right, random), DEFAULT_BUDGET)]
+    triggers = list(islice(random_play(right, random), 20_000))
+    pool = ((name, narrowed(right, m, triggers, random)) for name, m in random.sample(broad, len(broad)))
+    narrow = islice(((f"{name}, at {e.trigger}", e) for name, e in pool if e), flags.narrow)
+    defaults = load_ruleset(GAME).defaults
+    for kind, engines in (("broad", ((name, m(GAME)) for name, m in broad)), ("narrow", narrow)):
+        tally: Counter[str] = Counter()
+        for name, engine in engines:
+            result = check_engine(engine, GAME, seed=flags.seed)
+            differs = any(answer(engine, case) != expected for case, expected in peer)
+            fair = result.verdict == "pass" and defaults.differences(result.combination)
+            if fair:
+                tally["another admitted reading"] += 1
+            else:
+                tally.update({"mutants": 1, "gate": result.verdict == "fail", "random play": differs})
+            if result.verdict != "fail":
+                note = f"reads {', '.join(fair)} otherwise" if fair else f"random play differs: {differs}"
+                print(f"  {result.verdict}: {name} ({note})", flush=True)
+        print(f"{kind}: " + ", ".join(f"{what} {n}" for what, n in tally.items()), flush=True)
+    print(f"{DEFAULT_BUDGET:,} cases for each method; {time.process_time() - started:.0f} s of CPU")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""Each open question of a ruleset, with computed evidence of where its readings part."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+
+from popcheck.checks.results import Progress, quietly
+from popcheck.checks.smt import DEFAULT_TIMEOUT
+from popcheck.checks.witnesses import Comparison, Witness, WitnessSearch
+from popcheck.model import QUESTIONS
+from popcheck.model.opening import OPENING_QUESTIONS
+from popcheck.spec.subject import Subject
+
+
+@dataclass(frozen=True)
+class Ambiguity:
+    question: str
+    readings: tuple[str, ...]
+    """The one in force first."""
+    witnesses: tuple[Witness, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    chances: Mapping[str, Mapping[int, tuple[Fraction, ...]]] | None = None
+    """For a question on the opening pop: by reading and player count, who starts how often."""
+
+    @property
+    def is_about_play(self) -> bool:
+        """The others are settled around the table, and no single pop can tell them apart."""
+        return self.question in QUESTIONS
+
+    @property
+    def is_unresolved(self) -> bool:
+        return any(comparison.differ == "unknown" for comparison in self.comparisons)
+
+    @property
+    def changes_who_starts(self) -> bool:
+        chances = list((self.chances or {}).values())
+        return any(other != chances[0] for other in chances)
+
+
+def find_ambiguities(
+    subject: Subject, timeout: float = DEFAULT_TIMEOUT, progress: Progress = quietly
+) -> list[Ambiguity]:
+    questions = subject.ruleset.open_questions
+    progress(f"finding witnesses for {len(questions)} open questions")
+    return [_examine(subject, question, timeout) for question in questions]
+
+
+def _examine(subject: Subject, question: str, timeout: float) -> Ambiguity:
+    readings = subject.admitted(question)
+    if question in QUESTIONS:
+        search = WitnessSearch(subject, question, timeout)
+        comparisons = tuple(search.compare(*pair) for pair in combinations(readings, 2))
+        return Ambiguity(question, readings, tuple(search.witnesses), comparisons)
+    if question not in OPENING_QUESTIONS:
+        return Ambiguity(question, readings)
+    openings = {reading: subject.with_overrides({question: reading}).opening for reading in readings}
+    chances = {
+        reading: {board.players: opening.chances(board.players) for board in subject.boards}
+        for reading, opening in openings.items()
+    }
+    return Ambiguity(question, readings, chances=chances)

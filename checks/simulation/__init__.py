@@ -1,0 +1,1 @@
+"""Many random games at once, on machine code generated from the rules."""

@@ -1,0 +1,181 @@
+"""Where two readings of a question part: a game from the opening, or z3's word that none does."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations, islice, product
+
+from popcheck.checks.frame import Frame, agree, fewest_changes, readings_are, readings_in, stand_alike
+from random import Random
+from popcheck.checks.playouts import wander
+from popcheck.checks.results import LimitError
+from popcheck.checks.routes import Routes, distance
+from popcheck.checks.smt import Solver, value_of
+from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Replay, Step, rules
+from popcheck.model.board import FACES
+from popcheck.model.position import BLANK
+from popcheck.model.properties import is_well_formed
+from popcheck.model.readings import Choices, only
+from popcheck.model.scene import Option, Recall
+from popcheck.model.terms import Bool, all_of, iff, no
+from popcheck.spec.subject import Subject
+
+_POSITIONS_TO_TRY, _MOST_BASES = 6, 4
+_GAMES, _POPS_A_GAME = 10, 200
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A game that reaches a position, a pop there, and what each reading makes of it."""
+
+    replay: Replay
+    pop: int
+    outcomes: Mapping[str, tuple[Position, ...]]
+    beside: Mapping[str, str]
+    """The changes to other questions without which the readings would not part."""
+
+    @property
+    def step(self) -> Step:
+        return Step(self.replay.end, self.pop)
+
+    def separates(self, first: str, second: str) -> bool:
+        if first not in self.outcomes or second not in self.outcomes:
+            return False
+        return _visible(self.outcomes[first]) != _visible(self.outcomes[second])
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How two readings of one question relate."""
+
+    readings: tuple[str, str]
+    differ: str
+    """`always` (beside the readings in force), `beside` (only with others), `never`, `unknown`."""
+    beside: tuple[Mapping[str, str], ...] = ()
+    how_known: str = ""
+
+
+def _visible(outcomes: Iterable[Position]) -> set[Position]:
+    return {outcome._replace(memory=BLANK) if outcome.memory != BLANK else outcome for outcome in outcomes}
+
+
+@cache
+def _simple_positions(board: Board) -> list[Position]:
+    """Two pieces in play at most, nearest the opening first. Most readings part in one of these."""
+    waiting = (YARD,) * board.pieces
+    places = range(YARD, board.track + board.lane)
+
+    def colour(*out: int) -> tuple[int, ...]:
+        return (waiting + out)[-board.pieces :]
+
+    pairs = [(colour(*two), waiting) for two in combinations(places, 2)]
+    pairs += [(colour(own), colour(rival)) for own, rival in product(places, range(YARD, board.track))]
+    others = (waiting,) * (board.players - 2)
+    return sorted({Position(0, (*pair, *others)) for pair in pairs}, key=lambda p: (distance(p), p))
+
+
+class WitnessSearch:
+    def __init__(self, subject: Subject, question: str, timeout: float) -> None:
+        self._subject, self._question, self._timeout = subject, question, timeout
+        self._games = cache(Game)
+        self.witnesses: list[Witness] = []
+
+    def compare(self, first: str, second: str) -> Comparison:
+        """Adds a witness for the pair, unless one that was found before will do."""
+        pair, subject = (first, second), self._subject
+        if any(not w.beside and w.separates(*pair) for w in self.witnesses):
+            return Comparison(pair, "always")
+        try:
+            if self._find(pair, subject.readings):
+                return Comparison(pair, "always")
+            return self._beside_others(pair)
+        except LimitError as error:
+            return Comparison(pair, "unknown", how_known=str(error))
+
+    def _beside_others(self, pair: tuple[str, str]) -> Comparison:
+        subject = self._subject
+        others = {**subject.choices, self._question: (subject.answer(self._question),)}
+        bases: list[Mapping[str, str]] = []
+        for board in subject.boards:
+            # Once a set is known, it is enough to rule out a difference under the defaults.
+            choices = only(subject.readings) if bases else others
+            solver = self._solver(Frame(board, self._with_pair(choices, pair), turn=None), pair)
+            solver.add(*(no(readings_are(base)) for base in bases if choices is others))
+            while solution := fewest_changes(solver, subject.readings, choices):
+                readings = readings_in(solution).replace({self._question: subject.answer(self._question)})
+                changes = readings.differences(subject.readings)
+                known = any(w.beside == changes and w.separates(*pair) for w in self.witnesses)
+                if not known and not self._find(pair, readings, board):
+                    note = "they part in a position that no game was found to reach"
+                    return Comparison(pair, "unknown", tuple(bases), note)
+                if not changes:
+                    return Comparison(pair, "always")
+                bases.append(changes)
+                solver.add(no(readings_are(changes)))
+                if len(bases) == _MOST_BASES:
+                    break
+        players = ", ".join(str(board.players) for board in subject.boards)
+        under = "the readings in force" if bases else "any admitted readings"
+        how = (
+            f"z3 finds no difference under {under}, for any pop in any well-formed position of "
+            f"the {subject.size.size} with {players} players"
+        )
+        return Comparison(pair, "beside" if bases else "never", tuple(bases), how)
+
+    def _with_pair(self, choices: Choices, pair: tuple[str, str]) -> Choices:
+        return {**choices, self._question: pair}
+
+    def _solver(self, frame: Frame, pair: tuple[str, str]) -> Solver:
+        scenes = [frame.scene_under({self._question: reading}) for reading in pair]
+        first, second = (rules.rule_on(scene, frame.pop).options for scene in scenes)
+
+        def alike(one: Option, other: Option) -> Bool:
+            same_sequel = all_of(iff(one.again, other.again), iff(one.won, other.won))
+            return all_of(same_sequel, stand_alike(one.pieces, other.pieces))
+
+        # Memory that only one of the readings keeps is no obstacle to asking the other.
+        fit = (is_well_formed(replace(scene, memory=Recall())) for scene in scenes)
+        return Solver(frame.is_live, *fit, no(agree(first, second, alike)), timeout=self._timeout)
+
+    def _find(self, pair: tuple[str, str], base: Readings, board: Board | None = None) -> bool:
+        board = board or self._subject.boards[0]
+        games = [self._games(board, base.replace({self._question: reading})) for reading in pair]
+        routes = [Routes(game) for game in games]
+        for position, pop in self._suspects(pair, games):
+            outcomes = self._outcomes(board, base, position, pop)
+            if not set(pair) <= outcomes.keys() or _visible(outcomes[pair[0]]) == _visible(outcomes[pair[1]]):
+                continue
+            for route in routes:
+                if route.game.position(position) == position and (replay := route.find(position, attempts=3)):
+                    beside = base.differences(self._subject.readings)
+                    self.witnesses.append(Witness(replay, pop, outcomes, beside))
+                    return True
+        return False
+
+    def _suspects(self, pair: tuple[str, str], games: list[Game]) -> Iterator[Step]:
+        """The cheapest sources first: simple positions, random games, and then z3."""
+        first, second = games
+
+        def differ(step: Step) -> bool:
+            return _visible(first.successors(*step)) != _visible(second.successors(*step))
+
+        simple = (Step(position, pop) for position in _simple_positions(first.board) for pop in FACES)
+        yield from islice(filter(differ, simple), 10 * _POSITIONS_TO_TRY)
+        played = (wander(game, Random(seed), _POPS_A_GAME) for game in games for seed in range(_GAMES))
+        met = dict.fromkeys(step for replay in played for step in replay.steps if differ(step))
+        yield from sorted(met, key=lambda step: distance(step.position))[:_POSITIONS_TO_TRY]
+        frame = Frame(first.board, self._with_pair(only(first.readings), pair))
+        for solution in frame.simplest(self._solver(frame, pair), _POSITIONS_TO_TRY):
+            yield Step(frame.position(solution), value_of(frame.pop, solution))
+
+    def _outcomes(
+        self, board: Board, base: Readings, position: Position, pop: int
+    ) -> dict[str, tuple[Position, ...]]:
+        outcomes = {}
+        for reading in self._subject.admitted(self._question):
+            # A position that a reading rules out has no outcomes under it.
+            with suppress(InputError):
+                game = self._games(board, base.replace({self._question: reading}))
+                outcomes[reading] = tuple(game.outcomes(position, pop))
+        return outcomes

@@ -1,0 +1,151 @@
+"""`verify engine`: the example engines, the outputs, the rerun command and the lock file."""
+
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from gate_support import EXAMPLES, PYTHON_ENGINE, QUICK, ZOO, require
+
+from popcheck.checks.gate.lock import locked_readings, write_lock
+from popcheck.model import QUESTIONS
+from popcheck.spec import load_ruleset
+from popcheck.spec.subject import Subject
+
+OPENSPIEL = (sys.executable, EXAMPLES / "openspiel_adapter.py")
+GATE = f"engine --ruleset trouble {QUICK}"
+LOCK = 'format = 1\nruleset = "trouble"\n[readings]\nlane-jump = "barred"\n'
+
+
+def test_the_python_example_passes_at_the_default_budget(verify):
+    run = verify("engine --ruleset pressman --json --", *PYTHON_ENGINE)
+    result, defaults = run.json, load_ruleset("pressman").defaults
+    assert (run.status, result["verdict"]) == (0, "pass")
+    assert result["cases"] >= 100_000
+    assert result["readings"] == {question: [defaults[question]] for question in QUESTIONS}
+    assert len(result["seatings"]) == 28
+    assert min(result["coverage"].values()) > 1000
+    sweep = result["sweep"]
+    assert sweep["covered"] + sweep["unproved"] == sweep["planned"] > 20 * sweep["unproved"]
+    assert result["sources"]["hypothesis"] > 0
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("flags", [[], ["--pick"]])
+def test_the_javascript_example_passes(verify, flags):
+    require(shutil.which("node"), "node")
+    gate = "engine --ruleset fundex --players 3 --budget 6000 --json -- node"
+    run = verify(gate, EXAMPLES / "js_engine.js", *flags)
+    assert run.status == 0
+    assert (run.json["readings"]["lane-move"], run.json["readings"]["bonus"]) == (
+        ["allowed"],
+        ["face"],
+    )
+
+
+def test_openspiel_plays_maedn(verify):
+    require(find_spec("pyspiel"), "OpenSpiel")
+    run = verify("engine --ruleset maedn --budget 15000 --json --", *OPENSPIEL)
+    assert (run.status, len(run.json["seatings"])) == (0, 4)
+
+
+def test_openspiel_fails_pressman_for_its_forced_entry(verify):
+    require(find_spec("pyspiel"), "OpenSpiel")
+    run = verify("engine --ruleset pressman --track 40 --json --", *OPENSPIEL)
+    follows = [failure["follows"] for failure in run.json["failures"]]
+    assert run.status == 1
+    assert follows == [
+        {"question": "entry-priority", "reading": "forced", "house_rule": True},
+        {"question": "clear-start", "reading": "while-waiting", "house_rule": True},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mode", "fault"),
+    [("position", "capture-home"), ("replay", "no-win"), ("replay", "third-face=forfeit")],
+)
+def test_a_failure_is_shown_and_its_command_reruns_it(verify, mode, fault):
+    run = verify(f"{GATE} --junit out/gate.xml --", *ZOO, "trouble", mode, fault)
+    assert run.status == 1
+    for part in ("pops", "yard", "Clause", "Expected", "Got", "<- wrong"):
+        assert part in run.out
+    (rerun,) = [line for line in run.out.splitlines() if "Rerun:" in line]
+    words = shlex.split(rerun)[2:]
+    again = verify("engine --json", *words[1:])
+    assert (again.status, again.json["cases"]) == (1, 1)
+    assert words[-1] == fault
+    assert verify("", *words[:-1]).status == 0
+    suite = ElementTree.parse("out/gate.xml").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("1", "1")
+    assert rerun in suite.find("testcase/failure").text
+
+
+def test_an_unreachable_case_is_not_asked(verify):
+    run = verify(f"{GATE} --position 1:y,y,y,0/y,y,y,y --pop 1 --", *PYTHON_ENGINE, "trouble")
+    assert run.status == 3
+
+
+def test_a_silent_change_of_reading_fails_against_the_lock(verify):
+    engine = (*ZOO, "trouble", "position")
+    run = verify(f"{GATE} --lock é.lock --update-lock --junit gate.xml --", *engine)
+    assert (run.status, ElementTree.parse("gate.xml").getroot().get("failures")) == (0, "0")
+    before = Path("é.lock").read_text()
+    assert verify(f"{GATE} --lock é.lock --", *engine).status == 0
+    changed = verify(f"{GATE} --lock é.lock --json --", *engine, "lane-jump=barred")
+    assert changed.status == 1
+    assert "the lock file rules out" in changed.json["failures"][0]["message"]
+    assert verify(f"{GATE} --lock é.lock --update-lock --", *engine, "hang").status == 1
+    assert Path("é.lock").read_text() == before
+
+
+def test_decisions_are_enforced(verify):
+    Path("d.toml").write_text('format = 1\n[decisions]\nlane-jump = "barred"\n')
+    run = verify(f"{GATE} --decisions d.toml --json --", *PYTHON_ENGINE, "trouble")
+    assert run.status == 1
+    assert "against the decision for barred" in run.json["failures"][0]["message"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_lock_as_people_save_it_keeps_its_comments(tmp_path, encoding):
+    ruleset, path = load_ruleset("trouble"), tmp_path / "a lock"
+    subject = Subject(ruleset, ruleset.board)
+    text = "# café\n" + LOCK.replace("lane-jump", "Lane_Jump")
+    path.write_bytes(text.replace("\n", " \r\n\r\n").encode(encoding))
+    assert locked_readings(path, subject)["lane-jump"] == ("barred",)
+    write_lock(path, subject, {"lane-jump": ("allowed", "barred")})
+    assert locked_readings(path, subject)["lane-jump"] == ("allowed", "barred")
+    assert "# café" in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        (None, "--lock x", "--update-lock"),
+        (LOCK.replace("1", "2"), "--lock x --update-lock", "newer"),
+        ("my notes", "--lock x --update-lock", "not valid TOML"),
+        (LOCK.replace("trouble", "fundex"), "--lock x", "is for 'fundex'"),
+        (LOCK.replace("jump", "jmup"), "--lock x", "line 4: readings.lane-jmup"),
+        (LOCK.replace("readings", "reading"), "--lock x", "Did you mean 'readings'"),
+        (LOCK, "--lock x --reading lane-jump=allowed", "allow only allowed"),
+        (None, "--update-lock", "needs --lock"),
+        (None, "--pop 3", "go together"),
+        (None, "--position 0:y,y,y,y/y,y,y,y --pop 1 --via 7", "--via"),
+        (None, "--position 0:y,y,y,y/f1,f2,f3,f4 --pop 1", "already won"),
+        ("", "--junit x/gate.xml", "cannot write"),
+    ],
+)
+def test_bad_input(verify, text, flags, message):
+    if text is not None:
+        Path("x").write_text(text)
+    run = verify(f"{GATE} {flags} --", *PYTHON_ENGINE)
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
+    assert text is None or Path("x").read_text() == text
+
+
+def test_a_command_is_required(verify):
+    run = verify(GATE)
+    assert (run.status, "after --" in run.err) == (2, True)

@@ -1,0 +1,179 @@
+"""Correct engines pass, under any fair reading, and their readings are recovered."""
+
+from random import Random
+
+import pytest
+from zoo import Engine, Picker, Replayed, Slip
+
+from popcheck.checks import assert_engine_conforms, check_engine
+from popcheck.checks.gate.reach import route_to
+from popcheck.checks.gate.seatings import from_chair, game_on, renumbered, seatings
+from popcheck.checks.liveness import decide_can_finish
+from popcheck.model import QUESTIONS, Board, Game, InputError, Replay, Step
+from popcheck.spec import load_ruleset
+from popcheck.spec.subject import Subject
+
+TWO = [(0, 2)]
+KINDS = {
+    "position": lambda engine: engine,
+    "replay": Replayed,
+    "picker": Picker,
+    "replayed-picker": lambda engine: Replayed(Picker(engine)),
+}
+
+
+def finishable_readings(ruleset, random):
+    while True:
+        readings = {q: random.choice(ruleset.answers[q].admits) for q in QUESTIONS}
+        if decide_can_finish(ruleset.game(readings=readings)).verdict in ("proved", "tested"):
+            return readings
+
+
+@pytest.mark.parametrize("game", ["pressman", "fundex"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_random_admitted_readings_are_recovered(game, kind):
+    readings = finishable_readings(load_ruleset(game), Random(f"{game} {kind}"))
+    engine = KINDS[kind](Engine(game, readings, only_seats=[(0, 2), (1, 2, 3)]))
+    result = check_engine(engine, game, budget=6000)
+    assert result.verdict == "pass", result.summary
+    assert all(readings[question] in result.readings[question] for question in QUESTIONS)
+    if "picker" not in kind:
+        told_apart = ("obligation", "track-passing", "turn-off", "bonus-use", "opponent-on-start")
+        assert all(len(result.readings[question]) == 1 for question in told_apart)
+
+
+def test_readings_that_no_answer_separates_are_all_listed():
+    result = check_engine(Engine("fundex"), "fundex", seats=(0, 2), budget=1)
+    unsure = {q: among for q, among in result.readings.items() if len(among) > 1}
+    assert unsure == {"stack-capture": ("all", "block", "one")}
+    assert result.warnings == ()
+    assert min(result.coverage.values()) > 0
+
+
+def test_stacking_passes_with_a_warning_and_has_its_captures_told_apart():
+    engine = Engine("fundex", {"own-landing": "stack", "stack-capture": "one"}, only_seats=TWO)
+    with pytest.warns(UserWarning, match="no-own-stacking"):
+        result = assert_engine_conforms(engine, "fundex", budget=1)
+    assert result.readings["stack-capture"] == ("one",)
+
+
+def test_a_pin_rules_out_the_other_admitted_readings():
+    engine = Engine("trouble", {"lane-jump": "barred"}, only_seats=TWO)
+    with pytest.raises(AssertionError, match="lane-jump=barred, which the text admits but --read"):
+        assert_engine_conforms(engine, "trouble", readings={"lane_jump": "Allowed"}, budget=1)
+
+
+def test_a_pinned_house_rule_is_accepted():
+    engine = Replayed(Engine("trouble", {"tries": "three"}, only_seats=TWO))
+    assert check_engine(engine, "trouble", readings={"tries": "three"}, budget=1).verdict == "pass"
+
+
+def test_an_engine_that_never_moves_has_not_passed():
+    class Idle(Engine):
+        offers = "one"
+
+        def outcomes(self, position, pop):
+            return super().outcomes(position, pop)[-1:]
+
+    result = check_engine(
+        Idle("trouble", {"obligation": "may-pass"}, None, TWO), "trouble", budget=1
+    )
+    assert (result.verdict, result.reason[-16:]) == ("unknown", "never won a game")
+
+
+def test_order_duplicates_and_unknown_keys_do_not_matter():
+    class Untidy(Engine):
+        def outcomes(self, position, pop):
+            return [
+                {
+                    **o,
+                    "pieces": [[float(p) for p in own[::-1]] for own in o["pieces"]],
+                    "tries": "x",
+                }
+                for o in super().outcomes(position, pop) * 2
+            ]
+
+    assert check_engine(Untidy("trouble"), "trouble", seats=(3, 1), budget=1).verdict == "pass"
+
+
+@pytest.mark.parametrize("size", [(8, 1, 1), (12, 3, 2), (60, 6, 5)])
+def test_other_board_sizes(size):
+    board = dict(zip(("track", "lane", "pieces"), size, strict=True))
+    result = check_engine(Engine("trouble"), "trouble", seats=(0, 1), budget=4000, **board)
+    assert result.verdict == "pass", result.summary
+
+
+def test_only_reachable_positions_are_sent():
+    readings = {"lane-target": "deepest", "entry-priority": "forced", "turn-off": "on-start"}
+    game, asked = load_ruleset("fundex").game(Board(8, 2, 2, (0, 1)), readings), []
+
+    class Recording(Engine):
+        def outcomes(self, position, pop):
+            asked.append(game.position(position))
+            return super().outcomes(position, pop)
+
+    engine = Recording("fundex", readings)
+    result = check_engine(engine, "fundex", track=8, lane=2, pieces=2, seats=(0, 1), budget=5000)
+    reachable = list(game.openings())
+    seen = set(reachable)
+    for position in reachable:
+        for outcome in (o for pop in range(1, 7) for o in game.successors(position, pop)):
+            if outcome.winner is None and outcome not in seen:
+                seen.add(outcome)
+                reachable.append(outcome)
+    assert result.verdict == "pass"
+    assert min(result.sources[source] for source in ("sweep", "boundaries", "games")) > 0
+    assert set(asked) <= seen
+
+
+def test_a_route_is_a_legal_game():
+    game = load_ruleset("pressman").game(Board(seats=(3, 0, 2)))
+    target = game.position("2:y,y,12,f2/y,y,y,3/y,y,20,f4")
+    assert Replay(game, tuple(route_to(game.board, game.readings, target)), target).is_legal()
+    assert route_to(game.board, game.readings, game.position("1:y,y,y,0/y,y,y,y/y,y,y,y")) is None
+
+
+def test_turning_the_board_changes_no_outcome():
+    random = Random(0)
+    game = Game(Board(12, 2, 2, (3, 1, 2)), {"safe-cells": "own-start", "own-landing": "stack"})
+    position = game.opening()
+    for _ in range(3000):
+        position, pop = Step(position, random.randint(1, 6))
+        outcomes, mover = game.outcomes(position, pop), position.turn
+        assert set(game_on(game.board, game.readings).successors(position, pop)) == set(outcomes)
+        seen = Game(from_chair(game.board, mover), game.readings) if pop == 1 else None
+        if seen and all(outcome.winner is None for outcome in outcomes):
+            turned = seen.explain(renumbered(position, mover), pop).plays
+            assert {renumbered(play.outcome, -mover) for play in turned} == set(outcomes)
+        position = random.choice(outcomes)
+        position = position if position.winner is None else game.opening()
+
+
+@pytest.mark.parametrize(("name", "amount"), [("pressman", 28), ("fundex", 44)])
+def test_every_seating_in_an_admitted_turn_order_is_offered(name, amount):
+    ruleset = load_ruleset(name)
+    assert len({board.seats for board in seatings(Subject(ruleset, ruleset.board))}) == amount
+
+
+def test_an_exception_in_the_engine_is_a_failure_with_its_traceback():
+    engine = Engine("trouble", slip=Slip("hang", seat=0, pop=1))
+    engine.endings = None
+    result = check_engine(engine, "trouble")
+    assert result.verdict == "fail"
+    assert "TypeError" in result.summary
+    assert "zoo.py" in result.summary
+
+
+@pytest.mark.parametrize(
+    ("engine", "options", "message"),
+    [
+        ("python3 engine.py", {}, "list of words"),
+        (Engine, {}, "not its class"),
+        (Engine(), {"budget": 0}, "budget"),
+        (Engine(), {"seats": [1]}, "2 to 4"),
+        (Engine(), {"readings": {"lane-jmup": "barred"}}, "lane-jump"),
+    ],
+)
+def test_wrong_arguments(engine, options, message):
+    with pytest.raises(InputError, match=message):
+        check_engine(engine, "trouble", **options)
