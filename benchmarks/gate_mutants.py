@@ -143,7 +143,9 @@ def main() -> None:
     right, broad = engine_class(tree), list(mutants(tree))
     peer = [(c, answer(right(GAME), c)) for c in islice(random_play(right, random), DEFAULT_BUDGET)]
     triggers = list(islice(random_play(right, random), 20_000))
-    pool = ((name, narrowed(right, m, triggers, random)) for name, m in random.sample(broad, len(broad)))
+    pool = (
+        (name, narrowed(right, m, triggers, random)) for name, m in random.sample(broad, len(broad))
+    )
     narrow = islice(((f"{name}, at {e.trigger}", e) for name, e in pool if e), flags.narrow)
     defaults = load_ruleset(GAME).defaults
     for kind, engines in (("broad", ((name, m(GAME)) for name, m in broad)), ("narrow", narrow)):
@@ -155,9 +157,15 @@ def main() -> None:
             if fair:
                 tally["another admitted reading"] += 1
             else:
-                tally.update({"mutants": 1, "gate": result.verdict == "fail", "random play": differs})
+                tally.update(
+                    {"mutants": 1, "gate": result.verdict == "fail", "random play": differs}
+                )
             if result.verdict != "fail":
-                note = f"reads {', '.join(fair)} otherwise" if fair else f"random play differs: {differs}"
+                note = (
+                    f"reads {', '.join(fair)} otherwise"
+                    if fair
+                    else f"random play differs: {differs}"
+                )
                 print(f"  {result.verdict}: {name} ({note})", flush=True)
         print(f"{kind}: " + ", ".join(f"{what} {n}" for what, n in tally.items()), flush=True)
     print(f"{DEFAULT_BUDGET:,} cases for each method; {time.process_time() - started:.0f} s of CPU")

@@ -54,7 +54,9 @@ def _examine(subject: Subject, question: str, timeout: float) -> Ambiguity:
         return Ambiguity(question, readings, tuple(search.witnesses), comparisons)
     if question not in OPENING_QUESTIONS:
         return Ambiguity(question, readings)
-    openings = {reading: subject.with_overrides({question: reading}).opening for reading in readings}
+    openings = {
+        reading: subject.with_overrides({question: reading}).opening for reading in readings
+    }
     chances = {
         reading: {board.players: opening.chances(board.players) for board in subject.boards}
         for reading, opening in openings.items()

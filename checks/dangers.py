@@ -1,17 +1,17 @@
 """The smallest sets of admitted readings under which a game may become impossible to finish."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from popcheck.checks import lemmas
 from popcheck.checks.diagrams.lanes import LaneScreen, ReadingSpace
-from popcheck.checks.frame import Frame, nobody_has_won, readings_are, readings_in
+from popcheck.checks.frame import Frame, nobody_has_won, readings_are
 from popcheck.checks.limits import Clock
 from popcheck.checks.results import Findings, LimitError, Progress, quietly
 from popcheck.checks.smt import DEFAULT_TIMEOUT, Solver
 from popcheck.checks.traps import Traps, stalls_for_ever
-from popcheck.model import Board, Game, Readings, rules, staging
-from popcheck.model.board import FACES, SEATS
+from popcheck.model import Board, Game, Readings, staging
+from popcheck.model.board import SEATS
 from popcheck.model.properties import is_well_formed
 from popcheck.model.readings import combinations_in
 from popcheck.model.terms import all_of, no
@@ -79,19 +79,29 @@ class _Search:
         # Movers who see the same starts from their chairs are the same case.
         board = self._board
         views = {
-            tuple((seat - board.seats[turn]) % SEATS for seat in staging.from_turn(board.seats, turn)): turn
+            tuple(
+                (seat - board.seats[turn]) % SEATS for seat in staging.from_turn(board.seats, turn)
+            ): turn
             for turn in reversed(range(board.players))
         }
         frames = [Frame(board, subject.choices, turn=turn) for turn in views.values()]
-        self._stalls = [(Solver(f.is_live, lemmas.no_headway(f.scene), timeout=timeout), f) for f in frames]
+        self._stalls = [
+            (Solver(f.is_live, lemmas.no_headway(f.scene), timeout=timeout), f) for f in frames
+        ]
         self._stalling = self._smallest_stalls()
         self.suspects: list[Changes] = []
 
     def dangers(self) -> Iterator[Danger]:
         base, lanes = self._subject.readings, self._lanes
         hopeless = self.space.smallest_changes(lanes.dead_from_the_opening, base)
-        dead = [c for c in self.space.smallest_changes(lanes.dead_somewhere, base) if c not in hopeless]
-        kinds = {"dead-lane": dead, "unwinnable": hopeless, "endless-turn": self._stalling}
+        dead = [
+            c for c in self.space.smallest_changes(lanes.dead_somewhere, base) if c not in hopeless
+        ]
+        kinds: dict[str, Sequence[Changes]] = {
+            "dead-lane": dead,
+            "unwinnable": hopeless,
+            "endless-turn": self._stalling,
+        }
         confirmed, doubtful = list[Changes](), []
         for kind, sets in kinds.items():
             for changes in sets:
@@ -112,7 +122,7 @@ class _Search:
         return Traps(Game(self._board, self._subject.readings.replace(changes)), self._timeout)
 
     def _smallest_stalls(self) -> list[Changes]:
-        """z3 finds a position that stalls, diagrams say under which readings; until none is left."""
+        """z3 finds a position that stalls and diagrams say under which readings, until done."""
         subject, space, board = self._subject, self.space, self._board
         stalling = space.logic.false
         for solver, frame in self._stalls:
@@ -121,7 +131,11 @@ class _Search:
                 while solution := solver.solve():
                     self._clock.tick()
                     scene = staging.scene_at(board, subject.choices, frame.position(solution))
-                    here = space.logic.truth(all_of(is_well_formed(scene), nobody_has_won(scene), lemmas.no_headway(scene)))
+                    here = space.logic.truth(
+                        all_of(
+                            is_well_formed(scene), nobody_has_won(scene), lemmas.no_headway(scene)
+                        )
+                    )
                     stalling |= here
                     sets = space.smallest_changes(here, subject.readings)
                     solver.add(*(no(readings_are(changes)) for changes in sets))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from popcheck.checks.smt import Solution, Solver, value_of
 from popcheck.model import QUESTIONS, YARD, Board, Game, Memory, Position, Readings, rules, staging
@@ -21,7 +21,6 @@ from popcheck.model.terms import (
     implies,
     no,
     number,
-    pick_from,
     total,
 )
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from popcheck.checks.exploration import breaking_step
-from popcheck.checks.frame import Frame, readings_are
+from popcheck.checks.frame import Frame
 from popcheck.checks.playouts import wander, without_loops
 from popcheck.checks.results import Counterexample, Finding, Findings, Progress, quietly
 from popcheck.checks.routes import Routes
@@ -25,8 +25,8 @@ from popcheck.model.board import FACES
 from popcheck.model.explanation import explain, violations
 from popcheck.model.properties import INVARIANTS
 from popcheck.model.readings import only
-from popcheck.model.terms import Bool, all_of, any_of, count, iff, no
 from popcheck.model.scene import Option
+from popcheck.model.terms import Bool, all_of, any_of, count, iff, no
 from popcheck.spec.subject import Subject
 
 METHOD = "hypothesis state machine"
@@ -113,7 +113,9 @@ def _machine(
     subject: Subject, watched: Collection[str], vary: bool, tally: _Tally
 ) -> type[RuleBasedStateMachine]:
     choices = subject.choices if vary else only(subject.readings)
-    readings = st.fixed_dictionaries({q: st.sampled_from(among) for q, among in choices.items() if len(among) > 1})
+    readings = st.fixed_dictionaries(
+        {q: st.sampled_from(among) for q, among in choices.items() if len(among) > 1}
+    )
     game_of = lru_cache(maxsize=64)(Game)
 
     class Play(RuleBasedStateMachine):
@@ -124,7 +126,9 @@ def _machine(
             seed=st.integers(0, 2**16),
             with_z3=st.booleans(),
         )
-        def begin(self, board: Board, changes: dict[str, str], phase: str, seed: int, with_z3: bool) -> None:
+        def begin(
+            self, board: Board, changes: dict[str, str], phase: str, seed: int, with_z3: bool
+        ) -> None:
             self.game = game_of(board, subject.readings.replace(changes))
             whole = wander(self.game, Random(seed), _LONGEST_GAME if _PHASES[phase] else 1).steps
             cut = int(len(whole) * _PHASES[phase])
@@ -188,12 +192,16 @@ def _hunt(
     )
     found = {}
     while True:
-        machine = hypothesis.seed(seed)(_machine(subject, [n for n in watched if n not in found], vary, tally))
+        machine = hypothesis.seed(seed)(
+            _machine(subject, [n for n in watched if n not in found], vary, tally)
+        )
         try:
-            run_state_machine_as_test(machine, settings=settings)  # type: ignore[no-untyped-call]
+            run_state_machine_as_test(machine, settings=settings)
         except _BrokenError as broken:
             replay = Routes(broken.replay.game).find(broken.replay.end, attempts=3)
-            shortest = min(filter(None, (without_loops(broken.replay), replay)), key=lambda r: len(r.steps))
+            shortest = min(
+                filter(None, (without_loops(broken.replay), replay)), key=lambda r: len(r.steps)
+            )
             found[broken.name] = breaking_step(shortest, broken.name)
         else:
             return {name: example for name, example in found.items() if example}
@@ -207,16 +215,24 @@ def fuzz(subject: Subject, examples: int, seed: int, progress: Progress = quietl
     elsewhere: dict[str, Counterexample] = {}
     try:
         refuted = _hunt(subject, list(INVARIANTS), False, half, seed, tally)
-        elsewhere = _hunt(subject, [n for n in INVARIANTS if n not in refuted], True, half, seed, tally)
+        elsewhere = _hunt(
+            subject, [n for n in INVARIANTS if n not in refuted], True, half, seed, tally
+        )
     except _DisagreementError as error:
         disagreement = error.disagreement
     refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == subject.readings}
 
     players = ", ".join(str(board.players) for board in subject.boards)
-    scope = f"{tally.steps[False]:,} steps on the {subject.size.size}, {players} players (seed {seed})"
+    scope = (
+        f"{tally.steps[False]:,} steps on the {subject.size.size}, {players} players (seed {seed})"
+    )
     unrefuted = Finding("tested", scope, METHOD)
     if disagreement or not tally.steps[False]:
-        note = f"{disagreement.evaluation} and the integers disagree" if disagreement else "no step was played"
+        note = (
+            f"{disagreement.evaluation} and the integers disagree"
+            if disagreement
+            else "no step was played"
+        )
         unrefuted = Finding("unknown", scope, METHOD, note=note)
     properties = dict.fromkeys(INVARIANTS, unrefuted) | {
         name: Finding("refuted", str(example.replay.game.board), METHOD, example)

@@ -48,7 +48,7 @@ class StateGraph:
         self.graph: nx.DiGraph[int] = nx.DiGraph()
         # A dictionary for each edge would triple the memory, so its pops are kept as one byte.
         no_attributes: dict[str, object] = {}
-        self.graph.edge_attr_dict_factory = lambda: no_attributes
+        vars(self.graph)["edge_attr_dict_factory"] = lambda: no_attributes
         self._pops: dict[int, bytes] = {}
         self.positions = list(dict.fromkeys(starts))
         self._numbers = {position: number for number, position in enumerate(self.positions)}

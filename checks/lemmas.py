@@ -3,14 +3,26 @@
 from dataclasses import replace
 
 from popcheck.checks.diagrams.layout import Layout
-from popcheck.model.board import FACES
 from popcheck.checks.frame import Frame, agree, stand_alike
 from popcheck.checks.obligations import Obligation, induction
 from popcheck.checks.solitaire import Own
 from popcheck.model import YARD, rules, staging
+from popcheck.model.board import FACES
 from popcheck.model.properties import Invariant, each_colour_is_well_formed
 from popcheck.model.scene import Option, Recall, Scene
-from popcheck.model.terms import Bool, Num, all_of, any_of, between, count, iff, implies, no, pick, total
+from popcheck.model.terms import (
+    Bool,
+    Num,
+    all_of,
+    any_of,
+    between,
+    count,
+    iff,
+    implies,
+    no,
+    pick,
+    total,
+)
 
 
 def well_formed(frame: Frame) -> Obligation:
@@ -25,7 +37,9 @@ def _pops_in_hand(memory: Recall) -> Num:
 def makes_headway(scene: Scene, option: Option) -> Bool:
     """The step ends the turn, or raises a bounded rank, so it cannot be repeated for ever."""
     pairs = zip(scene.own, option.pieces, strict=False)
-    gain = total(pick(old.present, new.progress - old.progress, 0) for old, new in pairs if new is not old)
+    gain = total(
+        pick(old.present, new.progress - old.progress, 0) for old, new in pairs if new is not old
+    )
     uses_a_pop = _pops_in_hand(option.memory) < _pops_in_hand(scene.memory)
     gains = any_of(gain > 0, all_of(gain == 0, uses_a_pop))
     return all_of(option.enabled, any_of(no(option.again), gains))
@@ -98,7 +112,9 @@ def rivals_only_lose_track_pieces(frame: Frame) -> Obligation:
 
     claim = "All that a step does to an opponent is to send pieces from the track to the yard."
     return Obligation(
-        "only-captures", claim, [frame.each_colour_is_live, no(all_of(*map(in_order, frame.ruling.options)))]
+        "only-captures",
+        claim,
+        [frame.each_colour_is_live, no(all_of(*map(in_order, frame.ruling.options)))],
     )
 
 
@@ -120,4 +136,6 @@ def lanes_stay_dead(frame: Frame, lanes: list[Own]) -> Obligation:
         for option in frame.ruling.options
     )
     claim = "No step takes the mover's lane out of a set of fillings that do not win."
-    return Obligation("dead-lanes", claim, [frame.each_colour_is_live, is_dead(scene), any_of(*escapes)])
+    return Obligation(
+        "dead-lanes", claim, [frame.each_colour_is_live, is_dead(scene), any_of(*escapes)]
+    )

@@ -8,9 +8,10 @@ there first. Diagrams check the first premise and z3 the rest; docs/trust.md has
 from functools import cached_property
 from random import Random
 
+from oxidd.util import DDMemoryError
+
 from popcheck.checks import lemmas
 from popcheck.checks.diagrams.explorer import StateSpace, explore_symbolically
-from oxidd.util import DDMemoryError
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Logic
 from popcheck.checks.exploration import scope_of
@@ -52,7 +53,9 @@ class _Argument:
             return "One colour alone can always finish."
         if not (lemma := lemmas.moves_as_if_alone(frame)).holds(self.timeout):
             return lemma.claim
-        if not lemmas.can_spare_each_rival(Layout(Logic.sized_for(self.game, _MEGABYTES), self.game)):
+        if not lemmas.can_spare_each_rival(
+            Layout(Logic.sized_for(self.game, _MEGABYTES), self.game)
+        ):
             return "A player can always hand the turn on without capturing a given opponent."
         return "" if self.traps.basic_lemmas_hold else "Opponents only ever capture on the track."
 

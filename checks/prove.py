@@ -1,14 +1,12 @@
 """The four invariants by induction, for every track length and every admitted reading."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from random import Random
+from dataclasses import dataclass, field
 
 from popcheck.checks.exploration import breaking_step
 from popcheck.checks.frame import Frame, fewest_changes, readings_are, readings_in
 from popcheck.checks.obligations import Obligation, fails_in_a_step, induction
-from popcheck.checks.playouts import wander, without_loops
-from popcheck.checks.results import Counterexample, Finding, LimitError, Progress, quietly
+from popcheck.checks.results import Finding, LimitError, Progress, quietly
 from popcheck.checks.routes import Routes
 from popcheck.checks.smt import DEFAULT_TIMEOUT, Solver
 from popcheck.model import Board, Game, Readings, Replay
@@ -76,7 +74,9 @@ class Prover:
             f"every track from {MIN_TRACK} cells, every lane that holds the pieces"
         )
 
-    def _obligations(self, name: str, board: Board, choices: Choices, kind: str) -> dict[str, Obligation]:
+    def _obligations(
+        self, name: str, board: Board, choices: Choices, kind: str
+    ) -> dict[str, Obligation]:
         frame = Frame(board, choices, turn=None, any_size=True)
         in_range = induction("in-range", frame, Invariant(is_in_range))
         main = induction(name, frame, INVARIANTS[name], is_in_range(frame.scene))
@@ -99,10 +99,12 @@ class Prover:
         return Finding("proved", self._scope, METHOD)
 
     def _breaches(self, name: str) -> Iterator[Breach]:
-        """Leave the readings unknown, and rule out failing sets until the induction goes through."""
+        """Leave the readings unknown, and rule out failing sets until the induction holds."""
         subject, found = self.subject, list[Mapping[str, str]]()
         for board in subject.boards:
-            for key, obligation in self._obligations(name, board, subject.choices, "admitted").items():
+            for key, obligation in self._obligations(
+                name, board, subject.choices, "admitted"
+            ).items():
                 if key in self.discharged:
                     continue
                 solver = Solver(*_excepting(obligation, found).assertions, timeout=self.timeout)
@@ -130,7 +132,9 @@ class Prover:
             fails = fails_in_a_step(frame, INVARIANTS[name])
             solver = Solver(frame.is_live, frame.fits_the_limits, fails, timeout=self.timeout)
             for solution in frame.simplest(solver, _POSITIONS_TO_TRY):
-                if replay := Routes(frame.game(solution)).find(frame.position(solution), attempts=4):
+                if replay := Routes(frame.game(solution)).find(
+                    frame.position(solution), attempts=4
+                ):
                     yield replay
 
 

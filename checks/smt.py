@@ -36,7 +36,9 @@ def _by_cases(condition: Bool, done: dict[int, tuple[Term, Bool]]) -> Bool:
             result = _CONNECTIVES[op](*(_by_cases(arg, done) for arg in args))
         elif op in COMPARISONS and (side := next(filter(_may_be_yard, args), None)) is not None:
             test, *branches = side.args
-            cases = (COMPARISONS[op](*(b if arg is side else arg for arg in args)) for b in branches)
+            cases = (
+                COMPARISONS[op](*(b if arg is side else arg for arg in args)) for b in branches
+            )
             then, otherwise = (_by_cases(case, done) for case in cases)
             result = any_of(all_of(test, then), all_of(no(test), otherwise))
         # The key is kept alive, since a freed term's id may be used again.

@@ -1,8 +1,8 @@
 """Refuting liveness on a full board: a game that reaches a trap, and a check that it is one."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, product
 from functools import cached_property, partial
+from itertools import islice, product
 from random import Random
 
 from popcheck.checks import lemmas
@@ -13,10 +13,10 @@ from popcheck.checks.results import Finding
 from popcheck.checks.routes import Routes
 from popcheck.checks.smt import Solver
 from popcheck.checks.solitaire import Solitaire, with_piece_moved
-from popcheck.model.terms import any_of
 from popcheck.model import YARD, Game, Position, Replay
 from popcheck.model.board import FACES
 from popcheck.model.readings import only
+from popcheck.model.terms import any_of
 
 _STALLS_TO_TRY, _GAMES_TO_TRY, _POPS_A_GAME = 3, 30, 800
 _LARGEST_TRAP = 3000
@@ -102,7 +102,9 @@ class Traps:
         is_trap = partial(stalls_for_ever, game)
         frame = Frame(game.board, only(game.readings))
         possible = any_of(*(lemmas.lane_is(frame.scene, held) for held in self._solitaire.lanes))
-        solver = Solver(frame.is_live, possible, lemmas.no_headway(frame.scene), timeout=self._timeout)
+        solver = Solver(
+            frame.is_live, possible, lemmas.no_headway(frame.scene), timeout=self._timeout
+        )
         if solver.solve() is None:
             return {}
         suspects = map(frame.position, frame.simplest(solver, _STALLS_TO_TRY))
@@ -111,7 +113,7 @@ class Traps:
         return listed_trap(replay) if replay else {}
 
     def _with_time_to_spare(self, position: Position) -> Iterator[Position]:
-        """The position, and then with pieces finished: they explain how players spent their turns."""
+        """The position, and then with pieces finished, on which players spent their turns."""
         yield position
         end, ready = self.game.end, []
         for own in position.pieces:
@@ -121,7 +123,9 @@ class Traps:
             if not any(map(self.game.is_home, pieces)):
                 yield position._replace(pieces=pieces)
 
-    def _reach(self, targets: Iterable[Position], is_trap: Callable[[Position], bool]) -> Replay | None:
+    def _reach(
+        self, targets: Iterable[Position], is_trap: Callable[[Position], bool]
+    ) -> Replay | None:
         """A game that ends in one of the targets, or failing that, in any such trap."""
         for target in targets:
             if replay := self._routes.find(target, attempts=2):

@@ -5,9 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, islice, product
-
-from popcheck.checks.frame import Frame, agree, fewest_changes, readings_are, readings_in, stand_alike
 from random import Random
+
+from popcheck.checks.frame import (
+    Frame,
+    agree,
+    fewest_changes,
+    readings_are,
+    readings_in,
+    stand_alike,
+)
 from popcheck.checks.playouts import wander
 from popcheck.checks.results import LimitError
 from popcheck.checks.routes import Routes, distance
@@ -57,7 +64,10 @@ class Comparison:
 
 
 def _visible(outcomes: Iterable[Position]) -> set[Position]:
-    return {outcome._replace(memory=BLANK) if outcome.memory != BLANK else outcome for outcome in outcomes}
+    return {
+        outcome._replace(memory=BLANK) if outcome.memory != BLANK else outcome
+        for outcome in outcomes
+    }
 
 
 @cache
@@ -70,7 +80,9 @@ def _simple_positions(board: Board) -> list[Position]:
         return (waiting + out)[-board.pieces :]
 
     pairs = [(colour(*two), waiting) for two in combinations(places, 2)]
-    pairs += [(colour(own), colour(rival)) for own, rival in product(places, range(YARD, board.track))]
+    pairs += [
+        (colour(own), colour(rival)) for own, rival in product(places, range(YARD, board.track))
+    ]
     others = (waiting,) * (board.players - 2)
     return sorted({Position(0, (*pair, *others)) for pair in pairs}, key=lambda p: (distance(p), p))
 
@@ -103,7 +115,9 @@ class WitnessSearch:
             solver = self._solver(Frame(board, self._with_pair(choices, pair), turn=None), pair)
             solver.add(*(no(readings_are(base)) for base in bases if choices is others))
             while solution := fewest_changes(solver, subject.readings, choices):
-                readings = readings_in(solution).replace({self._question: subject.answer(self._question)})
+                readings = readings_in(solution).replace(
+                    {self._question: subject.answer(self._question)}
+                )
                 changes = readings.differences(subject.readings)
                 known = any(w.beside == changes and w.separates(*pair) for w in self.witnesses)
                 if not known and not self._find(pair, readings, board):
@@ -144,10 +158,14 @@ class WitnessSearch:
         routes = [Routes(game) for game in games]
         for position, pop in self._suspects(pair, games):
             outcomes = self._outcomes(board, base, position, pop)
-            if not set(pair) <= outcomes.keys() or _visible(outcomes[pair[0]]) == _visible(outcomes[pair[1]]):
+            if not set(pair) <= outcomes.keys() or _visible(outcomes[pair[0]]) == _visible(
+                outcomes[pair[1]]
+            ):
                 continue
             for route in routes:
-                if route.game.position(position) == position and (replay := route.find(position, attempts=3)):
+                if route.game.position(position) == position and (
+                    replay := route.find(position, attempts=3)
+                ):
                     beside = base.differences(self._subject.readings)
                     self.witnesses.append(Witness(replay, pop, outcomes, beside))
                     return True
@@ -160,9 +178,13 @@ class WitnessSearch:
         def differ(step: Step) -> bool:
             return _visible(first.successors(*step)) != _visible(second.successors(*step))
 
-        simple = (Step(position, pop) for position in _simple_positions(first.board) for pop in FACES)
+        simple = (
+            Step(position, pop) for position in _simple_positions(first.board) for pop in FACES
+        )
         yield from islice(filter(differ, simple), 10 * _POSITIONS_TO_TRY)
-        played = (wander(game, Random(seed), _POPS_A_GAME) for game in games for seed in range(_GAMES))
+        played = (
+            wander(game, Random(seed), _POPS_A_GAME) for game in games for seed in range(_GAMES)
+        )
         met = dict.fromkeys(step for replay in played for step in replay.steps if differ(step))
         yield from sorted(met, key=lambda step: distance(step.position))[:_POSITIONS_TO_TRY]
         frame = Frame(first.board, self._with_pair(only(first.readings), pair))

@@ -13,8 +13,17 @@ from popcheck.cli.output import Exit, tell
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 MODULES = {
+    "prove": "check_commands",
+    "explore": "explore_commands",
+    "fuzz": "check_commands",
+    "ambiguities": "check_commands",
+    "simulate": "check_commands",
     "rules": "spec_commands",
     "moves": "spec_commands",
+    "init": "designer_commands",
+    "decide": "designer_commands",
+    "diff": "designer_commands",
+    "export": "export_commands",
     "engine": "engine_commands",
     "serve": "engine_commands",
     "vectors": "engine_commands",

@@ -50,7 +50,8 @@ class Game:
         scene = staging.scene_at(self.board, only(self.readings), position)
         if not is_well_formed(scene):
             raise InputError(
-                f"in {self.word(position)} two pieces share a cell, or the memory does not fit the pieces; these readings rule that out"
+                f"in {self.word(position)} two pieces share a cell, or the memory does not fit "
+                "the pieces; these readings rule that out"
             )
         winners = [player for player, own in enumerate(position.pieces) if self.is_home(own)]
         if len(winners) > 1:

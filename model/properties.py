@@ -143,13 +143,18 @@ def each_colour_is_well_formed(scene: Scene) -> Bool:
     fields = zip(scene.memory, limits, MEMORY_READINGS.values(), strict=True)
 
     def may_stack(piece: Piece) -> Bool:
-        on_start = all_of(reads("own-on-start", "exempt"), piece.square == table.starts[piece.owner])
+        on_start = all_of(
+            reads("own-on-start", "exempt"), piece.square == table.starts[piece.owner]
+        )
         on_track = all_of(reads("own-landing", "stack"), _on_track(table, piece.square))
         return any_of(no(_is_a_cell(table, piece)), on_start, on_track)
 
     return all_of(
         is_in_range(scene),
-        implies(scene.memory.entered > 0, any_of(*(all_of(p.present, p.progress == 0) for p in scene.own))),
+        implies(
+            scene.memory.entered > 0,
+            any_of(*(all_of(p.present, p.progress == 0) for p in scene.own)),
+        ),
         *(between(0, value, pick(reads(*reading), limit, 0)) for value, limit, reading in fields),
         *(implies(shared, may_stack(p)) for p, shared in _sharing(scene, same_colour=True)),
     )
@@ -165,7 +170,9 @@ def colours_mix_as_allowed(scene: Scene) -> Bool:
         starts = (piece.square == table.quarter * seat for seat in range(SEATS))
         return any_of(survivors, when(sharing, lambda: any_of(*starts)))
 
-    return all_of(*(implies(shared, may_mix(p)) for p, shared in _sharing(scene, same_colour=False)))
+    return all_of(
+        *(implies(shared, may_mix(p)) for p, shared in _sharing(scene, same_colour=False))
+    )
 
 
 def is_well_formed(scene: Scene) -> Bool:

@@ -63,8 +63,16 @@ class Term:
 Num: TypeAlias = int | Term
 Bool: TypeAlias = bool | Term
 
-OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
-COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {"eq": operator.eq, "lt": operator.lt, "le": operator.le}
+OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+}
+COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
+    "eq": operator.eq,
+    "lt": operator.lt,
+    "le": operator.le,
+}
 
 
 def _is(value: Num, constant: int) -> bool:

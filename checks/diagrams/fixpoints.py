@@ -17,9 +17,6 @@ from popcheck.checks.diagrams.relation import Steps
 from popcheck.model import YARD
 
 Image = Callable[[Steps, Diagram], Diagram]
-import os
-
-DEBUG = os.environ.get("DBG")
 
 
 @dataclass(frozen=True)
@@ -70,14 +67,6 @@ class Dynamics:
             for steps in self.advances.values():
                 supported |= image(steps, kept) & kept
             supported = _closure(supported, self.standstills, image, kept)
-            if DEBUG:
-                print(
-                    "cut",
-                    len(self.advances),
-                    image.__name__,
-                    supported.node_count(),
-                    self.layout.count(kept & ~supported),
-                )
             if supported == kept:
                 return kept
             kept = supported
@@ -105,6 +94,4 @@ def _closure(positions: Diagram, kinds: Sequence[Steps], image: Image, within: D
         grown = positions | (image(kinds[index % len(kinds)], positions) & within)
         unchanged_for = unchanged_for + 1 if grown == positions else 0
         positions, index = grown, index + 1
-        if DEBUG and len(kinds) > 4 and index % len(kinds) == 0:
-            print("grow", len(kinds), image.__name__, positions.node_count())
     return positions

@@ -69,7 +69,9 @@ class LaneScreen:
         logic.new_number(number("popped"), FACES)
         logic.new_number(number("short_by"), FACES)
         logic.unknowns["parked"] = logic.literal(logic.new_variable())
-        self._trials = logic.all_of(map(logic.literal, range(first_trial, logic.manager.num_vars())))
+        self._trials = logic.all_of(
+            map(logic.literal, range(first_trial, logic.manager.num_vars()))
+        )
         self._is_trial = logic.truth(all_of(number("popped") > 0, number("short_by") > 0))
 
         reachable: dict[Lane, Diagram] = defaultdict(lambda: logic.false, {(): space.every})
@@ -88,7 +90,9 @@ class LaneScreen:
         while not settled:
             before = dict(hopeful)
             for lane in reversed(edges):
-                hopeful[lane] = logic.any_of(label & hopeful[to] for to, label in edges[lane].items())
+                hopeful[lane] = logic.any_of(
+                    label & hopeful[to] for to, label in edges[lane].items()
+                )
             settled = hopeful == before
         self.dead_somewhere = logic.any_of(reachable[lane] & ~hopeful[lane] for lane in edges)
         self.dead_from_the_opening = space.every & ~hopeful[()]
@@ -102,7 +106,9 @@ class LaneScreen:
             gap = (staging.known(table.track) - len(FACES)) // outside
             own += [pick(flag("parked"), index * gap, YARD) for index in range(outside - 1)]
         scene = staging.scene_of(table, [own], BLANK)
-        options = [o for o in rules.rule_on(scene, number("popped")).options if o.played is not None]
+        options = [
+            o for o in rules.rule_on(scene, number("popped")).options if o.played is not None
+        ]
         terms = (
             (o.enabled, o.won, o.pieces[o.played or 0].progress - table.lane_start) for o in options
         )
@@ -114,5 +120,7 @@ class LaneScreen:
             others = [depth for index, depth in enumerate(lane) if index != option.played]
             for depth, where in depths.items():
                 if depth >= 0:
-                    edges[tuple(sorted([*others, depth]))] |= (enabled & ~won & where).exists(self._trials)
+                    edges[tuple(sorted([*others, depth]))] |= (enabled & ~won & where).exists(
+                        self._trials
+                    )
         return edges

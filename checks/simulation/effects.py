@@ -1,16 +1,23 @@
 """What each reading changes in play, with intervals that tell a real difference from noise."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import hypot, sqrt
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from popcheck.checks.results import Progress, quietly
-from popcheck.checks.simulation.estimates import MEASURES, MIN_GAMES, Effect, Estimate, Sample, Simulation
+from popcheck.checks.simulation.estimates import (
+    MEASURES,
+    MIN_GAMES,
+    Effect,
+    Estimate,
+    Sample,
+    Simulation,
+)
 from popcheck.checks.simulation.runner import Batch, Played, Simulator
 from popcheck.checks.simulation.turns import POLICIES
 from popcheck.model import QUESTIONS, Board
@@ -50,7 +57,9 @@ def _difference(new: Estimate | None, old: Estimate | None) -> Estimate | None:
         return None
     change = new.value - old.value
     below = hypot(new.value - new.low, old.high - old.value)
-    return Estimate(change, change - below, change + hypot(new.high - new.value, old.value - old.low))
+    return Estimate(
+        change, change - below, change + hypot(new.high - new.value, old.value - old.low)
+    )
 
 
 def _variants(subject: Subject, players: int) -> Iterator[tuple[str, str, Subject]]:
@@ -98,4 +107,6 @@ def simulate(subject: Subject, games: int, seed: int, progress: Progress = quiet
                 came_up = _share(result.came_up, z) if question in QUESTIONS else None
                 sample = Sample(players, cells, policy, games, changes)
                 effects.append(Effect(question, reading, came_up, sample))
-    return Simulation(seed, games, pops, track, other_track, comparisons, tuple(baselines), tuple(effects))
+    return Simulation(
+        seed, games, pops, track, other_track, comparisons, tuple(baselines), tuple(effects)
+    )

@@ -54,7 +54,9 @@ class Simulation:
     baselines: tuple[Sample, ...]
     effects: tuple[Effect, ...]
 
-    def of(self, question: str, reading: str | None = None, track: int | None = None) -> list[Effect]:
+    def of(
+        self, question: str, reading: str | None = None, track: int | None = None
+    ) -> list[Effect]:
         """The effects of a question's readings on one track: by default, the one asked about."""
         return [
             effect
@@ -71,7 +73,9 @@ class Simulation:
 
     def survives(self, question: str, reading: str, measure: str) -> bool | None:
         """Whether a change seen in random play shows again, the same way, on the other track."""
-        elsewhere = {e.change.players: e.change for e in self.of(question, reading, self.other_track)}
+        elsewhere = {
+            e.change.players: e.change for e in self.of(question, reading, self.other_track)
+        }
         seen = [
             sign == elsewhere[effect.change.players].sign(measure)
             for effect in self.of(question, reading)

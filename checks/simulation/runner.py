@@ -42,8 +42,12 @@ class Simulator:
 
     def __init__(self, board: Board, choices: Choices, base: Readings) -> None:
         updates = step_updates(board, choices, base)
-        self._open = {reading_number(q).args[0]: q for q, among in choices.items() if len(among) > 1}
-        self._loop = VectorLoop([*updates, "quarter", "policy", *self._open], ["die", "luck"], updates)
+        self._open = {
+            reading_number(q).args[0]: q for q, among in choices.items() if len(among) > 1
+        }
+        self._loop = VectorLoop(
+            [*updates, "quarter", "policy", *self._open], ["die", "luck"], updates
+        )
         self._column = {name: index for index, name in enumerate(self._loop.fields)}
 
     def play(self, batches: Sequence[Batch], random: np.random.Generator) -> list[Played]:

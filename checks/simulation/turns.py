@@ -34,7 +34,9 @@ def _at_random(scene: Scene, options: Sequence[Option]) -> list[Bool]:
     def is_first_there(played: int | None) -> Bool:
         if played is None:
             return True
-        return all_of(*(piece.progress != scene.own[played].progress for piece in scene.own[:played]))
+        return all_of(
+            *(piece.progress != scene.own[played].progress for piece in scene.own[:played])
+        )
 
     offers = [pick(all_of(o.enabled, is_first_there(o.played)), LUCK, 0) for o in options]
     draw = number("luck") * count(offer > 0 for offer in offers)
@@ -53,7 +55,9 @@ def _sensibly(options: Sequence[Option]) -> list[Bool]:
 
     scores = [worth(option) for option in options]
     return [
-        all_of(*(other < score for other in scores[:i]), *(other <= score for other in scores[i + 1 :]))
+        all_of(
+            *(other < score for other in scores[:i]), *(other <= score for other in scores[i + 1 :])
+        )
         for i, score in enumerate(scores)
     ]
 
@@ -65,7 +69,7 @@ def _alike(first: Option, second: Option) -> Bool:
 
 
 def step_updates(board: Board, choices: Choices, base: Readings) -> dict[str, Num]:
-    """The next value of each field. `came_up` notes a pop that `base` would have ruled otherwise."""
+    """The next value of each field. `came_up` notes a pop that `base` rules on otherwise."""
     players, owners = board.players, range(board.players)
     starts = tuple(number(f"start{owner}") for owner in owners)
     progress = staging.unknown_pieces(players, board.pieces)
@@ -96,13 +100,19 @@ def step_updates(board: Board, choices: Choices, base: Readings) -> dict[str, Nu
                 result = pick(taken, candidate, result)
         return result
 
-    twins = [any_of(*(t.enabled for t in every if _declines(t) and t.played == o.played)) for o in options]
+    twins = [
+        any_of(*(t.enabled for t in every if _declines(t) and t.played == o.played))
+        for o in options
+    ]
     declined = all_of(no(sensible), heads, whether(twins))
     won = whether([option.won for option in options])
     again = all_of(whether([option.again for option in options]), no(declined))
     passes = all_of(playing, no(again), no(won))
 
-    after = [value([o.pieces[i].progress for o in options], p.progress) for i, p in enumerate(scene.pieces)]
+    after = [
+        value([o.pieces[i].progress for o in options], p.progress)
+        for i, p in enumerate(scene.pieces)
+    ]
     updates: dict[str, Num] = {}
     for owner in owners:
         successor = (owner + 1) % players
@@ -114,11 +124,15 @@ def step_updates(board: Board, choices: Choices, base: Readings) -> dict[str, Nu
         updates[name] = pick(again, value([option.memory[index] for option in options], 0), 0)
 
     mover, pops = number("mover"), number("pops") + pick(playing, 1, 0)
-    nearer = whether([any_of(*(o.events.get(e, False) for e in ("turn-in", "lane-advance"))) for o in options])
+    nearer = whether(
+        [any_of(*(o.events.get(e, False) for e in ("turn-in", "lane-advance"))) for o in options]
+    )
     idle = pick(nearer, 0, number("idle") + pick(playing, 1, 0))
     patience = number("quarter") * _IDLE_POPS_A_QUARTER + _IDLE_POPS
     gives_up = all_of(playing, any_of(pops >= MOST_POPS, idle >= patience))
-    parts = dict(choices) != only(base) and no(agree(every, rules.rule_on(scene_under(only(base)), pop).options, _alike))
+    parts = dict(choices) != only(base) and no(
+        agree(every, rules.rule_on(scene_under(only(base)), pop).options, _alike)
+    )
     captures = whether([option.events.get("capture", False) for option in options])
     return updates | {
         "status": pick(won, WON, pick(gives_up, UNFINISHED, number("status"))),

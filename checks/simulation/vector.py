@@ -25,21 +25,27 @@ class VectorLoop:
     The state has a row for each of `fields` and a column for each game.
     """
 
-    def __init__(self, fields: Sequence[str], streams: Sequence[str], updates: Mapping[str, Num]) -> None:
+    def __init__(
+        self, fields: Sequence[str], streams: Sequence[str], updates: Mapping[str, Num]
+    ) -> None:
         self.fields, self._streams = list(fields), list(streams)
         module = self._build(flatten(updates.values()), list(updates))
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
         machine = binding.Target.from_default_triple().create_target_machine(
-            cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten(), opt=1
+            cpu=binding.get_host_cpu_name(),
+            features=binding.get_host_cpu_features().flatten(),
+            opt=1,
         )
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(str(module)), machine)
         self._engine.finalize_object()
-        signature = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+        signature = ctypes.CFUNCTYPE(
+            None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64
+        )
         self._run = signature(self._engine.get_function_address("run"))
 
     def run(self, state: Words, streams: Words) -> None:
-        """`state` is [block, field, WIDTH], changed in place; `streams` [block, step, stream, WIDTH]."""
+        """Changes `state`, [block, field, WIDTH]. `streams` is [block, step, stream, WIDTH]."""
         blocks, steps = streams.shape[:2]
         shapes = (blocks, len(self.fields), WIDTH), (blocks, steps, len(self._streams), WIDTH)
         for array, shape in zip((state, streams), shapes, strict=True):
@@ -59,8 +65,11 @@ class VectorLoop:
 
         code = ir.IRBuilder(loop)
         index = code.phi(_INDEX)
-        rows = {}
-        for array, row, names in ((state, code.udiv(index, steps), self.fields), (streams, index, self._streams)):
+        rows: dict[str, Any] = {}
+        for array, row, names in (
+            (state, code.udiv(index, steps), self.fields),
+            (streams, index, self._streams),
+        ):
             first = code.gep(array, [code.mul(row, _INDEX(len(names)))])
             rows |= {name: code.gep(first, [_INDEX(place)]) for place, name in enumerate(names)}
         for name, value in zip(targets, _emit(code, program, rows), strict=True):

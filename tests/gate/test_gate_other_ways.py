@@ -25,7 +25,20 @@ from popcheck.spec.subject import Subject
 
 TROUBLE = Subject(load_ruleset("trouble"), load_ruleset("trouble").board)
 OPENING = {"turn": 0, "pieces": [[-1] * 4] * 2}
-KEYS = ["cmd", "position", "pop", "turn", "pieces", "winner", "board", "format", "seats", "track", "lane", "tries"]
+KEYS = [
+    "cmd",
+    "position",
+    "pop",
+    "turn",
+    "pieces",
+    "winner",
+    "board",
+    "format",
+    "seats",
+    "track",
+    "lane",
+    "tries",
+]
 LEAVES = st.sampled_from([None, True, 1.5, "board", "outcomes", "0:y,y,y,y/y,y,y,y", OPENING])
 VALUES = st.recursive(
     LEAVES | st.integers(-2, 40),
@@ -41,7 +54,15 @@ def served(*requests):
 
 
 def test_the_served_model_passes_with_readings_that_need_memory(verify):
-    engine = ["-m", "popcheck.cli", "serve", "--ruleset", "pressman", "--reading", "entry-bonus=two"]
+    engine = [
+        "-m",
+        "popcheck.cli",
+        "serve",
+        "--ruleset",
+        "pressman",
+        "--reading",
+        "entry-bonus=two",
+    ]
     run = verify(f"engine --ruleset pressman {QUICK} --json --", sys.executable, *engine)
     assert (run.status, run.json["readings"]["entry-bonus"]) == (0, ["two"])
 
@@ -122,7 +143,10 @@ def test_vectors_agree_with_an_independent_engine(verify):
 
 
 def test_the_same_seed_gives_the_same_vectors():
-    command = [sys.executable, *["-m", "popcheck.cli", "vectors", "--ruleset", "trouble", "--players", "2"]]
+    command = [
+        sys.executable,
+        *["-m", "popcheck.cli", "vectors", "--ruleset", "trouble", "--players", "2"],
+    ]
     command += ["--count", "400"]
     first, second = (subprocess.check_output(command) for _ in range(2))
     assert first == second
