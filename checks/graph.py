@@ -15,7 +15,7 @@ from popcheck.checks.exploration import (
     scope_of,
     trap,
 )
-from popcheck.checks.limits import Clock, Limits
+from popcheck.checks.limits import Clock, Limits, most_states
 from popcheck.checks.results import Counterexample, Finding, LimitError, Progress, quietly
 from popcheck.checks.solitaire import alone, with_piece_moved
 from popcheck.model import PROPERTIES, YARD, Game, Position, Replay, Step
@@ -25,14 +25,9 @@ from popcheck.model.position import BLANK
 from popcheck.model.properties import INVARIANTS
 
 METHOD = "state graph"
-BYTES_PER_STATE = 1800
 CAPTURE = 0
 """Stands in for a pop on the edges by which one colour alone loses a piece."""
 _POPS_IN = [tuple(pop for pop in (CAPTURE, *FACES) if mask >> pop & 1) for mask in range(128)]
-
-
-def most_states(limits: Limits) -> int:
-    return max(limits.megabytes - 80, 1) * 2**20 // BYTES_PER_STATE
 
 
 class StateGraph:
@@ -236,7 +231,7 @@ def explore_graph(
                 f"{limits.megabytes} MB holds {most_states(limits):,}; use a smaller board, "
                 "--players 1 or --backend symbolic"
             )
-        graph = StateGraph(game, game.openings(), limits, Clock(limits.seconds, progress))
+        graph = StateGraph(game, game.openings(), limits, limits.clock(progress))
         properties = {name: graph.decide(name) for name in PROPERTIES}
         return Exploration(game, "graph", len(graph.live), properties, graph.facts()), graph
     except LimitError as error:

@@ -30,14 +30,18 @@ _ARGUMENT = "one-colour diagrams and z3 lemmas"
 
 
 class _Argument:
-    def __init__(self, game: Game, timeout: float) -> None:
-        self.game, self.timeout = game, timeout
-        self.traps = Traps(game, timeout)
+    def __init__(self, game: Game, clock: Clock, megabytes: int) -> None:
+        self.game, self.clock, self.megabytes = game, clock, megabytes
+        self.traps = Traps(game, self.timeout)
+
+    @property
+    def timeout(self) -> float:
+        return self.clock.seconds_left()
 
     @cached_property
     def _alone(self) -> StateSpace:
         game = alone(self.game)
-        return StateSpace(game, Logic.sized_for(game, _MEGABYTES), Clock(self.timeout))
+        return StateSpace(game, Logic.sized_for(game, self.megabytes), self.clock)
 
     @cached_property
     def turns_end(self) -> bool:
@@ -54,7 +58,7 @@ class _Argument:
         if not (lemma := lemmas.moves_as_if_alone(frame)).holds(self.timeout):
             return lemma.claim
         if not lemmas.can_spare_each_rival(
-            Layout(Logic.sized_for(self.game, _MEGABYTES), self.game)
+            Layout(Logic.sized_for(self.game, self.megabytes), self.game)
         ):
             return "A player can always hand the turn on without capturing a given opponent."
         return "" if self.traps.basic_lemmas_hold else "Opponents only ever capture on the track."
@@ -87,9 +91,14 @@ class _Argument:
 def decide_liveness(
     game: Game, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
 ) -> dict[str, Finding]:
-    """`can-finish`, `no-doomed-player` and `turn-ends`. The timeout is for each step."""
+    """`can-finish`, `no-doomed-player` and `turn-ends`."""
+    return argue_liveness(game, Clock(timeout), _MEGABYTES, seed)
+
+
+def argue_liveness(game: Game, clock: Clock, megabytes: int, seed: int) -> dict[str, Finding]:
+    clock.stage = "checking the liveness argument"
     try:
-        found = _Argument(game, timeout).findings(seed)
+        found = _Argument(game, clock, megabytes).findings(seed)
     except (LimitError, DDMemoryError) as error:
         return dict.fromkeys(
             LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=str(error))

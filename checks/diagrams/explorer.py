@@ -140,7 +140,7 @@ class StateSpace:
 
 
 def explore_symbolically(game: Game, limits: Limits, progress: Progress = quietly) -> Exploration:
-    clock, findings, live_states, stopped_by = Clock(limits.seconds, progress), {}, None, ""
+    clock, findings, live_states, stopped_by = limits.clock(progress), {}, None, ""
     try:
         for roomy in (False, True):
             space = StateSpace(game, Logic.sized_for(game, limits.megabytes), clock, roomy=roomy)

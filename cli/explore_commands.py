@@ -1,0 +1,89 @@
+"""`verify explore`: every reachable position, and the seven properties."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from popcheck.cli import output
+from popcheck.cli.options import FILE, Amount, takes_subject
+
+if TYPE_CHECKING:
+    from popcheck.spec.subject import Subject
+
+
+@click.command(
+    epilog="\b\nExamples:\n  verify explore --ruleset pressman --players 2\n"
+    "  verify explore --ruleset fundex --players 1 --reading lane-jump=barred\n"
+    "  verify explore --ruleset fundex --track 8 --lane 2 --pieces 2 --graphml game.graphml"
+)
+@click.option(
+    "--backend",
+    type=click.Choice(["graph", "symbolic", "argument"]),
+    help="A networkx graph, decision diagrams, or proofs that count nothing (default: by size).",
+)
+@click.option("--graphml", type=FILE, metavar="FILE", help="Write the state graph here.")
+@click.option(
+    "--time-limit",
+    type=Amount(),
+    default=300,
+    metavar="SECONDS",
+    help="For all seatings together (default 300).",
+)
+@click.option(
+    "--memory-limit",
+    type=click.IntRange(150, 10**6),
+    default=900,
+    metavar="MB",
+    help="Stop before using more (default 900).",
+)
+@takes_subject
+def explore(
+    subject: "Subject",
+    backend: str | None,
+    graphml: Path | None,
+    time_limit: float,
+    memory_limit: int,
+    seed: int,
+    as_json: bool,
+) -> int:
+    """Count the reachable positions and decide all seven properties."""
+    from popcheck.checks.explore import survey
+    from popcheck.checks.limits import Limits
+    from popcheck.model import InputError
+    from popcheck.reports import exploration, terminal
+    from popcheck.spec import files
+
+    if graphml and backend not in (None, "graph"):
+        raise InputError(f"--graphml needs the graph, which --backend {backend} does not build")
+    if graphml and graphml.is_dir():
+        raise InputError(f"{graphml}: cannot write it: it is a folder")
+    if graphml and not graphml.exists():
+        files.require_writable_folder(graphml.parent)
+
+    def save(lines: Iterator[str]) -> None:
+        assert graphml
+        with files.replacing(graphml) as file:
+            file.writelines(lines)
+
+    with output.progress() as progress:
+        found = survey(
+            subject,
+            Limits(time_limit, memory_limit),
+            progress,
+            backend=backend,
+            graphml=save if graphml else None,
+            seed=seed,
+        )
+    if graphml:
+        written = found.explorations[0].complete
+        output.tell(f"Wrote {graphml}" if written else f"No graph, so {graphml} was not written.")
+    if as_json:
+        output.show_json(subject, exploration.survey_json(subject, found))
+    else:
+        view = exploration.survey_view(subject, found, output.width())
+        output.show(terminal.title(subject), view)
+    return output.exit_for(
+        finding.verdict for one in found.explorations for finding in one.properties.values()
+    )

@@ -1,0 +1,102 @@
+"""An exploration of the reachable positions, for the terminal and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from popcheck.checks.exploration import Exploration
+from popcheck.checks.explore import Survey
+from popcheck.model import Board
+from popcheck.reports import terminal
+from popcheck.reports.documents import findings_json, replay_json
+from popcheck.reports.findings import findings_view
+from popcheck.reports.text import plural
+from popcheck.spec.subject import Subject
+
+_BACKENDS = {
+    "graph": "state graph",
+    "symbolic": "decision diagrams",
+    "argument": "induction and the liveness argument",
+}
+
+
+def exploration_json(subject: Subject, exploration: Exploration) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "board": exploration.game.board.to_json(),
+        "backend": exploration.backend,
+        "complete": exploration.complete,
+        "live_states": exploration.live_states,
+    }
+    if exploration.stopped_by:
+        data["stopped_by"] = exploration.stopped_by
+    if facts := exploration.graph:
+        data |= {
+            "transitions": facts.transitions,
+            "components": facts.components,
+            "largest_component": facts.largest_component,
+            "doomed_states": facts.doomed_states,
+            "ends_with_probability_1": facts.always_ends,
+        }
+        if facts.endless:
+            end = facts.endless.end.to_outcome_json()
+            data["endless_game"] = {**replay_json(subject, facts.endless), "end": end}
+    return {**data, "properties": findings_json(subject, exploration.properties)}
+
+
+def survey_json(subject: Subject, survey: Survey) -> dict[str, Any]:
+    """The first seating at the top level, and every seating under `seatings`."""
+    seatings = [exploration_json(subject, one) for one in survey.explorations]
+    left_out = [{"board": board.to_json(), "reason": why} for board, why in survey.left_out.items()]
+    return {**seatings[0], "seatings": seatings, "not_explored": left_out}
+
+
+def _seating(board: Board) -> str:
+    if board.players == 1:
+        return "One colour alone, which may lose any track piece between pops"
+    return f"{board.players} players, seats {','.join(map(str, board.seats))}"
+
+
+def _figures(exploration: Exploration) -> Iterator[tuple[str, str]]:
+    if exploration.live_states is not None:
+        yield "live states", f"{exploration.live_states:,}"
+    elif exploration.stopped_by:
+        yield "live states", "not computed"
+    else:
+        players = exploration.game.board.players
+        yield "live states", f"not computed; --players {players} --backend symbolic attempts it"
+    if facts := exploration.graph:
+        yield "transitions", f"{facts.transitions:,}"
+        largest = plural(facts.largest_component, "state")
+        yield "strongly connected components", f"{facts.components:,}, the largest of {largest}"
+        yield "states with a doomed player", f"{facts.doomed_states:,}"
+        ends = "yes, whatever the players choose" if facts.always_ends else "no"
+        if endless := facts.endless:
+            ends += (
+                f": from {endless.game.word(endless.end)}, {plural(len(endless.steps), 'pop')} "
+                "after the opening, play can be kept going for ever"
+            )
+        yield "ends with probability 1", ends
+
+
+def exploration_view(subject: Subject, exploration: Exploration, width: int) -> RenderableType:
+    seating = _seating(exploration.game.board)
+    parts: list[RenderableType] = [
+        terminal.heading(f"{seating}: {_BACKENDS[exploration.backend]}"),
+        terminal.table(_figures(exploration)),
+    ]
+    findings = exploration.properties
+    if exploration.stopped_by and all(f.verdict == "unknown" for f in findings.values()):
+        return Group(*parts, terminal.line(f"Every property is unknown: {exploration.stopped_by}"))
+    return Group(*parts, terminal.BLANK_LINE, findings_view(subject, findings, width))
+
+
+def survey_view(subject: Subject, survey: Survey, width: int) -> RenderableType:
+    parts: list[RenderableType] = []
+    for exploration in survey.explorations:
+        parts += [terminal.BLANK_LINE, exploration_view(subject, exploration, width)]
+    if survey.left_out:
+        parts.append(terminal.BLANK_LINE)
+    for board, why in survey.left_out.items():
+        parts.append(terminal.line(f"Not explored: {board.players} players ({why})."))
+    return Group(*parts)
