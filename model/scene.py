@@ -14,7 +14,8 @@ MOVER = 0
 
 def reading_number(question: str) -> Term:
     """The unknown reading of a question, as its place in `QUESTIONS`."""
-    return number(question.replace("-", "_"))
+    # The prefix keeps the question `tries` apart from the memory field of that name.
+    return number("reading_" + question.replace("-", "_"))
 
 
 @dataclass(frozen=True, eq=False)
