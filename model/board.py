@@ -11,6 +11,11 @@ MIN_TRACK, MAX_TRACK, MAX_LANE, MAX_PIECES = 8, 200, 12, 8
 STANDARD_SEATINGS = {1: (0,), 2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
 
 
+def check_player_count(players: int) -> None:
+    if players not in STANDARD_SEATINGS:
+        raise InputError(f"there are 1 to {SEATS} players, not {players!r}")
+
+
 @dataclass(frozen=True)
 class Board:
     """A track of `track` cells, a lane of `lane` cells and `pieces` pieces for each player.
@@ -53,6 +58,7 @@ class Board:
 
     def with_players(self, players: int) -> "Board":
         """The same board with the standard seating for this many players."""
+        check_player_count(players)
         return replace(self, seats=STANDARD_SEATINGS[players])
 
     def to_json(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The one exception for bad input, and forgiving look-up of names."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -19,8 +20,8 @@ def nearest_hint(name: str, valid: Iterable[str]) -> str:
 
 
 def name_key(name: str) -> str:
-    """What is left of a name without case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    """What is left of a name without case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", name).casefold())
 
 
 def resolve_name(name: str, valid: Iterable[str], kind: str) -> str:
@@ -28,7 +29,9 @@ def resolve_name(name: str, valid: Iterable[str], kind: str) -> str:
     names = list(valid)
     if name in names:
         return name
+    key = name_key(name)
     for candidate in names:
-        if name_key(candidate) == name_key(name):
+        # Punctuation does count in a number: -1 is not the face 1, nor 1.1 the clause 11.
+        if candidate == name.strip() or (name_key(candidate) == key and not key.isdigit()):
             return candidate
     raise InputError(f"unknown {kind} '{name[:80]}'. {nearest_hint(name, names)}".rstrip())

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from popcheck.model.errors import InputError
@@ -32,7 +33,7 @@ def read_position(value: object, lane_start: int) -> Position:
         value = value.to_json()
     elif isinstance(value, str):
         value = _parse_text(value, lane_start)
-    if not isinstance(value, dict):
+    if not isinstance(value, Mapping):
         raise InputError('a position must be an object with "turn" and "pieces"')
     pieces = value.get("pieces")
     if not isinstance(pieces, list | tuple) or not all(isinstance(p, list | tuple) for p in pieces):

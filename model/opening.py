@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
-from popcheck.model.board import FACES
+from popcheck.model.board import FACES, check_player_count
 from popcheck.model.errors import InputError, resolve_name
 
 OPENING_QUESTIONS: Mapping[str, tuple[str, ...]] = {
@@ -40,6 +40,7 @@ class OpeningPop:
 
     def chances(self, players: int) -> tuple[Fraction, ...]:
         """Each player's exact chance to start."""
+        check_player_count(players)
         shares = self._shares(tuple(range(players)))
         return tuple(shares[player] for player in range(players))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from popcheck.model.board import FACES
 from popcheck.model.game import Game
 from popcheck.model.position import Position, Step
 
@@ -18,7 +19,9 @@ class Replay:
         """Whether the model, playing it again, allows every step."""
         positions = [*(step.position for step in self.steps), self.end]
         return positions[0] in self.game.openings() and all(
-            position.winner is None and after in self.game.successors(position, pop)
+            position.winner is None
+            and pop in FACES
+            and after in self.game.successors(position, pop)
             for (position, pop), after in zip(self.steps, positions[1:], strict=True)
         )
 

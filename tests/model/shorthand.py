@@ -1,0 +1,42 @@
+"""Positions without their waiting pieces, so that a table of cases is easy to read.
+
+`0:5,f1/-` is `0:y,y,5,f1/y,y,y,y`, and `!` after an outcome marks a win. On the 28+4 board a
+second player's progress 0 is the first one's 14; with three players, they start 7 apart.
+"""
+
+from functools import cache
+
+from popcheck.model import Board, Game, Readings
+
+
+@cache
+def game_with(settings="", players=2):
+    readings = Readings(dict(setting.split("=") for setting in settings.split()))
+    return Game(Board().with_players(players), readings)
+
+
+def in_full(short):
+    word, plus, memory = short.partition("+")
+    turn, players = word.split(":")
+    out = [[] if own == "-" else own.split(",") for own in players.split("/")]
+    pieces = "/".join(",".join(["y"] * (4 - len(own)) + own) for own in out)
+    return f"{turn}:{pieces}{plus}{memory}"
+
+
+def in_short(game, position):
+    assert position.winner in (None, position.turn)
+    word = game.word(position).replace("y,y,y,y", "-").replace("y,", "")
+    return word + "!" * (position.winner is not None)
+
+
+def staged(settings, short):
+    game = game_with(settings, short.count("/") + 1)
+    return game, game.position(in_full(short))
+
+
+def outcomes(settings, short, pop):
+    """The outcomes in shorthand, once the compiled and the interpreted rules agree on them."""
+    game, position = staged(settings, short)
+    compiled = game.outcomes(position, pop)
+    assert compiled == [play.outcome for play in game.explain(position, pop).plays]
+    return {in_short(game, outcome) for outcome in compiled}

@@ -1,0 +1,112 @@
+"""Each invariant accepts lawful steps, and objects to a step that is forged to break it."""
+
+import pytest
+from shorthand import in_short, staged
+
+from popcheck.model import YARD, rules, staging
+from popcheck.model.explanation import violations
+from popcheck.model.movement import piece_at
+from popcheck.model.properties import INVARIANTS, is_well_formed
+from popcheck.model.readings import only
+
+CONSERVATION, EXACT, STACKING, EXCLUSIVITY = INVARIANTS
+# In a scene the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
+# mover's lane and 32 its goal; the rival's are 33 to 37.
+PLAYED, OWN, RIVAL = 2, 3, 7
+
+
+def objections(settings, short, pop, played, changes):
+    """A change is a piece's new progress, some new fields, or None to remove it."""
+    game, position = staged(settings, short)
+    scene = staging.scene_at(game.board, only(game.readings), position)
+    pieces = list(scene.pieces)
+    for index, change in changes.items():
+        if isinstance(change, int):
+            pieces[index] = piece_at(scene.table, pieces[index].owner, change)
+        else:
+            pieces[index] = change and pieces[index]._replace(**change)
+    step = rules.standstill(scene, True, {})._replace(
+        played=played, pieces=tuple(filter(None, pieces))
+    )
+    return {name for name, it in INVARIANTS.items() if not it.survives(scene, step, pop)}
+
+
+@pytest.mark.parametrize(
+    ("short", "pop", "changes", "broken"),
+    [
+        ("0:3,9/20", 3, {PLAYED: 6}, set()),
+        ("0:3,9/20", 3, {PLAYED: 6, RIVAL: YARD}, set()),
+        ("0:3,9/21", 3, {PLAYED: 6, RIVAL: YARD}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, RIVAL: 0}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, RIVAL: {"progress": YARD, "square": -1}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, OWN: 10}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, OWN: {"progress": 10}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, OWN: {"square": 10}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, RIVAL: None}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, OWN: {"owner": 1}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: {"present": False}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: {"square": -2}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: {"progress": -2}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: {"progress": 32}}, {CONSERVATION}),
+        ("0:27,f2/-", 5, {PLAYED: {"square": 32}}, {CONSERVATION}),
+        ("0:3,9/20", 6, {PLAYED: 9}, {STACKING}),
+        ("0:0,9/20", 6, {1: 0}, {CONSERVATION, STACKING}),
+        ("0:27,f2/-", 2, {PLAYED: 29}, {STACKING}),
+        ("0:27,f2/-", 1, {PLAYED: 28}, set()),
+        ("0:27,f2/-", 2, {PLAYED: 28}, {EXACT}),
+        ("0:27,f2/-", 2, {PLAYED: 30}, {EXACT}),
+        ("0:f1,f2/-", 3, {PLAYED: 31}, set()),
+        ("0:f1,f2/-", 5, {PLAYED: 31}, {EXACT}),
+        ("0:f2/-", 6, {PLAYED: 28}, {EXACT}),
+        ("0:3,f2/-", 1, {PLAYED: 4, OWN: 30}, {CONSERVATION, EXACT}),
+        ("0:27,f2/-", 6, {PLAYED: {"progress": 28, "square": 33}}, {EXCLUSIVITY}),
+        ("0:f3,f4/-", 6, {PLAYED: {"square": 36}}, {EXCLUSIVITY}),
+        ("0:27,f1/-", 1, {PLAYED: 28, OWN: YARD}, {EXCLUSIVITY}),
+        ("0:26,27/-", 1, {PLAYED: 27, OWN: YARD}, set()),
+        ("0:3,9/f1", 1, {PLAYED: 4, RIVAL: YARD}, {CONSERVATION, EXCLUSIVITY}),
+        ("0:3,9/f1", 1, {PLAYED: 4, RIVAL: {"square": 28}}, {CONSERVATION, EXACT, EXCLUSIVITY}),
+    ],
+)
+def test_a_forged_move_breaks_exactly_these_invariants(short, pop, changes, broken):
+    assert objections("", short, pop, PLAYED, changes) == broken
+
+
+def test_nothing_may_move_when_no_piece_is_played():
+    assert objections("", "0:3/20", 1, None, {RIVAL: 20}) == set()
+    assert objections("", "0:3/20", 1, None, {RIVAL: YARD}) == {CONSERVATION}
+
+
+@pytest.mark.parametrize(
+    ("settings", "short", "pop", "broken"),
+    [
+        ("own-landing=stack", "1:-/2,5", 3, {STACKING: "0:-/5,5"}),
+        ("own-on-start=exempt", "0:0/-", 6, {STACKING: "0:0,0/-"}),
+        ("own-landing=bump", "0:2,5/-", 3, {}),
+        ("overshoot=bounce", "1:-/27", 5, {EXACT: "0:-/f3"}),
+        ("overshoot=stop-short", "0:f1/-", 5, {EXACT: "1:f4/-"}),
+        ("overshoot=lap", "0:27/-", 5, {}),
+        ("turn-off=on-start", "1:-/26,28", 3, {}),
+        ("lane-shape=path-to-goal", "1:f5,f5/f4,f5", 1, {}),
+    ],
+)
+def test_the_readings_that_break_an_invariant(settings, short, pop, broken):
+    game, position = staged(settings, short)
+    found = violations(game.board, game.readings, position, pop)
+    assert {name: in_short(game, outcome) for name, outcome in found.items()} == broken
+
+
+@pytest.mark.parametrize(
+    ("own", "memory", "well_formed"),
+    [
+        ([YARD, 31], (0, 0, 0, 2), True),
+        ([YARD, 32], (0, 0, 0, 0), False),
+        ([-2, 0], (0, 0, 0, 0), False),
+        ([YARD, 0], (0, 0, 0, 3), False),
+        ([YARD, 0], (0, 0, 0, -1), False),
+        ([YARD, 0], (0, 1, 0, 0), False),
+    ],
+)
+def test_a_well_formed_scene_is_in_range(own, memory, well_formed):
+    game, _ = staged("tries=three", "0:-/-")
+    table = staging.table_for(game.board, only(game.readings), 0)
+    assert is_well_formed(staging.scene_of(table, [own, [YARD, YARD]], memory)) is well_formed

@@ -1,0 +1,137 @@
+"""The rules on integers, compiled and left symbolic all agree, under any readings."""
+
+import random
+
+import pytest
+
+from popcheck.model import QUESTIONS, Board, Game, Memory, Readings, rules, staging
+from popcheck.model.explanation import violations
+from popcheck.model.kernel import compile_monitor
+from popcheck.model.program import Ref, flatten
+from popcheck.model.readings import only
+from popcheck.model.scene import reading_number
+from popcheck.model.terms import COMPARISONS, OPERATIONS, number
+from popcheck.spec.catalogue import catalogue
+
+MEANINGS = {
+    **OPERATIONS,
+    **COMPARISONS,
+    "and": lambda *conditions: all(conditions),
+    "or": lambda *conditions: any(conditions),
+    "not": lambda condition: not condition,
+    "pick": lambda condition, then, otherwise: then if condition else otherwise,
+}
+
+
+def random_game(rng, board=None):
+    if board is None:
+        lane, seats = rng.randint(1, 5), rng.sample(range(4), rng.randint(1, 4))
+        board = Board(rng.choice((8, 12, 28)), lane, rng.randint(1, min(lane, 4)), seats)
+    # First readings are favoured, or most games would stall early.
+    picks = {q: rng.choice(all_) for q, all_ in QUESTIONS.items() if rng.random() < 0.6}
+    return Game(board, Readings(picks))
+
+
+def random_steps(game, rng, length):
+    position = rng.choice(game.openings())
+    for _ in range(length):
+        pop = rng.choice((1, 2, 3, 4, 5, 6, int(game.readings["entry-face"])))
+        yield position, pop
+        position = rng.choice(list(game.successors(position, pop)))
+        if position.winner is not None:
+            position = rng.choice(game.openings())
+
+
+def evaluate(program, inputs):
+    values = []
+
+    def value_of(operand):
+        return values[operand.line] if isinstance(operand, Ref) else operand
+
+    for op, operands, name in program.instructions:
+        values.append(inputs[name] if name else MEANINGS[op](*map(value_of, operands)))
+    return [value_of(output) for output in program.outputs]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_compiled_interpreted_and_explained_steps_agree(seed):
+    rng = random.Random(seed)
+    game = random_game(rng)
+    for position, pop in random_steps(game, rng, 100):
+        scene = staging.scene_at(game.board, only(game.readings), position)
+        interpreted = {}
+        for option in rules.rule_on(scene, pop).options:
+            outcome = staging.position_after(scene, option, position.turn)
+            interpreted[outcome] = interpreted.get(outcome, False) or not option.again
+        assert interpreted
+        assert game.successors(position, pop) == interpreted
+        why = game.explain(position, pop)
+        assert {play.outcome for play in why.plays} == set(interpreted)
+        assert all(reason.rules for reason in (*why.plays, *why.refusals))
+        assert why.rules <= set(catalogue().rules)
+        for outcome in interpreted:
+            assert game.position(game.word(outcome)) == outcome
+
+
+def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in():
+    board, rng = Board(8, 3, 2, (0, 1, 3)), random.Random(0)
+    scene = staging.scene_of(
+        staging.table_for(board, QUESTIONS, 0),
+        staging.unknown_pieces(board.players, board.pieces),
+        staging.unknown_memory(QUESTIONS, board.pieces),
+    )
+    rows = [
+        [o.enabled, o.again, o.won, *o.memory, *(piece.progress for piece in o.pieces)]
+        for o in rules.rule_on(scene, number("pop")).options
+    ]
+    program, width, compared = flatten(value for row in rows for value in row), len(rows[0]), 0
+    for _ in range(12):
+        game = random_game(rng, board)
+        inputs = {
+            reading_number(q).args[0]: QUESTIONS[q].index(r) for q, r in game.readings.items()
+        }
+        for position, pop in random_steps(game, rng, 120):
+            if position.turn == 0:
+                inputs |= {"pop": pop, **position.memory._asdict()}
+                for player, own in enumerate(position.pieces):
+                    inputs |= {f"p{player}_{index}": at for index, at in enumerate(own)}
+                values, outcomes = evaluate(program, inputs), set()
+                for start in range(0, len(values), width):
+                    enabled, again, won, *rest = values[start : start + width]
+                    pieces = tuple(tuple(sorted(rest[n : n + 2])) for n in (4, 6, 8))
+                    if enabled:
+                        turn = 0 if again or won else 1
+                        outcomes.add((turn, pieces, Memory(*rest[:4]), 0 if won else None))
+                assert outcomes == set(game.successors(position, pop))
+                compared += 1
+    assert compared > 300
+
+
+def test_no_unknown_reading_shares_its_name_with_a_memory_field():
+    unknowns = [*map(reading_number, QUESTIONS), *staging.unknown_memory(QUESTIONS, 4)]
+    assert len(flatten(unknowns).inputs) == len(QUESTIONS) + len(Memory._fields)
+
+
+@pytest.mark.parametrize(
+    ("readings", "breakable"),
+    [
+        ({"overshoot": "lap", "turn-off": "on-start", "lane-shape": "path-to-goal"}, set()),
+        ({"own-landing": "stack", "overshoot": "bounce"}, {"no-own-stacking", "exact-home-entry"}),
+    ],
+)
+def test_the_compiled_monitor_sees_what_the_interpreted_invariants_see(readings, breakable):
+    game, seen = Game(Board(8, 3, 2, (1, 2)), Readings(readings)), set()
+    monitors = [compile_monitor(game.board, game.readings, turn) for turn in (0, 1)]
+    for position, _ in random_steps(game, random.Random(1), 120):
+        steps = (violations(game.board, game.readings, position, pop) for pop in range(1, 7))
+        broken = set().union(*steps)
+        assert set(monitors[position.turn](position)) == broken
+        seen |= broken
+    assert seen == breakable
+
+
+def test_the_largest_board_compiles_and_plays():
+    game = Game(Board(200, 12, 8, (0, 1, 2, 3)), Readings({"lane-target": "deepest"}))
+    idle = "y,y,y,y,y,y,y,y"
+    (won,) = game.outcomes(f"3:{idle}/{idle}/{idle}/199,f6,f7,f8,f9,f10,f11,f12", 5)
+    assert (won.winner, won.pieces[3]) == (3, tuple(range(204, 212)))
