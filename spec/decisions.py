@@ -68,7 +68,7 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
     document = tomlkit.parse(source.text)
     table = document.setdefault("decisions", tomlkit.table())
     spelt = {catalogue().question(key): key for key in table}
-    for question, reading in picks.items():
+    for question, reading in catalogue().parse_readings(map("=".join, picks.items())).items():
         if question not in earlier:
             table[question] = reading
         elif earlier[question] != reading:

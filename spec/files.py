@@ -5,11 +5,12 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from popcheck.model.errors import InputError
+from popcheck.spec.toml_text import past_limits
 
 MAX_FILE_BYTES = 2**20
 _MARKS = (
@@ -48,6 +49,8 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {limit // 2**20} MiB")
+    if data.startswith((b"{\\rtf", b"%PDF-", b"PK\x03\x04")):
+        raise InputError(f"{path}: this is a PDF or a word processor's file; save it as plain text")
     try:
         return decode(data)
     except UnicodeError:
@@ -55,22 +58,30 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    if excess := past_limits(text):
+        raise InputError(f"{path}, line {excess[0]}: {excess[1]}")
     try:
         return tomllib.loads(text)
-    except RecursionError:
-        raise InputError(f"{path}: nested too deeply") from None
-    except ValueError as error:
+    except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}{_toml_hint(text, str(error))}") from None
 
 
 def _toml_hint(text: str, message: str) -> str:
     place = re.search(r"at line (\d+)", message)
-    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    if message.startswith(("Cannot overwrite", "Cannot declare")):
+        return ". That key is given twice"
+    if line.startswith("```"):
+        return ". Remove the ``` lines around the text"
+    if "\\" in line and message.startswith(("Unescaped", "Invalid hex")):
+        return ". Write a path with / in place of \\"
     if re.search("[\u2018\u2019\u201c\u201d]", line):
         return '. That line has curly quotes; values need straight ones (")'
     if "\u00a0" in line:
         return ". That line has a no-break space; type an ordinary one"
-    if re.search(r"=\s*[A-Za-z]", line):
+    if message.startswith("Invalid value") and re.search(r"=\s*[A-Za-z]", line):
         return '. Words need quotes, as in name = "value"'
     return ""
 
@@ -80,25 +91,34 @@ def check_format(found: object, newest: int, path: Path) -> None:
     if found is None:
         raise InputError(f"{path}: the key 'format' is missing; add format = {newest} at the top")
     if type(found) is not int or found < 1:
-        raise InputError(f"{path}: format must be a whole number, such as {newest}")
+        raise InputError(f"{path}: format must be a whole number, such as {newest}, without quotes")
     if found > newest:
         raise InputError(
             f"{path}: format {found} is newer than this popcheck reads ({newest}); upgrade popcheck"
         )
 
 
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, or /dev/stdout even when it leads to a file, is not to be replaced."""
+    special = not path.is_file() and not path.is_dir()
+    return path.exists() and (special or path.parent in (Path("/dev"), Path("/dev/fd")))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A file that takes the place of `path` only once it is completely written."""
     try:
-        if path.exists() and not path.is_file() and not path.is_dir():
-            # A device or a pipe, such as /dev/stdout, must not be replaced by a file.
-            with path.open("w", encoding="utf-8", newline="\n") as stream:
+        if _is_stream(path):
+            with path.open("a", encoding="utf-8", newline="\n") as stream:
                 yield stream
             return
         real = Path(os.path.realpath(path))
-        real.parent.mkdir(parents=True, exist_ok=True)
-        draft = real.with_name(f".{real.name[:64]}.{os.urandom(4).hex()}.tmp")
+        # Replacing asks only the folder's leave, and would override a file's own protection.
+        if real.exists() and not os.access(real, os.W_OK):
+            raise InputError(f"{path}: cannot write it: it is read-only")
+        if not real.parent.exists():
+            real.parent.mkdir(parents=True, exist_ok=True)
+        draft = real.with_name(f".{real.name[:32]}.{os.urandom(4).hex()}.tmp")
         try:
             with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
                 yield file
@@ -108,7 +128,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
                 draft.chmod(real.stat().st_mode)
             draft.replace(real)
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
     except OSError as error:
         raise InputError(f"{path}: cannot write it: {error.strerror}") from None
 

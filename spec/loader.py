@@ -100,9 +100,8 @@ def _clause(entry: ClauseEntry, source: Source, index: int) -> Clause:
     fields = entry.model_dump()
     for key in ("states", "implies", "opens"):
         with source.at("clauses", index, key):
-            fields[key] = tuple(
-                resolve_name(n, catalogue().topics, "question") for n in fields[key]
-            )
+            topics = (resolve_name(name, catalogue().topics, "question") for name in fields[key])
+            fields[key] = tuple(dict.fromkeys(topics))
     return Clause(**fields)
 
 
@@ -146,9 +145,11 @@ def _points(
 ) -> dict[str, Standing]:
     point_of = {"track": "track-length", "lane": "lane-length", "pieces": "piece-count"}
     points = {**base.points, **{point_of[key]: Standing("stated") for key in size}}
+    given: dict[str, Standing] = {}
     for name, entry in file.points.items():
         with source.at("points", name):
-            points[resolve_name(name, catalogue().points, "point")] = Standing(
-                entry.status, entry.why
-            )
-    return points
+            point = resolve_name(name, catalogue().points, "point")
+            if point in given:
+                raise InputError(f"{point} is given twice")
+            given[point] = Standing(entry.status, entry.why)
+    return points | given

@@ -86,7 +86,7 @@ class Ruleset:
         for name, choice in decisions.items():
             question = catalogue().question(name)
             reading = catalogue().reading(question, choice)
-            answers[question] = Answer("decided", reading, (reading,))
+            answers[question] = Answer("decided", reading, (reading,), "", answers[question].clause)
         return replace(self, answers=answers)
 
     def status_of(self, topic: str) -> Status:

@@ -1,7 +1,6 @@
 """The shape of the TOML files that users write, and errors that point into them."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from popcheck.model.errors import InputError, name_key, nearest_hint
 from popcheck.spec import files
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.toml_text import Key, line_of
 
 
 def _tidy(value: object) -> object:
@@ -48,7 +49,7 @@ class Size(Strict):
 class ClauseEntry(Strict):
     id: Name
     says: Text
-    section: Text = ""
+    section: Annotated[str, BeforeValidator(_tidy), Field(max_length=200)] = ""
     sentence: Annotated[int, Field(ge=1)] | None = None
     fingerprint: Text = ""
     states: list[Name] = []
@@ -90,7 +91,20 @@ class RulesetFile(Strict):
 
 
 Model = TypeVar("Model", bound=Strict)
-Key = Sequence[str | int]
+_PROBLEMS = {
+    "missing": "this key is required",
+    "model_type": "should be a table of keys",
+    "dict_type": "should be a table of keys",
+    "list_type": "should be a list, in [brackets]",
+    "string_type": "should be text, in quotes",
+    "int_type": "should be a whole number, without quotes",
+    "literal_error": "should be {expected}",
+    "greater_than_equal": "should be at least {ge}",
+    "too_short": "cannot be empty",
+    "string_too_short": "cannot be empty",
+    "too_long": "longer than the limit of {max_length} characters",
+    "string_too_long": "longer than the limit of {max_length} characters",
+}
 
 
 @dataclass(frozen=True)
@@ -114,18 +128,17 @@ class Source:
         except ValidationError as invalid:
             # A misspelt key also makes the right one missing; the misspelling is the cause.
             error = min(invalid.errors(), key=lambda e: e["type"] != "extra_forbidden")
-        key, problem = error["loc"], error["msg"]
+        key = error["loc"]
         if error["type"] == "extra_forbidden":
-            problem = f"unknown key. {nearest_hint(str(key[-1]), _keys_at(model, key[:-1]))}"
-        elif error["type"] == "missing":
-            problem = "this key is required"
-        elif error["type"] in ("model_type", "dict_type"):
-            problem = "should be a table of keys"
-        raise self.error(key, problem)
+            raise self.error(key, _unknown_key(model, key))
+        problem = _PROBLEMS.get(error["type"])
+        raise self.error(key, problem.format(**error.get("ctx", {})) if problem else error["msg"])
 
     def error(self, key: Key, problem: str) -> InputError:
         dotted = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p[:80]}" for p in key)
-        return InputError(f"{self.path}{self._line_of(key)}: {dotted.lstrip('.')}: {problem}")
+        line = line_of(self.text, key)
+        place = f"{self.path}, line {line}" if line else self.path
+        return InputError(f"{place}: {dotted.lstrip('.')}: {problem}")
 
     @contextmanager
     def at(self, *key: str | int) -> Iterator[None]:
@@ -135,20 +148,17 @@ class Source:
         except InputError as error:
             raise self.error(key, str(error)) from None
 
-    def _line_of(self, key: Key) -> str:
-        """The line of the key, or of the last part of it that the file has."""
-        found, pattern = None, None
-        for part in key:
-            if isinstance(part, str):
-                pattern = re.compile(
-                    rf"""(?m)^(?:[^#"\n]*[\[.{{,\s])?"?{re.escape(part)}"?[ \t]*[=.\]]"""
-                )
-            for _ in range(part if isinstance(part, int) else 1):
-                start = (
-                    0 if found is None else found.end() if isinstance(part, int) else found.start()
-                )
-                found = (pattern and pattern.search(self.text, start)) or found
-        return f", line {self.text.count(chr(10), 0, found.end()) + 1}" if found else ""
+
+def _unknown_key(model: type[Strict], key: Key) -> str:
+    name = str(key[-1])
+    valid = _keys_at(model, key[:-1])
+    if name_key(name) in map(name_key, catalogue().questions):
+        for table in ("questions", "decisions", "readings"):
+            if table in model.model_fields:
+                return f"unknown key here. A question belongs under [{table}]."
+    if name in model.model_fields:
+        return "unknown key here. It belongs at the top, before any [table]."
+    return f"unknown key. {nearest_hint(name, valid)}"
 
 
 def _keys_at(model: type[Strict], key: Key) -> list[str]:

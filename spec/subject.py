@@ -9,6 +9,7 @@ from popcheck.model.board import STANDARD_SEATINGS
 from popcheck.model.notation import read_position
 from popcheck.spec.catalogue import catalogue
 from popcheck.spec.ruleset import Clause, Ruleset
+from popcheck.spec.wording import fill
 
 PLAYER_COUNTS = (2, 3, 4)
 
@@ -90,6 +91,7 @@ class Subject:
         stated_size = {
             "track-length": self.size.track == self.ruleset.board.track,
             "lane-length": self.size.lane == self.ruleset.board.lane,
+            "piece-count": self.size.pieces == self.ruleset.board.pieces,
         }
         return {
             name: self.say(point.sentence)
@@ -99,13 +101,13 @@ class Subject:
 
     def say(self, template: str) -> str:
         """A catalogue text in this game's own words."""
-        return template.format(
-            **self.ruleset.words,
-            face=self.answer("entry-face"),
-            cells=self.size.track,
-            lane_cells=self.size.lane,
-            pieces=self.size.pieces,
-        )
+        numbers: dict[str, int | str] = {
+            "face": self.answer("entry-face"),
+            "cells": self.size.track,
+            "lane_cells": self.size.lane,
+            "pieces": self.size.pieces,
+        }
+        return fill(template, self.ruleset.words, numbers)
 
     def ask(self, topic: str) -> str:
         return self.say(catalogue().topics[topic].ask)

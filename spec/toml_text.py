@@ -1,0 +1,95 @@
+"""What `tomllib` does not tell about a TOML text: how deep it nests, and the line of a key."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+Key: TypeAlias = Sequence[str | int]
+"""The way to a value: names of keys, and places in lists from 0."""
+
+MAX_NESTING, MAX_WORD = 32, 200
+# Closing quotes are optional, so that a text that lacks them is still read in one pass.
+_TOKEN = re.compile(
+    r'''  """(?:[^"\\]+|\\.?|"(?!""))*"{0,5}
+        | "(?:[^"\\\n]+|\\.?)*"?
+        | \'\'\'(?:[^']+|'(?!''))*'{0,5}
+        | '[^'\n]*'?
+        | \#[^\n]*
+        | (?P<word>[\w-]+)
+        | (?P<mark>[][{}.,=\n])''',
+    re.VERBOSE | re.DOTALL,
+)
+_DEPTH = {"[": 1, "{": 1, "]": -1, "}": -1}
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def past_limits(text: str) -> tuple[int, str] | None:
+    """The first line that passes a limit, and which. Parsing a long dotted key takes minutes."""
+    depth = dots = 0
+    for token in _TOKEN.finditer(text):
+        if mark := token["mark"]:
+            depth += _DEPTH.get(mark, 0)
+            dots = dots + 1 if mark == "." else 0
+            if max(depth, dots + 1) > MAX_NESTING:
+                return _line_at(text, token.start()), f"nested more than {MAX_NESTING} deep"
+        elif len(token["word"] or "") > MAX_WORD:
+            problem = f"a key or number of more than {MAX_WORD} characters"
+            return _line_at(text, token.start()), problem
+    return None
+
+
+def line_of(text: str, key: Key) -> int | None:
+    """The line that sets this key in a valid text, or sets as much of it as the text has."""
+    best, offset = 0, None
+    table: list[str | int] = []
+    lengths: Counter[Key] = Counter()
+    for start, statement in _statements(text):
+        data = tomllib.loads(statement)
+        if statement.lstrip().startswith("["):
+            table, data = _table_opened(data, lengths), {}
+        if (shared := _shared_length(key, table, data)) > best:
+            best, offset = shared, start
+        if best == len(key):
+            break
+    return None if offset is None else _line_at(text, offset)
+
+
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """Each header or assignment, with where it starts."""
+    depth = start = 0
+    for token in _TOKEN.finditer(text + "\n"):
+        depth += _DEPTH.get(token["mark"], 0)
+        if token["mark"] == "\n" and not depth:
+            yield start, text[start : token.start()]
+            start = token.end()
+
+
+def _table_opened(header: object, lengths: Counter[Key]) -> list[str | int]:
+    """The key of a header's table. `lengths` counts the `[[tables]]` of each name so far."""
+    table: list[str | int] = []
+    while isinstance(header, dict) and header:
+        ((name, header),) = header.items()
+        table.append(name)
+        if isinstance(header, list):
+            lengths[tuple(table)] += 1
+        if length := lengths[tuple(table)]:
+            table.append(length - 1)
+    return table
+
+
+def _shared_length(key: Key, table: Key, data: object) -> int:
+    """How many parts of the key lead through this table and into the data under it."""
+    for length, part in enumerate(key):
+        if length < len(table):
+            if part != table[length]:
+                return length
+        elif isinstance(data, dict) and part in data:
+            data = data[part]
+        else:
+            return length
+    return len(key)

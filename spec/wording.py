@@ -1,0 +1,39 @@
+"""Putting a game's own words into the catalogue's sentences, so that they stay English."""
+
+import re
+from collections.abc import Mapping
+
+_VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[aeu]|eu|one\b)[aeiou]")
+
+
+def plural_of(noun: str) -> str:
+    if re.search(r"(?i)(?:\b|chess)man$", noun):
+        return noun[:-2] + ("EN" if noun.isupper() else "en")
+    if re.search(r"[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return noun + ("es" if re.search(r"(?i)(?:[sxz]|[cs]h)$", noun) else "s")
+
+
+def fill(template: str, words: Mapping[str, str], numbers: Mapping[str, int | str]) -> str:
+    """The template with its `{names}` filled in. Braces in the words themselves stay text.
+
+    `{piece}s` is a plural, unless it follows a number that is 1. "A" becomes "an" before a vowel.
+    A place whose name is in capitals, such as HOME, takes no "the".
+    """
+
+    def singular(match: re.Match[str]) -> str:
+        return match[1] if numbers.get(match[2]) == 1 else match[0]
+
+    def indefinite(match: re.Match[str]) -> str:
+        return f"{match[0]}n" if _VOWEL_SOUND.match(words.get(match[1], "")) else match[0]
+
+    def definite(match: re.Match[str]) -> str:
+        return "" if words[match[1]].isupper() else match[0]
+
+    template = re.sub(r"(\{(\w+)\}(?: \{\w+\})+)s\b", singular, template)
+    template = re.sub(r"\b[Aa](?= \{(\w+)\})", indefinite, template)
+    template = re.sub(r"\b[Tt]he (?=\{(yard|start|lane)\}(?!s| \{))", definite, template)
+    template = re.sub(r"\{(\w+)\}s\b", r"{\1_plural}", template)
+    plurals = {f"{name}_plural": plural_of(word) for name, word in words.items()}
+    plurals |= {f"{name}_plural": f"{number}s" for name, number in numbers.items()}
+    return template.format(**words, **numbers, **plurals)
