@@ -1,17 +1,22 @@
 """The share of mechanically made faulty engines that the gate catches, beside random play.
 
-A broad mutant is examples/python_engine.py with one operator, constant or condition changed. A
-narrow one has that change only for one seat, one origin and one pop.
-
     python benchmarks/gate_mutants.py [--narrow N] [--seed N]
+
+A broad mutant is examples/python_engine.py with one operator, constant or condition changed; all
+are run. A narrow one has such a change only for one seat, one origin and one pop, at which a
+separate random game showed it to give a wrong answer. That favours faults which random play meets.
+
+The gate runs with its default budget. The peer compares the mutant with the unchanged engine on as
+many steps of random games, over every set of seats. Each mutant that the gate does not fail is
+listed: it may follow another admitted reading, or change no answer at all.
 """
 
 import argparse
 import ast
 import copy
-import time
+import gc
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, cycle, islice
 from pathlib import Path
 from random import Random
@@ -19,6 +24,7 @@ from typing import Any
 
 from popcheck.checks import check_engine
 from popcheck.checks.gate.limits import DEFAULT_BUDGET
+from popcheck.model.readings import spell
 from popcheck.spec import load_ruleset
 
 SOURCE = Path(__file__).parents[1] / "examples" / "python_engine.py"
@@ -84,11 +90,16 @@ class Narrowed:
         for engine in self.engines:
             engine.board(track, lane, pieces, seats)
 
-    def outcomes(self, position: dict[str, Any], pop: int) -> Any:
+    def is_triggered(self, seats: Any, position: dict[str, Any], pop: int) -> bool:
         (seat, origin, its_pop), turn = self.trigger, position["turn"]
-        own, right = position["pieces"][turn], self.engines[0].outcomes(position, pop)
-        if (self.seats[turn], pop) != (seat, its_pop) or origin not in own:
+        return (seats[turn], pop) == (seat, its_pop) and origin in position["pieces"][turn]
+
+    def outcomes(self, position: dict[str, Any], pop: int) -> Any:
+        right = self.engines[0].outcomes(position, pop)
+        if not self.is_triggered(self.seats, position, pop):
             return right
+        origin, turn = self.trigger[1], position["turn"]
+        own = position["pieces"][turn]
         wrong = self.engines[1].outcomes(position, pop)
 
         def moves_it(outcome: Any) -> bool:
@@ -134,12 +145,38 @@ def narrowed(right: Any, wrong: Any, cases: list[Case], random: Random) -> Narro
     return None
 
 
+def random_play_catches(engine: Any, peer: list[tuple[Case, object]]) -> bool:
+    if isinstance(engine, Narrowed):
+        peer = [(case, expected) for case, expected in peer if engine.is_triggered(*case)]
+    return any(answer(engine, case) != expected for case, expected in peer)
+
+
+def judge(
+    engines: Iterable[tuple[str, Any]], peer: list[tuple[Case, object]], seed: int
+) -> tuple[Counter[str], list[str]]:
+    """The counts, and a table row for each mutant that the gate did not fail."""
+    tally: Counter[str] = Counter()
+    rows, defaults = [], load_ruleset(GAME).defaults
+    for name, engine in engines:
+        result, differs = check_engine(engine, GAME, seed=seed), random_play_catches(engine, peer)
+        changes = {q: r for q, r in result.combination.items() if r != defaults[q]}
+        tally["made"] += 1
+        if result.verdict == "pass" and changes:
+            tally["fair"] += 1
+        else:
+            tally.update(gate=result.verdict == "fail", peer=differs)
+        if result.verdict != "fail":
+            readings = spell(changes) or "the defaults"
+            rows.append(f"| `{name}` | {result.verdict}, under {readings} | {differs} |")
+    return tally, rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--narrow", type=int, default=60, help="how many narrow mutants")
+    parser.add_argument("--narrow", type=int, default=30, help="how many narrow mutants")
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
-    tree, random, started = ast.parse(SOURCE.read_text()), Random(flags.seed), time.process_time()
+    tree, random = ast.parse(SOURCE.read_text()), Random(flags.seed)
     right, broad = engine_class(tree), list(mutants(tree))
     peer = [(c, answer(right(GAME), c)) for c in islice(random_play(right, random), DEFAULT_BUDGET)]
     triggers = list(islice(random_play(right, random), 20_000))
@@ -147,28 +184,22 @@ def main() -> None:
         (name, narrowed(right, m, triggers, random)) for name, m in random.sample(broad, len(broad))
     )
     narrow = islice(((f"{name}, at {e.trigger}", e) for name, e in pool if e), flags.narrow)
-    defaults = load_ruleset(GAME).defaults
+    # The peer's answers stay for the whole run, and need not be walked by each collection.
+    gc.freeze()
+
+    print("| mutants | made | admitted readings | gate fails | random play finds a difference |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    survivors = []
     for kind, engines in (("broad", ((name, m(GAME)) for name, m in broad)), ("narrow", narrow)):
-        tally: Counter[str] = Counter()
-        for name, engine in engines:
-            result = check_engine(engine, GAME, seed=flags.seed)
-            differs = any(answer(engine, case) != expected for case, expected in peer)
-            fair = result.verdict == "pass" and defaults.differences(result.combination)
-            if fair:
-                tally["another admitted reading"] += 1
-            else:
-                tally.update(
-                    {"mutants": 1, "gate": result.verdict == "fail", "random play": differs}
-                )
-            if result.verdict != "fail":
-                note = (
-                    f"reads {', '.join(fair)} otherwise"
-                    if fair
-                    else f"random play differs: {differs}"
-                )
-                print(f"  {result.verdict}: {name} ({note})", flush=True)
-        print(f"{kind}: " + ", ".join(f"{what} {n}" for what, n in tally.items()), flush=True)
-    print(f"{DEFAULT_BUDGET:,} cases for each method; {time.process_time() - started:.0f} s of CPU")
+        tally, rows = judge(engines, peer, flags.seed)
+        rest = tally["made"] - tally["fair"]
+        shares = (
+            f"{tally[by]} of {rest} ({tally[by] / max(rest, 1):.0%})" for by in ("gate", "peer")
+        )
+        print(f"| {kind} | {tally['made']} | {tally['fair']} | {' | '.join(shares)} |", flush=True)
+        survivors += rows
+    print("\n| not failed | the gate's verdict | random play finds a difference |")
+    print("| --- | --- | --- |", *survivors, sep="\n")
 
 
 if __name__ == "__main__":

@@ -2,10 +2,15 @@
 
     python benchmarks/gate_speed.py
 
+One run of `verify engine` with the default budget against examples/python_engine.py, timed from
+outside. The peer is the same engine on as many requests, made beforehand, whose replies nobody
+parses. CPU time is that of all processes, user and system.
+
 Exits with 1 if a whole run, start-up included, is slower than 100,000 cases in 30 seconds.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -16,30 +21,32 @@ VERIFY = [sys.executable, "-m", "popcheck.cli"]
 TARGET_CASES, TARGET_SECONDS = 100_000, 30
 
 
-def gate() -> tuple[int, float]:
-    command = [*VERIFY, "engine", "--ruleset", "pressman", "--json", "--", *ENGINE]
-    started = time.perf_counter()
-    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    return result["cases"], time.perf_counter() - started
+def timed(command: list[str], requests: bytes = b"") -> tuple[bytes, float, float]:
+    """A command's output, wall time and CPU time."""
+    before, started = os.times(), time.perf_counter()
+    output = subprocess.run(command, input=requests, capture_output=True, check=True).stdout
+    wall, after = time.perf_counter() - started, os.times()
+    cpu = after.children_user + after.children_system
+    return output, wall, cpu - before.children_user - before.children_system
 
 
-def bare_loop(cases: int) -> float:
-    """The engine alone: requests that were made beforehand go in, and the replies are not read."""
+def prepared_requests(cases: int) -> bytes:
     command = [*VERIFY, "vectors", "--ruleset", "pressman", "--players", "3"]
     rows = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
     requests = [{"cmd": "outcomes", "position": row["position"], "pop": row["pop"]} for row in rows]
     lines = [{"cmd": "board", **rows[0]["board"]}, *(requests[n % len(rows)] for n in range(cases))]
-    data = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
-    started = time.perf_counter()
-    subprocess.run(ENGINE, input=data, capture_output=True, check=True)
-    return time.perf_counter() - started
+    return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
 
 
 def main() -> int:
-    cases, seconds = gate()
-    for name, taken in (("verify engine", seconds), ("the engine alone", bare_loop(cases))):
-        print(f"{name:17} {cases:,} cases in {taken:5.1f} s, {cases / taken:7,.0f} a second")
-    return int(cases < TARGET_CASES or cases / seconds < TARGET_CASES / TARGET_SECONDS)
+    output, *gate = timed([*VERIFY, "engine", "--ruleset", "pressman", "--json", "--", *ENGINE])
+    cases = json.loads(output)["cases"]
+    _, *alone = timed(ENGINE, prepared_requests(cases))
+    print("| run | cases | wall s | CPU s | cases a second |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    for name, (wall, cpu) in (("`verify engine`", gate), ("the engine alone", alone)):
+        print(f"| {name} | {cases:,} | {wall:.1f} | {cpu:.1f} | {cases / wall:,.0f} |")
+    return int(cases < TARGET_CASES or cases / gate[0] < TARGET_CASES / TARGET_SECONDS)
 
 
 if __name__ == "__main__":

@@ -5,20 +5,22 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from popcheck.checks.gate.results import Breakdown, EngineResult, Exhibit, Failure
 from popcheck.checks.gate.wording import case_words, headline, outcome_words, undecided
 from popcheck.checks.results import Finding
-from popcheck.model import Board
 from popcheck.model.readings import spell
 from popcheck.reports import terminal
 from popcheck.reports.commands import game_flags
 from popcheck.reports.drawing import draw
-from popcheck.reports.gate_cases import board_view, exhibit_view, rerun_command
+from popcheck.reports.gate_cases import board_view, exhibit_view, legend, rerun_command
 from popcheck.reports.text import listing, plural
 from popcheck.spec.subject import Subject
+
+_MOST_SEATINGS_LISTED = 6
 
 
 def plain_text(view: RenderableType) -> str:
@@ -50,8 +52,22 @@ def readings_view(
     return terminal.indented(terminal.table(rows) if rows else nothing)
 
 
-def _seat_lists(boards: Sequence[Board]) -> str:
-    return " ".join(",".join(map(str, board.seats)) for board in boards)
+def _seatings(result: EngineResult) -> str:
+    boards = result.boards
+    if len(boards) <= _MOST_SEATINGS_LISTED:
+        played = listing(f"({','.join(map(str, board.seats))})" for board in boards)
+    else:
+        counts = listing(sorted({board.players for board in boards}))
+        played = f"{len(boards)}, for {counts} players"
+    declined = f"; the engine declined {plural(len(result.refused), 'other')}"
+    return played + declined * bool(result.refused)
+
+
+def _sweep(sweep: Mapping[str, int]) -> str:
+    covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
+    unproved = f"; no game was found that reaches {sweep['unproved']:,}" * bool(sweep["unproved"])
+    waiting = sweep["planned"] - sweep["covered"] - sweep["unproved"]
+    return covered + unproved + f"; {waiting:,} not asked within the --budget" * bool(waiting)
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,8 @@ class GateView:
         result = self.result
         parts = [terminal.title(self.subject), *self._what_was_asked()]
         sections = [self.failure(failure) for failure in result.failures]
+        if result.failures:
+            sections.append(legend(result.failures[0].exhibit.game))
         if result.can_finish:
             sections.append(self.finishing(result.can_finish))
         if result.breakdown:
@@ -80,6 +98,8 @@ class GateView:
             terminal.heading(headline(self.subject, failure)),
             exhibit_view(self.subject, exhibit, failure.blame.topic, self.width, complete=complete),
         ]
+        if failure.follows:
+            parts.append(terminal.indented(terminal.line(f"Here {failure.blame.problem}.")))
         if conflict := failure.conflict:
             other = conflict.exhibit
             answer = listing(outcome_words(other.game, other.got))
@@ -108,14 +128,14 @@ class GateView:
         replay = finding.counterexample.replay
         game = replay.game
         changes = spell(game.readings.differences(self.subject.ruleset.defaults))
-        where = f"After {plural(len(replay.steps), 'pop')}, {game.word(replay.end)}"
+        when = f"After {plural(len(replay.steps), 'pop')}"
         explore = ["verify", "explore", *game_flags(self.subject, game)]
         return Group(
             terminal.heading(
                 f"The game cannot always be finished under {changes or 'the defaults'}."
             ),
             terminal.indented(
-                terminal.line(f"{where}: {finding.counterexample.fault}"),
+                terminal.line(f"{when}: {finding.counterexample.fault}."),
                 terminal.BLANK_LINE,
                 terminal.line(draw(game, replay.end, (), self.width - 2)),
             ),
@@ -127,23 +147,25 @@ class GateView:
 
     def _what_was_asked(self) -> Iterator[RenderableType]:
         result, engine = self.result, self.result.engine
-        rows = [("Engine", f"{engine['name']} ({engine['mode']} mode, offers {engine['offers']})")]
-        rows.append(("Seats", _seat_lists(result.boards)))
-        if result.refused:
-            rows.append(("Declined", plural(len(result.refused), "other seating")))
         sources = ", ".join(f"{name} {n:,}" for name, n in result.sources.items() if n)
-        rows.append(("Cases", f"{result.cases:,} ({sources})" if sources else f"{result.cases:,}"))
-        if result.verdict == "pass" and (sweep := result.sweep):
-            unproved = f"; no way was found to reach {sweep['unproved']:,}" * bool(
-                sweep["unproved"]
-            )
-            covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
-            rows.append(("Sweep", covered + unproved))
-        if result.coverage:
-            rows.append(("By rule", ", ".join(f"{r} {n:,}" for r, n in result.coverage.items())))
+        rows = [
+            ("Engine", f"{engine['name']} ({engine['mode']} mode, offers {engine['offers']})"),
+            ("Seatings", _seatings(result)),
+            ("Cases", f"{result.cases:,} ({sources})" if sources else f"{result.cases:,}"),
+        ]
+        if result.verdict == "pass" and result.sweep:
+            rows.append(("Sweep", _sweep(result.sweep)))
+        if result.failures and result.coverage:
+            defaults = self.subject.ruleset.defaults
+            changes = {q: r for q, r in result.combination.items() if r != defaults[q]}
+            but = f", except {spell(changes)}" * bool(changes)
+            rows.append(("Best fit", f"the default readings{but}"))
         yield terminal.table(rows)
-        if result.coverage and not result.breakdown:
-            explains = all(result.readings.values())
-            yield terminal.BLANK_LINE
-            yield terminal.heading("Readings" if explains else "The readings that fit best")
+        if not result.coverage or result.breakdown:
+            return
+        counts = (terminal.line(f"{rule} {n:,}") for rule, n in result.coverage.items())
+        yield from (terminal.BLANK_LINE, terminal.heading("Cases in which each rule took part"))
+        yield terminal.indented(Columns(counts, padding=(0, 2), equal=True))
+        if not result.failures:
+            yield from (terminal.BLANK_LINE, terminal.heading("Readings"))
             yield readings_view(self.subject, result.combination, result.readings)

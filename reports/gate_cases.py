@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from popcheck.checks.gate.cases import visible
 from popcheck.checks.gate.results import Blame, Exhibit
 from popcheck.checks.gate.wording import case_words, clause_words, outcome_words
-from popcheck.model import Position
+from popcheck.model import Game, Position
 from popcheck.reports import terminal
 from popcheck.reports.commands import game_flags
 from popcheck.reports.drawing import draw
@@ -42,6 +42,15 @@ def blame_json(subject: Subject, blame: Blame) -> dict[str, Any]:
     return {"kind": blame.kind, "problem": blame.problem, "topic": blame.topic, "clause": clause}
 
 
+def legend(game: Game) -> RenderableType:
+    return terminal.line(
+        "A position reads TURN:PIECES/PIECES. A number counts from the piece's own start, y is the "
+        f"yard (-1 in JSON) and f1 the first lane cell ({game.lane_start}). On the board, a digit "
+        "is a piece of that player and [ ] a start; pieces go clockwise.",
+        "dim",
+    )
+
+
 def board_view(exhibit: Exhibit, width: int) -> RenderableType:
     drawing = draw(exhibit.game, exhibit.position, (), width - 2)
     return Group(terminal.line(case_words(exhibit)), terminal.BLANK_LINE, terminal.line(drawing))
@@ -61,7 +70,7 @@ def exhibit_view(
 
     missing = "  <- missing" if complete else ""
     rows = [
-        ("Clause", clause_words(subject, topic, game.readings)),
+        ("Clause", "\n".join(clause_words(subject, topic, game.readings))),
         ("Expected" if complete else "Allowed", listed(expected, exhibit.got, missing)),
         ("Got", listed(exhibit.got, expected, "  <- wrong")),
     ]

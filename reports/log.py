@@ -8,7 +8,7 @@ from popcheck.checks.gate.log import LogResult
 from popcheck.checks.gate.wording import departure_words
 from popcheck.reports import terminal
 from popcheck.reports.gate import readings_view, verdict_line
-from popcheck.reports.gate_cases import blame_json, exhibit_json, exhibit_view
+from popcheck.reports.gate_cases import blame_json, exhibit_json, exhibit_view, legend
 from popcheck.reports.text import plural
 from popcheck.spec.subject import Subject
 
@@ -50,6 +50,7 @@ def log_view(subject: Subject, result: LogResult, width: int) -> RenderableType:
     if illegal.exhibit:
         topic = illegal.blame.topic
         parts.append(exhibit_view(subject, illegal.exhibit, topic, width, complete=False))
+        parts += [terminal.BLANK_LINE, legend(illegal.exhibit.game)]
     for follows in illegal.follows.items():
         parts.append(terminal.line(f"The log fits {departure_words(subject, *follows)}"))
     verdict = verdict_line("fail", f"the first illegal step is at {where}")

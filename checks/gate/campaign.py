@@ -32,6 +32,14 @@ _SWEEP_SLICE = 64
 _CASES_PER_CROWD = 600
 # The share of the budget that may be spent by the end of a stage.
 _UNTIL_CROWDS, _UNTIL_REPLAY_GAMES, _UNTIL_SWEEP, _UNTIL_REPLAY_SWEEP = 0.1, 0.55, 0.85, 0.95
+_STAGE_NAMES = {
+    "runs": "runs of the same pop",
+    "games": "whole games",
+    "witnesses": "cases that tell readings apart",
+    "boundaries": "the boundary of each rule",
+    "hypothesis": "crowded positions",
+    "sweep": "every seat, cell and pop",
+}
 
 Goal = tuple[Position, Sequence[int]]
 
@@ -66,7 +74,7 @@ class Campaign:
         for source, stage in stages:
             if self._goes_on():
                 if source not in self.sources:
-                    progress(f"Asking the engine: {source}")
+                    progress(f"Asking the engine: {_STAGE_NAMES[source]}")
                 self._count(source, stage)
         if self._inference.misfits:
             progress("Finding the readings that fit best")

@@ -1,13 +1,14 @@
-"""Reading recorded games from JSON Lines."""
+"""Reading recorded games from JSON Lines, or from the same objects spread over several lines."""
 
-import io
+import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from popcheck.checks.gate.limits import MAX_LOG_BYTES
-from popcheck.checks.gate.lines import LineError, parse_object, quote
+from popcheck.checks.gate.limits import MAX_LOG_BYTES, MAX_LOG_ENTRY
+from popcheck.checks.gate.lines import quote
 from popcheck.model import Board, Game, InputError, Memory, Position
 from popcheck.model.board import FACES
 from popcheck.model.errors import nearest_hint
@@ -19,6 +20,7 @@ LOG_FORMAT = 1
 _HEAD_KEYS = ("format", "board", "note")
 _ENTRY_KEYS = ("position", "pop", "note")
 _POSITION_KEYS = ("turn", "pieces", "winner", *Memory._fields)
+_NOT_SPACE = re.compile(r"\S")
 
 
 class Entry(NamedTuple):
@@ -34,21 +36,52 @@ class Entry(NamedTuple):
 
 def read_log(path: Path, subject: Subject) -> Iterator[Entry]:
     text = files.read_text(path, MAX_LOG_BYTES)
-    reader = _Reader(subject)
-    for number, line in enumerate(io.StringIO(text), start=1):
-        if not line.strip():
-            continue
+    reader, line, start, end = _Reader(subject), 1, 0, 0
+    while found := _NOT_SPACE.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
         try:
-            data = parse_object(line.strip())
+            data, length = _first_object(text[start : start + MAX_LOG_ENTRY])
+            end = start + length
             if "format" in data or "board" in data:
                 reader.head(data)
             else:
-                yield reader.entry(data, number)
-        except LineError as error:
-            hint = "A log has one JSON object on each line"
-            raise InputError(f"{path}, line {number}: the line {error}\n{hint}") from None
+                yield reader.entry(data, line)
         except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
+            raise InputError(f"{path}, line {line}: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in data:
+            raise InputError(f"the key '{quote(key)}' is given twice")
+        data[key] = value
+    return data
+
+
+# Not strict, so that a note may be wrapped too.
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+
+
+def _first_object(text: str) -> tuple[dict[str, Any], int]:
+    """The object that the text begins with, and its length."""
+    problem = "is not a JSON object"
+    try:
+        if text.startswith("{"):
+            return _DECODER.raw_decode(text)
+    except InputError:
+        raise
+    except RecursionError:
+        problem = "is nested too deeply"
+    except json.JSONDecodeError as error:
+        at_the_end = error.msg.startswith("Unterminated") or error.pos >= len(text) - len("false")
+        problem = f"is not valid JSON ({error.msg.removesuffix(' starting at')})"
+        if at_the_end and len(text) == MAX_LOG_ENTRY:
+            problem = f"is longer than the limit of {MAX_LOG_ENTRY:,} characters"
+    except ValueError:
+        problem = "has a number that is too long"
+    beginning = quote(text.partition("\n")[0].strip())
+    raise InputError(f"this entry {problem}: {beginning}\nA log has one JSON object on each line")
 
 
 def _refuse_unknown(data: Iterable[str], valid: tuple[str, ...]) -> None:

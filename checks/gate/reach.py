@@ -1,7 +1,10 @@
 """Proof that a game can reach a position: a route from the opening, checked step by step.
 
-The sweep needs thousands of routes to sparse positions. Taking back the first move that comes to
-hand finds most of those far sooner than `Routes`, which is kept for the ones that matter singly.
+`checks.routes.Routes` does the same job, and both are kept because they trade in opposite ways.
+`Routes` ranks every way back, captures included, and so finds short games to hard positions, one
+at a time. The sweep needs tens of thousands of routes to sparse positions, and may give up on
+some: `Rewinder` takes back the first move that comes to hand, and never a capture. `route_to`
+tries it first, and `Routes` for a position that matters singly.
 """
 
 from collections.abc import Iterator

@@ -40,14 +40,14 @@ def headline(subject: Subject, failure: Failure) -> str:
     return f"{failure.blame.problem[0].upper()}{failure.blame.problem[1:]}."
 
 
-def clause_words(subject: Subject, topic: str, readings: Mapping[str, str]) -> str:
+def clause_words(subject: Subject, topic: str, readings: Mapping[str, str]) -> list[str]:
     """What the ruleset says on a topic: its clause, and the reading in force."""
     parts = [f"{c.says} [{c.id}]" for c in subject.ruleset.clauses_on(topic)[:1]]
     if topic in readings:
         parts.append(
             f"Read as {topic}={readings[topic]}: {subject.sentence(topic, readings[topic])}"
         )
-    return " ".join(parts) or f"No clause is recorded on this: {subject.ask(topic)}"
+    return parts or [f"No clause is recorded on this: {subject.ask(topic)}"]
 
 
 def undecided(readings: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
@@ -62,16 +62,17 @@ def summary(subject: Subject, result: EngineResult) -> str:
         lines.append(f"Readings other than the defaults: {spell(changed) or 'none'}")
     for failure in result.failures:
         exhibit = failure.exhibit
+        clause = clause_words(subject, failure.blame.topic, exhibit.game.readings)
         lines += [
             "",
             headline(subject, failure),
             f"  case: {case_words(exhibit)}",
-            f"  clause: {clause_words(subject, failure.blame.topic, exhibit.game.readings)}",
+            f"  clause: {' '.join(clause)}",
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",
             f"  got: {'; '.join(outcome_words(exhibit.game, exhibit.got))}",
         ]
     if result.can_finish and (trap := result.can_finish.counterexample):
-        lines += ["", f"{trap.replay.game.word(trap.replay.end)}: {trap.fault}"]
+        lines += ["", trap.fault]
     if breakdown := result.breakdown:
         case = [f"  case: {case_words(breakdown.exhibit)}"] if breakdown.exhibit else []
         lines += ["", breakdown.cause, *case, breakdown.stderr]
