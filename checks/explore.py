@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from popcheck.checks.diagrams.explorer import explore_symbolically
 from popcheck.checks.exploration import Exploration, estimate_states
 from popcheck.checks.limits import Limits, most_states
 from popcheck.checks.results import Finding, LimitError, Progress, quietly
@@ -14,7 +15,7 @@ from popcheck.spec.subject import Subject
 GraphMLSink: TypeAlias = Callable[[Iterator[str]], None]
 
 # Beyond these sizes a back end still works when asked for, but no longer within seconds.
-_QUICK_GRAPH, _QUICK_DIAGRAMS = 300_000, 10**9
+_QUICK_GRAPH, _QUICK_DIAGRAMS = 200_000, 10**9
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,14 @@ def survey(
     progress: Progress = quietly,
     *,
     backend: str | None = None,
+    count: bool = False,
     graphml: GraphMLSink | None = None,
     seed: int = 0,
 ) -> Survey:
-    """Explore the seating asked for, or every one that suits. They share the time limit."""
+    """Explore the seating asked for, or every one that suits. They share the time limit.
+
+    `count` asks for the number of positions even where the verdicts come from the argument.
+    """
     limits, explorations, left_out = limits.from_now(), list[Exploration](), {}
     for board in subject.boards:
         game = subject.game(board)
@@ -54,9 +59,10 @@ def survey(
         if chosen == "graph":
             explorations.append(_with_graph(game, limits, progress, graphml))
         elif chosen == "symbolic":
-            from popcheck.checks.diagrams.explorer import explore_symbolically
-
             explorations.append(explore_symbolically(game, limits, progress))
+        elif count:
+            argued = _by_argument(subject, game, limits, progress, seed)
+            explorations.append(explore_symbolically(game, limits, progress, argued.properties))
         else:
             explorations.append(_by_argument(subject, game, limits, progress, seed))
     return Survey(tuple(explorations), left_out)

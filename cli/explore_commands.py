@@ -23,6 +23,11 @@ if TYPE_CHECKING:
     type=click.Choice(["graph", "symbolic", "argument"]),
     help="A networkx graph, decision diagrams, or proofs that count nothing (default: by size).",
 )
+@click.option(
+    "--count",
+    is_flag=True,
+    help="Count three or four players on a large board too. Four need higher limits.",
+)
 @click.option("--graphml", type=FILE, metavar="FILE", help="Write the state graph here.")
 @click.option(
     "--time-limit",
@@ -42,6 +47,7 @@ if TYPE_CHECKING:
 def explore(
     subject: "Subject",
     backend: str | None,
+    count: bool,
     graphml: Path | None,
     time_limit: float,
     memory_limit: int,
@@ -73,6 +79,7 @@ def explore(
             Limits(time_limit, memory_limit),
             progress,
             backend=backend,
+            count=count,
             graphml=save if graphml else None,
             seed=seed,
         )
@@ -84,6 +91,7 @@ def explore(
     else:
         view = exploration.survey_view(subject, found, output.width())
         output.show(terminal.title(subject), view)
-    return output.exit_for(
-        finding.verdict for one in found.explorations for finding in one.properties.values()
-    )
+    verdicts = [f.verdict for one in found.explorations for f in one.properties.values()]
+    if any(one.stopped_by for one in found.explorations):
+        verdicts.append("unknown")
+    return output.exit_for(verdicts)

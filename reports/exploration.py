@@ -61,10 +61,9 @@ def _figures(exploration: Exploration) -> Iterator[tuple[str, str]]:
     if exploration.live_states is not None:
         yield "live states", f"{exploration.live_states:,}"
     elif exploration.stopped_by:
-        yield "live states", "not computed"
+        yield "live states", f"not computed: {exploration.stopped_by}"
     else:
-        players = exploration.game.board.players
-        yield "live states", f"not computed; --players {players} --backend symbolic attempts it"
+        yield "live states", "not computed; --count attempts it"
     if facts := exploration.graph:
         yield "transitions", f"{facts.transitions:,}"
         largest = plural(facts.largest_component, "state")
@@ -87,7 +86,7 @@ def exploration_view(subject: Subject, exploration: Exploration, width: int) -> 
     ]
     findings = exploration.properties
     if exploration.stopped_by and all(f.verdict == "unknown" for f in findings.values()):
-        return Group(*parts, terminal.line(f"Every property is unknown: {exploration.stopped_by}"))
+        return Group(*parts, terminal.line("Every property is unknown."))
     return Group(*parts, terminal.BLANK_LINE, findings_view(subject, findings, width))
 
 

@@ -13,7 +13,7 @@ from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.checks.diagrams.relation import build_relation
 from popcheck.checks.exploration import Exploration, breaking_step, scope_of, trap
 from popcheck.checks.limits import Clock, Limits
-from popcheck.checks.results import Counterexample, Finding, LimitError, Progress, quietly
+from popcheck.checks.results import Counterexample, Finding, Findings, LimitError, Progress, quietly
 from popcheck.checks.routes import Routes
 from popcheck.model import PROPERTIES, Game, Position, Replay
 from popcheck.model.properties import INVARIANTS
@@ -21,7 +21,7 @@ from popcheck.model.terms import no
 
 METHOD = "decision diagrams"
 _POSITIONS_TO_TRY = 8
-_PATIENCE = 40
+_PATIENCE = 24
 
 
 class StateSpace:
@@ -34,7 +34,9 @@ class StateSpace:
         self.relation = relation = build_relation(layout, INVARIANTS, clock.tick)
         self.colours = [Colour(layout, relation, p, clock) for p in range(game.board.players)]
         kinds = (dict(enumerate(relation.advances)), relation.standstills, relation.setbacks)
-        self.dynamics = Dynamics(layout, *kinds, layout.is_live, clock.tick, _PATIENCE)
+        self.dynamics = Dynamics(
+            layout, *kinds, layout.is_live, clock.tick, _PATIENCE, relation.raids
+        )
 
     @cached_property
     def reachable(self) -> Diagram:
@@ -88,8 +90,7 @@ class StateSpace:
 
     @cached_property
     def stuck(self) -> Diagram:
-        goal = self.relation.ends_turn & self.live
-        return self.live & ~self.dynamics.leading_to(goal, self.logic.false, self.reachable)
+        return self.dynamics.avoiding(self.relation.ends_turn | self.won, self.reachable)
 
     def simplest(self, positions: Diagram) -> Iterator[Position]:
         """The positions of a set, those with the least advanced pieces first."""
@@ -123,11 +124,14 @@ class StateSpace:
             wrong = self.logic.truth(no(INVARIANTS[name].of_position(self.layout.scene(0))))
             yield self.reachable & wrong, lambda replay: breaking_step(replay.undone(), name)
             yield self.live & self.relation.spills, lambda replay: breaking_step(replay, name)
+            return
+        # A turn that never ends breaks all three, and is far cheaper to find than the rest.
+        yield self.stuck, partial(trap, name=name)
+        if name == "can-finish":
+            yield self.unfinishable, partial(trap, name=name)
         elif name == "no-doomed-player":
             for player in range(self.game.board.players):
                 yield self.doomed(player), partial(trap, name=name, player=player)
-        else:
-            yield self.stuck if name == "turn-ends" else self.unfinishable, partial(trap, name=name)
 
     def _refute(self, bad: Diagram, explain: Callable[[Replay], Counterexample | None]) -> Finding:
         routes = Routes(self.game, lambda position: self.layout.contains(self.reachable, position))
@@ -139,16 +143,26 @@ class StateSpace:
         return Finding("unknown", str(self.game.board), METHOD, note=note)
 
 
-def explore_symbolically(game: Game, limits: Limits, progress: Progress = quietly) -> Exploration:
-    clock, findings, live_states, stopped_by = limits.clock(progress), {}, None, ""
+def _roomy_enough(game: Game, megabytes: int, clock: Clock) -> tuple[StateSpace, int | None]:
+    """The state space, and its live positions unless a step leaves the board altogether."""
+    logic = Logic.sized_for(game, megabytes)
+    for roomy in (False, True):
+        space = StateSpace(game, logic, clock, roomy=roomy)
+        if not (space.live & space.relation.spills).satisfiable():
+            return space, space.layout.count(space.live)
+    return space, None
+
+
+def explore_symbolically(
+    game: Game, limits: Limits, progress: Progress = quietly, known: Findings | None = None
+) -> Exploration:
+    """Count the positions, and decide each property that `known` does not settle."""
+    clock, live_states, stopped_by = limits.clock(progress), None, ""
+    findings = {name: f for name, f in (known or {}).items() if f.verdict in ("proved", "refuted")}
     try:
-        for roomy in (False, True):
-            space = StateSpace(game, Logic.sized_for(game, limits.megabytes), clock, roomy=roomy)
-            if not (space.live & space.relation.spills).satisfiable():
-                live_states = space.layout.count(space.live)
-                break
+        space, live_states = _roomy_enough(game, limits.megabytes, clock)
         for name in PROPERTIES if live_states is not None else INVARIANTS:
-            findings[name] = space.decide(name)
+            findings[name] = findings.get(name) or space.decide(name)
     except LimitError as error:
         stopped_by = str(error)
     except DDMemoryError:
@@ -156,5 +170,5 @@ def explore_symbolically(game: Game, limits: Limits, progress: Progress = quietl
     else:
         stopped_by = "" if live_states is not None else "a step takes a piece off the board"
     unknown = Finding("unknown", str(game.board), METHOD, note=stopped_by)
-    properties = {name: findings.get(name, unknown) for name in PROPERTIES}
+    properties = {**dict.fromkeys(PROPERTIES, unknown), **(known or {}), **findings}
     return Exploration(game, "symbolic", live_states, properties, stopped_by=stopped_by)

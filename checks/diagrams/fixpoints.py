@@ -2,9 +2,10 @@
 
 Growing a set from the opening passes through huge, ragged diagrams. But nearly every sensible
 position is reachable, so start from a guess at the answer and cut it down until each position
-left is justified by an advance from another one. An advance raises total progress, so these
+left is justified by an advance from another one. An advance raises a rank, so these
 justifications cannot go in a circle: what is left is truly reachable. Then close it under all
-steps. The result is exact whatever the guess; only the time depends on it.
+steps. The result is exact whatever the guess; only the time depends on it. docs/liveness.md has
+the proof.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +18,7 @@ from popcheck.checks.diagrams.relation import Steps
 from popcheck.model import YARD
 
 Image = Callable[[Steps, Diagram], Diagram]
+_MORE_PATIENCE = 5
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Dynamics:
     live: Diagram
     tick: Callable[[], None]
     patience: int
-    """Rounds of cutting down, after which the guess is given up and the set is grown."""
+    """Rounds of cutting down, after which another way is tried."""
+    raids: Sequence[Steps] = ()
+    """The setbacks that raise the rank all the same."""
 
     def after(self, steps: Steps, positions: Diagram) -> Diagram:
         self.tick()
@@ -47,26 +51,48 @@ class Dynamics:
         return _closure(sure, self._all_steps, self.after, self.layout.logic.true)
 
     def surely_reachable(self, start: Diagram, guess: Diagram) -> Diagram:
-        """Positions of `guess` that play from `start` reaches without a setback."""
-        sure = self._cut_down(start, guess, self.after)
+        """Positions of `guess` that play from `start` reaches while the rank never falls."""
+        sure = self._justified(start, guess, self.after)
         return _closure(start, self._sweep, self.after, guess | start) if sure is None else sure
 
     def leading_to(self, goal: Diagram, guess: Diagram, within: Diagram) -> Diagram:
         """The positions of `within`, which no step leaves, from which `goal` can be reached."""
         goal, guess = goal & within, guess & within
-        sure = self._cut_down(goal, guess, self.before)
+        sure = self._justified(goal, guess, self.before)
         if sure is None:
             sure = _closure(goal, self._sweep[::-1], self.before, guess | goal)
-        return _closure(sure, self._all_steps, self.before, within)
+        return within & ~self.avoiding(sure, within)
 
-    def _cut_down(self, seeds: Diagram, guess: Diagram, image: Image) -> Diagram | None:
-        """The part of `guess` that advances and standstills within it connect to the seeds."""
+    def avoiding(self, goal: Diagram, within: Diagram) -> Diagram:
+        """The rest of `within`, without a guess: quick if few positions lie outside `goal`."""
+        rest = within & ~goal
+        while rest.satisfiable():
+            before = rest
+            for steps in self._all_steps:
+                rest &= ~self.before(steps.where(rest), within & ~rest)
+            if rest == before:
+                break
+        return rest
+
+    def _justified(self, seeds: Diagram, guess: Diagram, image: Image) -> Diagram | None:
+        advances = list(self.advances.values())
+        sure = self._cut_down(seeds, guess, image, advances, self.patience)
+        if sure is None and self.raids:
+            # Where turns cannot be wasted, only captures let one player fall far behind.
+            rising = [*advances, *self.raids]
+            sure = self._cut_down(seeds, guess, image, rising, self.patience * _MORE_PATIENCE)
+        return sure
+
+    def _cut_down(
+        self, seeds: Diagram, guess: Diagram, image: Image, rising: Sequence[Steps], rounds: int
+    ) -> Diagram | None:
+        """The part of `guess` that rising steps and standstills within it connect to the seeds."""
         kept = guess | seeds
-        for _ in range(self.patience):
+        for _ in range(rounds):
             supported = seeds
-            for steps in self.advances.values():
-                supported |= image(steps, kept) & kept
-            supported = _closure(supported, self.standstills, image, kept)
+            for steps in rising:
+                supported |= image(steps, kept)
+            supported = _closure(supported & kept, self.standstills, image, kept)
             if supported == kept:
                 return kept
             kept = supported
@@ -85,13 +111,18 @@ class Dynamics:
 
     @property
     def _all_steps(self) -> list[Steps]:
-        return [*self.setbacks, *self.advances.values(), *self.standstills]
+        return [*self.standstills, *self.advances.values(), *self.setbacks]
 
 
 def _closure(positions: Diagram, kinds: Sequence[Steps], image: Image, within: Diagram) -> Diagram:
+    """`positions`, with all that these steps connect to them inside `within`."""
+    done: list[Diagram | None] = [None] * len(kinds)
     unchanged_for = index = 0
     while unchanged_for < len(kinds) and positions != within:
-        grown = positions | (image(kinds[index % len(kinds)], positions) & within)
+        source, earlier = positions, done[index]
+        if earlier is not None:
+            source = min(positions & ~earlier, positions, key=Diagram.node_count)
+        grown = positions | (image(kinds[index], source) & within)
         unchanged_for = unchanged_for + 1 if grown == positions else 0
-        positions, index = grown, index + 1
+        done[index], positions, index = positions, grown, (index + 1) % len(kinds)
     return positions

@@ -211,7 +211,8 @@ class Layout:
         )
 
     def count(self, positions: Diagram) -> int:
-        return positions.sat_count(2 * len(self.bits)) >> len(self.bits)
+        variables = self.logic.manager.num_vars()
+        return positions.sat_count(variables) >> variables - len(self.bits)
 
 
 def _flag_name(place: Place, layer: int) -> str:

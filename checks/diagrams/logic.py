@@ -2,10 +2,12 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import isqrt
 from typing import Any, TypeAlias
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
+from popcheck.checks.exploration import estimate_states
 from popcheck.model import Game
 from popcheck.model.program import INPUTS, Ref, flatten
 from popcheck.model.terms import COMPARISONS, OPERATIONS, Bool, Num, Term
@@ -15,6 +17,7 @@ Cases: TypeAlias = Mapping[int, Diagram]
 """An integer: for each value, the set in which it has that value."""
 
 _MEGABYTES_OUTSIDE, _BYTES_PER_NODE, _BYTES_PER_CACHE_ENTRY = 100, 32, 24
+_SMALLEST_CACHE = 2**18
 
 
 class Logic:
@@ -29,7 +32,7 @@ class Logic:
     def sized_for(cls, game: Game, megabytes: int) -> "Logic":
         """A manager that stays within the memory. A small cache is much quicker to set up."""
         room = max(megabytes - _MEGABYTES_OUTSIDE, 1) * 2**20
-        wanted = 2**19 if game.board.players < 3 else 2**24
+        wanted = max(2 ** (isqrt(estimate_states(game)) * 64).bit_length(), _SMALLEST_CACHE)
         cache = min(wanted, 2 ** (room // (4 * _BYTES_PER_CACHE_ENTRY)).bit_length() // 2)
         return cls(min((room - cache * _BYTES_PER_CACHE_ENTRY) // _BYTES_PER_NODE, 2**30), cache)
 

@@ -14,7 +14,7 @@ from popcheck.model import YARD, rules, staging
 from popcheck.model.board import FACES
 from popcheck.model.properties import Invariant
 from popcheck.model.scene import MOVER, Option, Piece
-from popcheck.model.terms import Num, all_of, any_of, no
+from popcheck.model.terms import Num, all_of, any_of, implies, no
 
 
 class Steps:
@@ -49,17 +49,15 @@ class Relation:
     """One of the mover's pieces gains progress, and no piece loses any."""
     standstills: Sequence[Steps]
     setbacks: Sequence[Steps]
+    """Every other step that moves a piece."""
+    raids: Sequence[Steps]
+    """The setbacks in which a piece gains, and ends with more progress than any victim had."""
     ends_turn: Diagram
     """Where some step passes the turn or wins."""
     spills: Diagram
     """Where some step leads to a position that the layout has no bits for."""
     breaks: Mapping[str, Diagram]
     """For each invariant, where some step is out of order."""
-
-    @property
-    def steps(self) -> list[Steps]:
-        kinds = zip(self.advances, self.standstills, self.setbacks, strict=True)
-        return [steps for of_one_mover in kinds for steps in of_one_mover]
 
 
 def build_relation(
@@ -74,6 +72,7 @@ def build_relation(
         [turn.steps("advances") for turn in turns],
         [turn.steps("standstills") for turn in turns],
         [turn.steps("setbacks") for turn in turns],
+        [turn.steps("raids") for turn in turns],
         noted("ends_turn"),
         noted("spills"),
         {name: noted(name) for name in invariants},
@@ -96,10 +95,12 @@ class _Turn:
         self.places = [
             Place(self.players[p.owner], staging.known(p.progress)) for p in scene.pieces
         ]
+        everybody = [bit for bits in layout.places.values() for bit in bits]
         self.changing = {
             "standstills": [],
             "advances": [bit for bits in layout.places_of(turn).values() for bit in bits],
-            "setbacks": [bit for bits in layout.places.values() for bit in bits],
+            "setbacks": everybody,
+            "raids": everybody,
         }
         self.unchanged = {kind: layout.unchanged(bits) for kind, bits in self.changing.items()}
         self.parts: dict[str, list[Diagram]] = defaultdict(list)
@@ -134,16 +135,23 @@ class _Turn:
         for index, after in changed.items():
             before = scene.pieces[index]
             if before.owner == after.owner == MOVER:
-                gains.append(all_of(before.present, after.progress > before.progress))
-                upsets.append(all_of(before.present, after.progress < before.progress))
+                gained = all_of(before.present, after.progress > before.progress)
+                gains.append((gained, after.progress))
+                loses = after.progress < before.progress
             else:
-                differs = any_of(after.owner != before.owner, after.progress != before.progress)
-                upsets.append(all_of(before.present, differs))
+                loses = any_of(after.owner != before.owner, after.progress != before.progress)
+            upsets.append((all_of(before.present, loses), before.progress))
+        outweighs = (
+            all_of(gained, *(implies(upset, had < reached) for upset, had in upsets))
+            for gained, reached in gains
+            if gained is not False
+        )
         return [
             option.enabled,
             option.again,
             option.won,
-            all_of(any_of(*gains), no(any_of(*upsets))),
+            any_of(*(upset for upset, _ in upsets)),
+            any_of(*outweighs),
             *(no(invariant.of_step(scene, option, pop)) for invariant in self.invariants.values()),
             *option.memory,
             *(after.progress for after in changed.values()),
@@ -151,7 +159,7 @@ class _Turn:
 
     def _add_option(self, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
         layout, logic = self.layout, self.logic
-        enabled, again, won, gains = (next(values) for _ in range(4))
+        enabled, again, won, upsets, rises = (next(values) for _ in range(5))
         self.parts["ends_turn"].append(enabled & ~again)
         for name in self.invariants:
             self.parts[name].append(enabled & next(values))
@@ -167,7 +175,12 @@ class _Turn:
         self.parts["spills"].append(enabled & ~fits)
 
         guard = enabled & fits & logic.all_of(control)
-        kinds = {"advances": guard & gains, "setbacks": guard & ~gains}
+        advances = rises & ~upsets
+        kinds = {
+            "advances": guard & advances,
+            "setbacks": guard & ~advances,
+            "raids": guard & rises & upsets,
+        }
         for kind, where in kinds.items() if changed else [("standstills", guard)]:
             if where.satisfiable():
                 bits = updates.keys() & set(self.changing[kind])
