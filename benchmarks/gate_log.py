@@ -4,7 +4,8 @@
 
 The logs are random four-player games of the pressman model. Ten games are taken as the usual size;
 one game shows the fixed cost of starting. Each run is a process of its own, whose CPU time and
-peak memory the system reports. The peer is a process that keeps `json.loads` of every line.
+peak memory the system reports; on Linux that is never below the memory of this script. The peer is
+a process that keeps `json.loads` of every line.
 """
 
 import json

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
 from popcheck.checks.results import Progress, quietly
 from popcheck.checks.smt import DEFAULT_TIMEOUT
 from popcheck.checks.witnesses import Comparison, Witness, WitnessSearch
-from popcheck.model import QUESTIONS
+from popcheck.model import QUESTIONS, OpeningPop
+from popcheck.model.board import FACES
 from popcheck.model.opening import OPENING_QUESTIONS
 from popcheck.spec.subject import Subject
 
@@ -22,6 +23,8 @@ class Ambiguity:
     comparisons: tuple[Comparison, ...] = ()
     chances: Mapping[str, Mapping[int, tuple[Fraction, ...]]] | None = None
     """For a question on the opening pop: by reading and player count, who starts how often."""
+    tie_chances: Mapping[int, Fraction] | None = None
+    """For the question on ties: by player count, how often the opening pop is tied."""
 
     @property
     def is_about_play(self) -> bool:
@@ -43,10 +46,10 @@ def find_ambiguities(
 ) -> list[Ambiguity]:
     questions = subject.ruleset.open_questions
     progress(f"finding witnesses for {len(questions)} open questions")
-    return [_examine(subject, question, timeout) for question in questions]
+    return [examine(subject, question, timeout) for question in questions]
 
 
-def _examine(subject: Subject, question: str, timeout: float) -> Ambiguity:
+def examine(subject: Subject, question: str, timeout: float) -> Ambiguity:
     readings = subject.admitted(question)
     if question in QUESTIONS:
         search = WitnessSearch(subject, question, timeout)
@@ -61,4 +64,12 @@ def _examine(subject: Subject, question: str, timeout: float) -> Ambiguity:
         reading: {board.players: opening.chances(board.players) for board in subject.boards}
         for reading, opening in openings.items()
     }
-    return Ambiguity(question, readings, chances=chances)
+    ties = {board.players: _tie_chance(board.players) for board in subject.boards}
+    tie_chances = ties if question == "opening-tie" else None
+    return Ambiguity(question, readings, chances=chances, tie_chances=tie_chances)
+
+
+def _tie_chance(players: int) -> Fraction:
+    rounds = list(product(FACES, repeat=players))
+    ties = sum(len(OpeningPop().after_round(range(players), pops)) > 1 for pops in rounds)
+    return Fraction(ties, len(rounds))

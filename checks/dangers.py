@@ -18,6 +18,8 @@ from popcheck.model.terms import all_of, no
 from popcheck.spec.subject import Subject
 
 Changes = Mapping[str, str]
+_QUERIES_OF_PATIENCE = 5
+"""The whole search may take as long as this many queries."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def _includes(readings: Changes, changes: Changes) -> bool:
 class _Search:
     def __init__(self, subject: Subject, timeout: float) -> None:
         self._subject, self._board, self._timeout = subject, subject.boards[0], timeout
-        self._clock = Clock(timeout)
+        self._clock = Clock(timeout * _QUERIES_OF_PATIENCE)
         self._clock.stage = "searching the combinations"
         self.space = ReadingSpace(subject.choices)
         self._lanes = LaneScreen(self.space, self._board, self._clock)

@@ -18,6 +18,7 @@ from popcheck.model.terms import (
     any_of,
     between,
     count,
+    iff,
     implies,
     no,
     number,
@@ -51,7 +52,7 @@ def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution
             no(reading_is(q, base[q])) for q, among in choices.items() if len(among) > 1
         )
         for bound in range(len(readings_in(best).differences(base))):
-            if found := solver.solve(changes <= bound):
+            if (found := solver.solve(changes <= bound)) is not None:
                 return found
     return best
 
@@ -78,6 +79,24 @@ def stand_alike(first: Iterable[Piece], second: Iterable[Piece]) -> Bool:
     return all_of(*(a.progress == b.progress for a, b in zip(first, second, strict=False)))
 
 
+def leads_to(scene: Scene, option: Option, turn: int, outcome: Position) -> Bool:
+    """Whether the option is enabled and has this outcome, in a scene with `turn` to move."""
+    colours = staging.progress_by_owner(scene, option.pieces)
+    expected = staging.from_turn(outcome.pieces, turn)
+    keeps_turn = any_of(option.again, option.won, len(expected) == 1)
+    return all_of(
+        option.enabled,
+        iff(option.won, outcome.winner is not None),
+        iff(keeps_turn, outcome.turn == turn),
+        *(mine == theirs for mine, theirs in zip(option.memory, outcome.memory, strict=True)),
+        *(
+            count(progress == place for progress in colour) == own.count(place)
+            for colour, own in zip(colours, expected, strict=True)
+            for place in dict.fromkeys(own)
+        ),
+    )
+
+
 def nobody_has_won(scene: Scene) -> Bool:
     owners = range(len(scene.table.starts))
     colours = ([piece for piece in scene.pieces if piece.owner == owner] for owner in owners)
@@ -99,6 +118,7 @@ class Frame:
         self.progress = staging.unknown_pieces(board.players, board.pieces)
         self._quarter: Num = number("quarter") if any_size else board.track // SEATS
         self._lane: Num = number("lane") if any_size else board.lane
+        self._size = [self._quarter, self._lane] if any_size else []
         self._starts = [self._quarter * seat for seat in staging.from_turn(board.seats, self.turn)]
         if turn is None:
             self._starts = [number(f"start{player}") for player in range(board.players)]
@@ -164,9 +184,13 @@ class Frame:
         return all_of(*(a == b for a, b in zip(unknown, values, strict=True)))
 
     def simplest(self, solver: Solver, most: int) -> Iterator[Solution]:
-        """Up to `most` solutions, each another position: few pieces in play, near their starts."""
+        """Up to `most` solutions, each another position.
+
+        Few pieces are in play, they are near their starts, and a board of unknown size is small.
+        """
         pieces = [progress for own in self.progress for progress in own]
-        in_play, distance = count(p > YARD for p in pieces), total(pieces)
+        lengths = [*pieces, *self._size]
+        in_play, distance = count(p > YARD for p in pieces), total(lengths)
         seen: list[Bool] = []
         for _ in range(most):
             with solver.assuming(*seen):
@@ -180,7 +204,7 @@ class Frame:
                         break
                 low = fewest - len(pieces)
                 # Within one pop's reach of the least is near enough.
-                while (high := sum(value_of(p, best) for p in pieces)) - low > 2:
+                while (high := sum(value_of(length, best) for length in lengths)) - low > 2:
                     middle = (low + high) // 2
                     if found := solver.solve(in_play <= fewest, distance <= middle):
                         best = found

@@ -5,34 +5,39 @@ the middle or at the end of a game. Every position that it visits has been reach
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from random import Random
+from tempfile import TemporaryDirectory
 
 import hypothesis
 from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from popcheck.checks.exploration import breaking_step
-from popcheck.checks.frame import Frame
+from popcheck.checks.frame import Frame, leads_to
 from popcheck.checks.playouts import wander, without_loops
+from popcheck.checks.refutation import earliest_break
 from popcheck.checks.results import Counterexample, Finding, Findings, Progress, quietly
 from popcheck.checks.routes import Routes
 from popcheck.checks.smt import Solver
-from popcheck.model import Board, Explanation, Game, Position, Readings, Replay, Step, staging
+from popcheck.model import Board, Explanation, Game, Position, Readings, Replay, Step
 from popcheck.model.board import FACES
 from popcheck.model.explanation import explain, violations
 from popcheck.model.properties import INVARIANTS
-from popcheck.model.readings import only
-from popcheck.model.scene import Option
-from popcheck.model.terms import Bool, all_of, any_of, count, iff, no
+from popcheck.model.readings import combinations_in, only
+from popcheck.model.terms import Bool, all_of, any_of, no
 from popcheck.spec.subject import Subject
 
 METHOD = "hypothesis state machine"
 DEFAULT_EXAMPLES = 200
-_ACTIONS, _STRIDE, _LONGEST_GAME = 12, 8, 1000
+_ACTIONS, _STRIDE, _LONGEST_GAME, _SHRINKING_RUNS = 12, 8, 1000, 25
 _PHASES = {"opening": 0.0, "midgame": 0.5, "endgame": 0.9}
+# Hypothesis mixes large numbers from the source of every imported module into its draws, so a run
+# would depend on what else is loaded. It leaves small ones alone.
+_SEEDS = st.builds(lambda high, low: high * 100 + low, st.integers(0, 99), st.integers(0, 99))
 
 
 @dataclass(frozen=True)
@@ -58,45 +63,40 @@ class Fuzzing:
     disagreement: Disagreement | None
 
 
-class _BrokenError(Exception):
-    def __init__(self, name: str, replay: Replay) -> None:
-        self.name, self.replay = name, replay
+class _FaultError(Exception):
+    """Tells hypothesis that this run is one to shrink. The fault itself is in `_Faults`."""
 
 
-class _DisagreementError(Exception):
-    def __init__(self, disagreement: Disagreement) -> None:
-        self.disagreement = disagreement
+class _Shrunk(BaseException):
+    """Stops hypothesis, which would spend hundreds of runs on seeds that cannot get simpler."""
+
+
+@dataclass
+class _Faults:
+    """What one search has seen go wrong."""
+
+    games: dict[str, list[Replay]] = field(default_factory=dict)
+    """For each invariant, games that end where a step breaks it."""
+    disagreement: Disagreement | None = None
+    runs_since: int = 0
+
+
+def has_outcomes(frame: Frame, outcomes: Collection[Position]) -> Bool:
+    """Whether these, and no others, are the outcomes of the frame's step."""
+    options = frame.ruling.options
+    matches = [[leads_to(frame.scene, o, frame.turn, end) for end in outcomes] for o in options]
+    return all_of(
+        *(any_of(no(option.enabled), *row) for option, row in zip(options, matches, strict=True)),
+        *(any_of(*(row[place] for row in matches)) for place in range(len(outcomes))),
+    )
 
 
 def z3_agrees(game: Game, step: Step) -> bool:
     """Whether z3, given the rules over unknowns and then this step, finds the same outcomes."""
-    position, pop = step
-    frame = Frame(game.board, only(game.readings), turn=position.turn)
-    scene, outcomes = frame.scene, list(game.successors(position, pop))
-
-    def yields(option: Option, outcome: Position) -> Bool:
-        colours = staging.progress_by_owner(scene, option.pieces)
-        expected = staging.from_turn(outcome.pieces, position.turn)
-        return all_of(
-            option.enabled,
-            iff(option.won, outcome.winner is not None),
-            iff(any_of(option.again, option.won), outcome.turn == position.turn),
-            *(mine == theirs for mine, theirs in zip(option.memory, outcome.memory, strict=True)),
-            *(
-                count(progress == place for progress in colour) == own.count(place)
-                for colour, own in zip(colours, expected, strict=True)
-                for place in set(own)
-            ),
-        )
-
-    options = frame.ruling.options
-    matches = [[yields(option, outcome) for outcome in outcomes] for option in options]
-    same = all_of(
-        *(any_of(no(option.enabled), *row) for option, row in zip(options, matches, strict=True)),
-        *(any_of(*column) for column in zip(*matches, strict=True)),
-    )
+    frame = Frame(game.board, only(game.readings), turn=step.position.turn)
+    same = has_outcomes(frame, game.successors(*step))
     # Every unknown is fixed, so "can be the same" is "is the same".
-    return Solver(frame.is_at(position), frame.pop == pop, same).solve() is not None
+    return Solver(frame.is_at(step.position), frame.pop == step.pop, same).solve() is not None
 
 
 @dataclass
@@ -107,33 +107,43 @@ class _Tally:
     phases: Counter[str] = field(default_factory=Counter)
     readings: set[Readings] = field(default_factory=set)
     z3_comparisons: int = 0
+    disagreement: Disagreement | None = None
+
+
+def _lead_in(game: Game, seed: int, share: float) -> Replay:
+    """The first part of a random game."""
+
+    def is_off_the_board(position: Position) -> bool:
+        return any(len(own) != game.board.pieces or own[-1] > game.end for own in position.pieces)
+
+    whole = wander(game, Random(seed), _LONGEST_GAME if share else 1, is_off_the_board).steps
+    cut = int(len(whole) * share)
+    return Replay(game, whole[:cut], whole[cut].position)
 
 
 def _machine(
-    subject: Subject, watched: Collection[str], vary: bool, tally: _Tally
+    subject: Subject, watched: Collection[str], vary: bool, tally: _Tally, faults: _Faults
 ) -> type[RuleBasedStateMachine]:
     choices = subject.choices if vary else only(subject.readings)
     readings = st.fixed_dictionaries(
         {q: st.sampled_from(among) for q, among in choices.items() if len(among) > 1}
     )
-    game_of = lru_cache(maxsize=64)(Game)
+    game_of, agrees = lru_cache(maxsize=64)(Game), cache(z3_agrees)
 
     class Play(RuleBasedStateMachine):
         @initialize(
             board=st.sampled_from(subject.boards),
             changes=readings,
             phase=st.sampled_from(list(_PHASES)),
-            seed=st.integers(0, 2**16),
+            seed=_SEEDS,
             with_z3=st.booleans(),
         )
         def begin(
             self, board: Board, changes: dict[str, str], phase: str, seed: int, with_z3: bool
         ) -> None:
             self.game = game_of(board, subject.readings.replace(changes))
-            whole = wander(self.game, Random(seed), _LONGEST_GAME if _PHASES[phase] else 1).steps
-            cut = int(len(whole) * _PHASES[phase])
-            self.replay = Replay(self.game, whole[:cut], whole[cut].position)
-            self.z3_is_due = with_z3
+            self.replay = _lead_in(self.game, seed, _PHASES[phase])
+            self.z3_is_due = with_z3 and (faults.disagreement or not faults.games)
             tally.phases[phase] += 1
             tally.readings.add(self.game.readings)
 
@@ -141,21 +151,31 @@ def _machine(
         def step(self, pop: int, choice: int) -> None:
             self._play(pop, choice)
 
-        @rule(seed=st.integers(0, 2**16))
+        @rule(seed=_SEEDS)
         def stride(self, seed: int) -> None:
             random = Random(seed)
             for _ in range(_STRIDE):
                 self._play(random.choice(FACES), random.randrange(60))
 
+        def teardown(self) -> None:
+            faults.runs_since += bool(faults.games or faults.disagreement)
+            if faults.runs_since > _SHRINKING_RUNS:
+                raise _Shrunk
+
         def _play(self, pop: int, choice: int) -> None:
             game, position = self.game, self.replay.end
             if position.winner is not None:
                 return
+            step, why = Step(position, pop), explain(game.board, game.readings, position, pop)
             broken = violations(game.board, game.readings, position, pop)
-            if name := next((name for name in watched if name in broken), None):
-                raise _BrokenError(name, self.replay)
-            why = explain(game.board, game.readings, position, pop)
-            self._compare(Step(position, pop), why)
+            names = [name for name in watched if name in broken]
+            if evaluation := self._dissenter(step, why):
+                faults.disagreement = Disagreement(game, step, evaluation)
+            else:
+                for name in names:
+                    faults.games.setdefault(name, []).append(self.replay)
+            if evaluation or names:
+                raise _FaultError
             tally.steps[vary] += 1
             tally.rules.update(why.rules)
             # A position that breaks an invariant not watched here may be off the board.
@@ -163,14 +183,16 @@ def _machine(
             if "piece-conservation" not in broken:
                 self.replay = self.replay.then(pop, outcome)
 
-        def _compare(self, step: Step, why: Explanation) -> None:
+        def _dissenter(self, step: Step, why: Explanation) -> str:
+            """The evaluation of the rules that differs from the integers on this step, if any."""
             if {play.outcome for play in why.plays} != self.game.successors(*step).keys():
-                raise _DisagreementError(Disagreement(self.game, step, "compiled Python"))
+                return "compiled Python"
             if self.z3_is_due and why.rules - {"lost-pop", "needs-entry-face"}:
                 self.z3_is_due = False
                 tally.z3_comparisons += 1
-                if not z3_agrees(self.game, step):
-                    raise _DisagreementError(Disagreement(self.game, step, "z3"))
+                if not agrees(self.game, step):
+                    return "z3"
+            return ""
 
     return Play
 
@@ -190,36 +212,49 @@ def _hunt(
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    found = {}
-    while True:
-        machine = hypothesis.seed(seed)(
-            _machine(subject, [n for n in watched if n not in found], vary, tally)
-        )
+    found: dict[str, Counterexample] = {}
+    while not tally.disagreement:
+        faults = _Faults()
+        machine = _machine(subject, [n for n in watched if n not in found], vary, tally, faults)
+        with suppress(_FaultError, _Shrunk):
+            run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
+        found |= {name: _shortest(games, name) for name, games in faults.games.items()}
+        tally.disagreement = faults.disagreement
+        if not faults.games:
+            break
+    return found
+
+
+def _shortest(games: list[Replay], name: str) -> Counterexample:
+    """Hypothesis shrinks its own steps; this shortens the random game that came before them."""
+    replay = min(map(without_loops, games), key=lambda game: len(game.steps))
+    example = earliest_break(replay, name)
+    assert example, "the machine saw a step from the end of this replay break the invariant"
+    route = Routes(replay.game).find(example.replay.undone().end, attempts=3)
+    direct = earliest_break(route, name) if route else None
+    return min(example, direct or example, key=lambda found: len(found.replay.steps))
+
+
+@contextmanager
+def _leaving_no_files() -> Iterator[None]:
+    """Hypothesis would keep a cache in the user's working folder."""
+    with TemporaryDirectory() as folder:
+        set_hypothesis_home_dir(folder)
         try:
-            run_state_machine_as_test(machine, settings=settings)
-        except _BrokenError as broken:
-            replay = Routes(broken.replay.game).find(broken.replay.end, attempts=3)
-            shortest = min(
-                filter(None, (without_loops(broken.replay), replay)), key=lambda r: len(r.steps)
-            )
-            found[broken.name] = breaking_step(shortest, broken.name)
-        else:
-            return {name: example for name, example in found.items() if example}
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
 
 
 def fuzz(subject: Subject, examples: int, seed: int, progress: Progress = quietly) -> Fuzzing:
-    """Half of the examples play the readings in force, and half any admitted ones."""
+    """If other readings are admitted, half of the examples play any of them."""
     progress("fuzzing")
-    tally, half, disagreement = _Tally(), max(examples // 2, 1), None
-    refuted: dict[str, Counterexample] = {}
-    elsewhere: dict[str, Counterexample] = {}
-    try:
-        refuted = _hunt(subject, list(INVARIANTS), False, half, seed, tally)
-        elsewhere = _hunt(
-            subject, [n for n in INVARIANTS if n not in refuted], True, half, seed, tally
-        )
-    except _DisagreementError as error:
-        disagreement = error.disagreement
+    tally, varied = _Tally(), examples // 2 if combinations_in(subject.choices) > 1 else 0
+    with _leaving_no_files():
+        refuted = _hunt(subject, list(INVARIANTS), False, max(examples - varied, 1), seed, tally)
+        unbroken = [name for name in INVARIANTS if name not in refuted]
+        elsewhere = _hunt(subject, unbroken, True, varied, seed, tally) if varied else {}
+    disagreement = tally.disagreement
     refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == subject.readings}
 
     players = ", ".join(str(board.players) for board in subject.boards)

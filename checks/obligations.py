@@ -1,14 +1,16 @@
 """Claims for a solver: each holds exactly if its assertions cannot all be true."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from popcheck.checks import smt
 from popcheck.checks.frame import Frame
-from popcheck.model import YARD, staging
+from popcheck.model import YARD, movement, staging
 from popcheck.model.position import BLANK
-from popcheck.model.properties import Invariant
-from popcheck.model.terms import Bool, all_of, any_of, no
+from popcheck.model.properties import INVARIANTS, Invariant, is_in_range
+from popcheck.model.scene import Option, Piece, Scene
+from popcheck.model.terms import Bool, Num, all_of, any_of, no
 
 
 class Obligation(NamedTuple):
@@ -29,16 +31,71 @@ def fails_at_opening(frame: Frame, invariant: Invariant) -> Bool:
     return no(invariant.of_position(staging.scene_of(frame.scene.table, waiting, BLANK)))
 
 
-def fails_in_a_step(frame: Frame, invariant: Invariant) -> Bool:
+def some_option_breaks(frame: Frame, invariant: Invariant) -> Bool:
     scene, options = frame.scene, frame.ruling.options
     breaks = (all_of(o.enabled, no(invariant.survives(scene, o, frame.pop))) for o in options)
-    return all_of(invariant.of_position(scene), any_of(*breaks))
+    return any_of(*breaks)
 
 
-def induction(name: str, frame: Frame, invariant: Invariant, given: Bool = True) -> Obligation:
-    """The invariant holds at the opening, and no step from a `given` position breaks it."""
-    fails = any_of(
-        fails_at_opening(frame, invariant), all_of(given, fails_in_a_step(frame, invariant))
+def fails_in_a_step(frame: Frame, invariant: Invariant) -> Bool:
+    return all_of(invariant.of_position(frame.scene), some_option_breaks(frame, invariant))
+
+
+def fails_between_steps(frame: Frame, invariant: Invariant) -> Bool:
+    """Between steps the pieces are sorted and the next player takes the chair.
+
+    One rotation of the players, one of the mover's pieces and one swap generate all such changes.
+    """
+    scene, table = frame.scene, frame.scene.table
+    own, *rivals = staging.progress_by_owner(scene, scene.pieces)
+    next_chair = replace(table, starts=tuple(staging.from_turn(table.starts, 1)))
+    views = (
+        staging.scene_of(next_chair, [*rivals, own], BLANK),
+        replace(scene, own=(*scene.own[1:], scene.own[0])),
+        replace(scene, own=(*reversed(scene.own[:2]), *scene.own[2:])),
     )
+    return all_of(invariant.of_position(scene), no(all_of(*map(invariant.of_position, views))))
+
+
+def induction(name: str, frame: Frame, invariant: Invariant) -> Obligation:
+    """The invariant holds at the opening, and no step breaks it."""
+    fails = any_of(fails_at_opening(frame, invariant), fails_in_a_step(frame, invariant))
     claim = f"{name} holds at the opening and after every step, for {frame.board.players} players."
+    return Obligation(name, claim, [frame.setting, fails])
+
+
+def _progress_tells_all(scene: Scene, option: Option, _pop: Num) -> Bool:
+    """A position keeps only progress, so the squares that were judged must follow from it."""
+    if [piece.owner for piece in option.pieces] != [piece.owner for piece in scene.pieces]:
+        return False
+
+    def follows(old: Piece, new: Piece) -> Bool:
+        # The last case includes the others, but z3 is far faster for having them.
+        waiting = movement.piece_at(scene.table, new.owner, YARD)
+        cases = (old, waiting, movement.piece_at(scene.table, new.owner, new.progress))
+        return any_of(*(all_of(new.progress == c.progress, new.square == c.square) for c in cases))
+
+    pairs = zip(scene.pieces, option.pieces, strict=True)
+    return all_of(*(all_of(new.present, follows(old, new)) for old, new in pairs if new is not old))
+
+
+def bookkeeping(frame: Frame) -> Obligation:
+    """What the proof of every invariant leans on."""
+    claim = (
+        "At the opening and after every step each piece's progress is in range and gives its "
+        f"square, for {frame.board.players} players."
+    )
+    invariant = Invariant(is_in_range, _progress_tells_all)
+    return induction("bookkeeping", frame, invariant)._replace(claim=claim)
+
+
+def invariance(name: str, frame: Frame) -> Obligation:
+    """Together with `bookkeeping`, the invariant holds throughout every game."""
+    invariant = INVARIANTS[name]
+    later = any_of(fails_in_a_step(frame, invariant), fails_between_steps(frame, invariant))
+    fails = any_of(fails_at_opening(frame, invariant), all_of(is_in_range(frame.scene), later))
+    claim = (
+        f"{name} holds at the opening, after every step and from the next player's chair, "
+        f"for {frame.board.players} players."
+    )
     return Obligation(name, claim, [frame.setting, fails])

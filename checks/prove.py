@@ -1,31 +1,49 @@
 """The four invariants by induction, for every track length and every admitted reading."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
-from popcheck.checks.exploration import breaking_step
-from popcheck.checks.frame import Frame, fewest_changes, readings_are, readings_in
-from popcheck.checks.obligations import Obligation, fails_in_a_step, induction
+from popcheck.checks.frame import Frame, fewest_changes, readings_are, readings_in, readings_within
+from popcheck.checks.obligations import Obligation, bookkeeping, invariance
+from popcheck.checks.refutation import always_breaks, game_that_breaks
 from popcheck.checks.results import Finding, LimitError, Progress, quietly
-from popcheck.checks.routes import Routes
-from popcheck.checks.smt import DEFAULT_TIMEOUT, Solver
-from popcheck.model import Board, Game, Readings, Replay
+from popcheck.checks.smt import DEFAULT_TIMEOUT, Solver, filled_in
+from popcheck.model import Board, Readings
 from popcheck.model.board import MIN_TRACK
-from popcheck.model.properties import INVARIANTS, Invariant, is_in_range
-from popcheck.model.readings import Choices, combinations_in, only, spell
-from popcheck.model.terms import no
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.readings import combinations_in, only, spell
+from popcheck.model.scene import reading_number
+from popcheck.model.terms import all_of, no
 from popcheck.spec.subject import Subject
 
 METHOD = "induction with z3"
-_POSITIONS_TO_TRY = 6
 
 
 @dataclass(frozen=True)
 class Breach:
-    """A smallest set of changes of reading under which the induction fails."""
+    """A smallest set of readings that makes the induction fail, where it would otherwise hold.
+
+    `changes` is empty if the induction fails under every admitted combination.
+    """
 
     changes: Mapping[str, str]
     finding: Finding
+    """For one admitted combination that holds the changes."""
+    always: bool = False
+    """Whether every such combination has a game that breaks the invariant. False: not known."""
+
+    @property
+    def claim(self) -> str:
+        """What was checked, and no more."""
+        having = f" with {spell(self.changes, ' and ')}" if self.changes else ""
+        if self.finding.verdict != "refuted":
+            return f"not proved for admitted combinations{having}"
+        return (
+            f"broken by {'every' if self.always else 'at least one'} admitted combination{having}"
+        )
 
 
 @dataclass(frozen=True)
@@ -42,6 +60,14 @@ class Proof:
         return self.otherwise.verdict == "proved" and not self.breaches
 
 
+class _Failure(NamedTuple):
+    """The induction fails on this board under these readings, and `changes` are to blame."""
+
+    changes: Mapping[str, str]
+    readings: Readings
+    board: Board
+
+
 @dataclass
 class Prover:
     subject: Subject
@@ -49,22 +75,54 @@ class Prover:
     progress: Progress = quietly
     discharged: dict[str, Obligation] = field(default_factory=dict)
     """Every obligation that z3 found to hold, by a name that suits a file."""
+    _without_exception: set[str] = field(default_factory=set, init=False, repr=False)
 
     def prove_all(self) -> dict[str, Proof]:
         return {name: self.prove(name) for name in INVARIANTS}
 
     def prove(self, name: str) -> Proof:
         self.progress(f"proving {name}")
-        subject = self.subject
-        finding = self._in_force(name)
+        failures, otherwise = list[_Failure](), Finding("proved", self._scope, METHOD)
         try:
-            breaches = tuple(self._breaches(name)) if finding.verdict == "proved" else ()
-            otherwise = finding
+            for failure in self._failures(name):
+                failures.append(failure)
         except LimitError as error:
-            breaches, otherwise = (), Finding("unknown", self._scope, METHOD, note=str(error))
-        if finding.verdict != "proved":
-            otherwise = Finding("unknown", self._scope, METHOD, note="not proved for the defaults")
-        return Proof(finding, otherwise, breaches, combinations_in(subject.choices))
+            otherwise = self._unknown(str(error))
+        if any(not failure.changes for failure in failures):
+            otherwise = self._unknown("the induction holds under no admitted combination")
+        smallest = [
+            failure
+            for failure in failures
+            if not any(other.changes.items() < failure.changes.items() for other in failures)
+        ]
+        breaches = tuple(self._breach(name, failure) for failure in smallest)
+
+        readings = self.subject.readings
+        same = [
+            b.finding for b, f in zip(breaches, smallest, strict=True) if f.readings == readings
+        ]
+        is_excepted = any(breach.changes.items() <= readings.items() for breach in breaches)
+        if otherwise.verdict == "proved" and not is_excepted:
+            finding = otherwise
+        else:
+            finding = same[0] if same else self.in_force(name)
+        return Proof(finding, otherwise, breaches, combinations_in(self.subject.choices))
+
+    def in_force(self, name: str) -> Finding:
+        """The verdict for the readings in force alone, which is quicker to reach."""
+        readings = self.subject.readings
+        for board in self.subject.boards:
+            frame = Frame(board, only(readings), turn=None, any_size=True)
+            for key, obligation in self._open_obligations(name, frame, "in-force"):
+                try:
+                    if self._solver(obligation).solve() is not None:
+                        return self._refute(name, board, readings)
+                except LimitError as error:
+                    return self._unknown(str(error))
+                self._discharge(key, obligation, [])
+        return Finding("proved", self._scope, METHOD)
+
+    _in_force = in_force
 
     @property
     def _scope(self) -> str:
@@ -74,71 +132,96 @@ class Prover:
             f"every track from {MIN_TRACK} cells, every lane that holds the pieces"
         )
 
-    def _obligations(
-        self, name: str, board: Board, choices: Choices, kind: str
-    ) -> dict[str, Obligation]:
-        frame = Frame(board, choices, turn=None, any_size=True)
-        in_range = induction("in-range", frame, Invariant(is_in_range))
-        main = induction(name, frame, INVARIANTS[name], is_in_range(frame.scene))
-        return {f"{o.name}.{board.players}-players.{kind}": o for o in (main, in_range)}
-
-    def _holds(self, key: str, obligation: Obligation) -> bool:
-        if key not in self.discharged and obligation.holds(self.timeout):
-            self.discharged[key] = obligation
-        return key in self.discharged
-
-    def _in_force(self, name: str) -> Finding:
-        readings = self.subject.readings
-        try:
-            for board in self.subject.boards:
-                obligations = self._obligations(name, board, only(readings), "defaults")
-                if not all(self._holds(*item) for item in obligations.items()):
-                    return self._refute(name, self.subject.boards, readings)
-        except LimitError as error:
-            return Finding("unknown", self._scope, METHOD, note=str(error))
-        return Finding("proved", self._scope, METHOD)
-
-    def _breaches(self, name: str) -> Iterator[Breach]:
-        """Leave the readings unknown, and rule out failing sets until the induction holds."""
-        subject, found = self.subject, list[Mapping[str, str]]()
-        for board in subject.boards:
-            for key, obligation in self._obligations(
-                name, board, subject.choices, "admitted"
-            ).items():
-                if key in self.discharged:
-                    continue
-                solver = Solver(*_excepting(obligation, found).assertions, timeout=self.timeout)
-                while solution := fewest_changes(solver, subject.readings, subject.choices):
-                    readings = readings_in(solution)
-                    found.append(readings.differences(subject.readings))
-                    solver.add(no(readings_are(found[-1])))
-                    yield Breach(found[-1], self._refute(name, [board], readings))
-                if obligation.name == name or not found:
-                    self.discharged[key] = _excepting(obligation, found)
-
-    def _refute(self, name: str, boards: Sequence[Board], readings: Readings) -> Finding:
-        """A failed induction is a refutation only if a real game leads to the failure."""
-        for any_size in (False, True):
-            for board in boards:
-                for replay in self._suspect_games(name, Game(board, readings), any_size):
-                    if example := breaking_step(replay, name):
-                        return Finding("refuted", str(replay.game.board), METHOD, example)
-        note = "the induction fails, but no game was found that reaches the failure"
+    def _unknown(self, note: str) -> Finding:
         return Finding("unknown", self._scope, METHOD, note=note)
 
-    def _suspect_games(self, name: str, game: Game, any_size: bool) -> Iterator[Replay]:
-        for turn in range(game.board.players):
-            frame = Frame(game.board, only(game.readings), turn=turn, any_size=any_size)
-            fails = fails_in_a_step(frame, INVARIANTS[name])
-            solver = Solver(frame.is_live, frame.fits_the_limits, fails, timeout=self.timeout)
-            for solution in frame.simplest(solver, _POSITIONS_TO_TRY):
-                if replay := Routes(frame.game(solution)).find(
-                    frame.position(solution), attempts=4
-                ):
-                    yield replay
+    @cached_property
+    def _frames(self) -> list[Frame]:
+        subject = self.subject
+        return [Frame(board, subject.choices, turn=None, any_size=True) for board in subject.boards]
+
+    def _solver(self, obligation: Obligation) -> Solver:
+        return Solver(*obligation.assertions, timeout=self.timeout, any_size=True)
+
+    def _open_obligations(
+        self, name: str, frame: Frame, kind: str
+    ) -> Iterator[tuple[str, Obligation]]:
+        for obligation in (invariance(name, frame), bookkeeping(frame)):
+            key = f"{obligation.name}.{frame.board.players}-players.{kind}"
+            if key not in self._without_exception:
+                yield key, obligation
+
+    def _discharge(self, key: str, obligation: Obligation, failures: Sequence[_Failure]) -> None:
+        if not failures:
+            self._without_exception.add(key)
+        self.discharged[key] = _excepting(obligation, failures)
+
+    def _failures(self, name: str) -> Iterator[_Failure]:
+        """Leave the readings unknown, and rule out failing sets until the induction holds."""
+        choices, base, found = self.subject.choices, self.subject.readings, list[_Failure]()
+        for frame in self._frames:
+            for key, obligation in self._open_obligations(name, frame, "admitted"):
+                # Bookkeeping serves every invariant, so it must not take on this one's exceptions.
+                excepted = list(found) if obligation.name == name else []
+                solver = self._solver(_excepting(obligation, excepted))
+                while (solution := fewest_changes(solver, base, choices)) is not None:
+                    readings = readings_in(solution)
+                    if readings == base:
+                        # Blame is relative to a combination that is sound, so find one.
+                        sound = self._nearest_sound(obligation, solver, excepted)
+                        if sound is None:
+                            yield _Failure({}, readings, frame.board)
+                            return
+                        base = sound
+                        continue
+                    failure = _Failure(readings.differences(base), readings, frame.board)
+                    excepted.append(failure)
+                    solver.add(no(readings_are(failure.changes)))
+                    if all(failure.changes != other.changes for other in found):
+                        found.append(failure)
+                        yield failure
+                if obligation.name != name and excepted:
+                    key += f".for-{name}"
+                self._discharge(key, obligation, excepted)
+
+    def _nearest_sound(
+        self, obligation: Obligation, solver: Solver, excepted: Sequence[_Failure]
+    ) -> Readings | None:
+        """An admitted combination, near the one in force, under which the obligation holds."""
+        choices = self.subject.choices
+        questions = {reading_number(question).args[0] for question in choices}
+        outside = (no(readings_are(failure.changes)) for failure in excepted)
+        candidates = Solver(readings_within(choices), *outside, timeout=self.timeout)
+        while (found := fewest_changes(candidates, self.subject.readings, choices)) is not None:
+            step = solver.solve(readings_are(readings_in(found)))
+            if step is None:
+                return readings_in(found)
+            # One failing step rules out every combination under which it fails.
+            candidates.add(no(filled_in(all_of(*obligation.assertions), step, but=questions)))
+        return None
+
+    def _breach(self, name: str, failure: _Failure) -> Breach:
+        finding, always = self._refute(name, failure.board, failure.readings), False
+        if example := finding.counterexample:
+            with suppress(LimitError):
+                always = always_breaks(
+                    name, example.replay, failure.changes, self.subject.choices, self.timeout
+                )
+        return Breach(failure.changes, finding, always)
+
+    def _refute(self, name: str, first: Board, readings: Readings) -> Finding:
+        """A failed induction is a refutation only if a real game leads to the failure."""
+        boards = [board for board in self.subject.boards if board.players >= first.players]
+        try:
+            if example := game_that_breaks(name, boards, readings, self.timeout):
+                return Finding("refuted", str(example.replay.game.board), METHOD, example)
+        except LimitError as error:
+            return self._unknown(f"the induction fails, and in the search for a game {error}")
+        return self._unknown("the induction fails, but no game was found that reaches the failure")
 
 
-def _excepting(obligation: Obligation, sets: Sequence[Mapping[str, str]]) -> Obligation:
+def _excepting(obligation: Obligation, failures: Sequence[_Failure]) -> Obligation:
+    sets = [failure.changes for failure in failures]
     return obligation._replace(
         claim=obligation.claim + "".join(f"\nExcept with {spell(changes)}." for changes in sets),
         assertions=[*obligation.assertions, *(no(readings_are(changes)) for changes in sets)],

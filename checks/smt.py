@@ -1,13 +1,13 @@
 """Terms as SMT-LIB, and z3 on that very text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from popcheck.checks.results import LimitError
-from popcheck.model.program import Syntax, as_source, flatten
-from popcheck.model.terms import COMPARISONS, Bool, Num, Term, all_of, any_of, no
+from popcheck.model.program import INPUTS, Ref, Syntax, as_source, flatten
+from popcheck.model.terms import COMPARISONS, OPERATIONS, Bool, Num, Term, all_of, any_of, no, pick
 
 Solution: TypeAlias = Mapping[str, int]
 DEFAULT_TIMEOUT = 60.0
@@ -20,6 +20,12 @@ def _prefix(symbol: str) -> Callable[[Sequence[str]], str]:
 _SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "eq": "=", "lt": "<", "le": "<=", "pick": "ite"}
 _SMT: Syntax = {op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not")}
 _CONNECTIVES: Mapping[str, Callable[..., Bool]] = {"and": all_of, "or": any_of, "not": no}
+_EVALUATE: Mapping[str, Callable[..., Any]] = {
+    **OPERATIONS,
+    **COMPARISONS,
+    **_CONNECTIVES,
+    "pick": pick,
+}
 
 
 def _constant(value: int) -> str:
@@ -74,10 +80,29 @@ def value_of(value: Num, solution: Solution) -> int:
     return solution[value.args[0]] if isinstance(value, Term) else value
 
 
-class Solver:
-    """An incremental solver. Running out of time raises `LimitError`: it is never an answer."""
+def filled_in(condition: Bool, solution: Solution, but: Collection[str]) -> Bool:
+    """The condition with a solution's values for all unknowns but the numbers named."""
+    program, values = flatten([condition]), list[Any]()
+    for line in program.instructions:
+        if line.op not in INPUTS:
+            known = (values[o.line] if isinstance(o, Ref) else o for o in line.operands)
+            values.append(_EVALUATE[line.op](*known))
+        elif line.name in but:
+            values.append(Term(line.op, (line.name,)))
+        else:
+            values.append(bool(solution[line.name]) if line.is_truth else solution[line.name])
+    return cast(Bool, values[-1]) if values else condition
 
-    def __init__(self, *assertions: Bool, timeout: float = DEFAULT_TIMEOUT) -> None:
+
+class Solver:
+    """An incremental solver. Running out of time raises `LimitError`: it is never an answer.
+
+    `any_size` tunes it for a board of unknown size, and changes no answer.
+    """
+
+    def __init__(
+        self, *assertions: Bool, timeout: float = DEFAULT_TIMEOUT, any_size: bool = False
+    ) -> None:
         import z3
 
         # A context of its own keeps each answer independent of what was solved before.
@@ -85,6 +110,10 @@ class Solver:
         self._solver.set(timeout=max(1, min(int(timeout * 1000), 2**31)))
         # The older simplex solver is about twice as fast on these small integers.
         self._solver.set("arith.solver", 2)
+        if any_size:
+            # Where little is bounded, z3's eager reasoning about bounds is half of the work.
+            self._solver.set("arith.propagation_mode", 0, "arith.eager_eq_axioms", False)
+            self._solver.set(phase_selection=0)
         self._timeout = timeout
         self.add(*assertions)
 

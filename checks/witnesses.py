@@ -49,7 +49,7 @@ class Witness:
     def separates(self, first: str, second: str) -> bool:
         if first not in self.outcomes or second not in self.outcomes:
             return False
-        return _visible(self.outcomes[first]) != _visible(self.outcomes[second])
+        return visible(self.outcomes[first]) != visible(self.outcomes[second])
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class Comparison:
     how_known: str = ""
 
 
-def _visible(outcomes: Iterable[Position]) -> set[Position]:
+def visible(outcomes: Iterable[Position]) -> set[Position]:
+    """What a player can see of some outcomes."""
     return {
         outcome._replace(memory=BLANK) if outcome.memory != BLANK else outcome
         for outcome in outcomes
@@ -158,7 +159,7 @@ class WitnessSearch:
         routes = [Routes(game) for game in games]
         for position, pop in self._suspects(pair, games):
             outcomes = self._outcomes(board, base, position, pop)
-            if not set(pair) <= outcomes.keys() or _visible(outcomes[pair[0]]) == _visible(
+            if not set(pair) <= outcomes.keys() or visible(outcomes[pair[0]]) == visible(
                 outcomes[pair[1]]
             ):
                 continue
@@ -176,7 +177,7 @@ class WitnessSearch:
         first, second = games
 
         def differ(step: Step) -> bool:
-            return _visible(first.successors(*step)) != _visible(second.successors(*step))
+            return visible(first.successors(*step)) != visible(second.successors(*step))
 
         simple = (
             Step(position, pop) for position in _simple_positions(first.board) for pop in FACES

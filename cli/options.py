@@ -11,6 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 if TYPE_CHECKING:
+    from popcheck.spec import Ruleset
     from popcheck.spec.subject import Subject
 
 Command = Callable[..., int]
@@ -109,7 +110,7 @@ def takes_subject(function: Command) -> Command:
 
 def subject_from(
     *,
-    ruleset: str | None,
+    ruleset: "str | Ruleset | None",
     decisions: Path | None,
     reading: tuple[str, ...],
     players: int | None,
@@ -124,8 +125,8 @@ def subject_from(
 
     if ruleset is None:
         raise InputError(f"--ruleset is required: {', '.join(BUNDLED)}, or a TOML file")
-    loaded = load_ruleset(ruleset)
-    arguments: tuple[str, ...] = ("--ruleset", ruleset)
+    loaded = load_ruleset(ruleset) if isinstance(ruleset, str) else ruleset
+    arguments: tuple[str, ...] = ("--ruleset", ruleset if isinstance(ruleset, str) else loaded.name)
     if decisions:
         loaded = loaded.decided(load_decisions(decisions, loaded))
         arguments += ("--decisions", str(decisions))

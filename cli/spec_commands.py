@@ -1,10 +1,11 @@
 """Commands that show what a ruleset says: `rules` and `moves`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from popcheck.cli import output
+from popcheck.cli import output, study_options
 from popcheck.cli.options import takes_subject
 from popcheck.cli.output import Exit
 
@@ -34,4 +35,30 @@ def moves(subject: "Subject", position: str, pop: int, as_json: bool) -> int:
     return Exit.HOLDS
 
 
-rules = moves
+@click.command(
+    epilog="\b\nExample:\n  verify rules --ruleset fundex --decisions decisions.toml --write"
+)
+@click.option("--write", is_flag=True, help="Print a complete rulebook, in plain language.")
+@study_options.rulebook_option
+@study_options.strict_option
+@takes_subject
+def rules(
+    subject: "Subject", write: bool, rulebook: Path | None, strict: bool, as_json: bool
+) -> int:
+    """Show a ruleset: its clauses, and what they settle and leave open."""
+    from popcheck.reports.rules import match_view, rules_json, rules_view, written_rulebook
+
+    match = study_options.rulebook_from(subject, rulebook)
+    if as_json:
+        written = {"text": written_rulebook(subject)} if write else {}
+        output.show_json(subject, rules_json(subject, match) | written)
+    elif write:
+        click.echo(written_rulebook(subject), nl=False)
+        if match:
+            output.console(stderr=True).print(match_view(match))
+    else:
+        output.show(rules_view(subject, match))
+    undecided = [q for q in subject.ruleset.open_questions if q not in subject.overrides]
+    if write and undecided:
+        output.tell(f"Undecided, so written with their defaults: {', '.join(undecided)}.")
+    return study_options.under_strictness(Exit.HOLDS, subject, strict)

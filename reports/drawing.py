@@ -13,24 +13,30 @@ def track_cell(game: Game, player: int, progress: int) -> int:
     return (game.board.start(player) + progress) % game.board.track
 
 
-def _label(occupants: list[int], marked: bool) -> str:
-    text = "".join(map(str, occupants))
+def _label(occupants: list[str], marked: bool) -> str:
+    text = "".join(occupants)
     if len(occupants) > 2:
         text = f"{occupants[0]}+"
     return text + "*" * marked if len(text) < 2 else text
 
 
-def draw(game: Game, position: Position, targets: Collection[int] = (), width: int = 80) -> str:
+def draw(
+    game: Game,
+    position: Position,
+    targets: Collection[int] = (),
+    width: int = 80,
+    names: str = "0123",
+) -> str:
     """The track, clockwise from the top left, and each yard and lane.
 
-    A digit is a piece of that player, brackets are a start, and `*` marks the mover's `targets`.
+    A piece shows its player's name, brackets are a start, and `*` marks the mover's `targets`.
     """
     board, first = game.board, game.lane_start
     occupants = defaultdict(list)
     for player, own in enumerate(position.pieces):
         for progress in own:
             if YARD < progress < first:
-                occupants[track_cell(game, player, progress)].append(player)
+                occupants[track_cell(game, player, progress)].append(names[player])
     marked = {track_cell(game, position.turn, target) for target in targets if target < first}
     starts = {board.start(player) for player in range(board.players)}
     cells = []
@@ -42,11 +48,12 @@ def draw(game: Game, position: Position, targets: Collection[int] = (), width: i
     for player, own in enumerate(position.pieces):
         aims = targets if player == position.turn else ()
         lane = [
-            _label([player] * own.count(p), p in aims) or "." for p in range(first, game.end + 1)
+            _label([names[player]] * own.count(p), p in aims) or "."
+            for p in range(first, game.end + 1)
         ]
-        yard = (str(player) * own.count(YARD)).ljust(board.pieces, ".")
+        yard = (names[player] * own.count(YARD)).ljust(board.pieces, ".")
         mover = ">" if player == position.turn else " "
-        rows.append(f"{mover} player {player}  yard {yard}  lane {' '.join(lane)}")
+        rows.append(f"{mover} player {names[player]}  yard {yard}  lane {' '.join(lane)}")
     return "\n".join(row.rstrip() for row in rows)
 
 

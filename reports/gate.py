@@ -10,7 +10,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from popcheck.checks.gate.results import Breakdown, EngineResult, Exhibit, Failure
-from popcheck.checks.gate.wording import case_words, headline, outcome_words, undecided
+from popcheck.checks.gate.wording import case_words, headline, outcome_words
 from popcheck.checks.results import Finding
 from popcheck.model.readings import spell
 from popcheck.reports import terminal
@@ -37,12 +37,13 @@ def readings_view(
     subject: Subject, combination: Mapping[str, str], readings: Mapping[str, tuple[str, ...]]
 ) -> RenderableType:
     """The reading of each question that is open, pinned or departed from."""
-    answers, unsure = subject.ruleset.answers, undecided(readings)
+    answers = subject.ruleset.answers
     rows = []
     for question, reading in combination.items():
         answer = answers[question]
         if answer.status in ("open", "decided") or reading != answer.default:
-            notes = [f"cannot tell: {unsure[question]}"] if question in unsure else []
+            rivals = [rival for rival in readings[question] if rival != reading]
+            notes = [f"no answer tells it from {listing(rivals, 'or')}"] if rivals else []
             if reading not in answer.admits:
                 notes.append("against the decision" if answer.status == "decided" else "house rule")
             elif reading != answer.default:

@@ -74,12 +74,12 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
         elif earlier[question] != reading:
             key = spelt[question]
             comment = table[key].trivia.comment.removeprefix("#").strip()
-            table[key] = reading
-            note = f"{comment} (was {earlier[question]})".strip()
+            note, value = f"{comment} (was {earlier[question]})".strip(), tomlkit.string(reading)
             if isinstance(table, tomlkit.items.InlineTable):
                 document.add(tomlkit.comment(f"{question} {note}"))
             else:
-                table[key].comment(note)
+                value.comment(note)
+            table[key] = value
     updated = Source(path, tomlkit.dumps(document))
     decisions = _parse(updated, ruleset)
     files.write_text(path, updated.text)

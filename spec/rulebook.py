@@ -57,7 +57,9 @@ def _headings_in(text: str, headings: Iterable[str]) -> Iterator[tuple[str, int,
             if key not in beginnings:
                 break
             if key in by_key:
-                yield by_key[key], start, words[last][2]
+                heading, end = by_key[key], words[last][2]
+                closing = _WORD.split(heading)[-1].removesuffix(":")
+                yield heading, start, end + len(closing) * text.startswith(closing, end)
 
 
 def _likeness(text: str, heading: str, start: int, end: int) -> int:
@@ -68,11 +70,11 @@ def _likeness(text: str, heading: str, start: int, end: int) -> int:
     titled = as_written or not text[start].islower() or begins
     opens_line = re.search(r"\n[ #*_]*(?:\d+[.)] )?\Z", before)
     if re.match(r"[ *_]*:", after):
-        return 3 if as_written or (titled and (opens_line or begins)) else 0
-    if titled and opens_line and re.match(r"[ #*_?!)]*\n", after):
+        return 3 if as_written or begins or (titled and opens_line) else int(bool(opens_line))
+    if titled and opens_line and re.match(r"[ #*_]*\n", after):
         return 3
     # Re-wrapping can run a heading into the lines around it.
-    if as_written and re.match(r"[?!)]?\s+[A-Z0-9]", after):
+    if as_written and re.match(r"\s+[A-Z0-9]", after):
         return 2 if begins else 1
     return 0
 
@@ -105,7 +107,7 @@ def split_sentences(text: str, headings: Iterable[str]) -> list[Sentence]:
     sections += [(name, text[start:end]), (BACK_MATTER, text[end:])]
     sentences = []
     for name, body in sections:
-        joined = re.sub(r" ([.,;:!?])", r"\1", " ".join(body.split())).lstrip(" :#*_?!)")
+        joined = re.sub(r" ([.,;:!?])", r"\1", " ".join(body.split())).lstrip(" :#*_")
         # A part with no letter is a list's number or a stray mark.
         parts = filter(_LETTER.search, _SENTENCE_END.split(joined))
         sentences += [Sentence(name, number, part) for number, part in enumerate(parts, 1)]

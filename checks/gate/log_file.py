@@ -1,4 +1,4 @@
-"""Reading recorded games from JSON Lines, or from the same objects spread over several lines."""
+"""Reading recorded games from JSON Lines, or from the same objects wrapped or in one array."""
 
 import json
 import re
@@ -20,7 +20,7 @@ LOG_FORMAT = 1
 _HEAD_KEYS = ("format", "board", "note")
 _ENTRY_KEYS = ("position", "pop", "note")
 _POSITION_KEYS = ("turn", "pieces", "winner", *Memory._fields)
-_NOT_SPACE = re.compile(r"\S")
+_NEXT_ENTRY = re.compile(r"[^\s,]")
 
 
 class Entry(NamedTuple):
@@ -37,7 +37,9 @@ class Entry(NamedTuple):
 def read_log(path: Path, subject: Subject) -> Iterator[Entry]:
     text = files.read_text(path, MAX_LOG_BYTES)
     reader, line, start, end = _Reader(subject), 1, 0, 0
-    while found := _NOT_SPACE.search(text, end):
+    if re.match(r"\s*\[", text) and text.rstrip().endswith("]"):
+        text, end = text.rstrip()[:-1], text.index("[") + 1
+    while found := _NEXT_ENTRY.search(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()
         try:
             data, length = _first_object(text[start : start + MAX_LOG_ENTRY])
@@ -59,8 +61,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
+def _whole_if_possible(digits: str) -> float:
+    """Some languages have only floats, and write 6 as 6.0."""
+    number = float(digits)
+    return int(number) if number.is_integer() else number
+
+
 # Not strict, so that a note may be wrapped too.
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_without_repeats, parse_float=_whole_if_possible, strict=False
+)
 
 
 def _first_object(text: str) -> tuple[dict[str, Any], int]:

@@ -50,10 +50,6 @@ def clause_words(subject: Subject, topic: str, readings: Mapping[str, str]) -> l
     return parts or [f"No clause is recorded on this: {subject.ask(topic)}"]
 
 
-def undecided(readings: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
-    return {question: " or ".join(among) for question, among in readings.items() if len(among) > 1}
-
-
 def summary(subject: Subject, result: EngineResult) -> str:
     """All that a failed test needs to show."""
     lines = [f"{result.verdict}: {result.reason} ({result.cases:,} cases)"]
@@ -71,8 +67,9 @@ def summary(subject: Subject, result: EngineResult) -> str:
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",
             f"  got: {'; '.join(outcome_words(exhibit.game, exhibit.got))}",
         ]
-    if result.can_finish and (trap := result.can_finish.counterexample):
-        lines += ["", trap.fault]
+    if finding := result.can_finish:
+        trap = finding.counterexample
+        lines.append(f"can-finish is {finding.verdict}: {trap.fault if trap else finding.scope}")
     if breakdown := result.breakdown:
         case = [f"  case: {case_words(breakdown.exhibit)}"] if breakdown.exhibit else []
         lines += ["", breakdown.cause, *case, breakdown.stderr]

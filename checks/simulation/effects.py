@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from math import hypot, sqrt
 from statistics import NormalDist
 from typing import Any
@@ -79,7 +80,7 @@ def simulate(subject: Subject, games: int, seed: int, progress: Progress = quiet
     """Play `games` games for each reading and setting, and more under the readings in force."""
     track = subject.size.track
     other_track = 40 if track != 40 else 28
-    ways = [*((track, policy) for policy in POLICIES), (other_track, POLICIES[0])]
+    ways = list(product((track, other_track), POLICIES))
     variants = {board.players: list(_variants(subject, board.players)) for board in subject.boards}
     comparisons = len(MEASURES) * len(ways) * sum(map(len, variants.values()))
     z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 MEASURES = ("pops", "captures", "first_player_wins", "unfinished")
-MIN_GAMES, DEFAULT_GAMES, MAX_GAMES = 50, 2000, 200_000
+MIN_GAMES, DEFAULT_GAMES, MAX_GAMES = 50, 1000, 200_000
 
 
 class Estimate(NamedTuple):
@@ -71,15 +71,17 @@ class Simulation:
         effects = self.of(question, reading)
         return [name for name in MEASURES if any(effect.change.sign(name) for effect in effects)]
 
-    def survives(self, question: str, reading: str, measure: str) -> bool | None:
-        """Whether a change seen in random play shows again, the same way, on the other track."""
-        elsewhere = {
-            e.change.players: e.change for e in self.of(question, reading, self.other_track)
+    def survives(self, question: str, reading: str, measure: str) -> bool:
+        """Whether a change shows again on the other track, and nowhere the other way round."""
+        pairs = zip(
+            self.of(question, reading), self.of(question, reading, self.other_track), strict=True
+        )
+        agreement = {
+            here.change.sign(measure) * there.change.sign(measure) for here, there in pairs
         }
-        seen = [
-            sign == elsewhere[effect.change.players].sign(measure)
-            for effect in self.of(question, reading)
-            if effect.change.policy == elsewhere[effect.change.players].policy
-            and (sign := effect.change.sign(measure))
-        ]
-        return any(seen) if seen else None
+        return 1 in agreement and -1 not in agreement
+
+    def baseline_of(self, change: Sample) -> Sample:
+        """The games under the readings in force that a change was measured against."""
+        setting = (change.players, change.track, change.policy)
+        return next(b for b in self.baselines if (b.players, b.track, b.policy) == setting)

@@ -1,0 +1,118 @@
+"""Every check on one ruleset, and the one verdict on each property that they add up to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+from popcheck.checks.exploration import Exploration
+from popcheck.checks.explore import survey
+from popcheck.checks.fuzz import Fuzzing, fuzz
+from popcheck.checks.limits import Limits
+from popcheck.checks.liveness import decide_liveness
+from popcheck.checks.parallel import run_jobs
+from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
+from popcheck.checks.study import Study, study_from, study_jobs
+from popcheck.model import Board
+from popcheck.model.board import MIN_TRACK
+from popcheck.model.properties import INVARIANTS, LIVENESS
+from popcheck.spec.subject import Subject
+
+FUZZ_EXAMPLES = 40
+_SMALL_LANE, _SMALL_PIECES = 3, 2
+# Two workers and the parent share 1 GB.
+_MEGABYTES = 500
+_FUZZING, _ARGUMENT = "the fuzzing", "the liveness argument"
+_SMALL, _ALONE, _FULL = "a small board's graph", "one colour's graph", "the two-player game"
+
+
+@dataclass(frozen=True)
+class Audit:
+    study: Study
+    explorations: tuple[Exploration, ...]
+    """Of the real board for two players if they were asked about, one colour, and a small board."""
+    arguments: Mapping[Board, Findings]
+    """Liveness for each seating that no exploration decided."""
+    fuzzing: Fuzzing
+
+    @cached_property
+    def properties(self) -> dict[str, Finding]:
+        return {name: self._invariant(name) for name in INVARIANTS} | {
+            name: self._liveness(name) for name in LIVENESS
+        }
+
+    @property
+    def full_size(self) -> Exploration | None:
+        boards = self.study.subject.boards
+        return next((found for found in self.explorations if found.game.board in boards), None)
+
+    def _invariant(self, name: str) -> Finding:
+        """The proof speaks, unless any other check has a game that says otherwise."""
+        others = [self.fuzzing.properties[name], *(e.properties[name] for e in self.explorations)]
+        proof = self.study.proofs[name].finding
+        if self.fuzzing.disagreement and proof.verdict == "proved":
+            # The proof is then of rules other than those that run.
+            proof = self.fuzzing.properties[name]
+        return weakest([proof, *(finding for finding in others if finding.counterexample)])
+
+    def _liveness(self, name: str) -> Finding:
+        subject, by_board = self.study.subject, {}
+        for board in subject.boards:
+            found = [e.properties[name] for e in self.explorations if e.game.board == board]
+            found += [self.arguments[board][name]] if board in self.arguments else []
+            decided = [finding for finding in found if finding.verdict != "unknown"]
+            by_board[board] = min(decided or found, key=lambda f: f.verdict != "refuted")
+        worst = weakest(by_board.values())
+        if worst.verdict != "proved" or len(by_board) == 1:
+            return worst
+        seatings = " / ".join(",".join(map(str, board.seats)) for board in by_board)
+        return Finding(
+            "proved",
+            f"every reachable position of the {subject.size.size}, seats {seatings}",
+            "; ".join(dict.fromkeys(finding.method for finding in by_board.values())),
+        )
+
+
+def _explore(subject: Subject, board: Board, seconds: float) -> Exploration:
+    seated = replace(subject, size=board, seats=board.seats)
+    return survey(seated, Limits(seconds, _MEGABYTES)).explorations[0]
+
+
+def _argue(subject: Subject, boards: list[Board], seed: int) -> dict[Board, Findings]:
+    return {board: decide_liveness(subject.game(board), seed=seed) for board in boards}
+
+
+def audit(
+    subject: Subject,
+    games: int,
+    seed: int,
+    seconds: float,
+    workers: int | None,
+    progress: Progress = quietly,
+) -> Audit:
+    """`seconds` limits each exploration; the liveness argument stands in for one that stops."""
+    pair = next((board for board in subject.boards if board.players == 2), None)
+    size = subject.size
+    small = replace(
+        pair or subject.board_for(2),
+        track=MIN_TRACK,
+        lane=min(size.lane, _SMALL_LANE),
+        pieces=min(size.pieces, _SMALL_PIECES),
+    )
+    boards = {_FULL: pair, _ALONE: size.with_players(1), _SMALL: small if small != pair else None}
+    explorations = {
+        name: partial(_explore, subject, board, seconds) for name, board in boards.items() if board
+    }
+    crowded = [board for board in subject.boards if board != pair]
+    jobs: dict[str, Callable[[], Any]] = {
+        **study_jobs(subject, games, seed),
+        **explorations,
+        _ARGUMENT: partial(_argue, subject, crowded, seed),
+        _FUZZING: partial(fuzz, subject, FUZZ_EXAMPLES, seed),
+    }
+    results = run_jobs(jobs, workers, progress)
+    arguments = results[_ARGUMENT]
+    if pair and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):
+        arguments = _argue(subject, [pair], seed) | arguments
+    explored = tuple(results[name] for name in explorations)
+    return Audit(study_from(subject, results), explored, arguments, results[_FUZZING])

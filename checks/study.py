@@ -1,0 +1,138 @@
+"""Everything that is computed about a ruleset's open questions, and their ranking by harm."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, partial
+from statistics import fmean
+from typing import Any
+
+from popcheck.checks.ambiguity import Ambiguity, find_ambiguities
+from popcheck.checks.dangers import Changes, Danger, DangerSearch, find_dangers
+from popcheck.checks.parallel import run_jobs
+from popcheck.checks.prove import Breach, Proof, Prover
+from popcheck.checks.results import Progress, quietly
+from popcheck.checks.simulation.estimates import Simulation
+from popcheck.spec.subject import Subject
+
+_DANGERS, _PROOFS = "the search for dangerous combinations", "the proofs"
+_WITNESSES, _SIMULATION = "the witnesses", "the simulation"
+_NEAR = 2
+"""A question takes the blame for a fault that needs it and at most one other changed reading."""
+
+
+class Harm(IntEnum):
+    """The worst first."""
+
+    UNFINISHABLE = 0
+    INVARIANT = 1
+    ODDS = 2
+    PACE = 3
+    HARMLESS = 4
+
+
+@dataclass(frozen=True)
+class Concern:
+    """An open question, and the worst that its readings do."""
+
+    ambiguity: Ambiguity
+    harm: Harm
+    frequency: float | None
+    """The share of games in which its most telling reading matters, averaged over settings."""
+    dangers: tuple[Danger, ...]
+    """The dangerous combinations that it is a part of."""
+
+
+@dataclass(frozen=True)
+class Study:
+    subject: Subject
+    ambiguities: list[Ambiguity]
+    search: DangerSearch
+    proofs: Mapping[str, Proof]
+    simulation: Simulation
+
+    @cached_property
+    def dangers(self) -> list[Danger]:
+        """The confirmed traps, smallest first, and then the sets that lose an invariant."""
+        traps = [danger for danger in self.search.dangers if danger.findings]
+        breaches = [
+            Danger(
+                "invariant", breach.changes, {}, {name: breach.finding}, self._mends(proof, breach)
+            )
+            for name, proof in self.proofs.items()
+            for breach in proof.breaches
+            if breach.finding.counterexample and breach.changes
+        ]
+        return sorted(traps, key=lambda danger: len(danger.changes)) + breaches
+
+    @property
+    def suspicions(self) -> list[Danger]:
+        """Sets with a trap that no game was found to reach."""
+        return [danger for danger in self.search.dangers if not danger.findings]
+
+    @cached_property
+    def concerns(self) -> list[Concern]:
+        """The open questions, by harm and then by how often they come up."""
+        concerns = map(self._concern, self.ambiguities)
+        return sorted(concerns, key=lambda concern: (concern.harm, -(concern.frequency or 0)))
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no search was cut short."""
+        return not self.search.stopped_by and not any(a.is_unresolved for a in self.ambiguities)
+
+    def _concern(self, ambiguity: Ambiguity) -> Concern:
+        question = ambiguity.question
+        dangers = tuple(danger for danger in self.dangers if question in danger.readings)
+        near = {danger.kind for danger in dangers if len({question, *danger.changes}) <= _NEAR}
+        changed = self.simulation.changed(question)
+        harms = {
+            Harm.UNFINISHABLE: near - {"invariant"},
+            Harm.INVARIANT: "invariant" in near,
+            Harm.ODDS: "first_player_wins" in changed or ambiguity.changes_who_starts,
+            Harm.PACE: changed,
+        }
+        harm = next((harm for harm, applies in harms.items() if applies), Harm.HARMLESS)
+        by_reading = (
+            [e.comes_up.value for e in self.simulation.of(question, reading) if e.comes_up]
+            for reading in ambiguity.readings
+        )
+        shares = [fmean(s) for s in (*by_reading, (ambiguity.tie_chances or {}).values()) if s]
+        return Concern(ambiguity, harm, max(shares, default=None), dangers)
+
+    def _mends(self, proof: Proof, breach: Breach) -> tuple[Changes, ...]:
+        """Single changes after which the proof covers the readings."""
+        broken = self.subject.readings.replace(breach.changes)
+        mends = ({q: reading} for q in breach.changes for reading in self.subject.admitted(q))
+        return tuple(
+            mend
+            for mend in mends
+            if proof.otherwise.verdict == "proved"
+            and not any(b.changes.items() <= broken.replace(mend).items() for b in proof.breaches)
+        )
+
+
+def _simulate(subject: Subject, games: int, seed: int) -> Simulation:
+    # Only the worker that simulates should pay for loading numpy and LLVM.
+    from popcheck.checks.simulation.effects import simulate
+
+    return simulate(subject, games, seed)
+
+
+def study_jobs(subject: Subject, games: int, seed: int) -> dict[str, Callable[[], Any]]:
+    return {
+        _DANGERS: partial(find_dangers, subject),
+        _PROOFS: Prover(subject).prove_all,
+        _SIMULATION: partial(_simulate, subject, games, seed),
+        _WITNESSES: partial(find_ambiguities, subject),
+    }
+
+
+def study_from(subject: Subject, results: Mapping[str, Any]) -> Study:
+    return Study(subject, *(results[n] for n in (_WITNESSES, _DANGERS, _PROOFS, _SIMULATION)))
+
+
+def study(
+    subject: Subject, games: int, seed: int, workers: int | None, progress: Progress = quietly
+) -> Study:
+    return study_from(subject, run_jobs(study_jobs(subject, games, seed), workers, progress))

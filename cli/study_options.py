@@ -1,0 +1,47 @@
+"""Flags that the bare command shares with the commands that do a part of its work."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from popcheck.checks.simulation.estimates import DEFAULT_GAMES, MAX_GAMES, MIN_GAMES
+from popcheck.cli import output
+from popcheck.cli.options import FILE
+from popcheck.cli.output import Exit
+
+if TYPE_CHECKING:
+    from popcheck.spec.rulebook import RulebookMatch
+    from popcheck.spec.subject import Subject
+
+rulebook_option = click.option(
+    "--rulebook", type=FILE, metavar="FILE", help="Your copy of the rules' text, to show and check."
+)
+strict_option = click.option("--strict", is_flag=True, help="Exit with 1 if a question is open.")
+games_option = click.option(
+    "--games",
+    type=click.IntRange(MIN_GAMES, MAX_GAMES),
+    default=DEFAULT_GAMES,
+    metavar="N",
+    help=f"Games to simulate for each reading and setting (default {DEFAULT_GAMES}).",
+)
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(1, 16),
+    metavar="N",
+    help="Checks to run at a time (default: one for each core, up to 4).",
+)
+
+
+def rulebook_from(subject: "Subject", path: Path | None) -> "RulebookMatch | None":
+    from popcheck.spec.rulebook import match_rulebook
+
+    return match_rulebook(subject.ruleset, path) if path else None
+
+
+def under_strictness(status: Exit, subject: "Subject", strict: bool) -> Exit:
+    still_open = subject.ruleset.open_questions
+    if not (strict and still_open):
+        return status
+    output.tell(f"--strict: still open: {', '.join(still_open)}. `verify decide` closes them.")
+    return Exit.REFUTED

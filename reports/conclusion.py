@@ -1,0 +1,108 @@
+"""The report's opening paragraphs, and its words for each kind of harm."""
+
+from collections.abc import Mapping
+
+from popcheck.checks.dangers import Danger
+from popcheck.checks.results import Findings
+from popcheck.checks.study import Harm, Study
+from popcheck.reports.narration import PLAYERS
+from popcheck.reports.text import listing, plural
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.subject import Subject
+
+HARMS: Mapping[Harm, str] = {
+    Harm.UNFINISHABLE: "The game can't be finished",
+    Harm.INVARIANT: "An invariant is lost",
+    Harm.ODDS: "The odds change",
+    Harm.PACE: "The pace changes",
+    Harm.HARMLESS: "Harmless, as far as measured",
+}
+
+
+def promise(subject: Subject, name: str) -> str:
+    return subject.say(catalogue().properties[name])
+
+
+def danger_title(subject: Subject, danger: Danger) -> str:
+    if danger.kind == "invariant":
+        return f"{listing(danger.findings)} is lost"
+    titles = {
+        "dead-lane": "{lane} can become impossible to fill",
+        "unwinnable": "Nobody can ever win",
+        "endless-turn": "A turn can go on for ever",
+    }
+    title = subject.say(titles[danger.kind])
+    return title[0].upper() + title[1:]
+
+
+def consequence(subject: Subject, danger: Danger, name: str) -> str:
+    """What is wrong at the end of the game that refutes this property."""
+    example = danger.findings[name].counterexample
+    assert example
+    return {
+        "can-finish": "From here nobody can win, whatever is popped.",
+        "no-doomed-player": subject.say("From here a player can never get every {piece} in."),
+        "turn-ends": f"From here {PLAYERS[example.replay.end.turn]} must keep popping for ever.",
+    }.get(name, f"This no longer holds: {promise(subject, name)}")
+
+
+def conclusion(study: Study, properties: Findings) -> list[str]:
+    return [_on_openness(study), _on_properties(study.subject, properties), *_on_dangers(study)]
+
+
+def _on_openness(study: Study) -> str:
+    title, concerns = study.subject.ruleset.title, study.concerns
+    if not concerns:
+        return f"The rules of {title} answer every question in popcheck's catalogue."
+    opening = f"The rules of {title} leave {plural(len(concerns), 'question')} open."
+    urgent = [c for c in concerns if c.harm <= Harm.INVARIANT]
+    if not urgent:
+        return f"{opening} None of them was found to break the game alone or with one other."
+    return f"{opening} {len(urgent)} of them can break the game, and should be settled first."
+
+
+def _on_properties(subject: Subject, properties: Findings) -> str:
+    def named(*verdicts: str) -> list[str]:
+        return [name for name, finding in properties.items() if finding.verdict in verdicts]
+
+    chosen = subject.overrides or not subject.ruleset.open_questions
+    read = "With the chosen readings" if chosen else "Read in the default way"
+    if broken := named("refuted"):
+        promises = " ".join(promise(subject, name) for name in broken)
+        return f"{read}, the game is broken. A replay shows that these do not hold: {promises}"
+    if unproved := named("tested", "unknown"):
+        return f"{read}, no fault was found, but there is no proof of {listing(unproved)}."
+    players = listing(board.players for board in subject.boards)
+    return subject.say(
+        f"{read}, the game works: {{piece}}s go only where they should, every turn can end, and "
+        f"every game can be finished. That is proved for {players} players."
+    )
+
+
+def _on_dangers(study: Study) -> list[str]:
+    traps = sum(danger.kind != "invariant" for danger in study.dangers)
+    breaches = len(study.dangers) - traps
+    harms = [f"{traps} can leave a game that nobody can finish"] * bool(traps)
+    harms += [f"{breaches} give{'s' * (breaches == 1)} up a basic rule"] * bool(breaches)
+    sentences = []
+    if harms:
+        found = plural(len(study.dangers), "dangerous combination")
+        sentences.append(f"The text allows {found} of readings: {listing(harms)}.")
+    if study.search.stopped_by:
+        sentences.append(
+            "The search for dangerous combinations was cut short, so there may be more."
+        )
+    return sentences
+
+
+def search_coverage(study: Study) -> str:
+    search = study.search
+    if search.stopped_by:
+        return f"The search is incomplete: {search.stopped_by}."
+    return (
+        f"The search covered all {search.combinations:,} admitted combinations on the "
+        f"{search.board}, for two kinds of trap: a lane that cannot be filled, and a turn that "
+        f"cannot end. Of those combinations, {search.clear:,} contain none of the sets that it "
+        "flagged. A deadlock of another kind, such as colours that block each other while turns "
+        "go on, is looked for only under the readings in force."
+    )

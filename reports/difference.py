@@ -1,0 +1,124 @@
+"""Two rulesets compared, for the terminal and as JSON."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from popcheck.checks.difference import Difference
+from popcheck.model import Replay
+from popcheck.model.board import FACES
+from popcheck.reports import story, terminal
+from popcheck.reports.documents import replay_json
+from popcheck.reports.effects import tell_chances
+from popcheck.reports.study_documents import evidence_json
+from popcheck.reports.summary import example_view
+from popcheck.reports.terminal import BLANK_LINE, heading, indented, line
+from popcheck.reports.text import listing, plural
+from popcheck.spec.subject import Subject
+
+
+def _side_json(subject: Subject, question: str) -> dict[str, Any]:
+    return {
+        "reading": subject.answer(question),
+        "status": subject.ruleset.status_of(question),
+        "admits": list(subject.admitted(question)),
+    }
+
+
+def _side_row(subject: Subject, question: str) -> tuple[str, str]:
+    reading, *others = subject.admitted(question)
+    standing = (
+        f"open; or {listing(others, 'or')}" if others else subject.ruleset.status_of(question)
+    )
+    return subject.ruleset.name, f"{reading} ({standing}): {subject.sentence(question, reading)}"
+
+
+@dataclass(frozen=True)
+class DifferenceReport:
+    first: Subject
+    second: Subject
+    difference: Difference
+
+    @property
+    def _sizes(self) -> dict[str, tuple[int, int]]:
+        names = ("track", "lane", "pieces")
+        sizes = {n: (getattr(self.first.size, n), getattr(self.second.size, n)) for n in names}
+        return {name: pair for name, pair in sizes.items() if pair[0] != pair[1]}
+
+    def _parting_json(self, faces: tuple[int, int], replay: Replay) -> dict[str, Any]:
+        games = replay.game, replace(replay.game, readings=self.second.readings)
+        outcomes = [
+            sorted(game.successors(replay.end, face), key=lambda outcome: outcome[:3])
+            for game, face in zip(games, faces, strict=True)
+        ]
+        return {
+            "faces": list(faces),
+            **replay_json(self.first, replay),
+            "position": replay.end.to_json(),
+            "outcomes": [[outcome.to_outcome_json() for outcome in side] for side in outcomes],
+        }
+
+    def json(self) -> dict[str, Any]:
+        renaming = self.difference.renaming
+        return {
+            "other_ruleset": self.second.ruleset.name,
+            "board": {name: list(pair) for name, pair in self._sizes.items()},
+            "differences": [
+                {
+                    "id": found.question,
+                    "first": _side_json(self.first, found.question),
+                    "second": _side_json(self.second, found.question),
+                    **evidence_json(self.first, found),
+                }
+                for found in self.difference.questions
+            ],
+            "irreconcilable": self.difference.irreconcilable,
+            "renaming": {
+                "verdict": renaming.verdict,
+                "reason": renaming.reason,
+                "faces": {str(ours): theirs for ours, theirs in renaming.faces.items()},
+                "partings": [self._parting_json(*item) for item in renaming.partings.items()],
+            },
+        }
+
+    def view(self, width: int) -> RenderableType:
+        first, second, difference = self.first, self.second, self.difference
+        count = plural(len(difference.questions) + len(self._sizes), "difference")
+        parts: list[RenderableType] = [
+            heading(f"{first.ruleset.title} and {second.ruleset.title}: {count}"),
+            *(line(f"{name}: {a} against {b}") for name, (a, b) in self._sizes.items()),
+        ]
+        if difference.questions:
+            parts.append(line(f"Examples are played by {first.ruleset.name}'s other rules.", "dim"))
+        for found in difference.questions:
+            question = found.question
+            notes = list(story.tell_comparisons(found.comparisons))
+            notes += (f"{r}: {' '.join(tell_chances(found, r))}" for r in found.chances or ())
+            rows = terminal.table(_side_row(side, question) for side in (first, second))
+            title = heading(f"{question}: {first.ask(question)}")
+            parts += [BLANK_LINE, title, indented(rows, *map(line, notes))]
+            for witness in found.witnesses:
+                parts.append(example_view(story.tell_example(first, question, witness), width))
+        return Group(*parts, BLANK_LINE, *self._verdict())
+
+    def _verdict(self) -> list[RenderableType]:
+        renaming, clashes = self.difference.renaming, self.difference.irreconcilable
+        moved = [f"{ours} as {theirs}" for ours, theirs in renaming.faces.items() if ours != theirs]
+        answer = {
+            "same": f"Yes, {'reading ' + listing(moved) if moved else 'with no face renamed'}",
+            "different": "No",
+            "unknown": "Unknown",
+        }[renaming.verdict]
+        parts: list[RenderableType] = [
+            heading("Do they play the same once the die's faces are renamed?"),
+            indented(line(f"{answer}: {renaming.reason}.")),
+        ]
+        unmatched = [f for f in FACES if all((f, g) in renaming.partings for g in FACES)]
+        if unmatched:
+            names = self.first.ruleset.name, self.second.ruleset.name
+            told = f"No face of {names[1]} does what {listing(unmatched, 'or')} does in {names[0]}."
+            parts.append(indented(line(told)))
+        if clashes:
+            parts.append(line(f"No reading of both texts agrees on {listing(clashes)}."))
+        return parts

@@ -1,0 +1,72 @@
+"""A ruleset's clauses and answers, and a rulebook held against them, as rows of plain text."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from popcheck.reports.text import listing, plural
+from popcheck.spec import Clause
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.rulebook import RulebookMatch
+from popcheck.spec.subject import Subject
+
+
+class ClauseRow(NamedTuple):
+    clause: Clause
+    status: str
+    topics: str
+    sentence: str
+    """From the user's rulebook, if one was given."""
+    remark: str
+
+
+class TopicRow(NamedTuple):
+    topic: str
+    status: str
+    answer: str
+    """The default reading, or nothing for a point that has one meaning."""
+    sentence: str
+    why: str
+
+
+def clause_rows(subject: Subject, match: RulebookMatch | None) -> dict[str, ClauseRow]:
+    rows = {}
+    for clause in subject.ruleset.clauses:
+        links = {"states": clause.states, "implies": clause.implies, "opens": clause.opens}
+        topics = "; ".join(f"{verb} {', '.join(names)}" for verb, names in links.items() if names)
+        sentence, remark = "", ""
+        if match and clause.id in match.sentences:
+            sentence = match.sentences[clause.id].text
+            remark = "This sentence has changed." * (clause.id in match.changed)
+        elif match and clause.id in match.missing:
+            remark = "No sentence of the rulebook matches."
+        status = subject.ruleset.clause_status(clause)
+        rows[clause.id] = ClauseRow(clause, status, topics, sentence, remark)
+    return rows
+
+
+def topic_rows(subject: Subject) -> Iterator[TopicRow]:
+    """Every point and question of the catalogue."""
+    ruleset, assumed = subject.ruleset, subject.assumptions
+    for name, point in catalogue().points.items():
+        status = "assumed" if name in assumed else ruleset.points[name].status
+        yield TopicRow(name, status, "", subject.say(point.sentence), ruleset.points[name].why)
+    for name, answer in ruleset.answers.items():
+        sentence = subject.sentence(name, answer.default)
+        yield TopicRow(name, answer.status, answer.default, sentence, answer.why)
+
+
+def tell_match(match: RulebookMatch) -> list[str]:
+    """How the rulebook and the clauses agree. The uncovered sentences are listed apart."""
+    same = len(match.sentences) - len(match.changed)
+    told = [f"The rulebook has the sentences of {plural(same, 'clause')} unchanged."]
+    if match.changed:
+        told.append(
+            f"Changed, so the clause may no longer be true to it: {listing(match.changed)}."
+        )
+    if match.missing:
+        told.append(f"Not found in it: {listing(match.missing)}.")
+    if match.uncovered:
+        told.append(f"No clause covers {plural(len(match.uncovered), 'sentence')}:")
+    else:
+        told.append("Every sentence of its rules has a clause.")
+    return told

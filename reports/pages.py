@@ -1,0 +1,143 @@
+"""The designer's report as one HTML page and as Markdown. The templates only lay it out."""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
+
+from popcheck.checks.audit import FUZZ_EXAMPLES, Audit
+from popcheck.model.readings import spell
+from popcheck.reports import effects, ledger, story
+from popcheck.reports.conclusion import conclusion, promise, search_coverage
+from popcheck.reports.drawing import draw
+from popcheck.reports.narration import PLAYERS, Picture, tell_replay
+from popcheck.reports.svg import Gallery
+from popcheck.reports.text import listing, plural, printable
+from popcheck.spec.rulebook import RulebookMatch
+
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$#]|^[-+=]|(?<=^\d)[.)]|:(?=//)|(?<=\bwww)\.")
+
+
+def _template_text(name: str) -> str:
+    return (files("popcheck.reports.templates") / name).read_text("utf-8")
+
+
+def _render(template: str, context: dict[str, Any], **options: Any) -> str:
+    environment = Environment(
+        loader=FunctionLoader(_template_text),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    return environment.get_template(template).render(context)
+
+
+def _checks_run(audit: Audit) -> Iterator[str]:
+    for exploration in audit.explorations:
+        board, states, graph = exploration.game.board, exploration.live_states, exploration.graph
+        size = "not completed: " + exploration.stopped_by
+        if states is not None:
+            size = f"{states:,} live positions" + (
+                f", {graph.transitions:,} transitions" if graph else ""
+            )
+        verdicts: dict[str, list[str]] = {}
+        for name, finding in exploration.properties.items():
+            verdicts.setdefault(finding.verdict, []).append(name)
+        found = "; ".join(
+            f"{verdict}: {'all properties' if len(verdicts) == 1 else listing(names)}"
+            for verdict, names in verdicts.items()
+        )
+        yield f"{'State graph' if graph else 'Decision diagrams'} of the {board}: {size}; {found}."
+    fuzzing = audit.fuzzing
+    broken = [name for name, finding in fuzzing.properties.items() if finding.counterexample]
+    yield (
+        f"Fuzzing, {FUZZ_EXAMPLES} runs with seed {fuzzing.seed}: under the readings in force, "
+        f"{listing(broken) or 'no invariant'} broke."
+        + " Two evaluations of the rules disagree."
+        * bool(fuzzing.disagreement)
+    )
+
+
+def _context(audit: Audit, match: RulebookMatch | None) -> dict[str, Any]:
+    study, subject, properties = audit.study, audit.study.subject, audit.properties
+    refuted: dict[Any, list[str]] = {}
+    for name, finding in properties.items():
+        if finding.counterexample:
+            refuted.setdefault(finding.counterexample.replay, []).append(name)
+    return {
+        "subject": subject,
+        "ruleset": subject.ruleset,
+        "words": {ours: theirs for ours, theirs in subject.ruleset.words.items() if ours != theirs},
+        "conclusion": conclusion(study, properties),
+        "refutations": [
+            (listing(names), tell_replay(subject, replay)) for replay, names in refuted.items()
+        ],
+        "dangers": story.tell_dangers(study),
+        "suspicions": [spell(danger.readings) for danger in study.suspicions],
+        "coverage": search_coverage(study),
+        "questions": story.tell_questions(study),
+        "properties": properties,
+        "promises": {name: promise(subject, name) for name in properties},
+        "against_readings": story.against_readings(study, properties),
+        "clauses": ledger.clause_rows(subject, match),
+        "settled": [row for row in ledger.topic_rows(subject) if row.status != "open"],
+        "rulebook": match and ledger.tell_match(match),
+        "uncovered": match.uncovered if match else (),
+        "checks_run": list(_checks_run(audit)),
+        "simulation_method": effects.tell_method(study.simulation),
+        "baseline_titles": effects.BASELINE_TITLES,
+        "baselines": [effects.baseline_row(sample) for sample in study.simulation.baselines],
+        "effect_titles": effects.EFFECT_TITLES,
+        "listing": listing,
+        "plural": plural,
+        "spell": spell,
+    }
+
+
+def html_report(audit: Audit, match: RulebookMatch | None, decisions_so_far: str) -> str:
+    """`decisions_so_far` is the text of a decisions file, to which the page appends its picks."""
+    study, gallery = audit.study, Gallery()
+    state = {
+        "ruleset": study.subject.ruleset.name,
+        "decisions": decisions_so_far,
+        "inForce": {name: study.subject.answer(name) for name in study.subject.ruleset.answers},
+        "dangers": [
+            {"title": told.title, "needs": told.danger.changes, "mends": told.danger.mends}
+            for told in story.tell_dangers(study)
+        ],
+    }
+    assets = {name: Markup(_template_text(f"report.{name}")) for name in ("css", "js")}
+    context = {**_context(audit, match), **assets, "gallery": gallery, "state": state}
+    return _render("report.html.jinja", context, autoescape=True, finalize=_as_printable)
+
+
+def _as_printable(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+def _as_markdown_text(value: object) -> object:
+    """Everything that a template inserts stays text, unless it was made `Markup` on purpose."""
+    if isinstance(value, Markup):
+        return value
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(" ".join(str(value).split())))
+
+
+def _code_block(text: str) -> Markup:
+    """Indented, since no text can close such a block."""
+    return Markup("\n".join(f"    {line}".rstrip() for line in printable(text).splitlines()))
+
+
+def _drawing(picture: Picture) -> Markup:
+    targets = [play.target for play in picture.plays if play.target is not None]
+    return _code_block(draw(picture.game, picture.position, targets, names=PLAYERS))
+
+
+def markdown_report(audit: Audit, match: RulebookMatch | None) -> str:
+    context = {**_context(audit, match), "code_block": _code_block, "drawing": _drawing}
+    text = _render("report.md.jinja", context, finalize=_as_markdown_text)
+    return re.sub(r"\n{3,}", "\n\n", text)

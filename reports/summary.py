@@ -1,0 +1,131 @@
+"""The bare command's one screen, and the ambiguity report for the terminal."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.console import Group, RenderableType
+
+from popcheck.checks.audit import Audit
+from popcheck.checks.study import Study
+from popcheck.model.readings import spell
+from popcheck.reports import ledger, story, terminal
+from popcheck.reports.conclusion import HARMS, search_coverage
+from popcheck.reports.drawing import draw
+from popcheck.reports.effects import percent, tell_method
+from popcheck.reports.findings import verdicts_view
+from popcheck.reports.narration import PLAYERS
+from popcheck.reports.terminal import BLANK_LINE, heading, indented, line
+from popcheck.reports.text import listing, plural
+from popcheck.spec.rulebook import RulebookMatch
+
+_DANGERS_ON_ONE_SCREEN = 3
+
+
+def summary_view(audit: Audit) -> RenderableType:
+    study, full = audit.study, audit.full_size
+    parts = [terminal.title(study.subject), BLANK_LINE, verdicts_view(audit.properties)]
+    if full and full.live_states is not None:
+        parts.append(line(f"Two players reach exactly {full.live_states:,} live positions."))
+    elif full:
+        parts.append(line(f"The two-player positions were not counted: {full.stopped_by}."))
+    faults = (f.counterexample for f in audit.properties.values() if f.counterexample)
+    parts += (
+        line(f"Counterexample after {plural(len(example.replay.steps), 'pop')}: {example.fault}.")
+        for example in faults
+    )
+    return Group(*parts, BLANK_LINE, *_dangers(study), *_questions(study))
+
+
+def _dangers(study: Study) -> Iterator[RenderableType]:
+    traps = [danger for danger in study.dangers if danger.kind != "invariant"]
+    shown = traps[:_DANGERS_ON_ONE_SCREEN] + study.dangers[len(traps) :]
+    told = [one for one in story.tell_dangers(study) if one.danger in shown]
+    yield heading(
+        plural(len(study.dangers), "dangerous combination") + ", among them:" * bool(told)
+    )
+    yield indented(
+        *(line(f"{spell(t.danger.readings, ' + ') or 'any readings'}: {t.title}") for t in told)
+    )
+    if study.search.stopped_by:
+        yield line(search_coverage(study), "yellow")
+    yield BLANK_LINE
+
+
+def _questions(study: Study) -> Iterator[RenderableType]:
+    if not study.concerns:
+        yield heading("No question is open.")
+        return
+    count = plural(len(study.concerns), "open question")
+    yield heading(f"{count}, worst first, with the share of games that they touch")
+    for harm, concerns in groupby(study.concerns, lambda concern: concern.harm):
+        names = (
+            c.ambiguity.question + (f" ({percent(c.frequency)})" if c.frequency is not None else "")
+            for c in concerns
+        )
+        yield indented(line(f"{HARMS[harm]}: {', '.join(names)}"))
+    if unresolved := [a.question for a in study.ambiguities if a.is_unresolved]:
+        yield line(f"No witness and no proof that none exists: {listing(unresolved)}", "yellow")
+
+
+def example_view(example: story.Example, width: int) -> RenderableType:
+    picture = example.panels[0].picture
+    targets = [play.target for play in picture.plays if play.target is not None]
+    rows = (
+        (", ".join(panel.readings), "\n".join(text for text, _ in panel.results))
+        for panel in example.panels
+    )
+    board = line(draw(picture.game, picture.position, targets, width - 4, PLAYERS))
+    replay = "".join(f"{PLAYERS[step.position.turn]}{step.pop} " for step in example.steps[:-1])
+    return Group(
+        indented(line(example.setting), indented(board), terminal.table(rows)),
+        *([indented(line(f"The pops from the opening: {replay}", "dim"))] if replay else []),
+        terminal.command(f"  {example.command}"),
+    )
+
+
+def study_view(study: Study, match: RulebookMatch | None, width: int) -> RenderableType:
+    clauses = ledger.clause_rows(study.subject, match)
+    parts = [terminal.title(study.subject), BLANK_LINE]
+    for told in story.tell_dangers(study):
+        end, length = told.replay.game.word(told.replay.end), plural(len(told.replay.steps), "pop")
+        mend = spell(told.danger.mends[0]) if told.mend else "no single change"
+        parts += [
+            heading(f"Combination {told.number}: {told.title}"),
+            indented(
+                line(spell(told.danger.readings, " + ") or "any readings"),
+                line(f"{length} reach {end}. {told.consequence}"),
+                line(f"The cheapest mend: {mend}"),
+            ),
+        ]
+    parts += (
+        line(f"Suspected, not confirmed: {spell(d.readings, ' + ')}") for d in study.suspicions
+    )
+    parts.append(line(search_coverage(study), "dim"))
+    for question in story.tell_questions(study):
+        often = f"; in {question.frequency} of games" * bool(question.frequency)
+        rows = (clauses[clause.id] for clause in question.clauses)
+        cited = (f"{r.clause.id}: {r.clause.says}" + f' "{r.sentence}"' * bool(r.sentence) for r in rows)
+        options = (
+            (
+                f"{o.choice.reading} ({o.choice.label})" if o.choice.label else o.choice.reading,
+                " ".join([o.choice.sentence, *o.effects]),
+            )
+            for o in question.options
+        )
+        parts += [
+            BLANK_LINE,
+            heading(f"{question.number}. {question.question}: {question.ask}"),
+            indented(
+                line(f"{question.harm_words}{often}.", "yellow"),
+                *map(line, (*cited, question.why, *question.notes)),
+                terminal.table(options),
+            ),
+        ]
+        for example in question.examples:
+            parts += [BLANK_LINE, example_view(example, width)]
+    return Group(
+        *parts,
+        BLANK_LINE,
+        line("The questions are written down; the games and figures are computed.", "dim"),
+        line(tell_method(study.simulation), "dim"),
+    )

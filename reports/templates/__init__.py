@@ -1,0 +1,1 @@
+"""The layouts of the designer's report."""

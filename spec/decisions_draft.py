@@ -1,0 +1,25 @@
+"""A decisions file as text that more decisions can simply be appended to."""
+
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+from popcheck.spec import files
+from popcheck.spec.decisions import empty_decisions, load_decisions
+from popcheck.spec.ruleset import Ruleset
+
+_PROBE = "appended"
+
+
+def appendable_decisions(path: Path | None, ruleset: Ruleset) -> str:
+    """The file's own text where its table comes last; else all of it as comments, then a copy."""
+    if path is None:
+        return empty_decisions(ruleset)
+    text = files.read_text(path).rstrip() + "\n"
+    for draft in (text, f"{text}\n[decisions]\n"):
+        with suppress(tomllib.TOMLDecodeError):
+            if _PROBE in tomllib.loads(f"{draft}{_PROBE} = 1").get("decisions", {}):
+                return draft
+    comments = "".join(f"# {line}".rstrip() + "\n" for line in text.split("\n")[:-1])
+    copy = "".join(f'{q} = "{reading}"\n' for q, reading in load_decisions(path, ruleset).items())
+    return f"{comments}\n{empty_decisions(ruleset)}{copy}"

@@ -1,0 +1,126 @@
+import errno
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from saved_files import SAVED_AS, written
+
+from popcheck.model import InputError
+from popcheck.spec import files
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
+
+
+@given(
+    st.text("a \u00e9\u20ac\u201c\n", max_size=30),
+    st.sampled_from([way for way in SAVED_AS if way.startswith(("UTF", "CR", "Windows"))]),
+)
+def test_text_survives_every_encoding(text, way):
+    assert files.decode(SAVED_AS[way](f"x{text}")) == f"x{text}"
+
+
+@given(st.binary(max_size=40))
+def test_any_bytes_are_text_or_are_refused(tmp_path, data):
+    (path := tmp_path / "any").write_bytes(data)
+    try:
+        assert not set(files.read_text(path)) & {"\0", "\r", "\ufeff"}
+    except InputError as refusal:
+        assert "plain text" in str(refusal)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"{\\rtf1 Rules}", b"%PDF-1.7 Rules", b"PK\x03\x04\x14\0", b"\x89PNG\r\n\x1a\n\0\0\0\r"],
+)
+def test_a_document_or_picture_is_not_taken_for_text(data, tmp_path):
+    (path := tmp_path / "rules.txt").write_bytes(data)
+    with pytest.raises(InputError, match=r"rules\.txt: .*plain text"):
+        files.read_text(path)
+
+
+def test_the_size_limit_is_exact(tmp_path):
+    assert len(files.read_text(written(tmp_path, "x" * 2**20))) == 2**20
+    with pytest.raises(InputError, match="larger than the limit of 1 MiB"):
+        files.read_text(written(tmp_path, "x" * (2**20 + 1)))
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_ctrl_c_leaves_the_old_file_whole(tmp_path):
+    path = written(tmp_path, "old")
+    with pytest.raises(KeyboardInterrupt), files.replacing(path) as file:
+        file.write("half of the new")
+        file.flush()
+        assert path.read_text() == "old"
+        raise KeyboardInterrupt
+    assert contents(tmp_path) == {"game.toml": "old"}
+
+
+def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = written(tmp_path, "old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match=r"game\.toml: cannot write it: No space left"):
+        files.write_text(path, "new")
+    assert contents(tmp_path) == {"game.toml": "old"}
+
+
+def in_a_process(code, **streams):
+    head = "from pathlib import Path; from popcheck.spec.files import write_text"
+    return subprocess.run([sys.executable, "-B", "-c", f"{head}\n{code}"], check=False, **streams)
+
+
+@posix
+def test_a_write_that_the_system_cuts_short_leaves_the_old_file_whole(tmp_path):
+    path = written(tmp_path, "old")
+    quota = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    run = in_a_process(
+        f"{quota}; write_text(Path({str(path)!r}), 'x' * 99999)", capture_output=True
+    )
+    assert b"cannot write it: File too large" in run.stderr
+    assert contents(tmp_path) == {"game.toml": "old"}
+
+
+@posix
+def test_standard_output_is_added_to_and_not_replaced(tmp_path):
+    log = written(tmp_path, "old ")
+    with log.open("a") as stdout:
+        in_a_process("write_text(Path('/dev/stdout'), 'new')", stdout=stdout)
+    assert log.read_text() == "old new"
+
+
+@posix
+def test_replacing_keeps_links_and_permissions(tmp_path):
+    real, link = written(tmp_path, "old"), tmp_path / "link"
+    real.chmod(0o600)
+    link.symlink_to(real)
+    files.write_text(link, "new")
+    assert link.is_symlink()
+    assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_read_only_file_is_left_alone(tmp_path, monkeypatch):
+    path = written(tmp_path, "old")
+    # An administrator may write anywhere, so the system's answer is staged.
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    with pytest.raises(InputError, match="read-only"):
+        files.write_text(path, "new")
+    assert contents(tmp_path) == {"game.toml": "old"}
+
+
+def test_a_place_that_cannot_be_written_is_named(tmp_path):
+    file, folder = written(tmp_path, "old"), tmp_path / "new" / "folder"
+    files.require_writable_folder(folder)
+    for path in (file / "inside", folder):
+        with pytest.raises(InputError, match=f"{path.name}: cannot write it"):
+            files.write_text(path, "new")
+    with pytest.raises(InputError, match="cannot write to this folder: it is a file"):
+        files.require_writable_folder(file)
+    assert {path.name for path in tmp_path.rglob("*")} == {"game.toml", "new", "folder"}
