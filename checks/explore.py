@@ -104,7 +104,7 @@ def _by_argument(
         try:
             clock.stage = f"proving {name}"
             prover.timeout = clock.seconds_left()
-            findings[name] = prover._in_force(name)
+            findings[name] = prover.in_force(name)
         except LimitError as error:
             findings[name] = Finding("unknown", str(game.board), METHOD, note=str(error))
     findings |= argue_liveness(game, clock, limits.megabytes, seed)

@@ -122,8 +122,6 @@ class Prover:
                 self._discharge(key, obligation, [])
         return Finding("proved", self._scope, METHOD)
 
-    _in_force = in_force
-
     @property
     def _scope(self) -> str:
         players = ", ".join(str(board.players) for board in self.subject.boards)

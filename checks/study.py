@@ -93,11 +93,12 @@ class Study:
             Harm.PACE: changed,
         }
         harm = next((harm for harm, applies in harms.items() if applies), Harm.HARMLESS)
-        by_reading = (
+        by_reading = [
             [e.comes_up.value for e in self.simulation.of(question, reading) if e.comes_up]
             for reading in ambiguity.readings
-        )
-        shares = [fmean(s) for s in (*by_reading, (ambiguity.tie_chances or {}).values()) if s]
+        ]
+        ties = [float(chance) for chance in (ambiguity.tie_chances or {}).values()]
+        shares = [fmean(by_setting) for by_setting in (*by_reading, ties) if by_setting]
         return Concern(ambiguity, harm, max(shares, default=None), dangers)
 
     def _mends(self, proof: Proof, breach: Breach) -> tuple[Changes, ...]:

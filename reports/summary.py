@@ -104,7 +104,9 @@ def study_view(study: Study, match: RulebookMatch | None, width: int) -> Rendera
     for question in story.tell_questions(study):
         often = f"; in {question.frequency} of games" * bool(question.frequency)
         rows = (clauses[clause.id] for clause in question.clauses)
-        cited = (f"{r.clause.id}: {r.clause.says}" + f' "{r.sentence}"' * bool(r.sentence) for r in rows)
+        cited = (
+            f"{r.clause.id}: {r.clause.says}" + f' "{r.sentence}"' * bool(r.sentence) for r in rows
+        )
         options = (
             (
                 f"{o.choice.reading} ({o.choice.label})" if o.choice.label else o.choice.reading,
