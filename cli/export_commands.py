@@ -1,0 +1,49 @@
+"""`verify export`: the game in the language of another model checker."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from popcheck.cli import output
+from popcheck.cli.options import FILE, require_opponents, takes_subject
+
+if TYPE_CHECKING:
+    from popcheck.spec.subject import Subject
+
+
+@click.command(
+    epilog="\b\nExample:\n  verify export --ruleset fundex --track 8 --lane 2 --pieces 2 "
+    "--format promela --out game.pml"
+)
+@click.option(
+    "--format",
+    "language",
+    type=click.Choice(["promela", "prism"], case_sensitive=False),
+    required=True,
+    help="promela for Spin; prism for Storm or PRISM.",
+)
+@click.option("--out", type=FILE, metavar="FILE", help="Write here, not to standard output.")
+@takes_subject
+def export(subject: "Subject", language: str, out: Path | None, as_json: bool) -> int:
+    """Write the game and its properties for Spin, Storm or PRISM.
+
+    One file holds one seating: two players, unless --players or --seats is given.
+    """
+    from popcheck.reports import prism, promela
+    from popcheck.spec.files import write_text
+
+    require_opponents(subject)
+    text = (promela.as_promela if language == "promela" else prism.as_prism)(subject)
+    if out:
+        write_text(out, text)
+    if as_json:
+        body = {"file": str(out)} if out else {"text": text}
+        board = subject.game().board.to_json()
+        output.show_json(subject, {"board": board, "language": language, **body})
+    elif out:
+        output.tell(f"Wrote {out}")
+    else:
+        sys.stdout.write(text)
+    return output.Exit.HOLDS

@@ -1,0 +1,30 @@
+"""What the exports to other model checkers share: their heading, and C-like expressions."""
+
+import json
+from collections.abc import Sequence
+
+from popcheck.model.program import ARITHMETIC, Syntax
+from popcheck.spec.subject import Subject
+
+EXPRESSIONS: Syntax = {**ARITHMETIC, "not": lambda operands: f"(!{operands[0]})"}
+
+
+def constant(value: int) -> str:
+    return f"({value})" if value < 0 else str(value).lower()
+
+
+def comments(lines: Sequence[str]) -> list[str]:
+    return [f"// {line}".rstrip() for line in lines]
+
+
+def heading(subject: Subject) -> list[str]:
+    """Comments that say which game this is."""
+    ruleset, game, house = subject.ruleset, subject.game(), subject.house_rules
+    # As JSON strings, a ruleset's words can neither end their line nor join it to the next.
+    lines = [f"Written by popcheck from {json.dumps(ruleset.name)}, {json.dumps(ruleset.title)}."]
+    lines.append(f"{game.board}.")
+    if "track-length" in subject.assumptions:
+        lines.append("The track's length is an assumption.")
+    lines += ["", "Readings:"]
+    lines += [f"  {q}={r}{' (house rule)' * (q in house)}" for q, r in game.readings.items()]
+    return comments([*lines, ""])
