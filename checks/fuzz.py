@@ -17,18 +17,26 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from popcheck.checks.frame import Frame, leads_to
+from popcheck.checks.agreement import SolverRules
 from popcheck.checks.playouts import wander, without_loops
 from popcheck.checks.refutation import earliest_break
 from popcheck.checks.results import Counterexample, Finding, Findings, Progress, quietly
 from popcheck.checks.routes import Routes
-from popcheck.checks.smt import Solver
-from popcheck.model import Board, Explanation, Game, Position, Readings, Replay, Step
+from popcheck.model import (
+    Board,
+    Explanation,
+    Game,
+    Position,
+    Readings,
+    Replay,
+    Step,
+    rules,
+    staging,
+)
 from popcheck.model.board import FACES
-from popcheck.model.explanation import explain, violations
+from popcheck.model.explanation import explanation_of, violations_in
 from popcheck.model.properties import INVARIANTS
 from popcheck.model.readings import combinations_in, only
-from popcheck.model.terms import Bool, all_of, any_of, no
 from popcheck.spec.subject import Subject
 
 METHOD = "hypothesis state machine"
@@ -81,26 +89,18 @@ class _Faults:
     runs_since: int = 0
 
 
-def has_outcomes(frame: Frame, outcomes: Collection[Position]) -> Bool:
-    """Whether these, and no others, are the outcomes of the frame's step."""
-    options = frame.ruling.options
-    matches = [[leads_to(frame.scene, o, frame.turn, end) for end in outcomes] for o in options]
-    return all_of(
-        *(any_of(no(option.enabled), *row) for option, row in zip(options, matches, strict=True)),
-        *(any_of(*(row[place] for row in matches)) for place in range(len(outcomes))),
-    )
+class _Evaluations:
+    """Compiled and solver forms of the rules, kept for the whole run because they are dear."""
 
-
-def z3_agrees(game: Game, step: Step) -> bool:
-    """Whether z3, given the rules over unknowns and then this step, finds the same outcomes."""
-    frame = Frame(game.board, only(game.readings), turn=step.position.turn)
-    same = has_outcomes(frame, game.successors(*step))
-    # Every unknown is fixed, so "can be the same" is "is the same".
-    return Solver(frame.is_at(step.position), frame.pop == step.pop, same).solve() is not None
+    def __init__(self, subject: Subject) -> None:
+        solver_rules = cache(lambda board: SolverRules(board, subject.choices))
+        self.game = lru_cache(maxsize=64)(Game)
+        self.by_z3 = cache(lambda game, step: solver_rules(game.board).outcomes(game, step))
 
 
 @dataclass
 class _Tally:
+    evaluations: _Evaluations
     steps: Counter[bool] = field(default_factory=Counter)
     """By whether the readings were those in force."""
     rules: Counter[str] = field(default_factory=Counter)
@@ -128,7 +128,6 @@ def _machine(
     readings = st.fixed_dictionaries(
         {q: st.sampled_from(among) for q, among in choices.items() if len(among) > 1}
     )
-    game_of, agrees = lru_cache(maxsize=64)(Game), cache(z3_agrees)
 
     class Play(RuleBasedStateMachine):
         @initialize(
@@ -136,14 +135,14 @@ def _machine(
             changes=readings,
             phase=st.sampled_from(list(_PHASES)),
             seed=_SEEDS,
-            with_z3=st.booleans(),
+            skips_z3=st.booleans(),
         )
         def begin(
-            self, board: Board, changes: dict[str, str], phase: str, seed: int, with_z3: bool
+            self, board: Board, changes: dict[str, str], phase: str, seed: int, skips_z3: bool
         ) -> None:
-            self.game = game_of(board, subject.readings.replace(changes))
+            self.game = tally.evaluations.game(board, subject.readings.replace(changes))
             self.replay = _lead_in(self.game, seed, _PHASES[phase])
-            self.z3_is_due = with_z3 and (faults.disagreement or not faults.games)
+            self.z3_is_due = not skips_z3 and (faults.disagreement or not faults.games)
             tally.phases[phase] += 1
             tally.readings.add(self.game.readings)
 
@@ -166,8 +165,13 @@ def _machine(
             game, position = self.game, self.replay.end
             if position.winner is not None:
                 return
-            step, why = Step(position, pop), explain(game.board, game.readings, position, pop)
-            broken = violations(game.board, game.readings, position, pop)
+            step, scene = (
+                Step(position, pop),
+                staging.known_scene(game.board, game.readings, position),
+            )
+            ruling = rules.rule_on(scene, pop)
+            why = explanation_of(scene, ruling, position.turn)
+            broken = violations_in(scene, ruling, position.turn, pop)
             names = [name for name in watched if name in broken]
             if evaluation := self._dissenter(step, why):
                 faults.disagreement = Disagreement(game, step, evaluation)
@@ -185,12 +189,13 @@ def _machine(
 
         def _dissenter(self, step: Step, why: Explanation) -> str:
             """The evaluation of the rules that differs from the integers on this step, if any."""
-            if {play.outcome for play in why.plays} != self.game.successors(*step).keys():
+            outcomes = {play.outcome for play in why.plays}
+            if outcomes != self.game.successors(*step).keys():
                 return "compiled Python"
             if self.z3_is_due and why.rules - {"lost-pop", "needs-entry-face"}:
                 self.z3_is_due = False
                 tally.z3_comparisons += 1
-                if not agrees(self.game, step):
+                if outcomes != tally.evaluations.by_z3(self.game, step):
                     return "z3"
             return ""
 
@@ -249,7 +254,8 @@ def _leaving_no_files() -> Iterator[None]:
 def fuzz(subject: Subject, examples: int, seed: int, progress: Progress = quietly) -> Fuzzing:
     """If other readings are admitted, half of the examples play any of them."""
     progress("fuzzing")
-    tally, varied = _Tally(), examples // 2 if combinations_in(subject.choices) > 1 else 0
+    tally = _Tally(_Evaluations(subject))
+    varied = examples // 2 if combinations_in(subject.choices) > 1 else 0
     with _leaving_no_files():
         refuted = _hunt(subject, list(INVARIANTS), False, max(examples - varied, 1), seed, tally)
         unbroken = [name for name in INVARIANTS if name not in refuted]

@@ -12,6 +12,8 @@ from popcheck.model.properties import INVARIANTS, Invariant, is_in_range
 from popcheck.model.scene import Option, Piece, Scene
 from popcheck.model.terms import Bool, Num, all_of, any_of, no
 
+BOOKKEEPING = "bookkeeping"
+
 
 class Obligation(NamedTuple):
     name: str
@@ -86,16 +88,39 @@ def bookkeeping(frame: Frame) -> Obligation:
         f"square, for {frame.board.players} players."
     )
     invariant = Invariant(is_in_range, _progress_tells_all)
-    return induction("bookkeeping", frame, invariant)._replace(claim=claim)
+    return induction(BOOKKEEPING, frame, invariant)._replace(claim=claim)
 
 
-def invariance(name: str, frame: Frame) -> Obligation:
-    """Together with `bookkeeping`, the invariant holds throughout every game."""
-    invariant = INVARIANTS[name]
-    later = any_of(fails_in_a_step(frame, invariant), fails_between_steps(frame, invariant))
-    fails = any_of(fails_at_opening(frame, invariant), all_of(is_in_range(frame.scene), later))
+def follows_from_range(name: str, frame: Frame) -> Obligation:
+    """If so, `bookkeeping` carries what the invariant says of positions, with no induction."""
+    fails = all_of(is_in_range(frame.scene), no(INVARIANTS[name].of_position(frame.scene)))
+    claim = f"{name} holds in every position that is in range, for {frame.board.players} players."
+    return Obligation(f"{name}.positions", claim, [frame.setting, fails])
+
+
+def steps_are_in_order(name: str, frame: Frame) -> Obligation:
+    """With `follows_from_range` and `bookkeeping`, the invariant holds throughout every game."""
+    breaks = some_option_breaks(frame, Invariant(of_step=INVARIANTS[name].of_step))
     claim = (
-        f"{name} holds at the opening, after every step and from the next player's chair, "
-        f"for {frame.board.players} players."
+        f"{name} holds of every step from a position in range, for {frame.board.players} players."
     )
-    return Obligation(name, claim, [frame.setting, fails])
+    return Obligation(f"{name}.steps", claim, [frame.setting, is_in_range(frame.scene), breaks])
+
+
+def invariance(name: str, frame: Frame) -> list[Obligation]:
+    """With `bookkeeping`, the invariant holds throughout every game. z3 is faster on two parts."""
+    invariant, in_range = INVARIANTS[name], is_in_range(frame.scene)
+    in_a_step = all_of(in_range, fails_in_a_step(frame, invariant))
+    players = f"for {frame.board.players} players."
+    return [
+        Obligation(
+            f"{name}.induction",
+            f"{name} holds at the opening and survives every step in range, {players}",
+            [frame.setting, any_of(fails_at_opening(frame, invariant), in_a_step)],
+        ),
+        Obligation(
+            f"{name}.next-chair",
+            f"{name} still holds once the pieces are sorted and the turn passes, {players}",
+            [frame.setting, in_range, fails_between_steps(frame, invariant)],
+        ),
+    ]

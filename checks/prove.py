@@ -7,7 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from popcheck.checks.frame import Frame, fewest_changes, readings_are, readings_in, readings_within
-from popcheck.checks.obligations import Obligation, bookkeeping, invariance
+from popcheck.checks.obligations import (
+    BOOKKEEPING,
+    Obligation,
+    bookkeeping,
+    follows_from_range,
+    invariance,
+    steps_are_in_order,
+)
 from popcheck.checks.refutation import always_breaks, game_that_breaks
 from popcheck.checks.results import Finding, LimitError, Progress, quietly
 from popcheck.checks.smt import DEFAULT_TIMEOUT, Solver, filled_in
@@ -111,15 +118,15 @@ class Prover:
     def in_force(self, name: str) -> Finding:
         """The verdict for the readings in force alone, which is quicker to reach."""
         readings = self.subject.readings
-        for board in self.subject.boards:
-            frame = Frame(board, only(readings), turn=None, any_size=True)
-            for key, obligation in self._open_obligations(name, frame, "in-force"):
-                try:
+        try:
+            for board in self.subject.boards:
+                frame = Frame(board, only(readings), turn=None, any_size=True)
+                for key, obligation in self._open_obligations(name, frame, "in-force"):
                     if self._solver(obligation).solve() is not None:
                         return self._refute(name, board, readings)
-                except LimitError as error:
-                    return self._unknown(str(error))
-                self._discharge(key, obligation, [])
+                    self._discharge(key, obligation, [])
+        except LimitError as error:
+            return self._unknown(str(error))
         return Finding("proved", self._scope, METHOD)
 
     @property
@@ -141,13 +148,18 @@ class Prover:
     def _solver(self, obligation: Obligation) -> Solver:
         return Solver(*obligation.assertions, timeout=self.timeout, any_size=True)
 
-    def _open_obligations(
-        self, name: str, frame: Frame, kind: str
-    ) -> Iterator[tuple[str, Obligation]]:
-        for obligation in (invariance(name, frame), bookkeeping(frame)):
-            key = f"{obligation.name}.{frame.board.players}-players.{kind}"
-            if key not in self._without_exception:
-                yield key, obligation
+    def _open_obligations(self, name: str, frame: Frame, kind: str) -> list[tuple[str, Obligation]]:
+        """What is left to show, each with its key in `discharged`."""
+        suffix = f".{frame.board.players}-players.{kind}"
+        positions = follows_from_range(name, frame)
+        if self._solver(positions).solve() is None:
+            self._discharge(positions.name + suffix, positions, [])
+            obligations = [steps_are_in_order(name, frame)]
+        else:
+            obligations = invariance(name, frame)
+        if BOOKKEEPING + suffix not in self._without_exception:
+            obligations.append(bookkeeping(frame))
+        return [(obligation.name + suffix, obligation) for obligation in obligations]
 
     def _discharge(self, key: str, obligation: Obligation, failures: Sequence[_Failure]) -> None:
         if not failures:
@@ -160,7 +172,8 @@ class Prover:
         for frame in self._frames:
             for key, obligation in self._open_obligations(name, frame, "admitted"):
                 # Bookkeeping serves every invariant, so it must not take on this one's exceptions.
-                excepted = list(found) if obligation.name == name else []
+                is_shared = obligation.name == BOOKKEEPING
+                excepted = [] if is_shared else list(found)
                 solver = self._solver(_excepting(obligation, excepted))
                 while (solution := fewest_changes(solver, base, choices)) is not None:
                     readings = readings_in(solution)
@@ -178,7 +191,7 @@ class Prover:
                     if all(failure.changes != other.changes for other in found):
                         found.append(failure)
                         yield failure
-                if obligation.name != name and excepted:
+                if is_shared and excepted:
                     key += f".for-{name}"
                 self._discharge(key, obligation, excepted)
 

@@ -47,11 +47,11 @@ def earliest_break(replay: Replay, name: str) -> Counterexample | None:
 
 def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
     """A breadth-first look at the first few pops, where it is hard to guess what can be reached."""
-    monitor = cache(lambda turn: compile_monitor(game.board, game.readings, turn))
+    monitor = cache(lambda turn: compile_monitor(game.board, game.readings, turn, [name]))
     replays = [Replay(game, (), game.opening())]
     seen = {game.opening()}
     for replay in islice(replays, _NEAR_THE_OPENING):
-        if name in monitor(replay.end.turn)(replay.end):
+        if monitor(replay.end.turn)(replay.end):
             return breaking_step(replay, name)
         for pop in FACES:
             for outcome in game.successors(replay.end, pop):

@@ -7,7 +7,8 @@ from popcheck.model import rules, staging
 from popcheck.model.board import Board
 from popcheck.model.position import Position
 from popcheck.model.properties import INVARIANTS
-from popcheck.model.readings import Readings, only
+from popcheck.model.readings import Readings
+from popcheck.model.scene import Ruling, Scene
 from popcheck.model.terms import Bool
 
 
@@ -46,15 +47,18 @@ def _fired(conditions: Mapping[str, Bool]) -> tuple[str, ...]:
 
 def explain(board: Board, readings: Readings, position: Position, pop: int) -> Explanation:
     """Run the rules directly on integers."""
-    scene = staging.scene_at(board, only(readings), position)
-    ruling = rules.rule_on(scene, pop)
+    scene = staging.known_scene(board, readings, position)
+    return explanation_of(scene, rules.rule_on(scene, pop), position.turn)
+
+
+def explanation_of(scene: Scene, ruling: Ruling, turn: int) -> Explanation:
     plays: dict[Position, Play] = {}
     for option in ruling.options:
         origin = target = None
         if option.played is not None:
             move = ruling.moves[option.played]
             origin, target = staging.known(move.origin), staging.known(move.target)
-        outcome = staging.position_after(scene, option, position.turn)
+        outcome = staging.position_after(scene, option, turn)
         plays.setdefault(outcome, Play(outcome, origin, target, _fired(option.events)))
     refusals = dict.fromkeys(
         Refusal(staging.known(move.origin), _fired(move.barriers))
@@ -68,10 +72,14 @@ def violations(
     board: Board, readings: Readings, position: Position, pop: int
 ) -> dict[str, Position]:
     """The invariants that this step can break, each with an outcome that breaks it."""
-    scene = staging.scene_at(board, only(readings), position)
+    scene = staging.known_scene(board, readings, position)
+    return violations_in(scene, rules.rule_on(scene, pop), position.turn, pop)
+
+
+def violations_in(scene: Scene, ruling: Ruling, turn: int, pop: int) -> dict[str, Position]:
     return {
-        name: staging.position_after(scene, option, position.turn)
-        for option in rules.rule_on(scene, pop).options
+        name: staging.position_after(scene, option, turn)
+        for option in ruling.options
         for name, invariant in INVARIANTS.items()
         if not invariant.survives(scene, option, pop)
     }

@@ -11,7 +11,7 @@ from popcheck.model.explanation import Explanation, explain, sort_key
 from popcheck.model.kernel import Kernel, compile_kernel
 from popcheck.model.position import BLANK, YARD, Memory, Position
 from popcheck.model.properties import is_well_formed
-from popcheck.model.readings import Readings, only
+from popcheck.model.readings import Readings
 from popcheck.model.scene import Table
 
 
@@ -47,8 +47,7 @@ class Game:
         position = notation.read_position(value, self.lane_start)
         self._check_shape(position)
         position = position._replace(memory=self._checked_memory(position.memory))
-        scene = staging.scene_at(self.board, only(self.readings), position)
-        if not is_well_formed(scene):
+        if not is_well_formed(staging.known_scene(self.board, self.readings, position)):
             raise InputError(
                 f"in {self.word(position)} two pieces share a cell, or the memory does not fit "
                 "the pieces; these readings rule that out"
@@ -98,7 +97,7 @@ class Game:
 
     @cached_property
     def _table(self) -> Table:
-        return staging.table_for(self.board, only(self.readings), 0)
+        return staging.known_table(self.board, self.readings, 0)
 
     @cached_property
     def _kernels(self) -> dict[int, Kernel]:
@@ -131,7 +130,7 @@ class Game:
 
     def _checked_memory(self, memory: Memory) -> Memory:
         """A field that these readings don't use is dropped, like any key that is not known."""
-        limits = staging.memory_limits(only(self.readings), self.board.pieces)
+        limits = staging.memory_limits(self._table.choices, self.board.pieces)
         for name, value, limit in zip(Memory._fields, memory, limits, strict=True):
             if limit and not 0 <= value <= limit:
                 raise InputError(f'"{name}" must be from 0 to {limit}, not {value}')

@@ -3,7 +3,7 @@
 The source is generated from numbers alone; no text of a user's ever reaches it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -12,7 +12,7 @@ from popcheck.model.board import FACES, Board
 from popcheck.model.position import BLANK, Memory, Position
 from popcheck.model.program import ARITHMETIC, Syntax, as_source, flatten, infix
 from popcheck.model.properties import INVARIANTS
-from popcheck.model.readings import Readings, only
+from popcheck.model.readings import Readings
 from popcheck.model.scene import Scene
 from popcheck.model.terms import Num, all_of, any_of, no, number
 
@@ -40,24 +40,26 @@ def compile_kernel(board: Board, readings: Readings, turn: int) -> Kernel:
         shapes.append([len(own) for own in after])
     lines, outputs = _assignments(roots)
     lines.append("outcomes = {}")
-    texts = iter(outputs)
+    texts, names = iter(outputs), _piece_names(board)
     for shape in shapes:
-        lines += _emit_option(texts, shape, _piece_names(board), turn)
+        lines += _emit_option(texts, shape, names, turn)
     kernel: Kernel = _function(board, "position, pop", [*lines, "return outcomes"])
     return kernel
 
 
-def compile_monitor(board: Board, readings: Readings, turn: int) -> Callable[[Position], list[str]]:
+def compile_monitor(
+    board: Board, readings: Readings, turn: int, names: Sequence[str] = tuple(INVARIANTS)
+) -> Callable[[Position], list[str]]:
     """A function that names the invariants which some step from a position breaks."""
     scene = _unknown_scene(board, readings, turn)
     steps = [(option, pop) for pop in FACES for option in rules.rule_on(scene, pop).options]
     lines, outputs = _assignments(
         [
             any_of(*(all_of(o.enabled, no(invariant.survives(scene, o, pop))) for o, pop in steps))
-            for invariant in INVARIANTS.values()
+            for invariant in map(INVARIANTS.__getitem__, names)
         ]
     )
-    broken = f"list(compress({tuple(INVARIANTS)}, {_tuple(outputs)}))"
+    broken = f"list(compress({tuple(names)}, {_tuple(outputs)}))"
     monitor: Callable[[Position], list[str]] = _function(
         board, "position", [*lines, f"return {broken}"]
     )
@@ -65,11 +67,11 @@ def compile_monitor(board: Board, readings: Readings, turn: int) -> Callable[[Po
 
 
 def _unknown_scene(board: Board, readings: Readings, turn: int) -> Scene:
-    choices = only(readings)
+    table = staging.known_table(board, readings, turn)
     return staging.scene_of(
-        staging.table_for(board, choices, turn),
+        table,
         staging.from_turn(staging.unknown_pieces(board.players, board.pieces), turn),
-        staging.unknown_memory(choices, board.pieces),
+        staging.unknown_memory(table.choices, board.pieces),
     )
 
 

@@ -1,8 +1,8 @@
 """Terms flattened into a straight-line program, with each distinct operation once."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from popcheck.model.terms import Num, Term
 
@@ -41,29 +41,37 @@ class Program:
 
 def flatten(roots: Iterable[Num]) -> Program:
     """The program that computes these terms."""
-    roots = list(roots)
-    lines: dict[Instruction, Ref] = {}
+    instructions: list[Instruction] = []
+    lines: dict[tuple[Any, ...], Ref] = {}
     done: dict[int, Ref] = {}
-
-    def operand(value: Num) -> Operand:
-        return done[id(value)] if isinstance(value, Term) else value
-
     # A loop, not recursion: sums over a long track nest deeper than Python's stack.
-    stack = [root for root in reversed(roots) if isinstance(root, Term)]
-    while stack:
-        term = stack[-1]
-        if id(term) not in done:
-            waiting = [arg for arg in term.args if isinstance(arg, Term) and id(arg) not in done]
-            if waiting:
-                stack += reversed(waiting)
-                continue
-            if term.op in INPUTS:
-                line = Instruction(term.op, (), term.args[0])
+    unfinished: list[tuple[Term, Iterator[Any], list[Any]]] = []
+    # The list keeps every term alive, since a freed term's id may be used again.
+    roots = list(roots)
+    args, operands = iter(roots), list[Any]()
+    while True:
+        for arg in args:
+            if not isinstance(arg, Term):
+                operands.append(arg)
+            elif ref := done.get(id(arg)):
+                operands.append(ref)
             else:
-                line = Instruction(term.op, tuple(map(operand, term.args)))
-            done[id(term)] = lines.setdefault(line, Ref(len(lines)))
-        stack.pop()
-    return Program(tuple(lines), tuple(map(operand, roots)))
+                unfinished.append((arg, args, operands))
+                args, operands = iter(arg.args), []
+                break
+        else:
+            if not unfinished:
+                return Program(tuple(instructions), tuple(operands))
+            own = tuple(operands)
+            term, args, operands = unfinished.pop()
+            if not (ref := lines.get((term.op, own))):
+                ref = lines[term.op, own] = Ref(len(lines))
+                is_input = term.op in INPUTS
+                instructions.append(
+                    Instruction(term.op, (), own[0]) if is_input else Instruction(term.op, own)
+                )
+            done[id(term)] = ref
+            operands.append(ref)
 
 
 Syntax: TypeAlias = Mapping[str, Callable[[Sequence[str]], str]]

@@ -20,8 +20,8 @@ def _on_track(table: Table, square: Num) -> Bool:
 
 def _in_lane_of(table: Table, owner: int, square: Num) -> Bool:
     """The lane's cells and, where there is one, its goal."""
-    deepest = table.end - table.lane_start
-    return between(table.lane_square(owner, 0), square, table.lane_square(owner, deepest))
+    first, last = table.lane_squares[owner]
+    return all_of(first <= square, square <= last)
 
 
 def _in_a_lane(table: Table, square: Num) -> Bool:
@@ -48,8 +48,10 @@ def every_piece_has_a_place(scene: Scene) -> Bool:
     table = scene.table
 
     def real(piece: Piece) -> Bool:
-        waits = piece.square == table.yard_square(piece.owner)
-        placed = any_of(waits, _on_track(table, piece.square), _in_a_lane(table, piece.square))
+        placed = any_of(
+            piece.square == table.yard_square(piece.owner), _on_track(table, piece.square)
+        )
+        placed = placed is True or any_of(placed, _in_a_lane(table, piece.square))
         return all_of(between(YARD, piece.progress, table.end), placed)
 
     return all_of(*(implies(piece.present, real(piece)) for piece in scene.pieces))

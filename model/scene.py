@@ -31,18 +31,18 @@ class Table:
     pieces: int
     starts: tuple[Num, ...]
     choices: Choices
-    _answers: dict[tuple[str, ...], Bool] = field(default_factory=dict, init=False, repr=False)
+    _answers: dict[object, Bool] = field(default_factory=dict, init=False, repr=False)
 
     def reads(self, question: str, *readings: str) -> Bool:
         """Whether the question is answered by one of these readings."""
-        key = (question, *readings)
-        if key not in self._answers:
+        answer = self._answers.get((question, readings))
+        if answer is None:
             names, possible = QUESTIONS[question], self.choices[question]
             wanted = [place for place in map(names.index, readings) if names[place] in possible]
-            self._answers[key] = len(wanted) == len(possible) or any_of(
+            answer = self._answers[question, readings] = len(wanted) == len(possible) or any_of(
                 *(reading_number(question) == place for place in wanted)
             )
-        return self._answers[key]
+        return answer
 
     @cached_property
     def track(self) -> Num:
@@ -62,6 +62,12 @@ class Table:
     def end(self) -> Num:
         """The greatest progress."""
         return self.goal - pick(self.reads("lane-shape", "path-to-goal"), 0, 1)
+
+    @cached_property
+    def lane_squares(self) -> list[tuple[Num, Num]]:
+        """For each player, the first and the last square past the track that a piece may take."""
+        owners, deepest = range(len(self.starts)), self.end - self.lane_start
+        return [(self.lane_square(owner, 0), self.lane_square(owner, deepest)) for owner in owners]
 
     def yard_square(self, owner: int) -> int:
         return -1 - owner

@@ -1,12 +1,13 @@
 """Setting up the scene that the rules look at, from a board and a position."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from popcheck.model import movement
 from popcheck.model.board import SEATS, Board
 from popcheck.model.position import Memory, Position
-from popcheck.model.readings import Choices
+from popcheck.model.readings import Choices, Readings, only
 from popcheck.model.rules import FORFEIT_ON, TRIES
 from popcheck.model.scene import MOVER, Option, Piece, Recall, Scene, Table
 from popcheck.model.terms import Num, number
@@ -58,6 +59,18 @@ def scene_of(table: Table, progress: Sequence[Sequence[Num]], memory: Sequence[N
 
 def scene_at(board: Board, choices: Choices, position: Position) -> Scene:
     table = table_for(board, choices, position.turn)
+    return scene_of(table, from_turn(position.pieces, position.turn), position.memory)
+
+
+@lru_cache(maxsize=64)
+def known_table(board: Board, readings: Readings, turn: int) -> Table:
+    """Kept, because a table remembers what the rules have asked it."""
+    return table_for(board, only(readings), turn)
+
+
+def known_scene(board: Board, readings: Readings, position: Position) -> Scene:
+    """The scene in which nothing is unknown."""
+    table = known_table(board, readings, position.turn)
     return scene_of(table, from_turn(position.pieces, position.turn), position.memory)
 
 

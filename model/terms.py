@@ -136,7 +136,9 @@ def when(premise: Bool, condition: Callable[[], Bool]) -> Bool:
 def pick(condition: Bool, then: Num, otherwise: Num) -> Num:
     if condition is True:
         return then
-    if condition is False or (then == otherwise) is True:
+    if condition is False or then is otherwise:
+        return otherwise
+    if not isinstance(then, Term) and _is(otherwise, then):
         return otherwise
     return Term("pick", (condition, then, otherwise))
 
