@@ -12,7 +12,7 @@ from popcheck.checks.limits import Limits
 from popcheck.checks.liveness import decide_liveness
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
-from popcheck.checks.study import Study, study_from, study_jobs
+from popcheck.checks.study import Effort, Study, study_from, study_jobs
 from popcheck.model import Board
 from popcheck.model.board import MIN_TRACK
 from popcheck.model.properties import INVARIANTS, LIVENESS
@@ -82,14 +82,7 @@ def _argue(subject: Subject, boards: list[Board], seed: int) -> dict[Board, Find
     return {board: decide_liveness(subject.game(board), seed=seed) for board in boards}
 
 
-def audit(
-    subject: Subject,
-    games: int,
-    seed: int,
-    seconds: float,
-    workers: int | None,
-    progress: Progress = quietly,
-) -> Audit:
+def audit(subject: Subject, effort: Effort, seconds: float, progress: Progress = quietly) -> Audit:
     """`seconds` limits each exploration; the liveness argument stands in for one that stops."""
     pair = next((board for board in subject.boards if board.players == 2), None)
     size = subject.size
@@ -105,14 +98,14 @@ def audit(
     }
     crowded = [board for board in subject.boards if board != pair]
     jobs: dict[str, Callable[[], Any]] = {
-        **study_jobs(subject, games, seed),
+        **study_jobs(subject, effort),
         **explorations,
-        _ARGUMENT: partial(_argue, subject, crowded, seed),
-        _FUZZING: partial(fuzz, subject, FUZZ_EXAMPLES, seed),
+        _ARGUMENT: partial(_argue, subject, crowded, effort.seed),
+        _FUZZING: partial(fuzz, subject, FUZZ_EXAMPLES, effort.seed),
     }
-    results = run_jobs(jobs, workers, progress)
+    results = run_jobs(jobs, effort.workers, progress)
     arguments = results[_ARGUMENT]
     if pair and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):
-        arguments = _argue(subject, [pair], seed) | arguments
+        arguments = _argue(subject, [pair], effort.seed) | arguments
     explored = tuple(results[name] for name in explorations)
     return Audit(study_from(subject, results), explored, arguments, results[_FUZZING])

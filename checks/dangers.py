@@ -5,21 +5,23 @@ from dataclasses import dataclass
 
 from popcheck.checks import lemmas
 from popcheck.checks.diagrams.lanes import LaneScreen, ReadingSpace
+from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.frame import Frame, nobody_has_won, readings_are
 from popcheck.checks.limits import Clock
-from popcheck.checks.results import Findings, LimitError, Progress, quietly
+from popcheck.checks.results import Findings, LimitError
 from popcheck.checks.smt import DEFAULT_TIMEOUT, Solver
 from popcheck.checks.traps import Traps, stalls_for_ever
 from popcheck.model import Board, Game, Readings, staging
 from popcheck.model.board import SEATS
 from popcheck.model.properties import is_well_formed
 from popcheck.model.readings import combinations_in
-from popcheck.model.terms import all_of, no
+from popcheck.model.terms import all_of, count, no
 from popcheck.spec.subject import Subject
 
 Changes = Mapping[str, str]
 _QUERIES_OF_PATIENCE = 5
 """The whole search may take as long as this many queries."""
+_SMALL_SPACE, _CHANGES_IN_A_LARGE_SPACE = 10**6, 2
 
 
 @dataclass(frozen=True)
@@ -45,26 +47,41 @@ class DangerSearch:
     board: Board
     dangers: tuple[Danger, ...]
     combinations: int
-    clear: int
-    """How many combinations hold none of the sets, and so have neither kind of trap."""
+    most_changes: int | None
+    """How far from the readings in force the search went. None: it took in every combination."""
+    covered: int = 0
+    clear: int = 0
+    """How many of those covered hold none of the sets, and so have neither kind of trap."""
     stopped_by: str = ""
 
 
 def find_dangers(
-    subject: Subject, timeout: float = DEFAULT_TIMEOUT, progress: Progress = quietly
+    subject: Subject, most_changes: int | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> DangerSearch:
+    """With no `most_changes`, a small space is searched whole, and a large one near its defaults.
+
+    A draft that answers nothing admits billions of combinations, with more traps than anyone reads.
+    """
     total = combinations_in(subject.choices)
-    progress(f"searching {total:,} combinations of readings for traps")
+    if most_changes is None and total > _SMALL_SPACE:
+        most_changes = _CHANGES_IN_A_LARGE_SPACE
+    if most_changes is not None and most_changes >= _count_open(subject):
+        most_changes = None
     board, dangers = subject.boards[0], list[Danger]()
     try:
-        search = _Search(subject, timeout)
+        search = _Search(subject, most_changes, timeout)
         for danger in search.dangers():
             dangers.append(danger)
     except LimitError as error:
-        return DangerSearch(board, tuple(dangers), total, 0, str(error))
+        return DangerSearch(board, tuple(dangers), total, most_changes, stopped_by=str(error))
     space = search.space
     suspect = space.logic.any_of(map(space.including, search.suspects))
-    return DangerSearch(board, tuple(dangers), total, space.count(~suspect))
+    covered, clear = space.count(search.covered), space.count(search.covered & ~suspect)
+    return DangerSearch(board, tuple(dangers), total, most_changes, covered, clear)
+
+
+def _count_open(subject: Subject) -> int:
+    return sum(len(among) > 1 for among in subject.choices.values())
 
 
 def _includes(readings: Changes, changes: Changes) -> bool:
@@ -72,11 +89,13 @@ def _includes(readings: Changes, changes: Changes) -> bool:
 
 
 class _Search:
-    def __init__(self, subject: Subject, timeout: float) -> None:
+    def __init__(self, subject: Subject, most_changes: int | None, timeout: float) -> None:
         self._subject, self._board, self._timeout = subject, subject.boards[0], timeout
         self._clock = Clock(timeout * _QUERIES_OF_PATIENCE)
         self._clock.stage = "searching the combinations"
         self.space = ReadingSpace(subject.choices)
+        self._most_changes = _count_open(subject) if most_changes is None else most_changes
+        self.covered = self.space.near(subject.readings, self._most_changes)
         self._lanes = LaneScreen(self.space, self._board, self._clock)
         # Movers who see the same starts from their chairs are the same case.
         board = self._board
@@ -94,11 +113,8 @@ class _Search:
         self.suspects: list[Changes] = []
 
     def dangers(self) -> Iterator[Danger]:
-        base, lanes = self._subject.readings, self._lanes
-        hopeless = self.space.smallest_changes(lanes.dead_from_the_opening, base)
-        dead = [
-            c for c in self.space.smallest_changes(lanes.dead_somewhere, base) if c not in hopeless
-        ]
+        hopeless = self._smallest(self._lanes.dead_from_the_opening)
+        dead = [c for c in self._smallest(self._lanes.dead_somewhere) if c not in hopeless]
         kinds: dict[str, Sequence[Changes]] = {
             "dead-lane": dead,
             "unwinnable": hopeless,
@@ -123,35 +139,36 @@ class _Search:
         self._clock.tick()
         return Traps(Game(self._board, self._subject.readings.replace(changes)), self._timeout)
 
+    def _smallest(self, combinations: Diagram) -> list[Changes]:
+        return [*self.space.smallest_changes(combinations & self.covered, self._subject.readings)]
+
     def _smallest_stalls(self) -> list[Changes]:
         """z3 finds a position that stalls and diagrams say under which readings, until done."""
-        subject, space, board = self._subject, self.space, self._board
-        stalling = space.logic.false
+        subject, logic = self._subject, self.space.logic
+        stalling = logic.false
+        changed = (no(readings_are({q: subject.readings[q]})) for q in subject.choices)
+        is_near = self.covered == self.space.every or count(changed) <= self._most_changes
         for solver, frame in self._stalls:
-            known = space.smallest_changes(stalling, subject.readings)
-            with solver.assuming(*(no(readings_are(changes)) for changes in known)):
+            with solver.assuming(is_near, *(no(readings_are(c)) for c in self._smallest(stalling))):
                 while solution := solver.solve():
                     self._clock.tick()
-                    scene = staging.scene_at(board, subject.choices, frame.position(solution))
-                    here = space.logic.truth(
-                        all_of(
-                            is_well_formed(scene), nobody_has_won(scene), lemmas.no_headway(scene)
-                        )
-                    )
+                    scene = staging.scene_at(self._board, subject.choices, frame.position(solution))
+                    is_live = all_of(is_well_formed(scene), nobody_has_won(scene))
+                    here = logic.truth(all_of(is_live, lemmas.no_headway(scene)))
                     stalling |= here
-                    sets = space.smallest_changes(here, subject.readings)
-                    solver.add(*(no(readings_are(changes)) for changes in sets))
-        return list(space.smallest_changes(stalling, subject.readings))
+                    solver.add(*(no(readings_are(changes)) for changes in self._smallest(here)))
+        return self._smallest(stalling)
 
     def _is_safe(self, readings: Readings, findings: Findings) -> bool:
-        """Whether neither trap can occur. z3 is asked only if the known trap is gone."""
+        """Whether neither trap can occur. z3 is asked only if what is known does not tell."""
         if self.space.has(self._lanes.dead_somewhere, readings):
             return False
-        if not any(_includes(readings, changes) for changes in self._stalling):
+        if any(_includes(readings, changes) for changes in self._stalling):
+            example = findings["turn-ends"].counterexample if "turn-ends" in findings else None
+            if example is None or stalls_for_ever(Game(self._board, readings), example.replay.end):
+                return False
+        elif self.space.has(self.covered, readings):
             return True
-        example = findings["turn-ends"].counterexample if "turn-ends" in findings else None
-        if example is None or stalls_for_ever(Game(self._board, readings), example.replay.end):
-            return False
         return not any(solver.solve(readings_are(readings)) for solver, _ in self._stalls)
 
     def _describe(self, kind: str, changes: Changes, findings: Findings) -> Danger:

@@ -12,13 +12,21 @@ from popcheck.checks.dangers import Changes, Danger, DangerSearch, find_dangers
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.prove import Breach, Proof, Prover
 from popcheck.checks.results import Progress, quietly
-from popcheck.checks.simulation.estimates import Simulation
+from popcheck.checks.simulation.estimates import DEFAULT_GAMES, Simulation
 from popcheck.spec.subject import Subject
 
 _DANGERS, _PROOFS = "the search for dangerous combinations", "the proofs"
 _WITNESSES, _SIMULATION = "the witnesses", "the simulation"
 _NEAR = 2
 """A question takes the blame for a fault that needs it and at most one other changed reading."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    games: int = DEFAULT_GAMES
+    seed: int = 0
+    most_changes: int | None = None
+    workers: int | None = None
 
 
 class Harm(IntEnum):
@@ -120,11 +128,11 @@ def _simulate(subject: Subject, games: int, seed: int) -> Simulation:
     return simulate(subject, games, seed)
 
 
-def study_jobs(subject: Subject, games: int, seed: int) -> dict[str, Callable[[], Any]]:
+def study_jobs(subject: Subject, effort: Effort) -> dict[str, Callable[[], Any]]:
     return {
-        _DANGERS: partial(find_dangers, subject),
+        _DANGERS: partial(find_dangers, subject, effort.most_changes),
         _PROOFS: Prover(subject).prove_all,
-        _SIMULATION: partial(_simulate, subject, games, seed),
+        _SIMULATION: partial(_simulate, subject, effort.games, effort.seed),
         _WITNESSES: partial(find_ambiguities, subject),
     }
 
@@ -133,7 +141,5 @@ def study_from(subject: Subject, results: Mapping[str, Any]) -> Study:
     return Study(subject, *(results[n] for n in (_WITNESSES, _DANGERS, _PROOFS, _SIMULATION)))
 
 
-def study(
-    subject: Subject, games: int, seed: int, workers: int | None, progress: Progress = quietly
-) -> Study:
-    return study_from(subject, run_jobs(study_jobs(subject, games, seed), workers, progress))
+def study(subject: Subject, effort: Effort, progress: Progress = quietly) -> Study:
+    return study_from(subject, run_jobs(study_jobs(subject, effort), effort.workers, progress))

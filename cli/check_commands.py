@@ -76,6 +76,7 @@ def fuzz(subject: "Subject", examples: int, seed: int, as_json: bool) -> int:
 @study_options.strict_option
 @study_options.rulebook_option
 @study_options.games_option
+@study_options.changes_option
 @study_options.jobs_option
 @takes_subject
 def ambiguities(
@@ -83,12 +84,13 @@ def ambiguities(
     strict: bool,
     rulebook: Path | None,
     games: int,
+    changes: int | None,
     jobs: int | None,
     seed: int,
     as_json: bool,
 ) -> int:
     """List dangerous combinations and open questions, each with a witness."""
-    from popcheck.checks.study import study
+    from popcheck.checks.study import Effort, study
     from popcheck.reports.rules import match_view, rulebook_json
     from popcheck.reports.study_documents import study_json
     from popcheck.reports.summary import study_view
@@ -96,7 +98,7 @@ def ambiguities(
     require_opponents(subject)
     match = study_options.rulebook_from(subject, rulebook)
     with output.progress() as progress:
-        found = study(subject, games, seed, jobs, progress)
+        found = study(subject, Effort(games, seed, changes, jobs), progress)
     if as_json:
         output.show_json(subject, study_json(found) | rulebook_json(match))
     else:

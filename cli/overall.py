@@ -23,6 +23,7 @@ _OPTIONS = (
     study_options.strict_option,
     study_options.rulebook_option,
     study_options.games_option,
+    study_options.changes_option,
     study_options.jobs_option,
     click.option(
         "--time-limit",
@@ -46,6 +47,7 @@ def run(**flags: Any) -> int:
     match = study_options.rulebook_from(subject, flags["rulebook"])
 
     from popcheck.checks.audit import audit
+    from popcheck.checks.study import Effort
     from popcheck.reports.documents import as_text, document
     from popcheck.reports.pages import html_report, markdown_report
     from popcheck.reports.rules import match_view, rulebook_json
@@ -57,10 +59,9 @@ def run(**flags: Any) -> int:
     decisions_so_far = appendable_decisions(flags["decisions"], subject.ruleset)
     folder = flags["out"] or Path("verify-out", _folder_name(subject.ruleset.name))
     files.require_writable_folder(folder)
+    effort = Effort(flags["games"], flags["seed"], flags["changes"], flags["jobs"])
     with output.progress() as progress:
-        found = audit(
-            subject, flags["games"], flags["seed"], flags["time_limit"], flags["jobs"], progress
-        )
+        found = audit(subject, effort, flags["time_limit"], progress)
 
     body = audit_json(found) | rulebook_json(match)
     reports = {

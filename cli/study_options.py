@@ -25,6 +25,13 @@ games_option = click.option(
     metavar="N",
     help=f"Games to simulate for each reading and setting (default {DEFAULT_GAMES}).",
 )
+changes_option = click.option(
+    "--changes",
+    type=click.IntRange(1, 99),
+    metavar="N",
+    help="Look for traps among up to N changed readings "
+    "(default: any number, or 2 if there are over a million combinations).",
+)
 jobs_option = click.option(
     "--jobs",
     type=click.IntRange(1, 16),

@@ -81,17 +81,20 @@ def _on_properties(subject: Subject, properties: Findings) -> str:
 
 def _on_dangers(study: Study) -> list[str]:
     traps = sum(danger.kind != "invariant" for danger in study.dangers)
-    breaches = len(study.dangers) - traps
-    harms = [f"{traps} can leave a game that nobody can finish"] * bool(traps)
-    harms += [f"{breaches} give{'s' * (breaches == 1)} up a basic rule"] * bool(breaches)
-    sentences = []
-    if harms:
-        found = plural(len(study.dangers), "dangerous combination")
-        sentences.append(f"The text allows {found} of readings: {listing(harms)}.")
-    if study.search.stopped_by:
-        sentences.append(
-            "The search for dangerous combinations was cut short, so there may be more."
-        )
+    breaches, search = len(study.dangers) - traps, study.search
+    stuck, lost = "can leave a game that nobody can finish", "up a basic rule"
+    if traps and breaches:
+        harm = f": {traps} {stuck}, and {breaches} give{'s' * (breaches == 1)} {lost}"
+    else:
+        subject = "which" if len(study.dangers) == 1 else "each of which"
+        harm = f", {subject} {stuck if traps else 'gives ' + lost}"
+    found = plural(len(study.dangers), "dangerous combination")
+    sentences = [f"The text allows {found} of readings{harm}."] * bool(study.dangers)
+    if search.stopped_by:
+        sentences.append("The search for dangerous combinations was cut short: there may be more.")
+    elif search.most_changes:
+        changes = plural(search.most_changes, "changed reading")
+        sentences.append(f"Traps were looked for among up to {changes}: there may be more.")
     return sentences
 
 
@@ -99,10 +102,24 @@ def search_coverage(study: Study) -> str:
     search = study.search
     if search.stopped_by:
         return f"The search is incomplete: {search.stopped_by}."
+    extent = f"all {search.combinations:,} admitted combinations"
+    if search.most_changes:
+        extent = (
+            f"{search.covered:,} of the {search.combinations:,} admitted combinations (those with "
+            f"up to {plural(search.most_changes, 'changed reading')}; --changes sets that)"
+        )
     return (
-        f"The search covered all {search.combinations:,} admitted combinations on the "
-        f"{search.board}, for two kinds of trap: a lane that cannot be filled, and a turn that "
-        f"cannot end. Of those combinations, {search.clear:,} contain none of the sets that it "
-        "flagged. A deadlock of another kind, such as colours that block each other while turns "
-        "go on, is looked for only under the readings in force."
+        f"The search covered {extent} on the {search.board}, for two kinds of trap: a lane that "
+        f"cannot be filled, and a turn that cannot end. Of those, {search.clear:,} contain none of "
+        "the sets that it flagged. A deadlock of another kind, such as colours that block each "
+        "other while turns go on, is looked for only under the readings in force."
+    )
+
+
+def tell_board(subject: Subject) -> str:
+    size = subject.size
+    assumed = " (an assumption)" * ("track-length" in subject.assumptions)
+    return subject.say(
+        f"The board has {size.track} {{space}}s round it{assumed} and {size.lane} more for each "
+        f"colour to finish in. Each player has {plural(size.pieces, '{piece}')}."
     )

@@ -7,7 +7,6 @@ from rich.console import Group, RenderableType
 
 from popcheck.checks.difference import Difference
 from popcheck.model import Replay
-from popcheck.model.board import FACES
 from popcheck.reports import story, terminal
 from popcheck.reports.documents import replay_json
 from popcheck.reports.effects import tell_chances
@@ -88,6 +87,7 @@ class DifferenceReport:
         parts: list[RenderableType] = [
             heading(f"{first.ruleset.title} and {second.ruleset.title}: {count}"),
             *(line(f"{name}: {a} against {b}") for name, (a, b) in self._sizes.items()),
+            *self._verdict(),
         ]
         if difference.questions:
             parts.append(line(f"Examples are played by {first.ruleset.name}'s other rules.", "dim"))
@@ -98,9 +98,10 @@ class DifferenceReport:
             rows = terminal.table(_side_row(side, question) for side in (first, second))
             title = heading(f"{question}: {first.ask(question)}")
             parts += [BLANK_LINE, title, indented(rows, *map(line, notes))]
-            for witness in found.witnesses:
-                parts.append(example_view(story.tell_example(first, question, witness), width))
-        return Group(*parts, BLANK_LINE, *self._verdict())
+            # The first witness is for the first pair of readings, and --json has the rest.
+            examples = (story.tell_example(first, question, w) for w in found.witnesses[:1])
+            parts += (example_view(example, width) for example in examples)
+        return Group(*parts)
 
     def _verdict(self) -> list[RenderableType]:
         renaming, clashes = self.difference.renaming, self.difference.irreconcilable
@@ -114,10 +115,10 @@ class DifferenceReport:
             heading("Do they play the same once the die's faces are renamed?"),
             indented(line(f"{answer}: {renaming.reason}.")),
         ]
-        unmatched = [f for f in FACES if all((f, g) in renaming.partings for g in FACES)]
-        if unmatched:
-            names = self.first.ruleset.name, self.second.ruleset.name
-            told = f"No face of {names[1]} does what {listing(unmatched, 'or')} does in {names[0]}."
+        faces = tuple(int(side.answer("entry-face")) for side in (self.first, self.second))
+        if replay := renaming.partings.get((faces[0], faces[1])):
+            word = replay.game.word(replay.end)
+            told = f"The entry faces, {faces[0]} and {faces[1]}, have other outcomes in {word}."
             parts.append(indented(line(told)))
         if clashes:
             parts.append(line(f"No reading of both texts agrees on {listing(clashes)}."))

@@ -91,17 +91,17 @@ def _tell_change(simulation: Simulation, effects: list[Effect], measure: str) ->
     first, change = real[0], real[0].change
     estimate, base = change.measures[measure], simulation.baseline_of(change).measures[measure]
     assert estimate and base
-    sentence = _DIRECTIONS[measure][estimate.value > 0].format(
-        _number(measure, abs(estimate.value))
-    )
+    size, *bounds = (_number(measure, abs(number)) for number in estimate)
+    sentence = _DIRECTIONS[measure][estimate.value > 0].format(size)
     if measure not in _SHARES:
         sentence += f" than the usual {_number(measure, base.value)}"
-    sentence += f" ({change.players} players, {change.policy} play)"
+    between = " to ".join(bounds if estimate.value > 0 else reversed(bounds))
+    sentence += f" ({between}; {change.players} players, {change.policy} play)"
     if len({effect.change.sign(measure) for effect in real}) > 1:
         sentence += ", but the other way in other settings"
     survives = simulation.survives(first.question, first.reading, measure)
-    there = "also" if survives else "not confirmed"
-    return f"{sentence}; {there} on a track of {simulation.other_track}."
+    there = "and likewise" if survives else "but that is not confirmed"
+    return f"{sentence}, {there} on a track of {simulation.other_track}."
 
 
 def tell_chances(ambiguity: Ambiguity, reading: str) -> list[str]:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from popcheck.checks.audit import FUZZ_EXAMPLES, Audit
 from popcheck.model.readings import spell
 from popcheck.reports import effects, ledger, story
-from popcheck.reports.conclusion import conclusion, promise, search_coverage
+from popcheck.reports.conclusion import conclusion, promise, search_coverage, tell_board
 from popcheck.reports.drawing import draw
 from popcheck.reports.narration import PLAYERS, Picture, tell_replay
 from popcheck.reports.svg import Gallery
@@ -74,6 +74,7 @@ def _context(audit: Audit, match: RulebookMatch | None) -> dict[str, Any]:
         "ruleset": subject.ruleset,
         "words": {ours: theirs for ours, theirs in subject.ruleset.words.items() if ours != theirs},
         "conclusion": conclusion(study, properties),
+        "board": tell_board(subject),
         "refutations": [
             (listing(names), tell_replay(subject, replay)) for replay, names in refuted.items()
         ],
@@ -106,6 +107,7 @@ def html_report(audit: Audit, match: RulebookMatch | None, decisions_so_far: str
         "ruleset": study.subject.ruleset.name,
         "decisions": decisions_so_far,
         "inForce": {name: study.subject.answer(name) for name in study.subject.ruleset.answers},
+        "mostChanges": 0 if study.search.stopped_by else study.search.most_changes,
         "dangers": [
             {"title": told.title, "needs": told.danger.changes, "mends": told.danger.mends}
             for told in story.tell_dangers(study)

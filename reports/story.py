@@ -37,6 +37,7 @@ class Choice:
     sentence: str
     label: str
     """Whether it is the default or a house rule."""
+    clauses: str
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def choice(subject: Subject, question: str, reading: str) -> Choice:
         label = "default" if answer.status == "open" else answer.status
     else:
         label = "chosen" * (reading == subject.answer(question))
-    return Choice(question, reading, subject.sentence(question, reading), label)
+    clauses = listing(clause.id for clause in subject.ruleset.clauses_on(question))
+    return Choice(question, reading, subject.sentence(question, reading), label, clauses)
 
 
 def _choices(subject: Subject, readings: Mapping[str, str]) -> list[Choice]:

@@ -88,7 +88,9 @@ def study_json(study: Study) -> dict[str, Any]:
         "danger_search": {
             "board": search.board.to_json(),
             "combinations": search.combinations,
-            "complete": not search.stopped_by,
+            "most_changes": search.most_changes,
+            "covered": search.covered,
+            "complete": search.covered == search.combinations,
             "clear": search.clear,
             "unconfirmed": [danger.readings for danger in study.suspicions],
         },

@@ -46,7 +46,7 @@ def _dangers(study: Study) -> Iterator[RenderableType]:
     yield indented(
         *(line(f"{spell(t.danger.readings, ' + ') or 'any readings'}: {t.title}") for t in told)
     )
-    if study.search.stopped_by:
+    if study.search.covered < study.search.combinations:
         yield line(search_coverage(study), "yellow")
     yield BLANK_LINE
 

@@ -110,7 +110,7 @@ class _Geometry:
         tail, tip = self.point(mover, play.origin), self.point(mover, play.target)
         span = tip - tail or 1
         # Clockwise moves bow inwards, clear of the numbers.
-        bend = (tail + tip) / 2 + span / abs(span) * 1j * (22 + abs(span) / 4)
+        bend = (tail + tip) / 2 + span / abs(span) * 1j * (30 + abs(span) / 6)
         tail += (bend - tail) / abs(bend - tail) * self.radius
         end = tip + (bend - tip) / abs(bend - tip) * (self.radius + 5)
         path = f'd="M{_xy(tail)}Q{_xy(bend)} {_xy(end)}"'

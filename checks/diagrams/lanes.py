@@ -44,10 +44,15 @@ class ReadingSpace:
         variables = self.logic.manager.num_vars()
         return (combinations & self.every).sat_count(variables) >> variables - self._variables
 
+    def near(self, base: Readings, most_changes: int) -> Diagram:
+        return self.every & ~self.logic.at_least(self._changed(base), most_changes + 1)[-1]
+
+    def _changed(self, base: Readings) -> list[Diagram]:
+        return [~cases[base[question]] for question, cases in self._is.items()]
+
     def smallest_changes(self, combinations: Diagram, base: Readings) -> list[dict[str, str]]:
         """The sets of changes to `base` that land in the set and have no subset that does."""
-        found, left = [], combinations & self.every
-        changed = [~cases[base[question]] for question, cases in self._is.items()]
+        found, left, changed = [], combinations & self.every, self._changed(base)
         for too_many in self.logic.at_least(changed, len(changed) + 1)[1:]:
             while (chosen := left & ~too_many).satisfiable():
                 changes = {}

@@ -58,6 +58,12 @@ function warning(danger, number, chosen) {
   return [line];
 }
 
+function beyondTheSearch(chosen) {
+  const changes = Object.entries(chosen).filter(([question, one]) => state.inForce[question] !== one);
+  if (state.mostChanges === null || changes.length <= state.mostChanges) return [];
+  return ["These picks go beyond the combinations that were searched; run verify on your decisions."];
+}
+
 function update() {
   const chosen = picks();
   const lines = Object.entries(chosen).map(([question, one]) => `${question} = "${one}"\n`);
@@ -65,6 +71,7 @@ function update() {
   document.getElementById("tally").textContent = `${lines.length} of ${all("fieldset").length} decided`;
   document.getElementById("warnings").replaceChildren(
     ...state.dangers.flatMap((danger, index) => warning(danger, index + 1, chosen)),
+    ...beyondTheSearch(chosen),
   );
   for (const fieldset of all("fieldset")) {
     fieldset.querySelector(".undo").hidden = !(fieldset.dataset.question in chosen);
