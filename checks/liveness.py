@@ -108,7 +108,8 @@ def argue_liveness(game: Game, clock: Clock, megabytes: int, seed: int) -> dict[
 
 def decide_can_finish(game: Game) -> Finding:
     """The same for one property, with an exact search to fall back on for two players."""
-    finding = decide_liveness(game)["can-finish"]
+    dead_lane = Traps(game, DEFAULT_TIMEOUT).dead_lane().get("can-finish")
+    finding = dead_lane or decide_liveness(game)["can-finish"]
     if finding.verdict == "unknown" and game.board.players == 2:
         return explore_symbolically(game, Limits(DEFAULT_TIMEOUT)).properties["can-finish"]
     return finding

@@ -128,7 +128,7 @@ class Traps:
     ) -> Replay | None:
         """A game that ends in one of the targets, or failing that, in any such trap."""
         for target in targets:
-            if replay := self._routes.find(target, attempts=2):
+            if replay := self._routes.find(target):
                 return replay
         for seed in range(_GAMES_TO_TRY):
             replay = wander(self.game, Random(seed), _POPS_A_GAME, is_trap)
