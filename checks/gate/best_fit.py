@@ -8,10 +8,9 @@ from popcheck.checks.gate.cases import Case, Referee
 from popcheck.checks.gate.inference import Inference
 from popcheck.model import QUESTIONS
 
-_SAMPLE = 16
+_SAMPLE, _KINDS_SAMPLE = 10, 60
 # A house rule is named only if it explains several times more than it contradicts.
 _HOUSE_RULE_ODDS, _HOUSE_RULE_SUPPORT = 4, 3
-_HOUSE_RULE_SHARE = 0.5
 
 
 def refit(inference: Inference) -> bool:
@@ -31,11 +30,14 @@ def refit(inference: Inference) -> bool:
 
 def _drop_if_part_of_a_fault(inference: Inference, question: str) -> None:
     """An engine that never captures has a fault, and not safe starts and a fault besides."""
+    if not inference.misfits:
+        return
     referee = inference.referee
     without = referee.changed({question: inference.defaults[question]})
     misfits = [case for case in inference.cases if not without.fits(case)]
-    kinds = by_kind(without, misfits).values()
-    if not any(sum(map(referee.fits, cases)) > _HOUSE_RULE_SHARE * len(cases) for cases in kinds):
+    mended = by_kind(without, [case for case in misfits if referee.fits(case)], _KINDS_SAMPLE)
+    chief = max(mended, key=lambda kind: len(mended[kind]), default=None)
+    if chief is None or chief in by_kind(referee, inference.misfits, _KINDS_SAMPLE):
         inference.referee, inference.misfits = without, misfits
 
 

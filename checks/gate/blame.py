@@ -9,14 +9,13 @@ from popcheck.model import YARD, Explanation, Game, Play, Position
 from popcheck.model.notation import write_progress
 from popcheck.spec.catalogue import catalogue
 
-_MOST_BLAMED = 300
 _TURN_RULES = ("repop", "retry", "forfeit", "bonus-declined", "bonus", "capture-bonus", "owed-pop")
 
 
-def by_kind(referee: Referee, misfits: Sequence[Case]) -> dict[str, list[Case]]:
+def by_kind(referee: Referee, misfits: Sequence[Case], most: int) -> dict[str, list[Case]]:
     """Wrong answers by their kind: all of a few, or an even sample of many."""
     kinds: dict[str, list[Case]] = defaultdict(list)
-    for case in misfits[:: 1 + len(misfits) // _MOST_BLAMED]:
+    for case in misfits[:: 1 + len(misfits) // most]:
         if referee.is_live(case):
             kinds[blame_for(referee, case).kind].append(case)
     return kinds

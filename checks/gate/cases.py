@@ -4,6 +4,7 @@ Only what a player can see is compared. What a reading remembers within a turn i
 from the earlier steps of that turn, so an engine may keep it however it likes.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from popcheck.model.position import BLANK
 from popcheck.model.staging import MEMORY_READINGS
 
 # Most rival readings are refuted within a few cases, sooner than their rules would compile.
-_CALLS_BEFORE_COMPILING = 40
+_CALLS_BEFORE_COMPILING = 12
 
 
 @dataclass(slots=True, eq=False)
@@ -50,9 +51,9 @@ class Referee:
     def __init__(self, readings: Readings, complete: bool) -> None:
         self.readings, self.complete = readings, complete
         self._remembers = any(readings[q] == reading for q, reading in MEMORY_READINGS.values())
-        self._games: dict[Board, Game] = {}
+        self._games: dict[tuple[Board, int], Game] = {}
         self._memories: dict[Case, list[Memory]] = {}
-        self._calls = 0
+        self._calls: Counter[tuple[Board, int]] = Counter()
 
     def changed(self, changes: dict[str, str]) -> "Referee":
         return Referee(self.readings.replace(changes), self.complete)
@@ -107,10 +108,11 @@ class Referee:
         return any(map(expected.__contains__, case.answer))
 
     def _successors(self, board: Board, position: Position, pop: int) -> Collection[Position]:
-        if self._calls < _CALLS_BEFORE_COMPILING:
-            self._calls += 1
-            return {play.outcome for play in explain(board, self.readings, position, pop).plays}
-        game = self._games.get(board)
+        mover = board, position.turn
+        game = self._games.get(mover)
         if game is None:
-            game = self._games[board] = game_on(board, self.readings)
+            self._calls[mover] += 1
+            if self._calls[mover] <= _CALLS_BEFORE_COMPILING:
+                return {play.outcome for play in explain(board, self.readings, position, pop).plays}
+            game = self._games[mover] = game_on(board, self.readings)
         return game.successors(position, pop)

@@ -1,6 +1,7 @@
 """From many wrong answers to a few failures, each with the fewest pieces that show it."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import combinations, islice
 
 from popcheck.checks.gate.blame import blame_for, by_kind
@@ -14,7 +15,9 @@ from popcheck.checks.gate.via import write_via
 from popcheck.model import YARD, Game, Position, Step
 from popcheck.model.position import BLANK
 
+_MOST_BLAMED = 200
 _STARTING_POINTS = 3
+_SUSPECTS_PER_KIND = 4
 _MOST_SUBSETS = 200
 _CONFLICTS_TO_CHOOSE_FROM = 30
 
@@ -51,11 +54,28 @@ class Diagnosis:
         return Failure(found, exhibit_of(right, case), (question, reading))
 
     def _faults(self) -> Iterator[Failure]:
-        kinds = by_kind(self._fit, self._inference.misfits)
-        for kind, cases in sorted(kinds.items(), key=lambda item: -len(item[1])):
-            case = self._clearest(kind, cases)
-            found, exhibit = blame_for(self._fit, case), exhibit_of(self._fit, case)
-            yield Failure(found, exhibit, conflict=self._conflict(case))
+        """Answers that no fair reading excuses; failing those, one that contradicts another.
+
+        A fault can mislead the best fit, and then right answers are among its misfits too.
+        """
+        fit, can_excuse = self._fit, cache(self._inference.can_excuse)
+        found = by_kind(fit, self._inference.misfits, _MOST_BLAMED)
+        kinds = dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+        def is_inexcusable(case: Case) -> bool:
+            return not fit.fits(case) and not can_excuse(case)
+
+        certain: dict[str, Case] = {}
+        for cases in kinds.values():
+            if sure := list(islice(filter(is_inexcusable, _suspects(cases)), _STARTING_POINTS)):
+                case = self._smallest(sure, is_inexcusable)
+                kind = blame_for(fit, case).kind
+                certain[kind] = min(certain.get(kind, case), case, key=simplicity)
+        for case in certain.values():
+            yield Failure(blame_for(fit, case), exhibit_of(fit, case))
+        if kinds and not certain:
+            case = self._clearest(*next(iter(kinds.items())))
+            yield Failure(blame_for(fit, case), exhibit_of(fit, case), None, self._conflict(case))
 
     def _clearest(self, kind: str, cases: list[Case]) -> Case:
         """A fault can mislead the inference, so prefer a case that does not lean on it."""
@@ -119,6 +139,12 @@ class Diagnosis:
         except EngineError:
             self._driver = None
         return None
+
+
+def _suspects(cases: list[Case]) -> list[Case]:
+    """The simplest cases, the first, and a few from all over."""
+    simplest = sorted(cases, key=simplicity)[:_STARTING_POINTS]
+    return list(dict.fromkeys(simplest + cases[:: 1 + len(cases) // _SUSPECTS_PER_KIND]))
 
 
 def _with_pieces(position: Position, amount: int) -> Iterator[Position]:

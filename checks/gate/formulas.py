@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from popcheck.checks.gate.cases import Case
-from popcheck.model import QUESTIONS, Memory, Position, rules, staging
+from popcheck.model import Memory, Position, rules, staging
+from popcheck.model.readings import Choices
 from popcheck.model.scene import Option, Ruling, Scene
 from popcheck.model.terms import Bool, Num, all_of, any_of, count, iff, implies, no, number
 
@@ -43,8 +44,8 @@ def _leads_to(scene: Scene, option: Option, turn: int, outcome: Position) -> Boo
     return all_of(option.enabled, sequel, *(_same_pieces(mine, theirs) for mine, theirs in pairs))
 
 
-def explains(case: Case, complete: bool, name: str) -> Bool:
-    """The condition on the readings under which this answer is right.
+def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
+    """The condition on the readings, among `choices`, under which this answer is right.
 
     The memory after each earlier step of the turn is an unknown that starts with `name`.
     """
@@ -52,7 +53,7 @@ def explains(case: Case, complete: bool, name: str) -> Bool:
     while earlier := trail[-1].earlier_in_turn:
         trail.append(earlier)
     turn = case.position.turn
-    table = staging.table_for(case.board, QUESTIONS, turn)
+    table = staging.table_for(case.board, choices, turn)
 
     def options_at(step: Case, memory: Sequence[Num]) -> tuple[Scene, tuple[Option, ...]]:
         own, *rivals = staging.from_turn(step.position.pieces, turn)

@@ -107,6 +107,15 @@ class Inference:
                 others.append(no(readings_are(found.readings)))
                 yield found.readings
 
+    def can_excuse(self, case: Case) -> bool:
+        """Whether this answer, taken alone, is right under some allowed or followed readings."""
+        followed = self.referee.readings
+        choices = {
+            q: tuple(dict.fromkeys((*among, followed[q]))) for q, among in self.allowed.items()
+        }
+        condition = explains(case, choices, self.referee.complete, "memory")
+        return Solver(readings_within(choices), condition).solve() is not None
+
     @cached_property
     def _solver(self) -> Solver:
         return Solver(readings_within(QUESTIONS))
@@ -117,7 +126,7 @@ class Inference:
 
     def _learn(self, case: Case) -> None:
         self._lessons += 1
-        self._solver.add(explains(case, self.referee.complete, f"memory{self._lessons}"))
+        self._solver.add(explains(case, QUESTIONS, self.referee.complete, f"memory{self._lessons}"))
 
     def _survives(self, rival: Referee) -> bool:
         cases = iter(self.cases)

@@ -15,7 +15,7 @@ from popcheck.model.board import FACES, SEATS
 
 ALL_POPS = tuple(FACES)
 _MOST_LANES = 32
-_GUESSES_PER_SKETCH, _GUESSES_IN_HASTE = 80, 20
+_GUESSES_TO_BEGIN, _GUESSES_PER_SKETCH, _GUESSES_IN_HASTE = 10_000, 80, 20
 
 
 class Sketch(NamedTuple):
@@ -46,15 +46,16 @@ class Sweep:
             if max(len(sketch.own), len(sketch.theirs)) <= chair.pieces
         ]
         self._random.shuffle(self.sketches)
-        self._last_patient_guess = self._rewinder.guesses + _GUESSES_PER_SKETCH * len(self.sketches)
+        self._patience = _GUESSES_TO_BEGIN
 
     def stage(self, sketch: Sketch) -> Position | None:
         """A position with these pieces that is proved reachable, if one turns up."""
         if sketch not in self._staged:
             # Under some readings few sketches can be staged, and trying hard would take minutes.
-            most = _GUESSES_IN_HASTE if self._rewinder.guesses > self._last_patient_guess else None
+            most, before = None if self._patience > 0 else _GUESSES_IN_HASTE, self._rewinder.guesses
             proved = (p for p in self._dressed(sketch) if self._rewinder.reaches(p, most))
             self._staged[sketch] = next(proved, None)
+            self._patience += _GUESSES_PER_SKETCH - (self._rewinder.guesses - before)
         return self._staged[sketch]
 
     def _dressed(self, sketch: Sketch) -> Iterator[Position]:
