@@ -225,7 +225,7 @@ def _hunt(
             run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
         found |= {name: _shortest(games, name) for name, games in faults.games.items()}
         tally.disagreement = faults.disagreement
-        if not faults.games:
+        if not faults.games or len(found) == len(watched):
             break
     return found
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from popcheck.model import YARD, movement, rules
+from popcheck.model.explanation import violations
 from popcheck.model.scene import MOVER
 from popcheck.model.terms import all_of, any_of, no, pick
 from popcheck.spec import load_ruleset
@@ -27,6 +28,23 @@ def settled(subject, *still_open):
         for question, answer in subject.ruleset.answers.items()
     }
     return replace(subject, ruleset=replace(subject.ruleset, answers=answers))
+
+
+def small(*still_open, name="trouble", **changes):
+    return settled(
+        subject_for(name, **{"track": 12, "lane": 3, "pieces": 2} | changes), *still_open
+    )
+
+
+def refuting_game(finding, name):
+    """The finding's replay, once it is seen to be legal and to end in a step that breaks `name`."""
+    assert finding.verdict == "refuted", finding.note
+    replay = finding.counterexample.replay
+    game = replay.game
+    assert replay.is_legal()
+    broken = [violations(game.board, game.readings, *step).get(name) for step in replay.steps]
+    assert broken == [None] * (len(broken) - 1) + [replay.end]
+    return replay
 
 
 def everywhere(_table):

@@ -1,5 +1,7 @@
 """The prover and the fuzzer both refute broken rules, with a game that replays."""
 
+from unittest.mock import patch
+
 import pytest
 from broken_rules import (
     FAULTS,
@@ -7,14 +9,13 @@ from broken_rules import (
     LONG_TRACK,
     for_the_last_seat,
     on_a_long_track,
-    settled,
-    subject_for,
+    refuting_game,
+    small,
     with_four_players,
 )
 
 from popcheck.checks.fuzz import fuzz
 from popcheck.checks.prove import Prover
-from popcheck.model.explanation import violations
 from popcheck.model.properties import INVARIANTS
 
 ONE_FOR_EACH_INVARIANT = [
@@ -25,27 +26,17 @@ ONE_FOR_EACH_INVARIANT = [
 ]
 
 
-def small(**changes):
-    return settled(subject_for("trouble", **{"track": 12, "lane": 3, "pieces": 2} | changes))
-
-
 def by_proof(subject, name):
     return Prover(subject).in_force(name)
 
 
 def by_fuzzing(subject, name):
-    return fuzz(subject, examples=60, seed=0).properties[name]
-
-
-def refuting_game(finding, name):
-    """The finding's replay, once it is seen to be legal and to end in a step that breaks `name`."""
-    assert finding.verdict == "refuted", finding.note
-    replay = finding.counterexample.replay
-    game = replay.game
-    assert replay.is_legal()
-    broken = [violations(game.board, game.readings, *step).get(name) for step in replay.steps]
-    assert broken == [None] * (len(broken) - 1) + [replay.end]
-    return replay
+    # Watching one invariant lets the run stop at its first refutation.
+    with (
+        patch("popcheck.checks.fuzz.INVARIANTS", [name]),
+        patch("popcheck.checks.fuzz._SHRINKING_RUNS", 3),
+    ):
+        return fuzz(subject, examples=60, seed=0).properties[name]
 
 
 checks = pytest.mark.parametrize("check", [by_proof, by_fuzzing])
