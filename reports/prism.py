@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from popcheck.model import YARD, Game, Memory, movement, rules, staging
 from popcheck.model.board import FACES
-from popcheck.model.program import Syntax, as_source, flatten, infix
+from popcheck.model.program import Syntax, infix
 from popcheck.model.properties import INVARIANTS
 from popcheck.model.readings import only
 from popcheck.model.scene import Option, Piece, Scene
 from popcheck.model.terms import Bool, Num, Term, all_of, any_of, no, number, pick, total
-from popcheck.reports.exports import EXPRESSIONS, comments, constant, heading
+from popcheck.reports.exports import EXPRESSIONS, comments, heading, spelt_out
 from popcheck.spec.subject import Subject
 
 _PRISM: Syntax = {
@@ -24,11 +24,13 @@ _PRISM: Syntax = {
     "or": infix("|"),
     "pick": lambda operands: "({} ? {} : {})".format(*operands),
 }
+_LONGEST_INLINE = 300
 _GUIDE = """\
 pP_N counts player P's pieces at progress N, and pP_yard those that wait.
 Each command is one pop and one thing done with it. The states labelled "live" are the live
 states of `verify explore`; the others are finished games and one set-up state.
-Pops are free choices, unless fair_die is true, which adds a state for each pop.
+Pops are free choices. "always_ends" needs fair_die = true, which adds a state for each pop.
+"everyone_can_win" implies no-doomed-player, and "fits" says that no count leaves its range.
 
   sed -n 's|^// property ||p' game.prism > game.props
   storm --prism game.prism --prop game.props --engine dd
@@ -36,6 +38,7 @@ Pops are free choices, unless fair_die is true, which adds a state for each pop.
 
 
 class _Command(NamedTuple):
+    action: str
     turn: int
     pop: int
     guard: Bool
@@ -44,6 +47,13 @@ class _Command(NamedTuple):
 
 def _name(player: int, progress: int) -> str:
     return f"p{player}_{'yard' if progress == YARD else progress}"
+
+
+def _action(scene: Scene, option: Option, turn: int, pop: int) -> str:
+    """Unnamed commands would make Storm's symbolic engine many times slower."""
+    if option.played is None:
+        return f"pop{pop}_p{turn}_stays"
+    return f"pop{pop}_{_name(turn, staging.known(scene.own[option.played].progress))}"
 
 
 def _cases(value: Num) -> Iterator[tuple[int, Bool]]:
@@ -105,7 +115,8 @@ class _Writer:
         for pop in FACES:
             for option in rules.rule_on(scene, pop).options:
                 updates, fits = self._updates(scene, option, turn)
-                self.commands.append(_Command(turn, pop, option.enabled, updates))
+                action = _action(scene, option, turn, pop)
+                self.commands.append(_Command(action, turn, pop, option.enabled, updates))
                 wrong = {n: no(i.of_step(scene, option, pop)) for n, i in INVARIANTS.items()}
                 facts = {**wrong, "overfull": no(fits), "turn_can_end": no(option.again)}
                 for name, fact in facts.items():
@@ -124,18 +135,19 @@ class _Writer:
         updates: dict[str, Num] = {}
         arrivals = []
 
-        def shift(piece: Piece, progress: int, amount: Num) -> str:
+        def held(piece: Piece, progress: int) -> tuple[str, Num]:
             name = _name(players[piece.owner], progress)
-            updates[name] = updates.get(name, number(name)) + amount
-            return name
+            return name, updates.get(name, number(name))
 
-        for index, (before, after) in enumerate(zip(scene.pieces, option.pieces, strict=True)):
+        for before, after in zip(scene.pieces, option.pieces, strict=True):
             origin = staging.known(before.progress)
             for target, when in _cases(after.progress):
                 if target != origin:
-                    moves = all_of(when, index == option.played or before.present)
-                    shift(before, origin, pick(moves, -1, 0))
-                    arrivals.append(shift(after, target, pick(moves, 1, 0)))
+                    # A piece is captured only where it is present, and is played only if it is.
+                    moves = pick(when, 1, 0)
+                    (source, left), (goal, there) = held(before, origin), held(after, target)
+                    updates |= {source: left - moves, goal: there + moves}
+                    arrivals.append(goal)
         memory = dict(zip(Memory._fields, option.memory, strict=True))
         updates |= {name: memory[name] for name in self.memory}
         room = self.room | self.memory
@@ -148,10 +160,10 @@ class _Writer:
     def text(self) -> Iterator[str]:
         roots = [root for c in self.commands for root in (c.guard, *c.updates.values())]
         roots += [any_of(*cases) for cases in self.labels.values()]
-        definitions, outputs = as_source(flatten(roots), _PRISM, constant)
+        formulas, outputs = spelt_out(roots, _PRISM, _LONGEST_INLINE)
         texts, set_up = iter(outputs), len(self.players)
         yield from ("mdp", "", "const bool fair_die = false;", "")
-        yield from (f"formula {name} = {text};" for name, text, _ in definitions)
+        yield from (f"formula {name} = {text};" for name, text in formulas.items())
         yield from ("", "module game", f"  turn : [0..{set_up}] init {set_up};")
         for name, most in ({"won": 1, "pop": len(FACES)} | self.memory | self.room).items():
             yield f"  {name} : [0..{most}] init {most if name.endswith('yard') else 0};"
@@ -160,10 +172,10 @@ class _Writer:
         yield "  [] won=1 -> true;"
         faces = " + ".join(f"1/{len(FACES)}:(pop'={pop})" for pop in FACES)
         yield f"  [] fair_die & turn<{set_up} & won=0 & pop=0 -> {faces};"
-        for turn, pop, _, updates in self.commands:
+        for action, turn, pop, _, updates in self.commands:
             guard = f"turn={turn} & won=0 & (!fair_die | pop={pop}) & {next(texts)}"
             effects = " & ".join(f"({name}'={next(texts)})" for name in updates)
-            yield f"  [] {guard} -> {effects} & (pop'=0);"
+            yield f"  [{action}] {guard} -> {effects} & (pop'=0);"
         yield from ("endmodule", "")
         yield f'label "live" = turn<{set_up} & won=0 & pop=0;'
         yield 'label "over" = won=1;'

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from popcheck.model import YARD, Game, Memory, rules, staging
 from popcheck.model.board import FACES
-from popcheck.model.program import Ref, Syntax, as_source, flatten, infix
+from popcheck.model.program import Syntax, as_source, flatten, infix
 from popcheck.model.properties import INVARIANTS
 from popcheck.model.readings import only
 from popcheck.model.scene import Option, Scene
-from popcheck.model.terms import Bool, Num, any_of, pick
-from popcheck.reports.exports import EXPRESSIONS, comments, constant, heading
+from popcheck.model.terms import Num, any_of, pick
+from popcheck.reports.exports import EXPRESSIONS, comments, constant, heading, spelt_out
 from popcheck.spec.subject import Subject
 
 _PROMELA: Syntax = {
@@ -22,15 +22,15 @@ _PROMELA: Syntax = {
     "or": infix("||"),
     "pick": lambda operands: "({} -> {} : {})".format(*operands),
 }
-# In operations. Spin copies each guard into buffers of a fixed size.
-_LONGEST_GUARD = 600
+# Spin copies each guard into buffers of a fixed size.
+_LONGEST_GUARD = 30_000
 _GUIDE = """\
 pP_I is the progress of player P's piece I, in rising order; -1 is the yard.
 Each d_step is one pop and one thing done with it. A win leads back to the set-up state,
 so Spin stores one state more than `verify explore` has live states.
 The four invariants are assertions; -DCOUNT_ONLY leaves them out.
 
-  spin -a game.pml && cc -O2 -DSAFETY -DNOREDUCE -o pan pan.c && ./pan -m10000000
+  spin -a game.pml && cc -O2 -DSAFETY -DNOREDUCE -DNOCOMP -o pan pan.c && ./pan -m10000000
 """
 
 
@@ -75,12 +75,12 @@ class _Writer:
                 played = "no piece" if option.played is None else self.pieces[turn][option.played]
                 yield f"  // player {turn} pops {pop} and moves {played}"
                 body = [*self._assertions(scene, option, pop), *self._effects(scene, option, turn)]
-                guard = _in_one_piece(option.enabled)
-                if guard is None:
+                too_long, (guard,) = spelt_out([option.enabled], _PROMELA, _LONGEST_GUARD)
+                if too_long:
                     # Tested inside, a step that is not enabled leads to the state that it left.
-                    test = self._assign({"enabled": option.enabled})
-                    body = [*test, "if :: enabled ->", *body, ":: else fi;"]
-                yield f"  :: d_step {{ turn == {turn} && {guard or 'true'} ->"
+                    test = self._assign({"allowed": option.enabled})
+                    guard, body = "true", [*test, "if :: allowed ->", *body, ":: else fi;"]
+                yield f"  :: d_step {{ turn == {turn} && {guard} ->"
                 yield from (line if line.startswith("#") else f"    {line}" for line in body)
                 yield "    skip }"
 
@@ -117,18 +117,6 @@ class _Writer:
             *(f"sort{player}();" for player in touched),
             "if :: won -> new_game() :: else fi;",
         ]
-
-
-def _in_one_piece(condition: Bool) -> str | None:
-    """The condition as one expression, unless that is too long."""
-    program, sizes, texts = flatten([condition]), list[int](), list[str]()
-    for line in program.instructions:
-        sizes.append(1 + sum(sizes[o.line] for o in line.operands if isinstance(o, Ref)))
-        if sizes[-1] > _LONGEST_GUARD:
-            return None
-        operands = [texts[o.line] if isinstance(o, Ref) else constant(o) for o in line.operands]
-        texts.append(line.name or _PROMELA[line.op](operands))
-    return texts[-1] if texts else "true"
 
 
 def as_promela(subject: Subject) -> str:

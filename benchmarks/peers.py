@@ -1,0 +1,193 @@
+"""`verify explore` beside Spin and Storm, on the two-player `fundex` game at growing sizes.
+
+    python benchmarks/peers.py [--timeout SECONDS] [--boards N]
+
+Each cell is one run in a process of its own: wall time and peak resident memory. popcheck counts
+and decides all seven properties, start-up included. The peers get the file that `verify export`
+writes, and writing and compiling it are not charged to them. Spin and Storm's sparse engine only
+count. Storm's symbolic engine is timed once it has counted, and again once it has decided the
+properties. A peer is stopped at the time-out or at 4 GB, and then skips the larger boards.
+Counts must agree. Exits with 1 if a target is missed. Needs Linux or macOS, spin, cc and stormpy.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+VERIFY = [sys.executable, "-m", "popcheck.cli"]
+BOARDS = [(8, 3), (12, 3), (16, 3), (16, 4), (28, 4)]
+"""Track, and lane cells, which are as many as the pieces."""
+PEER_MEGABYTES, OUR_MEGABYTES, TARGET_RATIO = 4096, 1024, 100
+SYLVAN_MEGABYTES = 2048
+SPIN_FLAGS = ["-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK", "-DNOCOMP"]
+OURS, SPIN, SPARSE = "popcheck", "Spin, count", "Storm sparse, count"
+SYMBOLIC, DECIDING = "Storm symbolic, count", "Storm symbolic, properties too"
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+    stopped: str
+    """The limit that ended it, if one did."""
+
+    def __str__(self):
+        return self.stopped or f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def in_megabytes(usage):
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def measure(command, timeout):
+    started, ended, stopped = time.perf_counter(), threading.Event(), []
+
+    def watch(process):
+        with suppress(psutil.NoSuchProcess):
+            while not stopped and not ended.wait(0.2):
+                if psutil.Process(process.pid).memory_info().rss > PEER_MEGABYTES * 2**20:
+                    stopped.append(f"over 4 GB after {time.perf_counter() - started:.0f} s")
+                elif time.perf_counter() - started > timeout:
+                    stopped.append(f"over {timeout:g} s")
+            if stopped:
+                psutil.Process(process.pid).kill()
+
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        threading.Thread(target=watch, args=[process], daemon=True).start()
+        output = process.stdout.read()
+        ended.set()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status and not stopped:
+        sys.exit(f"{' '.join(command)} failed:\n{output}")
+    return Run(time.perf_counter() - started, in_megabytes(usage), output, "".join(stopped))
+
+
+def export(flags, language):
+    command = [*VERIFY, "export", *flags, "--format", language, "--out", f"game.{language}"]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+def require_count(run, pattern, expected):
+    found = re.search(pattern, run.output)
+    if (found or not run.stopped) and not (found and int(found[1]) == expected):
+        sys.exit(f"expected {expected:,} states, but the peer said:\n{run.output}")
+
+
+def run_spin(flags, states, timeout):
+    export(flags, "promela")
+    subprocess.run(["spin", "-DCOUNT_ONLY", "-a", "game.promela"], check=True, capture_output=True)
+    subprocess.run(["cc", *SPIN_FLAGS, "-o", "pan", "pan.c"], check=True)
+    depth, slots = states // 3 + 10_000, min(states.bit_length() + 2, 26)
+    run = measure(["./pan", "-n", f"-m{min(depth, 15_000_000)}", f"-w{slots}"], timeout)
+    require_count(run, r"(\d+) states, stored", states + 1)
+    return {SPIN: run}
+
+
+def run_storm(engine, flags, states, timeout):
+    export(flags, "prism")
+    command = [sys.executable, __file__, "--storm", engine, str(time.time())]
+    run = measure(command, timeout)
+    require_count(run, r"live (\d+)", states)
+    if "False" in run.output:
+        sys.exit(f"Storm refutes a property:\n{run.output}")
+    counted = run
+    if found := re.search(r"after (\S+) s in (\S+) MB", run.output):
+        counted = Run(float(found[1]), float(found[2]), run.output, "")
+    return {SPARSE: counted} if engine == "sparse" else {SYMBOLIC: counted, DECIDING: run}
+
+
+def storm_itself(engine, started):
+    """The child process."""
+    import resource
+
+    import stormpy
+
+    program = stormpy.parse_prism_program("game.prism").substitute_formulas()
+    environment = stormpy.Environment()
+    environment.dd().sylvan().maximal_memory = SYLVAN_MEGABYTES
+    if engine == "sparse":
+        # Given a property, Storm evaluates only the labels in it.
+        model = stormpy.build_model(program, stormpy.parse_property('Pmax=? [ X "live" ]'))
+    else:
+        model = stormpy.build_symbolic_model(program, environment=environment)
+
+    def states_where(formula):
+        claim = stormpy.parse_property(formula, program)
+        return stormpy.model_checking(model, claim, environment=environment)
+
+    live, usage = states_where('"live"').count(), resource.getrusage(resource.RUSAGE_SELF)
+    print(f"live {live} after {time.time() - started} s in {in_megabytes(usage)} MB", flush=True)
+    claims = re.findall(r'// property "(\w+)": (.*);', Path("game.prism").read_text("utf-8"))
+    for name, formula in claims if engine == "symbolic" else ():
+        if name != "always_ends":
+            print(name, stormpy.filter_initial_states(states_where(formula), model).forall_true())
+
+
+def targets(rows):
+    """Each claim in words, with whether it is met. A peer that was stopped counts as done."""
+    if (28, 4) in rows and SPIN in rows[16, 3]:
+        full, spin = rows[28, 4][OURS], rows[16, 3][SPIN]
+        claim = f"28+4 ({full}) is quicker than Spin on 16+3 ({spin}), in under 1 GB"
+        yield claim, full.seconds < spin.seconds and full.megabytes < OUR_MEGABYTES
+    for peer, run in rows.get((16, 4), {}).items():
+        if peer != OURS:
+            ratio = run.seconds / rows[16, 4][OURS].seconds
+            figure = f"{'over ' * bool(run.stopped)}{ratio:,.0f} times"
+            yield (
+                f"16+4 is {TARGET_RATIO} times quicker than {peer}: {figure}",
+                ratio >= TARGET_RATIO,
+            )
+
+
+def main(boards, timeout):
+    columns = (OURS, SPIN, SPARSE, SYMBOLIC, DECIDING)
+    peers = {
+        SPIN: run_spin,
+        SPARSE: lambda *arguments: run_storm("sparse", *arguments),
+        SYMBOLIC: lambda *arguments: run_storm("symbolic", *arguments),
+    }
+    print(f"| board | live states | {' | '.join(columns)} |\n| --- |{' ---: |' * 6}")
+    rows = {}
+    for track, lane in boards:
+        flags = (
+            f"--ruleset fundex --players 2 --track {track} --lane {lane} --pieces {lane}".split()
+        )
+        ours = measure([*VERIFY, "explore", *flags, "--backend", "symbolic", "--json"], 300)
+        states = json.loads(ours.output)["live_states"]
+        rows[track, lane] = row = {OURS: ours}
+        for name, run in list(peers.items()):
+            row |= run(flags, states, timeout)
+            if row[name].stopped:
+                del peers[name]
+        cells = " | ".join(str(row.get(column, "not run")) for column in columns)
+        print(f"| {track}+{lane}, {lane} pieces | {states:,} | {cells} |", flush=True)
+    results = dict(targets(rows))
+    print("", *(f"- {'Met' if met else 'MISSED'}: {c}" for c, met in results.items()), sep="\n")
+    return int(not all(results.values()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--timeout", type=float, default=90, help="seconds for a peer's run")
+    parser.add_argument("--boards", type=int, default=len(BOARDS), help="only the N smallest")
+    parser.add_argument("--storm", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.storm:
+        storm_itself(options.storm[0], float(options.storm[1]))
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            sys.exit(main(BOARDS[: options.boards], options.timeout))
