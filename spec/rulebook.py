@@ -14,11 +14,13 @@ from popcheck.spec import files
 from popcheck.spec.ruleset import Clause, Ruleset
 
 BACK_MATTER = "(back matter)"
+MAX_SENTENCES = 5000
 _COPYRIGHT = re.compile(r"©|\([cC]\)\s*\d{4}|\bCopyright\s+\d{4}")
 _SENTENCE_END = re.compile(
     r"""(?i)(?:(?<=[.!?])|(?<=[.!?]["'\u201d\u2019)*]))(?<!\be\.g\.)(?<!\bi\.e\.) """
 )
 _WORD, _LETTER = re.compile(r"[^\W_]+"), re.compile(r"[^\W\d_]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _HEADING_WORDS = 24
 
 
@@ -97,7 +99,7 @@ def _find_headings(text: str, headings: Iterable[str]) -> list[tuple[int, int, s
 
 def split_sentences(text: str, headings: Iterable[str]) -> list[Sentence]:
     """The sentences of a text whose sections have these headings."""
-    text = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFC", text))
+    text = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text)))
     sections, name, start = [], "", 0
     for begins, ends, heading in _find_headings(text, headings):
         sections.append((name, text[start:begins]))
@@ -120,6 +122,8 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
     sentences = split_sentences(files.read_text(path), headings)
     if not sentences:
         raise InputError(f"{path}: there is no text in it")
+    if len(sentences) > MAX_SENTENCES:
+        raise InputError(f"{path}: more than the limit of {MAX_SENTENCES:,} sentences")
     placed = [clause for clause in ruleset.clauses if clause.sentence or clause.fingerprint]
     matched = _by_fingerprint(placed, sentences)
     matched |= _by_position(placed, sentences, matched)

@@ -158,6 +158,10 @@ def _unknown_key(model: type[Strict], key: Key) -> str:
                 return f"unknown key here. A question belongs under [{table}]."
     if name in model.model_fields:
         return "unknown key here. It belongs at the top, before any [table]."
+    if len(key) == 1 and name in ("ruleset", "decisions") and model is RulesetFile:
+        return "unknown key in a ruleset. Is this a decisions file? Give it with --decisions."
+    if len(key) == 1 and name in RulesetFile.model_fields:
+        return f"unknown key here. Is this a ruleset? Valid: {', '.join(valid)}."
     return f"unknown key. {nearest_hint(name, valid)}"
 
 

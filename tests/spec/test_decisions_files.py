@@ -61,6 +61,13 @@ def test_a_faulty_file_is_refused_and_never_overwritten(text, message, tmp_path)
     assert path.read_text() == text
 
 
+def test_a_file_of_the_other_kind_is_recognised():
+    with pytest.raises(InputError, match="Is this a decisions file"):
+        load_ruleset(DECISIONS)
+    with pytest.raises(InputError, match="Is this a ruleset"):
+        load_decisions(RULESET, SNAILS)
+
+
 def test_a_wrong_pick_changes_nothing(tmp_path):
     path = tmp_path / "new" / "decisions.toml"
     assert save_decisions(path, FUNDEX, {"Lane Jump": "BARRED"}) == {"lane-jump": "barred"}

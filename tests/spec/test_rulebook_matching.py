@@ -11,7 +11,7 @@ from saved_files import RULEBOOK, RULESET, SAVED_AS, resaved, written
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
 from popcheck.spec import Clause, load_ruleset
-from popcheck.spec.rulebook import Sentence, match_rulebook, split_sentences
+from popcheck.spec.rulebook import MAX_SENTENCES, Sentence, match_rulebook, split_sentences
 
 SNAILS, TEXT = load_ruleset(RULESET), RULEBOOK.read_text(encoding="utf-8")
 HEADINGS = "Getting ready|Crawling|The lettuce patch"
@@ -55,6 +55,7 @@ RETYPED = {
     "no-break spaces": lambda text: text.replace(" ", "\u00a0"),
     "a word broken at a line's end": lambda text: text.replace("flowerpot", "flower-\npot"),
     "full stops on their own lines": lambda text: text.replace(". W", "\n.\nW"),
+    "colour codes": lambda text: text.replace("sunwise", "\x1b[1;31msunwise\x1b[0m"),
     "page breaks": lambda text: text.replace("\n\n", "\n\f\n"),
     "Markdown headings": lambda text: re.sub(HEADINGS, r"## \g<0>", text),
     "bold headings": lambda text: re.sub(f"Players:|{HEADINGS}", r"**\g<0>**", text),
@@ -130,6 +131,12 @@ def test_an_empty_or_unrelated_text_is_never_a_clean_match(tmp_path):
         findings(tmp_path, " ...\n")
     _, missing, uncovered = findings(tmp_path, "Pitch the tent. © 2001 Tents.")
     assert (len(missing), len(uncovered)) == (9, 2)
+
+
+def test_the_limit_on_sentences_is_exact(tmp_path):
+    assert len(findings(tmp_path, "Go. " * MAX_SENTENCES)[2]) == MAX_SENTENCES
+    with pytest.raises(InputError, match="more than the limit of 5,000 sentences"):
+        findings(tmp_path, "Go. " * (MAX_SENTENCES + 1))
 
 
 @pytest.mark.parametrize("filler", [" ", "\n", "#", ". ", "\n* ", "(c) ", "Getting "])
