@@ -46,6 +46,12 @@ class Verify(click.Group):
         )
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Wrap each command's first sentence, which click would cut short."""
+        commands = filter(None, (self.get_command(ctx, name) for name in MODULES))
+        with formatter.section("Commands"):
+            formatter.write_dl([(str(c.name), c.get_short_help_str(200)) for c in commands])
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -106,8 +112,8 @@ def run(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:
         return _pipe_closed()
     except SystemExit as stop:
-        # Click answers a closed pipe with status 1, which would read as a refutation.
-        if isinstance(stop.__context__, BrokenPipeError):
+        # Click and Rich answer a closed pipe with status 1, which would read as a refutation.
+        if stop.code == 1:
             return _pipe_closed()
         raise
     except Exception as error:

@@ -23,7 +23,7 @@ class Amount(click.FloatRange):
 
     name = "number"
 
-    def __init__(self, most: float = 1e6) -> None:
+    def __init__(self, most: float = 10**6) -> None:
         super().__init__(min=0, min_open=True, max=most)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
@@ -79,7 +79,7 @@ _SUBJECT_OPTIONS = (
     click.option("--pieces", type=int, metavar="N", help="Pieces for each player."),
     click.option(
         "--seed",
-        type=click.IntRange(0, 2**63),
+        type=click.IntRange(min=0),
         default=0,
         metavar="N",
         help="Seed for anything random (default 0).",

@@ -1,0 +1,72 @@
+"""Exit 2, one message that names the cause, and nothing on standard output."""
+
+import pytest
+
+from popcheck.cli.main import MODULES
+
+REQUIRED = {
+    "moves": "--position 0:y,y,y,y/y,y,y,y --pop 1",
+    "export": "--format prism",
+    "diff": "pressman",
+    "log": "games.jsonl",
+    "engine": "engine-that-is-never-started",
+}
+
+
+def refused(run, *causes):
+    assert (run.status, run.out) == (2, "")
+    assert run.err.count("Error:") == 1
+    assert "Traceback" not in run.err
+    assert all(cause in run.err for cause in causes), run.err
+
+
+@pytest.mark.parametrize("command", [name for name in ("", *MODULES) if name != "schema"])
+def test_every_command_checks_the_common_flags(verify, command):
+    rest = REQUIRED.get(command, "")
+    refused(verify(f"{command} --ruleset fundx {rest}"), "fundx", "fundex")
+    refused(verify(f"{command} --ruleset fundex --reading lane-jmp=barred {rest}"), "lane-jump")
+    refused(verify(f"{command} --ruleset fundex --track 30 {rest}"), "multiple of 4")
+    refused(verify(f"{command} --ruleset fundex --decisions . {rest}"), "cannot")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("proove --ruleset fundex", "prove"),
+        ("prove", "--ruleset is required"),
+        ("--json", "--ruleset is required"),
+        ("prove --ruleset fundex --reading lane-jump=bared", "barred"),
+        ("prove --ruleset fundex --reading lane-jump", "QUESTION=READING"),
+        ("prove --ruleset fundex --reading bonus=face --reading bonus=entry", "bonus"),
+        ("prove --ruleset fundex --players 3 --seats 0,2", "contradicts"),
+        ("prove --ruleset fundex --seats 0,0", "seat"),
+        ("prove --ruleset fundex --seats north", "north"),
+        ("prove --ruleset fundex --pieces 5", "lane"),
+        ("prove --ruleset fundex --track 4000000", "track"),
+        ("prove --ruleset fundex --time-limit nan", "nan"),
+        ("simulate --ruleset fundex --players 1", "2 to 4 players"),
+        ("--ruleset fundex --games 3", "--games"),
+        ("--strict prove --ruleset fundex", "does not apply"),
+        ("--ruleset fundex --rulebook absent.txt", "absent.txt"),
+        ("moves --ruleset fundex --pop 1 --position 0:y,y,3,3/y,y,y,y", "share a cell"),
+        ("moves --ruleset fundex --pop 7 --position 0:y,y,y,3/y,y,y,y", "--pop"),
+        ("diff fundex", "two rulesets"),
+    ],
+)
+def test_a_mistake_is_named(verify, words, cause):
+    refused(verify(words), cause)
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_the_work(verify, tmp_path):
+    (tmp_path / "taken").write_text("mine")
+    run = verify("--ruleset fundex --out taken")
+    refused(run, "taken", "it is a file")
+    assert "running" not in run.err
+    assert (tmp_path / "taken").read_text() == "mine"
+
+
+def test_a_fault_of_our_own_is_no_verdict(verify, monkeypatch):
+    monkeypatch.setattr("popcheck.checks.prove.Prover.prove_all", lambda _: 1 / 0)
+    run = verify("prove --ruleset fundex")
+    assert run.status == 3
+    assert "a fault in popcheck itself" in run.err

@@ -1,0 +1,49 @@
+import pytest
+from support import played, subject_of
+
+from popcheck.checks import witnesses
+from popcheck.checks.ambiguity import examine
+from popcheck.checks.results import LimitError
+from popcheck.reports.story import tell_comparisons
+from popcheck.reports.study_documents import witness_json
+
+SMALL = {"players": 2, "track": 12, "lane": 3, "pieces": 3}
+
+
+@pytest.fixture
+def stacks_cannot_form(tmp_path):
+    path = tmp_path / "draft.toml"
+    path.write_text('format = 1\nextends = "maedn"\n[questions]\nstack-capture = ["all", "block"]')
+    return subject_of(path, **SMALL)
+
+
+def test_readings_that_part_only_beside_another_name_it():
+    subject = subject_of("fundex", **SMALL)
+    found = examine(subject, "stack-capture", 60)
+    assert {c.differ for c in found.comparisons} == {"beside"}
+    assert all(c.beside == ({"own-landing": "stack"},) for c in found.comparisons)
+    for witness in found.witnesses:
+        game, _ = played(witness_json(subject, witness), "fundex")
+        assert game.readings["own-landing"] == "stack"
+
+
+def test_readings_that_never_part_say_how_that_is_known(stacks_cannot_form):
+    found = examine(stacks_cannot_form, "stack-capture", 60)
+    assert found.witnesses == ()
+    [sentence] = tell_comparisons(found.comparisons)
+    assert "never differ: z3 finds no difference under any admitted readings" in sentence
+
+
+def test_a_solver_that_gives_up_leaves_the_question_unresolved(stacks_cannot_form, monkeypatch):
+    def give_up(*_):
+        raise LimitError("no answer")
+
+    monkeypatch.setattr(witnesses.Solver, "solve", give_up)
+    assert examine(stacks_cannot_form, "stack-capture", 60).is_unresolved
+
+
+def test_the_earliest_player_gains_from_winning_ties():
+    found = examine(subject_of("pressman", players=2), "opening-tie", 60)
+    assert list(map(str, found.chances["earliest"][2])) == ["7/12", "5/12"]
+    assert list(map(str, found.chances["tied-again"][2])) == ["1/2", "1/2"]
+    assert str(found.tie_chances[2]) == "1/6"
