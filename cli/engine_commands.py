@@ -1,6 +1,7 @@
 """Commands for an engine's author: `engine`, `serve`, `vectors`, `log` and `schema`."""
 
 import json
+import os
 import signal
 import sys
 import threading
@@ -34,7 +35,7 @@ _CHUNK = 2**16
     type=click.IntRange(1, limits.MAX_BUDGET),
     default=limits.DEFAULT_BUDGET,
     metavar="CASES",
-    help=f"How many cases to ask (default {limits.DEFAULT_BUDGET}). A core always runs.",
+    help=f"How many cases to ask (default {limits.DEFAULT_BUDGET}). About 2000 are always asked.",
 )
 @click.option("--lock", type=FILE, metavar="FILE", help="Allow only the readings in this file.")
 @click.option("--update-lock", is_flag=True, help="On a pass, write the readings to --lock.")
@@ -78,18 +79,17 @@ def engine(
     from popcheck.checks.gate.process import ProcessLink
     from popcheck.checks.gate.single import judge_one
     from popcheck.checks.gate.verdict import Gate
-    from popcheck.spec.files import require_writable_folder
 
     require_opponents(subject)
     _check_flags(command, lock, update_lock, position, pop, via)
     allowed = allowed_readings(subject)
     if lock and update_lock:
         locks.lock_to_update(lock, subject)
-        require_writable_folder(lock.parent)
+        _require_writable(lock)
     elif lock:
         allowed = locks.locked_readings(lock, subject)
-    if junit and not junit.exists():
-        require_writable_folder(junit.parent)
+    if junit:
+        _require_writable(junit, lock, *map(Path, command))
 
     connect = partial(ProcessLink, command, timeout)
     with _signals_as_interrupts(), output.progress() as progress:
@@ -99,7 +99,7 @@ def engine(
             result = Gate(subject, allowed, budget, seed, time_limit, progress).judge(connect)
     _publish(subject, result, command, junit, as_json)
     if lock and update_lock and result.verdict == "pass":
-        locks.write_lock(lock, subject, result.readings)
+        locks.write_lock(lock, subject, locks.readings_to_lock(result))
         output.tell(f"Wrote {lock}")
     elif update_lock:
         output.tell(f"{lock} was not written, since the engine did not pass.")
@@ -124,6 +124,20 @@ def _check_flags(
         raise InputError("--position and --pop go together, and --via needs both")
     if position is not None and lock:
         raise InputError("--lock is for a whole run, not for the one case of --position")
+
+
+def _require_writable(path: Path, *inputs: Path | None) -> None:
+    """Fail before the run, and not after it."""
+    from popcheck.model import InputError
+    from popcheck.spec.files import require_writable_folder
+
+    if any(other and os.path.realpath(other) == os.path.realpath(path) for other in inputs):
+        raise InputError(f"{path}: writing it would replace the lock file or the engine")
+    if not path.exists():
+        require_writable_folder(path.parent)
+    elif path.is_dir() or not os.access(path, os.W_OK):
+        cause = "a folder" if path.is_dir() else "read-only"
+        raise InputError(f"{path}: cannot write it: it is {cause}")
 
 
 @contextmanager

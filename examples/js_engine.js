@@ -10,7 +10,8 @@
 // Where the rulebook is unclear, it departs from popcheck's defaults twice:
 //
 //     lane-move=allowed   a man in FINISH may move further in
-//     bonus=face          every 1 earns another pop, whatever is done with it
+//     bonus=face          every 1 earns another pop, whatever is done with it. Some man can always
+//                         use a 1, so this is the same game as bonus=face-if-moved.
 //
 // and otherwise agrees with them: own-landing=illegal, opponent-on-start=capture,
 // track-passing=free, turn-off=before-start, lane-jump=allowed, lane-target=any,

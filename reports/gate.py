@@ -125,7 +125,7 @@ class GateView:
         words = {"proved": "proved", "tested": "only tested", "unknown": "not decided"}
         if finding.counterexample is None:
             text = f"That a game can always be finished is {words[finding.verdict]}"
-            return terminal.line(f"{text} ({finding.scope}). {finding.note}".strip())
+            return terminal.line(f"{text}: {finding.scope}. {finding.note}".strip())
         replay = finding.counterexample.replay
         game = replay.game
         changes = spell(game.readings.differences(self.subject.ruleset.defaults))

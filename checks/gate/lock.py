@@ -7,8 +7,9 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from popcheck.checks.gate.inference import allowed_readings
+from popcheck.checks.gate.results import EngineResult
 from popcheck.model import InputError
-from popcheck.model.readings import resolve_question, resolve_reading
+from popcheck.model.readings import only, resolve_question, resolve_reading
 from popcheck.spec import files
 from popcheck.spec.decisions import check_owner
 from popcheck.spec.schema import Name, Source, Strict
@@ -71,6 +72,11 @@ def lock_to_update(path: Path, subject: Subject) -> Source | None:
         return None
     _parse(source, subject)
     return source
+
+
+def readings_to_lock(result: EngineResult) -> Mapping[str, tuple[str, ...]]:
+    """A picked move is also right under laxer readings, which would let most changes through."""
+    return result.readings if result.engine["offers"] == "all" else only(result.combination)
 
 
 def write_lock(path: Path, subject: Subject, readings: Mapping[str, tuple[str, ...]]) -> None:

@@ -1,6 +1,6 @@
 """Checking recorded games. A log is judged like an engine that picks its own moves."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from popcheck.checks.gate.inference import Inference, allowed_readings
 from popcheck.checks.gate.log_file import Entry, read_log
 from popcheck.checks.gate.results import Blame, Exhibit, GateVerdict
 from popcheck.model import Game, InputError
+from popcheck.model.readings import Choices
 from popcheck.spec.subject import Subject
 
 
@@ -43,9 +44,19 @@ class LogResult:
 def check_log(path: Path, subject: Subject) -> LogResult:
     """The first illegal step is the first after which no allowed combination explains the log."""
     entries = list(read_log(path, subject))
-    allowed = allowed_readings(subject)
-    if any(entry.names_lane_cells for entry in entries):
-        allowed["turn-off"] = allowed["turn-off"][:1]
+    if not any(entry.names_lane_cells for entry in entries):
+        return _judged(path, entries, allowed_readings(subject))
+    # The number that f1 stands for depends on where the lane turns off.
+    results = []
+    for reading in allowed_readings(subject)["turn-off"]:
+        pinned = subject.with_overrides({"turn-off": reading})
+        results.append(_judged(path, list(read_log(path, pinned)), allowed_readings(pinned)))
+        if results[-1].illegal is None:
+            break
+    return max(results, key=lambda result: (result.illegal is None, result.steps))
+
+
+def _judged(path: Path, entries: Sequence[Entry], allowed: Choices) -> LogResult:
     inference = Inference(allowed, complete=False)
     games = sum(entry.opens_a_game for entry in entries)
     steps = _steps(entries)

@@ -78,6 +78,7 @@ def witness(board: Board, ours: Readings, theirs: Readings, complete: bool) -> S
 
 @lru_cache(maxsize=256)
 def can_apply(board: Board, readings: Readings, rule: str) -> bool:
-    """Whether the rule takes part in any step from a well-formed position."""
-    frame = Frame(board, only(readings), turn=None)
-    return Solver(frame.is_live).solve(rules_in_play(frame.ruling).get(rule, False)) is not None
+    """Whether a game is found in which the rule takes part."""
+    frame = Frame(board, only(readings))
+    applies = rules_in_play(frame.ruling).get(rule, False)
+    return _reachable_step(frame, Solver(frame.is_live), readings, applies) is not None

@@ -1,6 +1,7 @@
 """The gate from end to end: connect, ask, and decide."""
 
 import gc
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -25,8 +26,12 @@ from popcheck.model.readings import Choices
 from popcheck.spec.catalogue import catalogue
 from popcheck.spec.subject import Subject
 
-_MOST_COMBINATIONS = 24
+_MOST_COMBINATIONS, _SECONDS_FOR_COMBINATIONS = 24, 60
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+_WHAT_A_CHOICE_HIDES = {
+    ("obligation", "must-move"): ("makes none", "a move that it wrongly thinks illegal"),
+    ("bonus-use", "compulsory"): ("declines an extra pop", "an extra pop that it wrongly denies"),
+}
 _can_finish = lru_cache(maxsize=64)(decide_can_finish)
 
 
@@ -111,7 +116,7 @@ class Gate:
             and (counts[rule] or can_apply(boards[0], inference.referee.readings, rule))
         }
         combination = result.combination or inference.referee.readings
-        warnings = self._warnings(inference, breaches) if result.verdict == "pass" else ()
+        warnings = self._warnings(inference, breaches, coverage) if result.verdict == "pass" else ()
         return replace(
             result,
             cases=len(inference.cases),
@@ -138,7 +143,9 @@ class Gate:
             verdict, reason, readings=readings, combination=game.readings, can_finish=finding
         )
 
-    def _warnings(self, inference: Inference, breaches: dict[str, Case]) -> tuple[str, ...]:
+    def _warnings(
+        self, inference: Inference, breaches: dict[str, Case], coverage: dict[str, int]
+    ) -> tuple[str, ...]:
         referee, warnings = inference.referee, []
         for name, case in breaches.items():
             promise = self.subject.say(catalogue().properties[name])
@@ -147,12 +154,14 @@ class Gate:
                 f"The engine's readings do not keep {name} ({promise}) See {word} with pop "
                 f"{case.pop}, seats {','.join(map(str, case.board.seats))}."
             )
-        if not referee.complete and referee.readings["obligation"] == "may-pass":
-            warnings.append(
-                "The engine picks its own move and sometimes makes none, so a move that it wrongly "
-                "thinks illegal cannot be seen. If it never passes by choice, pin "
-                "--reading obligation=must-move."
-            )
+        for (question, strict), (habit, hidden) in _WHAT_A_CHOICE_HIDES.items():
+            if not referee.complete and referee.readings[question] != strict:
+                warnings.append(
+                    f"The engine picks its own move and sometimes {habit}, so {hidden} cannot be "
+                    f"seen. If it never does so by choice, pin --reading {question}={strict}."
+                )
+        if unused := [rule for rule, cases in coverage.items() if not cases]:
+            warnings.append(f"These rules took part in no case: {', '.join(unused)}.")
         return tuple(warnings)
 
 
@@ -162,13 +171,15 @@ def _shows_a_win(cases: Sequence[Case]) -> bool:
 
 def _finishable(inference: Inference, board: Board) -> tuple[GateVerdict, str, Game, Finding]:
     tried: list[tuple[Game, Finding]] = []
-    combinations = inference.combinations()
+    combinations, deadline = inference.combinations(), time.monotonic() + _SECONDS_FOR_COMBINATIONS
     for readings in islice(combinations, _MOST_COMBINATIONS):
         game = Game(board, readings)
         finding = _can_finish(game)
         if finding.verdict in ("proved", "tested"):
             return "pass", "one combination of readings explains every answer", game, finding
         tried.append((game, finding))
+        if time.monotonic() > deadline:
+            break
     if all(finding.verdict == "refuted" for _, finding in tried) and not any(combinations):
         reason = "the readings that explain the engine's answers leave games that nobody can win"
         return "fail", reason, *tried[0]

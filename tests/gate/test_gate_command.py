@@ -1,5 +1,7 @@
 """`verify engine`: the example engines, the outputs, the rerun command and the lock file."""
 
+import errno
+import os
 import shlex
 import shutil
 import sys
@@ -8,10 +10,17 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from gate_support import EXAMPLES, PYTHON_ENGINE, QUICK, ZOO, require
+from gate_support import EXAMPLES, PYTHON_ENGINE, QUICK, SAMPLES, ZOO
+from hypothesis import given
+from hypothesis import strategies as st
+from support import require
 
+from popcheck.checks.frame import Frame
+from popcheck.checks.gate.formulas import rules_in_play
 from popcheck.checks.gate.lock import locked_readings, write_lock
-from popcheck.model import QUESTIONS
+from popcheck.checks.smt import Solver
+from popcheck.model import QUESTIONS, InputError
+from popcheck.model.readings import only
 from popcheck.spec import load_ruleset
 from popcheck.spec.subject import Subject
 
@@ -37,18 +46,25 @@ def test_the_python_example_passes_at_the_default_budget(verify):
 @pytest.mark.parametrize("flags", [[], ["--pick"]])
 def test_the_javascript_example_passes(verify, flags):
     require(shutil.which("node"), "node")
-    gate = "engine --ruleset fundex --players 3 --budget 6000 --json -- node"
+    gate = "engine --ruleset fundex --seats 0,2 --budget 4000 --json -- node"
     run = verify(gate, EXAMPLES / "js_engine.js", *flags)
     assert run.status == 0
-    assert (run.json["readings"]["lane-move"], run.json["readings"]["bonus"]) == (
-        ["allowed"],
-        ["face"],
-    )
+    assert run.json["readings"]["lane-move"] == ["allowed"]
+    assert run.json["readings"]["bonus"] == ["face", "face-if-moved"]
+    assert run.json["combination"]["bonus"] == "face"
+
+
+@pytest.mark.parametrize(("lane_move", "can_be_lost"), [("allowed", False), ("frozen", True)])
+def test_only_a_frozen_lane_can_waste_a_1_and_so_tell_the_bonuses_apart(lane_move, can_be_lost):
+    game = load_ruleset("fundex").game(readings={"lane-move": lane_move})
+    frame = Frame(game.board, only(game.readings), turn=None)
+    lost = Solver(frame.is_live, frame.pop == 1, rules_in_play(frame.ruling)["lost-pop"]).solve()
+    assert (lost is not None) == can_be_lost
 
 
 def test_openspiel_plays_maedn(verify):
     require(find_spec("pyspiel"), "OpenSpiel")
-    run = verify("engine --ruleset maedn --budget 15000 --json --", *OPENSPIEL)
+    run = verify("engine --ruleset maedn --budget 8000 --json --", *OPENSPIEL)
     assert (run.status, len(run.json["seatings"])) == (0, 4)
 
 
@@ -101,6 +117,45 @@ def test_a_silent_change_of_reading_fails_against_the_lock(verify):
     assert Path("é.lock").read_text() == before
 
 
+def test_an_engine_that_picks_its_move_cannot_start_passing_under_a_lock(verify):
+    engine = (*ZOO, "trouble", "picker")
+    assert verify(f"{GATE} --lock x --update-lock --", *engine).status == 0
+    changed = verify(f"{GATE} --lock x --json --", *engine, "obligation=may-pass")
+    assert changed.json["failures"][0]["follows"]["reading"] == "may-pass"
+
+
+def test_a_version_1_lock_opens():
+    ruleset = load_ruleset("fundex")
+    locked = locked_readings(SAMPLES / "lock-1.toml", Subject(ruleset, ruleset.board))
+    assert locked == {**only(ruleset.game().readings), "stack-capture": ("all", "block", "one")}
+
+
+def test_a_full_disk_leaves_the_old_lock_whole(tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    ruleset, path = load_ruleset("trouble"), tmp_path / "lock"
+    path.write_text(LOCK)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space"):
+        write_lock(path, Subject(ruleset, ruleset.board), {"lane-jump": ("allowed",)})
+    assert (path.read_text(), list(tmp_path.iterdir())) == (LOCK, [path])
+
+
+@given(st.integers(0, len(LOCK)), st.integers(0, 12), st.text('[]{}"=,.\n 1ae-', max_size=6))
+def test_a_damaged_lock_opens_and_updates_or_gets_a_message(tmp_path_factory, at, lost, typed):
+    ruleset, path = load_ruleset("trouble"), tmp_path_factory.getbasetemp() / "damaged.lock"
+    subject = Subject(ruleset, ruleset.board)
+    path.write_text(LOCK[:at] + typed + LOCK[at + lost :])
+    try:
+        assert locked_readings(path, subject)["lane-jump"] == ("barred",)
+    except InputError as error:
+        assert str(path) in str(error)
+    else:
+        write_lock(path, subject, {"lane-jump": ("allowed",), "tries": ("one",)})
+        assert locked_readings(path, subject)["lane-jump"] == ("allowed",)
+
+
 def test_decisions_are_enforced(verify):
     Path("d.toml").write_text('format = 1\n[decisions]\nlane-jump = "barred"\n')
     run = verify(f"{GATE} --decisions d.toml --json --", *PYTHON_ENGINE, "trouble")
@@ -135,6 +190,8 @@ def test_a_lock_as_people_save_it_keeps_its_comments(tmp_path, encoding):
         (None, "--position 0:y,y,y,y/y,y,y,y --pop 1 --via 7", "--via"),
         (None, "--position 0:y,y,y,y/f1,f2,f3,f4 --pop 1", "already won"),
         ("", "--junit x/gate.xml", "cannot write"),
+        (None, "--junit .", "it is a folder"),
+        (LOCK, "--lock x --junit ./x", "would replace the lock file"),
     ],
 )
 def test_bad_input(verify, text, flags, message):

@@ -81,6 +81,37 @@ def test_an_engine_that_never_moves_has_not_passed():
     assert (result.verdict, result.reason[-16:]) == ("unknown", "never won a game")
 
 
+@pytest.mark.parametrize("reading", ["obligation=may-pass", "bonus-use=optional"])
+def test_a_picking_engine_is_warned_of_what_its_choices_hide(reading):
+    engine = Picker(Engine("trouble", dict([reading.split("=")]), only_seats=TWO))
+    result = check_engine(engine, "trouble", budget=1)
+    assert (result.verdict, len(result.warnings)) == ("pass", 1)
+    assert f"pin --reading {reading.split('=')[0]}=" in result.warnings[0]
+
+
+def test_a_rule_that_no_case_used_is_a_warning():
+    # It only ever picks the deepest lane cell, so no piece is left with room to move on.
+    engine = Replayed(Picker(Engine("trouble", {"lane-target": "deepest"})))
+    result = check_engine(engine, "trouble", track=8, lane=2, pieces=2, seats=(0, 2), budget=1)
+    assert result.warnings[-1] == "These rules took part in no case: lane-advance."
+
+
+def test_a_rule_that_no_game_reaches_is_no_warning():
+    engine = Engine("pressman", {"lane-target": "deepest", "lane-jump": "barred"})
+    result = check_engine(engine, "pressman", track=8, lane=2, pieces=2, seats=(0, 2), budget=1)
+    assert (result.verdict, result.warnings, "lane-advance" in result.coverage) == (
+        "pass",
+        (),
+        False,
+    )
+
+
+def test_a_turn_that_can_stall_is_found_without_an_exact_search():
+    readings = {"repop": "any-blocked", "entry-bonus": "two", "bonus-use": "optional"}
+    finding = decide_can_finish(load_ruleset("pressman").game(readings=readings))
+    assert (finding.verdict, "listed" in finding.method) == ("refuted", True)
+
+
 def test_order_duplicates_and_unknown_keys_do_not_matter():
     class Untidy(Engine):
         def outcomes(self, position, pop):

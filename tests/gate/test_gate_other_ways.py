@@ -3,12 +3,13 @@
 import json
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 from random import Random
 
 import jsonschema
 import pytest
-from gate_support import QUICK
+from gate_support import QUICK, SAMPLES
 from hypothesis import given
 from hypothesis import strategies as st
 from zoo import Engine, Replayed, Slip
@@ -19,6 +20,7 @@ from popcheck.checks.gate.lines import MAX_LINE, Lines
 from popcheck.checks.gate.log import check_log
 from popcheck.checks.gate.serve import serve
 from popcheck.checks.gate.via import read_via
+from popcheck.checks.playouts import wander
 from popcheck.model import InputError
 from popcheck.spec import load_ruleset
 from popcheck.spec.subject import Subject
@@ -142,6 +144,17 @@ def test_vectors_agree_with_an_independent_engine(verify):
         )
 
 
+def test_version_1_vectors_are_still_written(verify):
+    lines = (SAMPLES / "vectors-1.jsonl").read_text().splitlines()
+    run = verify("vectors --ruleset fundex --reading bonus=face --players 2 --count 1")
+    fresh, game = json.loads(run.out), load_ruleset("fundex").game(readings={"bonus": "face"})
+    for row in map(json.loads, lines):
+        assert {key: type(fresh[key]) for key in row} == {key: type(row[key]) for key in row}
+        assert all(fresh[key] == row[key] for key in ("format", "ruleset", "readings", "board"))
+        outcomes = game.outcomes(row["position"], row["pop"])
+        assert [outcome.to_outcome_json() for outcome in outcomes] == row["outcomes"]
+
+
 def test_the_same_seed_gives_the_same_vectors():
     command = [
         sys.executable,
@@ -179,6 +192,39 @@ def test_a_legal_log_of_several_games(verify):
     assert "all legal" in logged(verify, lines, "").out
 
 
+def as_an_array(text):
+    return json.dumps([json.loads(line) for line in text.splitlines()], indent=2).encode()
+
+
+SAVED_AS = {
+    "as it is": str.encode,
+    "UTF-8 with a mark": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "Windows-1252": lambda text: text.replace("\n", " \r\n\r\n").encode("cp1252"),
+    "wrapped": lambda text: textwrap.fill(text, 40, break_long_words=False).encode(),
+    "an array": as_an_array,
+    "floats": lambda text: text.replace('"pop": 6', '"pop": 6.0').encode(),
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_version_1_log_opens_however_it_is_saved(verify, way):
+    Path("mön log").write_bytes(SAVED_AS[way]((SAMPLES / "log-1.jsonl").read_text("utf-8")))
+    result = verify("log --ruleset trouble --json", "mön log").json
+    assert (result["verdict"], result["games"], result["steps"]) == ("pass", 2, 8)
+
+
+@pytest.mark.parametrize("turn_off", ["before-start", "on-start"])
+def test_lane_cells_in_words_suit_either_turn_off(verify, turn_off):
+    game = load_ruleset("pressman").game(readings={"turn-off": turn_off})
+    replay = wander(game, Random(0), 10_000)
+    lines = [{"position": game.word(position), "pop": pop} for position, pop in replay.steps]
+    lines.append({"position": game.word(replay.end)})
+    Path("log").write_text("\n".join(map(json.dumps, lines)))
+    result = verify("log --ruleset pressman --json log").json
+    assert (result["verdict"], result["readings"]["turn-off"]) == ("pass", [turn_off])
+
+
 def test_a_last_position_need_not_state_its_winner(verify):
     lines = played()
     del lines[-1]["position"]["winner"]
@@ -213,7 +259,11 @@ def test_illegal_logs(verify, lines, expected):
     ("line", "message"),
     [
         ("", "no step to check"),
-        ("{oops", "line 2: the line is not JSON"),
+        ("{oops", "line 2: this entry is not valid JSON"),
+        ("// a comment", "line 2: this entry is not a JSON object"),
+        ('{"pop": 1, "pop": 2}', "given twice"),
+        pytest.param('{"note": ' + "[" * 50_000, "nested too deeply", id="deep"),
+        pytest.param({"note": "x" * 70_000}, "longer than the limit", id="long"),
         ({"format": 2}, "newer"),
         ({"board": {"trak": 28}}, "Did you mean 'track'"),
         ({"board": {"track": 27}}, "multiple of 4"),

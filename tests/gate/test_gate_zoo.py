@@ -114,6 +114,23 @@ def test_a_house_rule_and_a_fault_are_both_reported():
     assert [f.follows or f.blame.kind for f in failures] == [("tries", "three"), "capture"]
 
 
+@pytest.mark.parametrize(
+    ("game", "readings", "slip", "kind"),
+    [
+        ("fundex", {"lane-move": "allowed", "bonus": "face-if-moved"}, Slip("free-entry"), "entry"),
+        (
+            "pressman",
+            {"track-passing": "own-blocks", "turn-off": "on-start", "lane-target": "first"},
+            Slip("free-entry", seat=2),
+            "entry",
+        ),
+    ],
+)
+def test_fair_readings_are_not_blamed_beside_a_fault(game, readings, slip, kind):
+    _, failure = only_failure(Engine(game, readings, slip, only_seats=[(0, 2), (1, 2, 3)]), game)
+    assert (failure.blame.kind, in_play(failure.exhibit.position)) == (kind, 0)
+
+
 def test_frozen_lane_pieces_that_cannot_be_jumped_leave_the_game_unfinishable():
     engine = Engine("pressman", {"lane-jump": "barred"}, Slip("freeze"), only_seats=[(0, 2)])
     result = check_engine(engine, "pressman", budget=5000)

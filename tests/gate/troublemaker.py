@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples"))
-sys.dont_write_bytecode = True
 from python_engine import Engine
 
 trouble, *rest = sys.argv[1:]
