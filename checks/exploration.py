@@ -17,8 +17,8 @@ class GraphFacts:
     components: int
     largest_component: int
     doomed_states: int
-    always_ends: bool
-    """Whether the game ends with probability 1 whatever the players choose."""
+    always_ends: bool | None
+    """Whether the game ends with probability 1 whatever the players choose. None for one colour."""
     endless: Replay | None
     """If not, a game that reaches a position from which they can keep it going for ever."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import repeat
 
 import networkx as nx
 
@@ -27,7 +28,21 @@ from popcheck.model.properties import INVARIANTS
 METHOD = "state graph"
 CAPTURE = 0
 """Stands in for a pop on the edges by which one colour alone loses a piece."""
+_EVERY_POP = sum(1 << pop for pop in FACES)
 _POPS_IN = [tuple(pop for pop in (CAPTURE, *FACES) if mask >> pop & 1) for mask in range(128)]
+
+
+class _Numbering(dict[Position, int]):
+    """Asked for a position that it has not seen, it gives it the next number."""
+
+    def __init__(self, first: Iterable[Position]) -> None:
+        self.positions = list(dict.fromkeys(first))
+        super().__init__((position, number) for number, position in enumerate(self.positions))
+
+    def __missing__(self, position: Position) -> int:
+        self[position] = number = len(self.positions)
+        self.positions.append(position)
+        return number
 
 
 class StateGraph:
@@ -45,8 +60,8 @@ class StateGraph:
         no_attributes: dict[str, object] = {}
         vars(self.graph)["edge_attr_dict_factory"] = lambda: no_attributes
         self._pops: dict[int, bytes] = {}
-        self.positions = list(dict.fromkeys(starts))
-        self._numbers = {position: number for number, position in enumerate(self.positions)}
+        self._numbers = _Numbering(starts)
+        self.positions = self._numbers.positions
         self._parents: list[int | None] = [None] * len(self.positions)
         self.ends_turn: list[int] = []
         self.transitions = 0
@@ -67,22 +82,20 @@ class StateGraph:
         edges: dict[Position, int] = {}
         can_end = False
         for pop in FACES:
-            outcomes = self.game.successors(position, pop)
+            outcomes, mask = self.game.successors(position, pop), 1 << pop
             self.transitions += len(outcomes)
-            for outcome, ends in outcomes.items():
-                edges[outcome] = edges.get(outcome, 0) | 1 << pop
-                can_end |= ends
+            can_end = can_end or any(outcomes.values())
+            for outcome in outcomes:
+                if edges.setdefault(outcome, mask) != mask:
+                    edges[outcome] |= mask
         if can_end:
             self.ends_turn.append(number)
         for outcome in self._captures(position):
             edges.setdefault(outcome, 1 << CAPTURE)
         self._pops[number] = bytes(edges.values())
-        for outcome in edges:
-            target = self._numbers.setdefault(outcome, len(self.positions))
-            if target == len(self.positions):
-                self.positions.append(outcome)
-                self._parents.append(number)
-            self.graph.add_edge(number, target)
+        known = len(self.positions)
+        self.graph.add_edges_from(zip(repeat(number), map(self._numbers.__getitem__, edges)))
+        self._parents += [number] * (len(self.positions) - known)
 
     def edges_from(self, number: int) -> dict[int, tuple[int, ...]]:
         """Each successor of a node, with the pops that lead there."""
@@ -133,9 +146,11 @@ class StateGraph:
         kept, doubtful = set(self.live), set(self.live)
         while doubtful:
             number = doubtful.pop()
-            edges = self.edges_from(number).items()
-            usable = {pop for target, pops in edges if target in kept for pop in pops}
-            if not usable.issuperset(FACES):
+            usable = 0
+            for target, pops in zip(self.graph.successors(number), self._pops[number], strict=True):
+                if target in kept:
+                    usable |= pops
+            if usable != _EVERY_POP:
                 kept.remove(number)
                 doubtful.update(kept.intersection(self.graph.predecessors(number)))
         return kept
@@ -195,10 +210,10 @@ class StateGraph:
     def facts(self) -> GraphFacts:
         sizes = [len(component) for component in nx.strongly_connected_components(self.graph)]
         doomed = set().union(*map(self.doomed, range(self.game.board.players)))
-        endless = self.shortest_game(self.endless)
-        return GraphFacts(
-            self.transitions, len(sizes), max(sizes), len(doomed), not self.endless, endless
-        )
+        # One colour alone has no game to end: its imagined captures follow no rule.
+        ends = None if self.game.board.players == 1 else not self.endless
+        endless = self.shortest_game(self.endless) if ends is False else None
+        return GraphFacts(self.transitions, len(sizes), max(sizes), len(doomed), ends, endless)
 
     def graphml(self) -> Iterator[str]:
         """The graph as GraphML, a line at a time, so that the export needs no more memory."""

@@ -67,15 +67,22 @@ def can_spare_each_rival(layout: Layout) -> bool:
             for before, after in zip(scene.pieces, option.pieces, strict=True)
             if after is not before and before.owner == rival
         )
-        return all_of(makes_headway(scene, option), no(any_of(*touched)))
+        return no(any_of(*touched))
 
-    players, positions = layout.board.players, layout.is_encoding & layout.is_live
-    for turn in range(players):
-        scene = layout.scene(turn)
+    players = range(layout.board.players)
+    for turn in players:
+        scene, rivals = layout.scene(turn), staging.from_turn(players, turn)[1:]
         options = [option for pop in FACES for option in rules.rule_on(scene, pop).options]
-        ways = (any_of(*(spares(scene, o, rival) for o in options)) for rival in range(1, players))
-        if any((positions & ~way).satisfiable() for way in layout.logic.truths(ways)):
-            return False
+        # Joined in order of progress, the diagrams on the way stay small.
+        options.sort(key=lambda option: option.played or 0)
+        helpful = [(option, makes_headway(scene, option)) for option in options]
+        ways = (
+            any_of(*(all_of(helps, spares(scene, option, owner)) for option, helps in helpful))
+            for owner in players[1:]
+        )
+        for rival, way in zip(rivals, layout.logic.truths(ways), strict=True):
+            if (layout.encodes([turn, rival]) & ~layout.is_home[turn] & ~way).satisfiable():
+                return False
     return True
 
 

@@ -75,7 +75,8 @@ def _figures(exploration: Exploration) -> Iterator[tuple[str, str]]:
                 f": from {endless.game.word(endless.end)}, {plural(len(endless.steps), 'pop')} "
                 "after the opening, play can be kept going for ever"
             )
-        yield "ends with probability 1", ends
+        if facts.always_ends is not None:
+            yield "ends with probability 1", ends
 
 
 def exploration_view(subject: Subject, exploration: Exploration, width: int) -> RenderableType:

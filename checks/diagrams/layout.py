@@ -148,11 +148,15 @@ class Layout:
     @cached_property
     def is_encoding(self) -> Diagram:
         """The assignments that stand for a position, whether or not it is a sensible one."""
+        return self.encodes(range(self.board.players))
+
+    def encodes(self, players: Iterable[int]) -> Diagram:
+        """The same, but the bits of all other players are left free."""
         logic, most = self.logic, self.board.pieces
         parts = [
             logic.any_of(counter.now.values()) for counter in (self.turn, *self.memory.values())
         ]
-        for player in range(self.board.players):
+        for player in players:
             stacks = [
                 [logic.literal(bit.now) for bit in bits] for bits in self.places_of(player).values()
             ]
