@@ -1,10 +1,11 @@
 """The share of mechanically made faulty engines that the gate catches, beside random play.
 
-    python benchmarks/gate_mutants.py [--narrow N] [--seed N]
+    python benchmarks/gate_mutants.py [--broad N] [--narrow N] [--seed N] [--part K/N]
 
-A broad mutant is examples/python_engine.py with one operator, constant or condition changed; all
-are run. A narrow one has such a change only for one seat, one origin and one pop, at which a
-separate random game showed it to give a wrong answer. That favours faults which random play meets.
+A broad mutant is examples/python_engine.py with one operator, constant or condition changed. A
+narrow one has such a change only for one seat, one origin and one pop, at which a separate random
+game showed it to give a wrong answer. That favours faults which random play meets. The counts of
+all parts add up to those of a whole run.
 
 The gate runs with its default budget. The peer compares the mutant with the unchanged engine on as
 many steps of random games, over every set of seats. Each mutant that the gate does not fail is
@@ -15,6 +16,7 @@ import argparse
 import ast
 import copy
 import gc
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, cycle, islice
@@ -71,7 +73,8 @@ def engine_class(tree: ast.Module) -> Any:
 
 def mutants(tree: ast.Module) -> Iterator[tuple[str, Any]]:
     (engine,) = (n for n in tree.body if isinstance(n, ast.ClassDef) and n.name == "Engine")
-    for node in ast.walk(engine):
+    bodies = (line for f in engine.body if isinstance(f, ast.FunctionDef) for line in f.body)
+    for node in (node for line in bodies for node in ast.walk(line)):
         for variant in variants(node):
             before, after = (ast.unparse(n).splitlines()[0] for n in (node, variant))
             # Copying with this memo puts the variant in the node's place.
@@ -161,6 +164,7 @@ def judge(
         result, differs = check_engine(engine, GAME, seed=seed), random_play_catches(engine, peer)
         changes = {q: r for q, r in result.combination.items() if r != defaults[q]}
         tally["made"] += 1
+        print(f"{name}: {result.verdict} after {result.cases:,} cases", file=sys.stderr)
         if result.verdict == "pass" and changes:
             tally["fair"] += 1
         else:
@@ -172,10 +176,15 @@ def judge(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("--narrow", type=int, default=30, help="how many narrow mutants")
+    parser.add_argument("--broad", type=int, help="how many broad mutants (default: all)")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--part", default="1/1", metavar="K/N", help="every Nth, from the Kth")
     flags = parser.parse_args()
+    part, parts = map(int, flags.part.split("/"))
     tree, random = ast.parse(SOURCE.read_text()), Random(flags.seed)
     right, broad = engine_class(tree), list(mutants(tree))
     peer = [(c, answer(right(GAME), c)) for c in islice(random_play(right, random), DEFAULT_BUDGET)]
@@ -190,8 +199,9 @@ def main() -> None:
     print("| mutants | made | admitted readings | gate fails | random play finds a difference |")
     print("| --- | ---: | ---: | ---: | ---: |")
     survivors = []
-    for kind, engines in (("broad", ((name, m(GAME)) for name, m in broad)), ("narrow", narrow)):
-        tally, rows = judge(engines, peer, flags.seed)
+    whole = ((name, mutant(GAME)) for name, mutant in broad[: flags.broad])
+    for kind, engines in (("broad", whole), ("narrow", narrow)):
+        tally, rows = judge(islice(engines, part - 1, None, parts), peer, flags.seed)
         rest = tally["made"] - tally["fair"]
         shares = (
             f"{tally[by]} of {rest} ({tally[by] / max(rest, 1):.0%})" for by in ("gate", "peer")

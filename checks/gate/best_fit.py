@@ -43,7 +43,9 @@ def _drop_if_part_of_a_fault(inference: Inference, question: str) -> None:
 
 def _improvement(inference: Inference) -> tuple[Referee, list[Case]] | None:
     referee, misfits = inference.referee, inference.misfits
-    sample = misfits[:: 1 + len(misfits) // _SAMPLE]
+    # A fault near the opening is met again in every game, and would crowd out the rest.
+    distinct = list({(case.board, case.position, case.pop): case for case in misfits}.values())
+    sample = distinct[:: 1 + len(distinct) // _SAMPLE]
     hopefuls = []
     for question, readings in QUESTIONS.items():
         for reading in readings:

@@ -4,11 +4,12 @@ Only what a player can see is compared. What a reading remembers within a turn i
 from the earlier steps of that turn, so an engine may keep it however it likes.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count
 
-from popcheck.checks.gate.seatings import game_on
+from popcheck.checks.gate.seatings import from_chair, game_on
 from popcheck.model import YARD, Board, Game, InputError, Memory, Position, Readings
 from popcheck.model.explanation import explain
 from popcheck.model.position import BLANK
@@ -45,6 +46,12 @@ def simplicity(case: Case) -> tuple[int, int]:
     return pieces_in_play(case.position), case.board.players
 
 
+@lru_cache(maxsize=1024)
+def _calls_so_far(board: Board, turn: int, readings: Readings) -> Iterator[int]:
+    """One count for all the referees that would share the compiled rules."""
+    return count()
+
+
 class Referee:
     """With `complete`, an answer must be the whole set of outcomes; without, one of them."""
 
@@ -53,7 +60,6 @@ class Referee:
         self._remembers = any(readings[q] == reading for q, reading in MEMORY_READINGS.values())
         self._games: dict[tuple[Board, int], Game] = {}
         self._memories: dict[Case, list[Memory]] = {}
-        self._calls: Counter[tuple[Board, int]] = Counter()
 
     def changed(self, changes: dict[str, str]) -> "Referee":
         return Referee(self.readings.replace(changes), self.complete)
@@ -111,8 +117,8 @@ class Referee:
         mover = board, position.turn
         game = self._games.get(mover)
         if game is None:
-            self._calls[mover] += 1
-            if self._calls[mover] <= _CALLS_BEFORE_COMPILING:
+            calls = _calls_so_far(from_chair(board, 0), position.turn, self.readings)
+            if next(calls) < _CALLS_BEFORE_COMPILING:
                 return {play.outcome for play in explain(board, self.readings, position, pop).plays}
             game = self._games[mover] = game_on(board, self.readings)
         return game.successors(position, pop)

@@ -15,7 +15,7 @@ _CHANCE_OF_A_RUN = 0.02
 _PATIENCE = 12
 _STEPS_PER_CELL = 2
 # Judging a step means going over the earlier ones of its turn, and a faulty turn may never end.
-_LONGEST_TURN = 16
+_LONGEST_TURN, _LONGEST_FAULTY_TURN = 16, 3
 
 
 class Games:
@@ -55,7 +55,7 @@ class Games:
             novelty, turn = self.novelty(board), driver.position.turn
             novelty.mark(driver.position, in_turn)
             moves = self._legal_moves(cases)
-            if in_turn >= _LONGEST_TURN:
+            if in_turn >= (_LONGEST_FAULTY_TURN if self._inference.misfits else _LONGEST_TURN):
                 moves = [move for move in moves if move[1].turn != turn]
             can_win = any(o.winner is not None for case in cases for o in case.answer)
             if not moves or (can_win and stale > _PATIENCE):

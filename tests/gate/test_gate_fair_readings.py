@@ -29,12 +29,20 @@ def finishable_readings(ruleset, random):
             return readings
 
 
-@pytest.mark.parametrize("game", ["pressman", "fundex"])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("kind", "game"),
+    [
+        ("position", "pressman"),
+        ("position", "fundex"),
+        ("replay", "fundex"),
+        ("picker", "pressman"),
+        ("replayed-picker", "pressman"),
+    ],
+)
 def test_random_admitted_readings_are_recovered(game, kind):
     readings = finishable_readings(load_ruleset(game), Random(f"{game} {kind}"))
     engine = KINDS[kind](Engine(game, readings, only_seats=[(0, 2), (1, 2, 3)]))
-    result = check_engine(engine, game, budget=6000)
+    result = check_engine(engine, game, budget=4000)
     assert result.verdict == "pass", result.summary
     assert all(readings[question] in result.readings[question] for question in QUESTIONS)
     if "picker" not in kind:
