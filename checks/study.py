@@ -63,14 +63,15 @@ class Study:
     def dangers(self) -> list[Danger]:
         """The confirmed traps, smallest first, and then the sets that lose an invariant."""
         traps = [danger for danger in self.search.dangers if danger.findings]
-        breaches = [
-            Danger(
-                "invariant", breach.changes, {}, {name: breach.finding}, self._mends(proof, breach)
-            )
-            for name, proof in self.proofs.items()
-            for breach in proof.breaches
-            if breach.finding.counterexample and breach.changes
-        ]
+        breaches = []
+        for name, proof in self.proofs.items():
+            for breach in proof.breaches:
+                mends = self._mends(proof, breach)
+                # If it is lost already and no open question restores it, the fault lies elsewhere.
+                is_to_blame = mends or not proof.finding.counterexample
+                if breach.finding.counterexample and breach.changes and is_to_blame:
+                    findings = {name: breach.finding}
+                    breaches.append(Danger("invariant", breach.changes, {}, findings, mends))
         return sorted(traps, key=lambda danger: len(danger.changes)) + breaches
 
     @property

@@ -72,7 +72,8 @@ def tell_effects(simulation: Simulation, question: str, reading: str) -> list[st
         return []
     sentences = []
     if shares := sorted(effect.comes_up.value for effect in effects if effect.comes_up):
-        spread = " to ".join(dict.fromkeys((percent(shares[0]), percent(shares[-1]))))
+        least, most = percent(shares[0]), percent(shares[-1])
+        spread = least if least in (most, "over 99%") else f"{least} to {most}"
         sentences.append(f"Comes up in {spread} of games.")
     changed = simulation.changed(question, reading)
     sentences += (_tell_change(simulation, effects, measure) for measure in changed)

@@ -45,7 +45,7 @@ def _lane_place(subject: Subject, game: Game, progress: int) -> str:
 
 def name_place(subject: Subject, game: Game, progress: int) -> str:
     if progress == YARD:
-        return subject.say("{yard}")
+        return subject.say("the {yard}")
     if progress >= game.lane_start:
         return _lane_place(subject, game, progress)
     return subject.say("{space} ") + str(progress % game.board.track)

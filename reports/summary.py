@@ -40,9 +40,9 @@ def _dangers(study: Study) -> Iterator[RenderableType]:
     traps = [danger for danger in study.dangers if danger.kind != "invariant"]
     shown = traps[:_DANGERS_ON_ONE_SCREEN] + study.dangers[len(traps) :]
     told = [one for one in story.tell_dangers(study) if one.danger in shown]
-    yield heading(
-        plural(len(study.dangers), "dangerous combination") + ", among them:" * bool(told)
-    )
+    count = plural(len(study.dangers), "dangerous combination")
+    among = ", among them" * (len(told) < len(study.dangers))
+    yield heading(f"{count}{among}:" if told else "No dangerous combination was found.")
     yield indented(
         *(line(f"{spell(t.danger.readings, ' + ') or 'any readings'}: {t.title}") for t in told)
     )

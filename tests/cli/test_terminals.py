@@ -77,7 +77,9 @@ def test_a_closed_pipe_is_no_refutation():
 def test_ctrl_c_leaves_the_old_report_and_no_worker(tmp_path):
     (tmp_path / "report.md").write_text("the old report")
     command = [*VERIFY, "--ruleset", "maedn", "--jobs", "2", "--out", tmp_path]
-    restore = "import os,signal,sys; signal.signal(2, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])"
+    # A test runner in the background ignores SIGINT, and its children would inherit that.
+    restore = "import os, signal; from sys import argv\n"
+    restore += "signal.signal(2, signal.SIG_DFL); os.execv(argv[1], argv[1:])"
     with subprocess.Popen(
         [sys.executable, "-c", restore, *command], stderr=subprocess.PIPE, start_new_session=True
     ) as process:
