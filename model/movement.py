@@ -233,8 +233,7 @@ def bumps(scene: Scene, move: Move, square: Num) -> list[Bool]:
     )
     if bumping is False:
         return [False] * len(scene.own)
-    there = standing_on(scene.own, square)
-    return [all_of(index != move.played, bumping, hit) for index, hit in enumerate(there)]
+    return [all_of(bumping, there) for there in standing_on(scene.own, square)]
 
 
 def sent_back(table: Table, piece: Piece, hit: Bool) -> Piece:

@@ -112,7 +112,7 @@ def conclude(scene: Scene, face: Bool, option: Option) -> list[Option]:
     retry = when(all_of(events.get("lost-pop", False), no(granted)), lambda: may_try_again(scene))
     events |= {
         "bonus": all_of(goes_on, bonus),
-        "capture-bonus": all_of(goes_on, for_capture),
+        "capture-bonus": for_capture,
         "owed-pop": all_of(goes_on, owed),
         "retry": retry,
     }

@@ -1,6 +1,7 @@
 import json
 import pickle
 from contextlib import suppress
+from dataclasses import FrozenInstanceError, fields
 from types import MappingProxyType
 
 import pytest
@@ -8,7 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shorthand import game_with, in_full, staged
 
-from popcheck.model import Board, Game, InputError, Memory, Position, Readings, Replay, Step
+from popcheck.model import (
+    Board,
+    Game,
+    InputError,
+    Memory,
+    OpeningPop,
+    Position,
+    Readings,
+    Replay,
+    Step,
+)
 
 GAME = game_with()
 WORD = "0:y,y,0,5/y,y,y,f2"
@@ -108,6 +119,7 @@ def test_the_lane_follows_the_readings(settings, first, last):
         (None, "must be an object"),
         ({"turn": 0}, '"pieces" must be a list'),
         ({"turn": 0, "pieces": [1, 2]}, '"pieces" must be a list'),
+        ({"turn": 0, "pieces": [[-1] * 4, 2]}, '"pieces" must be a list'),
         ({"pieces": PIECES}, '"turn" must be a whole number, not None'),
         ({"turn": True, "pieces": PIECES}, "whole number"),
         ({"turn": -1, "pieces": PIECES}, "turn must be from 0"),
@@ -189,6 +201,28 @@ def test_a_replay_is_legal_only_if_every_step_is():
     assert not opening.then(5, entered).then(4, moved).is_legal()
     assert not Replay(GAME, (), entered).then(4, moved).is_legal()
     assert not replay.undone().then(9, staged("", "0:-/9")[1]).is_legal()
+
+
+def test_a_replay_is_undone_by_one_step():
+    game = Game()
+    replays = [Replay(game, (), game.opening())]
+    for _ in range(4):
+        replays.append(replays[-1].then(6, game.outcomes(replays[-1].end, 6)[-1]))
+    assert [replay.undone() for replay in replays[1:]] == replays[:-1]
+
+
+def test_memory_past_its_limit_is_named():
+    with pytest.raises(InputError, match='"tries" must be from 0 to 2, not 3'):
+        Game(readings={"tries": "three"}).position("0:y,y,y,y/y,y,y,y+tries=3")
+
+
+def test_public_values_cannot_be_changed():
+    game = Game()
+    why = game.explain("0:y,y,y,3/y,y,y,y", 1)
+    replay = Replay(game, (), game.opening())
+    for value in (game, game.board, replay, why, why.plays[0], why.refusals[0], OpeningPop()):
+        with pytest.raises(FrozenInstanceError):
+            setattr(value, fields(value)[0].name, None)
 
 
 def test_a_replay_does_not_go_on_after_a_win():

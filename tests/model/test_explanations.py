@@ -51,6 +51,17 @@ STEPS = [
     ("clear-start=always", "0:0,9/-", 2, {"1:2,9/-": "advance"}, WAITS | {9: "start-comes-first"}),
     ("finish-priority=forced", "0:3,27/-", 2, {"1:3,f2/-": "turn-in"},
      WAITS | {3: "finish-comes-first"}),
+    ("capture-bonus=pop", "0:-/-", 2, {"1:-/-": "lost-pop"}, WAITS),
+    ("bonus=face-if-moved", "0:3/-", 2, {"1:5/-": "advance"}, WAITS),
+    ("own-landing=bump lane-shape=path-to-goal", "0:f4,f5/-", 1, {"1:f5,f5/-": "lane-advance"},
+     WAITS | {32: "overshoots"}),
+    ("safe-cells=own-start", "0:5/-/21", 2, {"1:7/-/-": "advance capture"}, WAITS),
+    ("track-passing=all-block", "1:-/2/25", 4, {"2:-/2/25": "lost-pop"},
+     WAITS | {2: "cannot-pass"}),
+    ("lane-target=in-order", "0:27,f1/-", 1, {"1:27,f2/-": "lane-advance"},
+     WAITS | {27: "own-in-lane"}),
+    ("overshoot=bounce lane-jump=barred", "0:f1,f2/-", 5, {"1:f1,f2/-": "lost-pop"},
+     WAITS | {28: "own-in-lane", 29: "own-in-lane"}),
 ]  # fmt: skip
 
 

@@ -1,5 +1,7 @@
 """Each invariant accepts lawful steps, and objects to a step that is forged to break it."""
 
+from dataclasses import replace
+
 import pytest
 from shorthand import in_short, staged
 
@@ -8,6 +10,7 @@ from popcheck.model.explanation import violations
 from popcheck.model.movement import piece_at
 from popcheck.model.properties import INVARIANTS, is_well_formed
 from popcheck.model.readings import only
+from popcheck.model.scene import Piece, Recall
 
 CONSERVATION, EXACT, STACKING, EXCLUSIVITY = INVARIANTS
 # In a scene the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
@@ -58,6 +61,8 @@ def objections(settings, short, pop, played, changes):
         ("0:f1,f2/-", 3, {PLAYED: 31}, set()),
         ("0:f1,f2/-", 5, {PLAYED: 31}, {EXACT}),
         ("0:f2/-", 6, {PLAYED: 28}, {EXACT}),
+        ("0:0,9/-", 1, {PLAYED: 29}, {EXACT}),
+        ("0:3,f1/-", 1, {PLAYED: 4, OWN: 0}, {CONSERVATION}),
         ("0:3,f2/-", 1, {PLAYED: 4, OWN: 30}, {CONSERVATION, EXACT}),
         ("0:27,f2/-", 6, {PLAYED: {"progress": 28, "square": 33}}, {EXCLUSIVITY}),
         ("0:f3,f4/-", 6, {PLAYED: {"square": 36}}, {EXCLUSIVITY}),
@@ -69,6 +74,27 @@ def objections(settings, short, pop, played, changes):
 )
 def test_a_forged_move_breaks_exactly_these_invariants(short, pop, changes, broken):
     assert objections("", short, pop, PLAYED, changes) == broken
+
+
+@pytest.mark.parametrize("before", [3, 28, 33])
+@pytest.mark.parametrize("after", [-1, 3, 29, 34])
+def test_an_empty_place_breaks_no_invariant(before, after):
+    game, position = staged("", "0:3/-")
+    scene = staging.known_scene(game.board, game.readings, position)
+    empty = Piece(0, 3, before, present=False)
+    scene = replace(scene, own=(empty, *scene.own, empty))
+    step = rules.standstill(scene, True, {})._replace(
+        pieces=(empty._replace(square=after), *scene.pieces[1:])
+    )
+    assert is_well_formed(scene)
+    assert all(invariant.survives(scene, step, 1) for invariant in INVARIANTS.values())
+
+
+def test_an_empty_start_is_not_the_piece_that_entered():
+    game, position = staged("bonus-piece=entered", "0:3/-")
+    scene = staging.known_scene(game.board, game.readings, position)
+    own = (*scene.own, piece_at(scene.table, 0, 0, present=False))
+    assert not is_well_formed(replace(scene, own=own, memory=Recall(entered=1)))
 
 
 def test_nothing_may_move_when_no_piece_is_played():

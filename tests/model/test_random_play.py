@@ -1,15 +1,18 @@
 """The rules on integers, compiled and left symbolic all agree, under any readings."""
 
 import random
+from dataclasses import replace
+from itertools import compress
 
 import pytest
 
 from popcheck.model import QUESTIONS, Board, Game, Memory, Readings, rules, staging
 from popcheck.model.explanation import violations
 from popcheck.model.kernel import compile_monitor
+from popcheck.model.movement import piece_at
 from popcheck.model.program import Ref, flatten
 from popcheck.model.readings import only
-from popcheck.model.scene import reading_number
+from popcheck.model.scene import Recall, Scene, reading_number
 from popcheck.model.terms import COMPARISONS, OPERATIONS, number
 from popcheck.spec.catalogue import catalogue
 
@@ -105,6 +108,63 @@ def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in(
                 assert outcomes == set(game.successors(position, pop))
                 compared += 1
     assert compared > 300
+
+
+def reasons(ruling):
+    return {
+        (move.played, rule): bars for move in ruling.moves for rule, bars in move.barriers.items()
+    }
+
+
+def test_the_reasons_against_a_move_are_the_same_when_the_position_is_unknown():
+    rng, names = random.Random(0), ["p0_0", "p0_1", "p1_0", "p1_1"]
+    for _ in range(10):
+        game = random_game(rng, Board(8, 3, 2))
+        table = staging.known_table(game.board, game.readings, 0)
+        memory = staging.unknown_memory(table.choices, 2)
+        unknown = staging.scene_of(table, staging.unknown_pieces(2, 2), memory)
+        terms = reasons(rules.rule_on(unknown, number("pop")))
+        program = flatten(terms.values())
+        for position, pop in random_steps(game, rng, 60):
+            if position.turn == 0:
+                inputs = dict(zip(names, sum(position.pieces, ()), strict=True))
+                values = evaluate(program, inputs | {"pop": pop, **position.memory._asdict()})
+                known = rules.rule_on(staging.known_scene(game.board, game.readings, position), pop)
+                assert set(compress(terms, values)) == {k for k, v in reasons(known).items() if v}
+
+
+def endings(scene, pop):
+    return [
+        option._replace(pieces=[piece for piece in option.pieces if piece.present])
+        for option in rules.rule_on(scene, pop).options
+    ]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_empty_places_change_nothing(seed):
+    """Decision diagrams show the rules every cell, and say which ones hold a piece."""
+    rng = random.Random(seed)
+    for _ in range(12):
+        game = random_game(rng, Board(8, 3, 2))
+        for position, pop in random_steps(game, rng, 25):
+            scene = staging.known_scene(game.board, game.readings, position)
+            own, rivals = (
+                tuple(piece_at(scene.table, owner, at, False) for at in range(-1, game.end + 1))
+                for owner in (0, 1)
+            )
+            playable = len(scene.own) + 2
+            padded = Scene(
+                scene.table, scene.own + own, scene.rivals + rivals, scene.memory, playable
+            )
+            assert endings(padded, pop) == endings(scene, pop)
+
+
+@pytest.mark.parametrize("pop", [2, 6])
+def test_memory_means_nothing_under_readings_that_do_not_use_it(pop):
+    """A solver that compares two readings shows both of them one memory."""
+    game = Game()
+    scene = staging.known_scene(game.board, game.readings, game.position("0:y,y,y,3/y,y,y,y"))
+    assert endings(replace(scene, memory=Recall(1, 1, 2, 1)), pop) == endings(scene, pop)
 
 
 def test_no_unknown_reading_shares_its_name_with_a_memory_field():

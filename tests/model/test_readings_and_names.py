@@ -63,6 +63,8 @@ def test_names_forgive_accents_and_width_but_an_exact_name_wins():
 def test_a_hint_stays_short():
     assert nearest_hint("x", []) == ""
     assert nearest_hint("x", ["only"]) == "Did you mean 'only'?"
+    assert nearest_hint("a", "abcdefgh").endswith("Valid: a, b, c, d, e, f, g, h.")
+    assert nearest_hint("a", "abcdefghi") == "Did you mean 'a'?"
     with pytest.raises(InputError) as refusal:
         resolve_name("x" * 100_000, QUESTIONS, "question")
     assert len(str(refusal.value)) < 200
