@@ -132,8 +132,9 @@ class Prover:
     @property
     def _scope(self) -> str:
         players = ", ".join(str(board.players) for board in self.subject.boards)
+        pieces = self.subject.size.pieces
         return (
-            f"{players} players of {self.subject.size.pieces} pieces, any seats, "
+            f"{players} players of {pieces} piece{'s' * (pieces > 1)}, any seats, "
             f"every track from {MIN_TRACK} cells, every lane that holds the pieces"
         )
 
