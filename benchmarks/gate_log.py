@@ -1,6 +1,6 @@
 """How the time and memory of `verify log` grow with the log, beside merely parsing it.
 
-    python benchmarks/gate_log.py
+    python benchmarks/gate_log.py [--games N ...]
 
 The logs are random four-player games of the pressman model. Ten games are taken as the usual size;
 one game shows the fixed cost of starting. Each run is a process of its own, whose CPU time and
@@ -8,6 +8,7 @@ peak memory the system reports; on Linux that is never below the memory of this 
 a process that keeps `json.loads` of every line.
 """
 
+import argparse
 import json
 import os
 import subprocess
@@ -47,11 +48,14 @@ def cost(command: list[str]) -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, nargs="+", default=GAMES, help="the size of each log")
+    sizes = parser.parse_args().games
     print("| games | lines | file MB | `verify log` CPU s | MB | parsing alone CPU s | MB |")
     print("| ---: " * 7 + "|")
     with TemporaryDirectory() as folder:
         path = Path(folder) / "games.jsonl"
-        for games in GAMES:
+        for games in sizes:
             with path.open("w") as file:
                 lines = sum(bool(file.write(f"{json.dumps(entry)}\n")) for entry in entries(games))
             costs = " | ".join(cost([*command, str(path)]) for command in (VERIFY, PARSE))

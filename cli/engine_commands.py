@@ -35,7 +35,7 @@ _CHUNK = 2**16
     type=click.IntRange(1, limits.MAX_BUDGET),
     default=limits.DEFAULT_BUDGET,
     metavar="CASES",
-    help=f"How many cases to ask (default {limits.DEFAULT_BUDGET}). About 2000 are always asked.",
+    help=f"How many cases to ask (default {limits.DEFAULT_BUDGET}). A few thousand always are.",
 )
 @click.option("--lock", type=FILE, metavar="FILE", help="Allow only the readings in this file.")
 @click.option("--update-lock", is_flag=True, help="On a pass, write the readings to --lock.")
