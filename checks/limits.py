@@ -29,6 +29,9 @@ class Clock:
             self._last_message = now
             self._progress(f"{self.stage} ({now - self._started:.0f} s)")
 
+    def out_of_memory(self, megabytes: int) -> str:
+        return f"the memory limit of {megabytes} MB ran out while {self.stage}"
+
     def seconds_left(self) -> float:
         """The timeout for a solver, which cannot tick."""
         self.tick()

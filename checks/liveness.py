@@ -2,7 +2,8 @@
 
 If one colour alone can always finish, opponents do not change its moves, and each opponent can
 hand the turn on without touching it, then any player can be led to the finish, unless another gets
-there first. Diagrams check the first premise and z3 the rest; docs/trust.md has the argument.
+there first. Diagrams check the first premise and the last, and z3 the rest. docs/exploration.md has
+the argument.
 """
 
 from functools import cached_property
@@ -78,6 +79,7 @@ class _Argument:
         game, random = self.game, Random(seed)
         unknown = dict.fromkeys(LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=note))
         for _ in range(_GAMES):
+            self.clock.tick()
             replay = wander(game, random, _POPS_A_GAME)
             if replay.end.winner is None:
                 return unknown | listed_trap(without_loops(replay))
@@ -100,9 +102,8 @@ def argue_liveness(game: Game, clock: Clock, megabytes: int, seed: int) -> dict[
     try:
         found = _Argument(game, clock, megabytes).findings(seed)
     except (LimitError, DDMemoryError) as error:
-        return dict.fromkeys(
-            LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=str(error))
-        )
+        note = str(error) if isinstance(error, LimitError) else clock.out_of_memory(megabytes)
+        return dict.fromkeys(LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=note))
     return {name: found[name] for name in LIVENESS}
 
 

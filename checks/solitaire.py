@@ -109,6 +109,8 @@ class Solitaire:
                     self.lane_of(outcome.pieces[0])
                     for own, pop in product(starts, FACES)
                     for outcome in game.successors(Position(0, (own,)), pop)
+                    # Broken rules may let a piece run on for ever.
+                    if outcome.pieces[0][-1] <= game.end
                 }
                 waiting += sorted(steps[lane])
         return steps

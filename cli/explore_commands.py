@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @click.option(
     "--count",
     is_flag=True,
-    help="Count three or four players on a large board too. Four need higher limits.",
+    help="Try to count three or four players on a large board too. This can take minutes.",
 )
 @click.option("--graphml", type=FILE, metavar="FILE", help="Write the state graph here.")
 @click.option(

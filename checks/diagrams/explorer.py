@@ -166,7 +166,7 @@ def explore_symbolically(
     except LimitError as error:
         stopped_by = str(error)
     except DDMemoryError:
-        stopped_by = f"the memory limit of {limits.megabytes} MB ran out while {clock.stage}"
+        stopped_by = clock.out_of_memory(limits.megabytes)
     else:
         stopped_by = "" if live_states is not None else "a step takes a piece off the board"
     unknown = Finding("unknown", str(game.board), METHOD, note=stopped_by)

@@ -4,8 +4,8 @@ Growing a set from the opening passes through huge, ragged diagrams. But nearly 
 position is reachable, so start from a guess at the answer and cut it down until each position
 left is justified by an advance from another one. An advance raises a rank, so these
 justifications cannot go in a circle: what is left is truly reachable. Then close it under all
-steps. The result is exact whatever the guess; only the time depends on it. docs/liveness.md has
-the proof.
+steps. The result is exact whatever the guess; only the time depends on it. docs/exploration.md
+has the proof.
 """
 
 from collections.abc import Callable, Mapping, Sequence

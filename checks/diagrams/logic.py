@@ -16,7 +16,7 @@ Diagram: TypeAlias = BCDDFunction
 Cases: TypeAlias = Mapping[int, Diagram]
 """An integer: for each value, the set in which it has that value."""
 
-_MEGABYTES_OUTSIDE, _BYTES_PER_NODE, _BYTES_PER_CACHE_ENTRY = 100, 32, 24
+_MEGABYTES_OUTSIDE, _BYTES_PER_NODE, _BYTES_PER_CACHE_ENTRY = 100, 40, 24
 _SMALLEST_CACHE = 2**18
 
 
