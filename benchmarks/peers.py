@@ -29,7 +29,6 @@ VERIFY = [sys.executable, "-m", "popcheck.cli"]
 BOARDS = [(8, 3), (12, 3), (16, 3), (16, 4), (28, 4)]
 """Track, and lane cells, which are as many as the pieces."""
 PEER_MEGABYTES, OUR_MEGABYTES, TARGET_RATIO = 4096, 1024, 100
-SYLVAN_MEGABYTES = 2048
 SPIN_FLAGS = ["-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK", "-DNOCOMP"]
 OURS, SPIN, SPARSE = "popcheck", "Spin, count", "Storm sparse, count"
 SYMBOLIC, DECIDING = "Storm symbolic, count", "Storm symbolic, properties too"
@@ -96,9 +95,11 @@ def run_spin(flags, states, timeout):
     return {SPIN: run}
 
 
-def run_storm(engine, flags, states, timeout):
+def run_storm(engine, flags, states, timeout, threads=1):
     export(flags, "prism")
-    command = [sys.executable, __file__, "--storm", engine, str(time.time())]
+    megabytes = 2048 if states > 10**7 else 512
+    settings = {"engine": engine, "threads": threads, "megabytes": megabytes}
+    command = [sys.executable, __file__, "--storm", json.dumps(settings | {"started": time.time()})]
     run = measure(command, timeout)
     require_count(run, r"live (\d+)", states)
     if "False" in run.output:
@@ -109,7 +110,7 @@ def run_storm(engine, flags, states, timeout):
     return {SPARSE: counted} if engine == "sparse" else {SYMBOLIC: counted, DECIDING: run}
 
 
-def storm_itself(engine, started):
+def storm_itself(engine, threads, megabytes, started):
     """The child process."""
     import resource
 
@@ -117,7 +118,8 @@ def storm_itself(engine, started):
 
     program = stormpy.parse_prism_program("game.prism").substitute_formulas()
     environment = stormpy.Environment()
-    environment.dd().sylvan().maximal_memory = SYLVAN_MEGABYTES
+    sylvan = environment.dd().sylvan()
+    sylvan.maximal_memory, sylvan.number_of_threads = megabytes, threads
     if engine == "sparse":
         # Given a property, Storm evaluates only the labels in it.
         model = stormpy.build_model(program, stormpy.parse_property('Pmax=? [ X "live" ]'))
@@ -152,21 +154,40 @@ def targets(rows):
             )
 
 
+def board_flags(track, lane):
+    return f"--ruleset fundex --players 2 --track {track} --lane {lane} --pieces {lane}".split()
+
+
+def run_ours(flags):
+    run = measure([*VERIFY, "explore", *flags, "--backend", "symbolic", "--json"], 300)
+    return run, json.loads(run.output)["live_states"]
+
+
+def best_threads(timeout):
+    """Whether more threads help Storm's symbolic engine depends on the machine, so try."""
+    flags = board_flags(*BOARDS[1])
+    states = run_ours(flags)[1]
+    return min(
+        {1, os.cpu_count()},
+        key=lambda threads: (
+            run_storm("symbolic", flags, states, timeout, threads)[DECIDING].seconds
+        ),
+    )
+
+
 def main(boards, timeout):
+    threads = best_threads(timeout)
     columns = (OURS, SPIN, SPARSE, SYMBOLIC, DECIDING)
     peers = {
         SPIN: run_spin,
         SPARSE: lambda *arguments: run_storm("sparse", *arguments),
-        SYMBOLIC: lambda *arguments: run_storm("symbolic", *arguments),
+        SYMBOLIC: lambda *arguments: run_storm("symbolic", *arguments, threads),
     }
     print(f"| board | live states | {' | '.join(columns)} |\n| --- |{' ---: |' * 6}")
     rows = {}
     for track, lane in boards:
-        flags = (
-            f"--ruleset fundex --players 2 --track {track} --lane {lane} --pieces {lane}".split()
-        )
-        ours = measure([*VERIFY, "explore", *flags, "--backend", "symbolic", "--json"], 300)
-        states = json.loads(ours.output)["live_states"]
+        flags = board_flags(track, lane)
+        ours, states = run_ours(flags)
         rows[track, lane] = row = {OURS: ours}
         for name, run in list(peers.items()):
             row |= run(flags, states, timeout)
@@ -174,6 +195,7 @@ def main(boards, timeout):
                 del peers[name]
         cells = " | ".join(str(row.get(column, "not run")) for column in columns)
         print(f"| {track}+{lane}, {lane} pieces | {states:,} | {cells} |", flush=True)
+    print(f"\nThreads for Storm's symbolic engine: {threads}")
     results = dict(targets(rows))
     print("", *(f"- {'Met' if met else 'MISSED'}: {c}" for c, met in results.items()), sep="\n")
     return int(not all(results.values()))
@@ -183,10 +205,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--timeout", type=float, default=90, help="seconds for a peer's run")
     parser.add_argument("--boards", type=int, default=len(BOARDS), help="only the N smallest")
-    parser.add_argument("--storm", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--storm", type=json.loads, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.storm:
-        storm_itself(options.storm[0], float(options.storm[1]))
+        storm_itself(**options.storm)
     else:
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)

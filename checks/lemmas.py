@@ -8,7 +8,7 @@ from popcheck.checks.obligations import Obligation, induction
 from popcheck.checks.solitaire import Own
 from popcheck.model import YARD, rules, staging
 from popcheck.model.board import FACES
-from popcheck.model.properties import Invariant, each_colour_is_well_formed
+from popcheck.model.properties import Invariant, each_colour_is_well_formed, is_well_formed
 from popcheck.model.scene import Option, Recall, Scene
 from popcheck.model.terms import (
     Bool,
@@ -25,9 +25,19 @@ from popcheck.model.terms import (
 )
 
 
+def _mixing_matters(frame: Frame) -> bool:
+    """Two colours on one cell would count as a stack. Otherwise z3 is quicker for not knowing."""
+    return "block" in frame.choices["stack-capture"]
+
+
 def well_formed(frame: Frame) -> Obligation:
     """What every other lemma assumes of a position."""
-    return induction("well-formed", frame, Invariant(each_colour_is_well_formed))
+    claim = is_well_formed if _mixing_matters(frame) else each_colour_is_well_formed
+    return induction("well-formed", frame, Invariant(claim))
+
+
+def _assumed(frame: Frame) -> Bool:
+    return frame.is_live if _mixing_matters(frame) else frame.each_colour_is_live
 
 
 def _pops_in_hand(memory: Recall) -> Num:
@@ -52,7 +62,7 @@ def no_headway(scene: Scene) -> Bool:
 
 def turns_end(frame: Frame) -> Obligation:
     claim = "Some pop always ends the turn or brings its end nearer."
-    return Obligation("headway", claim, [frame.each_colour_is_live, no_headway(frame.scene)])
+    return Obligation("headway", claim, [_assumed(frame), no_headway(frame.scene)])
 
 
 def can_spare_each_rival(layout: Layout) -> bool:
@@ -97,7 +107,7 @@ def moves_as_if_alone(frame: Frame) -> Obligation:
 
     same = agree(frame.ruling.options, rules.rule_on(by_itself, frame.pop).options, alike)
     claim = "Opponents make no difference to what the mover's own pieces can do."
-    return Obligation("as-if-alone", claim, [frame.each_colour_is_live, no(same)])
+    return Obligation("as-if-alone", claim, [_assumed(frame), no(same)])
 
 
 def rivals_only_lose_track_pieces(frame: Frame) -> Obligation:

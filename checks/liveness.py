@@ -58,8 +58,7 @@ class _Argument:
             return "One colour alone can always finish."
         if not (lemma := lemmas.moves_as_if_alone(frame)).holds(self.timeout):
             return lemma.claim
-        # This lemma is about two colours at a time, so room for one colour's diagrams will do.
-        logic = Logic.sized_for(alone(self.game), self.megabytes)
+        logic = Logic.sized_for(self.game, self.megabytes)
         if not lemmas.can_spare_each_rival(Layout(logic, self.game)):
             return "A player can always hand the turn on without capturing a given opponent."
         return "" if self.traps.basic_lemmas_hold else "Opponents only ever capture on the track."

@@ -51,6 +51,7 @@ def test_it_agrees_with_the_graph(readings, seats):
         "own-landing=bump overshoot=bounce",
         "own-landing=stack obligation=may-pass",
         "repop=any-blocked",
+        "stack-capture=block repop=own-blocked",
         "third-face=forfeit",
     ],
 )
@@ -128,6 +129,11 @@ def test_nothing_is_proved_without_the_basic_lemmas(fault, lemma, monkeypatch):
     assert not holds(lemma, game_of("", THREE))
     monkeypatch.setattr("popcheck.checks.liveness._POPS_A_GAME", 100)
     assert "proved" not in verdicts(decide_liveness(game_of("", THREE))).values()
+
+
+def test_where_stacks_block_two_colours_on_one_cell_are_noticed(monkeypatch):
+    monkeypatch.setattr(movement, "captures", lambda scene, *_: [False] * len(scene.rivals))
+    assert not holds(lemmas.well_formed, game_of("stack-capture=block", THREE))
 
 
 def test_memory_that_outlives_a_turn_is_noticed(monkeypatch):
