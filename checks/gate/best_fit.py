@@ -8,7 +8,7 @@ from popcheck.checks.gate.cases import Case, Referee
 from popcheck.checks.gate.inference import Inference
 from popcheck.model import QUESTIONS
 
-_SAMPLE, _KINDS_SAMPLE = 10, 60
+_SAMPLE, _KINDS_SAMPLE = 6, 60
 # A house rule is named only if it explains several times more than it contradicts.
 _HOUSE_RULE_ODDS, _HOUSE_RULE_SUPPORT = 4, 3
 

@@ -10,6 +10,7 @@ from itertools import cycle
 from random import Random
 
 from popcheck.checks.gate.best_fit import refit
+from popcheck.checks.gate.cases import shows_a_win
 from popcheck.checks.gate.crowds import crowds
 from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.games import Games
@@ -25,6 +26,7 @@ from popcheck.model.position import BLANK
 _LEARNING_CASES = 1500
 _CASES_PER_SEATING = 60
 _CASES_TO_CONFIRM_A_HOUSE_RULE = 8000
+_CASES_TO_SEE_A_WIN = 12_000
 _CASES_TO_PLACE_BLAME = 1500
 _ROUNDS_TO_PLACE_BLAME = 5
 _WITNESSES_PER_READING = 3
@@ -49,7 +51,10 @@ class Campaign:
         self, driver: Driver, inference: Inference, boards: Sequence[Board], budget: int, seed: int
     ) -> None:
         self._driver, self._inference, self._budget, self._seed = driver, inference, budget, seed
-        self._boards, self._chief = boards, one_order_each(boards)
+        # Readings are learnt on the first board, and routes are easiest to find with few players.
+        first = min(boards, key=lambda board: board.players)
+        self._boards = list(dict.fromkeys((first, *boards)))
+        self._chief = one_order_each(self._boards)
         self._random = Random(seed)
         self._games = Games(driver, inference, self._random)
         self.sources: Counter[str] = Counter()
@@ -69,6 +74,7 @@ class Campaign:
             ("games", lambda: self._play(self._chief, 0 if jumps else _UNTIL_REPLAY_GAMES)),
             ("sweep", self._sweep),
             ("games", lambda: self._play(self._boards, 1)),
+            ("games", self._play_for_a_win),
             ("witnesses", self._witnesses),
         ]
         for source, stage in stages:
@@ -119,6 +125,12 @@ class Campaign:
         order = cycle(self._random.sample(boards, len(boards)))
         while self._goes_on(share):
             self._games.play(next(order), lambda: self._goes_on(share))
+
+    def _play_for_a_win(self) -> None:
+        """No engine passes without one, and a small budget must not be the reason."""
+        board, has_room = self._boards[0], self._for_cases(_CASES_TO_SEE_A_WIN)
+        while has_room() and self._goes_on() and not shows_a_win(self._inference.cases):
+            self._games.play(board, lambda: has_room() and self._goes_on())
 
     def _witnesses(self) -> None:
         inference, board = self._inference, self._boards[0]

@@ -42,6 +42,10 @@ def pieces_in_play(position: Position) -> int:
     return sum(len(own) - own.count(YARD) for own in position.pieces)
 
 
+def shows_a_win(cases: Iterable[Case]) -> bool:
+    return any(outcome.winner is not None for case in cases for outcome in case.answer)
+
+
 def simplicity(case: Case) -> tuple[int, int]:
     return pieces_in_play(case.position), case.board.players
 

@@ -2,13 +2,13 @@
 
 import gc
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
 from popcheck.checks.gate.campaign import Campaign
-from popcheck.checks.gate.cases import Case
+from popcheck.checks.gate.cases import Case, shows_a_win
 from popcheck.checks.gate.census import census
 from popcheck.checks.gate.client import Client
 from popcheck.checks.gate.diagnosis import Diagnosis, exhibit_of
@@ -137,7 +137,7 @@ class Gate:
             return EngineResult("fail", reason, readings=readings, failures=failures)
         self.progress("Checking that the game can be finished")
         verdict, reason, game, finding = _finishable(inference, board)
-        if verdict == "pass" and not _shows_a_win(inference.cases):
+        if verdict == "pass" and not shows_a_win(inference.cases):
             verdict, reason = "unknown", "no answer was wrong, but the engine never won a game"
         return EngineResult(
             verdict, reason, readings=readings, combination=game.readings, can_finish=finding
@@ -163,10 +163,6 @@ class Gate:
         if unused := [rule for rule, cases in coverage.items() if not cases]:
             warnings.append(f"These rules took part in no case: {', '.join(unused)}.")
         return tuple(warnings)
-
-
-def _shows_a_win(cases: Sequence[Case]) -> bool:
-    return any(outcome.winner is not None for case in cases for outcome in case.answer)
 
 
 def _finishable(inference: Inference, board: Board) -> tuple[GateVerdict, str, Game, Finding]:

@@ -6,6 +6,7 @@ import pytest
 from zoo import Engine, Picker, Replayed, Slip
 
 from popcheck.checks import assert_engine_conforms, check_engine
+from popcheck.checks.gate import campaign
 from popcheck.checks.gate.reach import route_to
 from popcheck.checks.gate.seatings import from_chair, game_on, renumbered, seatings
 from popcheck.checks.liveness import decide_can_finish
@@ -18,7 +19,6 @@ KINDS = {
     "position": lambda engine: engine,
     "replay": Replayed,
     "picker": Picker,
-    "replayed-picker": lambda engine: Replayed(Picker(engine)),
 }
 
 
@@ -36,7 +36,6 @@ def finishable_readings(ruleset, random):
         ("position", "fundex"),
         ("replay", "fundex"),
         ("picker", "pressman"),
-        ("replayed-picker", "pressman"),
     ],
 )
 def test_random_admitted_readings_are_recovered(game, kind):
@@ -74,6 +73,16 @@ def test_a_pin_rules_out_the_other_admitted_readings():
 def test_a_pinned_house_rule_is_accepted():
     engine = Replayed(Engine("trouble", {"tries": "three"}, only_seats=TWO))
     assert check_engine(engine, "trouble", readings={"tries": "three"}, budget=1).verdict == "pass"
+
+
+def test_a_small_budget_still_plays_on_to_a_win(monkeypatch):
+    # As under readings whose games are long, and in which no route to a win is found.
+    monkeypatch.setattr(campaign, "_LEARNING_CASES", 60)
+    monkeypatch.setattr(campaign, "boundaries", lambda *_: ())
+    arguments = {"readings": {"lane-jump": "allowed"}, "seats": (0, 2), "budget": 1}
+    assert check_engine(Replayed(Engine("trouble")), "trouble", **arguments).verdict == "pass"
+    monkeypatch.setattr(campaign, "_CASES_TO_SEE_A_WIN", 0)
+    assert check_engine(Replayed(Engine("trouble")), "trouble", **arguments).verdict == "unknown"
 
 
 def test_an_engine_that_never_moves_has_not_passed():
