@@ -9,9 +9,9 @@ fails if any row has no count or an unknown verdict. Needs Linux or macOS.
 """
 
 import json
-import os
-import subprocess
 import sys
+
+from measuring import VERIFY, measure
 
 from popcheck.spec import load_ruleset
 
@@ -45,14 +45,9 @@ def variants(ruleset):
 
 def explore(ruleset, readings):
     flags = [f"--reading={reading}" for reading in readings]
-    command = [sys.executable, "-m", "popcheck.cli", "explore", "--ruleset", ruleset, *flags]
-    with subprocess.Popen(
-        [*command, "--players=2", "--json"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as process:
-        document = json.load(process.stdout)
-        *_, usage = os.wait4(process.pid, 0)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return document, usage.ru_utime + usage.ru_stime, megabytes
+    command = [*VERIFY, "explore", "--ruleset", ruleset, *flags, "--players=2", "--json"]
+    run = measure(command, statuses=(0, 1, 3))
+    return json.loads(run.output), run.cpu_seconds, run.megabytes
 
 
 def shortfalls(properties):

@@ -10,19 +10,19 @@ a process that keeps `json.loads` of every line.
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from measuring import VERIFY, measure
+
 from popcheck.model import Board
 from popcheck.spec import load_ruleset
 
 GAMES = (1, 10, 100, 300)
-VERIFY = [sys.executable, "-m", "popcheck.cli", "log", "--ruleset", "pressman"]
+CHECK = [*VERIFY, "log", "--ruleset", "pressman"]
 PARSE = [sys.executable, "-c", "import json, sys; list(map(json.loads, open(sys.argv[1])))"]
 
 
@@ -39,12 +39,8 @@ def entries(games: int) -> Iterator[dict[str, object]]:
 
 def cost(command: list[str]) -> str:
     """CPU seconds and peak megabytes, as two cells."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{usage.ru_utime + usage.ru_stime:.2f} | {megabytes:.0f}"
+    run = measure(command)
+    return f"{run.cpu_seconds:.2f} | {run.megabytes:.0f}"
 
 
 def main() -> None:
@@ -58,7 +54,7 @@ def main() -> None:
         for games in sizes:
             with path.open("w") as file:
                 lines = sum(bool(file.write(f"{json.dumps(entry)}\n")) for entry in entries(games))
-            costs = " | ".join(cost([*command, str(path)]) for command in (VERIFY, PARSE))
+            costs = " | ".join(cost([*command, str(path)]) for command in (CHECK, PARSE))
             size = path.stat().st_size / 2**20
             print(f"| {games} | {lines:,} | {size:.1f} | {costs} |", flush=True)
 

@@ -10,24 +10,15 @@ Exits with 1 if a whole run, start-up included, is slower than 100,000 cases in 
 """
 
 import json
-import os
 import subprocess
 import sys
-import time
 from pathlib import Path
+from tempfile import TemporaryFile
+
+from measuring import VERIFY, measure
 
 ENGINE = [sys.executable, str(Path(__file__).parents[1] / "examples" / "python_engine.py")]
-VERIFY = [sys.executable, "-m", "popcheck.cli"]
 TARGET_CASES, TARGET_SECONDS = 100_000, 30
-
-
-def timed(command: list[str], requests: bytes = b"") -> tuple[bytes, float, float]:
-    """A command's output, wall time and CPU time."""
-    before, started = os.times(), time.perf_counter()
-    output = subprocess.run(command, input=requests, capture_output=True, check=True).stdout
-    wall, after = time.perf_counter() - started, os.times()
-    cpu = after.children_user + after.children_system
-    return output, wall, cpu - before.children_user - before.children_system
 
 
 def prepared_requests(cases: int) -> bytes:
@@ -39,14 +30,17 @@ def prepared_requests(cases: int) -> bytes:
 
 
 def main() -> int:
-    output, *gate = timed([*VERIFY, "engine", "--ruleset", "pressman", "--json", "--", *ENGINE])
-    cases = json.loads(output)["cases"]
-    _, *alone = timed(ENGINE, prepared_requests(cases))
+    gate = measure([*VERIFY, "engine", "--ruleset", "pressman", "--json", "--", *ENGINE])
+    cases = json.loads(gate.output)["cases"]
+    with TemporaryFile() as requests:
+        requests.write(prepared_requests(cases))
+        requests.seek(0)
+        alone = measure(ENGINE, stdin=requests)
     print("| run | cases | wall s | CPU s | cases a second |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    for name, (wall, cpu) in (("`verify engine`", gate), ("the engine alone", alone)):
+    for name, (wall, cpu, *_) in (("`verify engine`", gate), ("the engine alone", alone)):
         print(f"| {name} | {cases:,} | {wall:.1f} | {cpu:.1f} | {cases / wall:,.0f} |")
-    return int(cases < TARGET_CASES or cases / gate[0] < TARGET_CASES / TARGET_SECONDS)
+    return int(cases < TARGET_CASES or cases / gate.seconds < TARGET_CASES / TARGET_SECONDS)
 
 
 if __name__ == "__main__":

@@ -17,61 +17,21 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-import psutil
+from measuring import VERIFY, in_megabytes, measure
 
-VERIFY = [sys.executable, "-m", "popcheck.cli"]
 BOARDS = [(8, 3), (12, 3), (16, 3), (16, 4), (28, 4)]
 """Track, and lane cells, which are as many as the pieces."""
-PEER_MEGABYTES, OUR_MEGABYTES, TARGET_RATIO = 4096, 1024, 100
+OUR_MEGABYTES, TARGET_RATIO = 1024, 100
 SPIN_FLAGS = ["-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK", "-DNOCOMP"]
 OURS, SPIN, SPARSE = "popcheck", "Spin, count", "Storm sparse, count"
 SYMBOLIC, DECIDING = "Storm symbolic, count", "Storm symbolic, properties too"
 
 
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-    output: str
-    stopped: str
-    """The limit that ended it, if one did."""
-
-    def __str__(self):
-        return self.stopped or f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
-
-
-def in_megabytes(usage):
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def measure(command, timeout):
-    started, ended, stopped = time.perf_counter(), threading.Event(), []
-
-    def watch(process):
-        with suppress(psutil.NoSuchProcess):
-            while not stopped and not ended.wait(0.2):
-                if psutil.Process(process.pid).memory_info().rss > PEER_MEGABYTES * 2**20:
-                    stopped.append(f"over 4 GB after {time.perf_counter() - started:.0f} s")
-                elif time.perf_counter() - started > timeout:
-                    stopped.append(f"over {timeout:g} s")
-            if stopped:
-                psutil.Process(process.pid).kill()
-
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        threading.Thread(target=watch, args=[process], daemon=True).start()
-        output = process.stdout.read()
-        ended.set()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status and not stopped:
-        sys.exit(f"{' '.join(command)} failed:\n{output}")
-    return Run(time.perf_counter() - started, in_megabytes(usage), output, "".join(stopped))
+def cell(run):
+    return run.stopped or f"{run.seconds:.2f} s, {run.megabytes:,.0f} MB"
 
 
 def export(flags, language):
@@ -90,7 +50,9 @@ def run_spin(flags, states, timeout):
     subprocess.run(["spin", "-DCOUNT_ONLY", "-a", "game.promela"], check=True, capture_output=True)
     subprocess.run(["cc", *SPIN_FLAGS, "-o", "pan", "pan.c"], check=True)
     depth, slots = states // 3 + 10_000, min(states.bit_length() + 2, 26)
-    run = measure(["./pan", "-n", f"-m{min(depth, 15_000_000)}", f"-w{slots}"], timeout)
+    run = measure(
+        ["./pan", "-n", f"-m{min(depth, 15_000_000)}", f"-w{slots}"], most_seconds=timeout
+    )
     require_count(run, r"(\d+) states, stored", states + 1)
     return {SPIN: run}
 
@@ -100,13 +62,13 @@ def run_storm(engine, flags, states, timeout, threads=1):
     megabytes = 2048 if states > 10**7 else 512
     settings = {"engine": engine, "threads": threads, "megabytes": megabytes}
     command = [sys.executable, __file__, "--storm", json.dumps(settings | {"started": time.time()})]
-    run = measure(command, timeout)
+    run = measure(command, most_seconds=timeout)
     require_count(run, r"live (\d+)", states)
     if "False" in run.output:
         sys.exit(f"Storm refutes a property:\n{run.output}")
     counted = run
     if found := re.search(r"after (\S+) s in (\S+) MB", run.output):
-        counted = Run(float(found[1]), float(found[2]), run.output, "")
+        counted = run._replace(seconds=float(found[1]), megabytes=float(found[2]), stopped="")
     return {SPARSE: counted} if engine == "sparse" else {SYMBOLIC: counted, DECIDING: run}
 
 
@@ -142,7 +104,7 @@ def targets(rows):
     """Each claim in words, with whether it is met. A peer that was stopped counts as done."""
     if (28, 4) in rows and SPIN in rows[16, 3]:
         full, spin = rows[28, 4][OURS], rows[16, 3][SPIN]
-        claim = f"28+4 ({full}) is quicker than Spin on 16+3 ({spin}), in under 1 GB"
+        claim = f"28+4 ({cell(full)}) is quicker than Spin on 16+3 ({cell(spin)}), in under 1 GB"
         yield claim, full.seconds < spin.seconds and full.megabytes < OUR_MEGABYTES
     for peer, run in rows.get((16, 4), {}).items():
         if peer != OURS:
@@ -159,7 +121,7 @@ def board_flags(track, lane):
 
 
 def run_ours(flags):
-    run = measure([*VERIFY, "explore", *flags, "--backend", "symbolic", "--json"], 300)
+    run = measure([*VERIFY, "explore", *flags, "--backend", "symbolic", "--json"])
     return run, json.loads(run.output)["live_states"]
 
 
@@ -193,7 +155,7 @@ def main(boards, timeout):
             row |= run(flags, states, timeout)
             if row[name].stopped:
                 del peers[name]
-        cells = " | ".join(str(row.get(column, "not run")) for column in columns)
+        cells = " | ".join(cell(row[column]) if column in row else "not run" for column in columns)
         print(f"| {track}+{lane}, {lane} pieces | {states:,} | {cells} |", flush=True)
     print(f"\nThreads for Storm's symbolic engine: {threads}")
     results = dict(targets(rows))

@@ -40,7 +40,6 @@ from popcheck.model.readings import combinations_in, only
 from popcheck.spec.subject import Subject
 
 METHOD = "hypothesis state machine"
-DEFAULT_EXAMPLES = 200
 _ACTIONS, _STRIDE, _LONGEST_GAME, _SHRINKING_RUNS = 12, 8, 1000, 25
 _PHASES = {"opening": 0.0, "midgame": 0.5, "endgame": 0.9}
 # Hypothesis mixes large numbers from the source of every imported module into its draws, so a run

@@ -7,7 +7,7 @@ expression, which a back end turns into SMT-LIB, a decision diagram or generated
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, TypeAlias
 
 
@@ -141,14 +141,6 @@ def pick(condition: Bool, then: Num, otherwise: Num) -> Num:
     if not isinstance(then, Term) and _is(otherwise, then):
         return otherwise
     return Term("pick", (condition, then, otherwise))
-
-
-def pick_from(index: Num, values: Sequence[Num]) -> Num:
-    """`values[index]`, for an index that is in range."""
-    result = values[-1]
-    for place in range(len(values) - 1):
-        result = pick(index == place, values[place], result)
-    return result
 
 
 def between(low: Num, value: Num, high: Num) -> Bool:

@@ -23,7 +23,6 @@ OPERATIONS = {
     "iff": (terms.iff, operator.eq, TRUTHS, TRUTHS),
     "when": (lambda a, b: terms.when(a, lambda: b), operator.and_, TRUTHS, TRUTHS),
     "pick": (terms.pick, lambda a, b, c: b if a else c, TRUTHS, NUMBERS, NUMBERS),
-    "pick_from": (lambda n: terms.pick_from(n, (7, 8, 9)), lambda n: 7 + n, (0, 1, 2)),
     "between": (terms.between, lambda a, b, c: a <= b <= c, NUMBERS, NUMBERS, NUMBERS),
     "count": (lambda *each: terms.count(each), operator.add, TRUTHS, TRUTHS),
     "same": (lambda a: a == a, lambda a: True, NUMBERS),
