@@ -1,6 +1,6 @@
 """Each open question of a ruleset, with computed evidence of where its readings part."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
@@ -39,6 +39,14 @@ class Ambiguity:
     def changes_who_starts(self) -> bool:
         chances = list((self.chances or {}).values())
         return any(other != chances[0] for other in chances)
+
+
+def unresolved_in(ambiguities: Iterable[Ambiguity]) -> list[str]:
+    return [
+        f"for {found.question} there is neither a witness nor a proof that none exists"
+        for found in ambiguities
+        if found.is_unresolved
+    ]
 
 
 def find_ambiguities(

@@ -27,7 +27,7 @@ _SMALL_SPACE, _CHANGES_IN_A_LARGE_SPACE = 10**6, 2
 @dataclass(frozen=True)
 class Danger:
     kind: str
-    """`dead-lane`, `unwinnable` (from the opening), `endless-turn`, or a broken `invariant`."""
+    """`dead-lane`, `unwinnable` (from the opening), `endless-turn`, `deadlock` or `invariant`."""
     changes: Changes
     """A smallest set of departures from the readings in force."""
     relies_on: Changes

@@ -7,8 +7,9 @@ from functools import cached_property, partial
 from statistics import fmean
 from typing import Any
 
-from popcheck.checks.ambiguity import Ambiguity, find_ambiguities
+from popcheck.checks.ambiguity import Ambiguity, find_ambiguities, unresolved_in
 from popcheck.checks.dangers import Changes, Danger, DangerSearch, find_dangers
+from popcheck.checks.deadlocks import with_deadlocks
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.prove import Breach, Proof, Prover
 from popcheck.checks.results import Progress, quietly
@@ -86,9 +87,10 @@ class Study:
         return sorted(concerns, key=lambda concern: (concern.harm, -(concern.frequency or 0)))
 
     @property
-    def is_complete(self) -> bool:
-        """Whether no search was cut short."""
-        return not self.search.stopped_by and not any(a.is_unresolved for a in self.ambiguities)
+    def shortfalls(self) -> list[str]:
+        """What was left without an answer."""
+        stopped_by = self.search.stopped_by
+        return [stopped_by] * bool(stopped_by) + unresolved_in(self.ambiguities)
 
     def _concern(self, ambiguity: Ambiguity) -> Concern:
         question = ambiguity.question
@@ -139,7 +141,8 @@ def study_jobs(subject: Subject, effort: Effort) -> dict[str, Callable[[], Any]]
 
 
 def study_from(subject: Subject, results: Mapping[str, Any]) -> Study:
-    return Study(subject, *(results[n] for n in (_WITNESSES, _DANGERS, _PROOFS, _SIMULATION)))
+    search = with_deadlocks(subject, results[_DANGERS], results[_SIMULATION])
+    return Study(subject, results[_WITNESSES], search, results[_PROOFS], results[_SIMULATION])
 
 
 def study(subject: Subject, effort: Effort, progress: Progress = quietly) -> Study:

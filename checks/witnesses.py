@@ -107,12 +107,14 @@ class WitnessSearch:
             return Comparison(pair, "unknown", how_known=str(error))
 
     def _beside_others(self, pair: tuple[str, str]) -> Comparison:
-        subject = self._subject
+        subject, asked = self._subject, self._question
         others = {**subject.choices, self._question: (subject.answer(self._question),)}
-        bases: list[Mapping[str, str]] = []
+        bases, unreached = list[Mapping[str, str]](), list[Mapping[str, str]]()
         for board in subject.boards:
             # Once a set is known, it is enough to rule out a difference under the defaults.
             choices = only(subject.readings) if bases else others
+            if bases and {} in unreached:
+                break
             solver = self._solver(Frame(board, self._with_pair(choices, pair), turn=None), pair)
             solver.add(*(no(readings_are(base)) for base in bases if choices is others))
             while solution := fewest_changes(solver, subject.readings, choices):
@@ -122,14 +124,21 @@ class WitnessSearch:
                 changes = readings.differences(subject.readings)
                 known = any(w.beside == changes and w.separates(*pair) for w in self.witnesses)
                 if not known and not self._find(pair, readings, board):
-                    note = "they part in a position that no game was found to reach"
-                    return Comparison(pair, "unknown", tuple(bases), note)
+                    unreached.append(changes)
+                    solver.add(no(readings_are({q: readings[q] for q in others if q != asked})))
+                    if len(unreached) >= _MOST_BASES:
+                        break
+                    continue
                 if not changes:
                     return Comparison(pair, "always")
                 bases.append(changes)
                 solver.add(no(readings_are(changes)))
                 if len(bases) == _MOST_BASES:
                     break
+        if {} in unreached or (unreached and not bases):
+            how = "they part in positions that no game was found to reach"
+            how = f"under the readings in force {how}" if bases else how
+            return Comparison(pair, "beside" if bases else "unknown", tuple(bases), how)
         players = ", ".join(str(board.players) for board in subject.boards)
         under = "the readings in force" if bases else "any admitted readings"
         how = (

@@ -103,9 +103,10 @@ def ambiguities(
         output.show_json(subject, study_json(found) | rulebook_json(match))
     else:
         output.show(
-            study_view(found, match, output.width()), *([match_view(match)] if match else [])
+            study_view(found, match, output.width()),
+            *([match_view(subject, match)] if match else []),
         )
-    status = Exit.HOLDS if found.is_complete else Exit.NO_VERDICT
+    status = study_options.unless_cut_short(Exit.HOLDS, found.shortfalls)
     return study_options.under_strictness(status, subject, strict)
 
 

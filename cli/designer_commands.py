@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from popcheck.cli import output
+from popcheck.cli import output, study_options
 from popcheck.cli.options import (
     FILE,
     SUBJECT_FLAGS,
@@ -76,6 +76,7 @@ def decide(picks: tuple[str, ...], defaults: bool, as_json: bool, **flags: Any) 
 
     With no picks, it asks about each open question. A --reading counts as a pick.
     """
+    from popcheck.reports.text import plural
     from popcheck.spec.decisions import save_decisions
     from popcheck.spec.files import require_writable_folder
 
@@ -98,9 +99,8 @@ def decide(picks: tuple[str, ...], defaults: bool, as_json: bool, **flags: Any) 
     if as_json:
         body = {"file": str(path), "decisions": decisions, "open": still_open, "warnings": warnings}
         output.show_json(after, body)
-    output.tell(
-        f"{path} holds {len(decisions)} decisions. Still open: {', '.join(still_open) or 'none'}."
-    )
+    count = plural(len(decisions), "decision")
+    output.tell(f"{path} holds {count}. Still open: {', '.join(still_open) or 'none'}.")
     for warning in warnings:
         output.tell(f"Warning: {warning}")
     return Exit.HOLDS
@@ -158,6 +158,7 @@ def diff(rulesets: tuple[str, ...], as_json: bool, **flags: Any) -> int:
 
     --ruleset can name the first. --decisions applies to the first, and other flags to both.
     """
+    from popcheck.checks.ambiguity import unresolved_in
     from popcheck.checks.difference import compare
     from popcheck.model import InputError
     from popcheck.reports.difference import DifferenceReport
@@ -175,5 +176,5 @@ def diff(rulesets: tuple[str, ...], as_json: bool, **flags: Any) -> int:
         output.show_json(first, report.json())
     else:
         output.show(report.view(output.width()))
-    undecided = found.renaming.verdict == "unknown" or any(q.is_unresolved for q in found.questions)
-    return Exit.NO_VERDICT if undecided else Exit.HOLDS
+    shortfalls = [found.renaming.reason] * (found.renaming.verdict == "unknown")
+    return study_options.unless_cut_short(Exit.HOLDS, shortfalls + unresolved_in(found.questions))

@@ -55,9 +55,12 @@ class Verify(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if not ctx.resilient_parsing:
-            from popcheck.model.errors import resolve_name
+        if not ctx.resilient_parsing and args[0] not in MODULES:
+            from popcheck.model.errors import InputError, resolve_name
+            from popcheck.spec.loader import bundled_name
 
+            if args[0].endswith(".toml") or bundled_name(args[0]):
+                raise InputError(f"'{args[0][:80]}' is no command; put --ruleset before it")
             args = [resolve_name(args[0], MODULES, "command"), *args[1:]]
         return super().resolve_command(ctx, args)
 

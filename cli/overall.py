@@ -74,10 +74,10 @@ def run(**flags: Any) -> int:
     if flags["as_json"]:
         output.show_json(subject, body)
     else:
-        output.show(summary_view(found), *([match_view(match)] if match else []))
+        output.show(summary_view(found), *([match_view(subject, match)] if match else []))
     output.tell(f"Wrote {folder / 'report.html'}, with report.md and report.json beside it.")
-    verdicts = [finding.verdict for finding in found.properties.values()]
-    status = output.exit_for(verdicts + ["unknown"] * (not found.study.is_complete))
+    status = output.exit_for(finding.verdict for finding in found.properties.values())
+    status = study_options.unless_cut_short(status, found.study.shortfalls)
     return study_options.under_strictness(status, subject, flags["strict"])
 
 

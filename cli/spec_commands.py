@@ -55,7 +55,7 @@ def rules(
     elif write:
         click.echo(written_rulebook(subject), nl=False)
         if match:
-            output.console(stderr=True).print(match_view(match))
+            output.console(stderr=True).print(match_view(subject, match))
     else:
         output.show(rules_view(subject, match))
     undecided = [q for q in subject.ruleset.open_questions if q not in subject.overrides]

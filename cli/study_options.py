@@ -46,6 +46,13 @@ def rulebook_from(subject: "Subject", path: Path | None) -> "RulebookMatch | Non
     return match_rulebook(subject.ruleset, path) if path else None
 
 
+def unless_cut_short(status: Exit, shortfalls: list[str]) -> Exit:
+    if status != Exit.HOLDS or not shortfalls:
+        return status
+    output.tell(f"Incomplete, so the exit status is 3: {'; '.join(shortfalls)}.")
+    return Exit.NO_VERDICT
+
+
 def under_strictness(status: Exit, subject: "Subject", strict: bool) -> Exit:
     still_open = subject.ruleset.open_questions
     if not (strict and still_open):

@@ -48,9 +48,10 @@ class Game:
         self._check_shape(position)
         position = position._replace(memory=self._checked_memory(position.memory))
         if not is_well_formed(staging.known_scene(self.board, self.readings, position)):
+            also = ", or the + fields do not fit the pieces" * (position.memory != BLANK)
             raise InputError(
-                f"in {self.word(position)} two pieces share a cell, or the memory does not fit "
-                "the pieces; these readings rule that out"
+                f"in {self.word(position)} two pieces share a cell (each player counts from their "
+                f"own start){also}; these readings rule that out"
             )
         winners = [player for player, own in enumerate(position.pieces) if self.is_home(own)]
         if len(winners) > 1:

@@ -25,11 +25,12 @@ def promise(subject: Subject, name: str) -> str:
 
 def danger_title(subject: Subject, danger: Danger) -> str:
     if danger.kind == "invariant":
-        return f"{listing(danger.findings)} is lost"
+        return f"A basic rule is lost: {listing(danger.findings)}"
     titles = {
-        "dead-lane": "{lane} can become impossible to fill",
+        "dead-lane": "the {lane} can become impossible to fill",
         "unwinnable": "Nobody can ever win",
         "endless-turn": "A turn can go on for ever",
+        "deadlock": "Play can come to a dead end",
     }
     title = subject.say(titles[danger.kind])
     return title[0].upper() + title[1:]
@@ -43,7 +44,7 @@ def consequence(subject: Subject, danger: Danger, name: str) -> str:
         "can-finish": "From here nobody can win, whatever is popped.",
         "no-doomed-player": subject.say("From here a player can never get every {piece} in."),
         "turn-ends": f"From here {PLAYERS[example.replay.end.turn]} must keep popping for ever.",
-    }.get(name, f"This no longer holds: {promise(subject, name)}")
+    }.get(name, f'That breaks the rule "{promise(subject, name)}"')
 
 
 def conclusion(study: Study, properties: Findings) -> list[str]:
@@ -68,8 +69,8 @@ def _on_properties(subject: Subject, properties: Findings) -> str:
     chosen = subject.overrides or not subject.ruleset.open_questions
     read = "With the chosen readings" if chosen else "Read in the default way"
     if broken := named("refuted"):
-        promises = " ".join(promise(subject, name) for name in broken)
-        return f"{read}, the game is broken. A replay shows that these do not hold: {promises}"
+        promises = " ".join(f'"{promise(subject, name)}"' for name in broken)
+        return f"{read}, the game is broken. A replay disproves each of these: {promises}"
     if unproved := named("tested", "unknown"):
         return f"{read}, no fault was found, but there is no proof of {listing(unproved)}."
     players = listing(board.players for board in subject.boards)
@@ -81,7 +82,7 @@ def _on_properties(subject: Subject, properties: Findings) -> str:
 
 def _on_dangers(study: Study) -> list[str]:
     traps = sum(danger.kind != "invariant" for danger in study.dangers)
-    breaches, search = len(study.dangers) - traps, study.search
+    breaches = len(study.dangers) - traps
     stuck, lost = "can leave a game that nobody can finish", "up a basic rule"
     if traps and breaches:
         harm = f": {traps} {stuck}, and {breaches} give{'s' * (breaches == 1)} {lost}"
@@ -90,12 +91,17 @@ def _on_dangers(study: Study) -> list[str]:
         harm = f", {subject} {stuck if traps else 'gives ' + lost}"
     found = plural(len(study.dangers), "dangerous combination")
     sentences = [f"The text allows {found} of readings{harm}."] * bool(study.dangers)
+    return sentences + search_shortfall(study)
+
+
+def search_shortfall(study: Study) -> list[str]:
+    search = study.search
     if search.stopped_by:
-        sentences.append("The search for dangerous combinations was cut short: there may be more.")
-    elif search.most_changes:
+        return ["The search for dangerous combinations was cut short: there may be more."]
+    if search.most_changes:
         changes = plural(search.most_changes, "changed reading")
-        sentences.append(f"Traps were looked for among up to {changes}: there may be more.")
-    return sentences
+        return [f"Traps were looked for among up to {changes}: there may be more."]
+    return []
 
 
 def search_coverage(study: Study) -> str:
@@ -110,9 +116,10 @@ def search_coverage(study: Study) -> str:
         )
     return (
         f"The search covered {extent} on the {search.board}, for two kinds of trap: a lane that "
-        f"cannot be filled, and a turn that cannot end. Of those, {search.clear:,} contain none of "
-        "the sets that it flagged. A deadlock of another kind, such as colours that block each "
-        "other while turns go on, is looked for only under the readings in force."
+        f"cannot be filled, and a turn that cannot end. Of those, {search.clear:,} are shown to "
+        "have neither. A dead end of another kind is looked for under the readings in force, and "
+        "under each single reading with which simulated games did not finish. A mend removes the "
+        "traps that were looked for, so verify your decisions."
     )
 
 

@@ -59,7 +59,7 @@ def _seatings(result: EngineResult) -> str:
         played = listing(f"({','.join(map(str, board.seats))})" for board in boards)
     else:
         counts = listing(sorted({board.players for board in boards}))
-        played = f"{len(boards)}, for {counts} players"
+        played = f"{len(boards)} ways to seat {counts} players"
     declined = f"; the engine declined {plural(len(result.refused), 'other')}"
     return played + declined * bool(result.refused)
 

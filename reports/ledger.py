@@ -55,10 +55,14 @@ def topic_rows(subject: Subject) -> Iterator[TopicRow]:
         yield TopicRow(name, answer.status, answer.default, sentence, answer.why)
 
 
-def tell_match(match: RulebookMatch) -> list[str]:
+def tell_match(subject: Subject, match: RulebookMatch) -> list[str]:
     """How the rulebook and the clauses agree. The uncovered sentences are listed apart."""
-    same = len(match.sentences) - len(match.changed)
-    told = [f"The rulebook has the sentences of {plural(same, 'clause')} unchanged."]
+    told = [f"The rulebook has a sentence for {plural(len(match.sentences), 'clause')}."]
+    found = (clause for clause in subject.ruleset.clauses if clause.id in match.sentences)
+    if unsure := [clause.id for clause in found if not clause.fingerprint]:
+        told.append(f"Matched by place alone, for want of a fingerprint: {listing(unsure)}.")
+    elif not match.changed:
+        told.append("None has changed.")
     if match.changed:
         told.append(
             f"Changed, so the clause may no longer be true to it: {listing(match.changed)}."

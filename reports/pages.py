@@ -87,7 +87,7 @@ def _context(audit: Audit, match: RulebookMatch | None) -> dict[str, Any]:
         "against_readings": story.against_readings(study, properties),
         "clauses": ledger.clause_rows(subject, match),
         "settled": [row for row in ledger.topic_rows(subject) if row.status != "open"],
-        "rulebook": match and ledger.tell_match(match),
+        "rulebook": match and ledger.tell_match(subject, match),
         "uncovered": match.uncovered if match else (),
         "checks_run": list(_checks_run(audit)),
         "simulation_method": effects.tell_method(study.simulation),

@@ -49,12 +49,12 @@ def rules_json(subject: Subject, match: RulebookMatch | None) -> dict[str, Any]:
     }
 
 
-def match_view(match: RulebookMatch) -> RenderableType:
+def match_view(subject: Subject, match: RulebookMatch) -> RenderableType:
     rows = (
         (f"{s.section or 'top'} {s.number}", f"{s.text} [fingerprint {s.fingerprint}]")
         for s in match.uncovered
     )
-    return Group(*map(line, ledger.tell_match(match)), indented(terminal.table(rows)))
+    return Group(*map(line, ledger.tell_match(subject, match)), indented(terminal.table(rows)))
 
 
 def rules_view(subject: Subject, match: RulebookMatch | None) -> RenderableType:
@@ -78,7 +78,7 @@ def rules_view(subject: Subject, match: RulebookMatch | None) -> RenderableType:
         why = [line(topic.why, "dim")] * bool(topic.why)
         parts += [line(f"{title}: {status}", "bold"), indented(line(topic.sentence), *why)]
     if match:
-        parts += [BLANK_LINE, heading("The rulebook"), match_view(match)]
+        parts += [BLANK_LINE, heading("The rulebook"), match_view(subject, match)]
     return Group(*parts)
 
 

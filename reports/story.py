@@ -147,7 +147,7 @@ def tell_comparisons(comparisons: tuple[Comparison, ...]) -> Iterator[str]:
     for comparison in comparisons:
         beside = listing((spell(changes, " with ") for changes in comparison.beside), "or")
         sequel = {
-            "beside": f"differ only beside another reading, such as {beside}",
+            "beside": f"were found to differ only beside another reading, such as {beside}",
             "never": "never differ",
             "unknown": "may or may not differ",
         }.get(comparison.differ)

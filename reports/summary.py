@@ -9,7 +9,7 @@ from popcheck.checks.audit import Audit
 from popcheck.checks.study import Study
 from popcheck.model.readings import spell
 from popcheck.reports import ledger, story, terminal
-from popcheck.reports.conclusion import HARMS, search_coverage
+from popcheck.reports.conclusion import HARMS, search_coverage, search_shortfall
 from popcheck.reports.drawing import draw
 from popcheck.reports.effects import percent, tell_method
 from popcheck.reports.findings import verdicts_view
@@ -33,7 +33,10 @@ def summary_view(audit: Audit) -> RenderableType:
         line(f"Counterexample after {plural(len(example.replay.steps), 'pop')}: {example.fault}.")
         for example in faults
     )
-    return Group(*parts, BLANK_LINE, *_dangers(study), *_questions(study))
+    parts += [BLANK_LINE, *_dangers(study), *_questions(study)]
+    if broken := [name for name, found in audit.properties.items() if found.counterexample]:
+        parts += [BLANK_LINE, line(f"The readings in force break {listing(broken)}.", "bold red")]
+    return Group(*parts)
 
 
 def _dangers(study: Study) -> Iterator[RenderableType]:
@@ -42,12 +45,11 @@ def _dangers(study: Study) -> Iterator[RenderableType]:
     told = [one for one in story.tell_dangers(study) if one.danger in shown]
     count = plural(len(study.dangers), "dangerous combination")
     among = ", among them" * (len(told) < len(study.dangers))
-    yield heading(f"{count}{among}:" if told else "No dangerous combination was found.")
+    yield heading(f"{count}{among}:" if told else "No dangerous change of readings was found.")
     yield indented(
         *(line(f"{spell(t.danger.readings, ' + ') or 'any readings'}: {t.title}") for t in told)
     )
-    if study.search.covered < study.search.combinations:
-        yield line(search_coverage(study), "yellow")
+    yield from (line(sentence, "yellow") for sentence in search_shortfall(study))
     yield BLANK_LINE
 
 
@@ -63,8 +65,6 @@ def _questions(study: Study) -> Iterator[RenderableType]:
             for c in concerns
         )
         yield indented(line(f"{HARMS[harm]}: {', '.join(names)}"))
-    if unresolved := [a.question for a in study.ambiguities if a.is_unresolved]:
-        yield line(f"No witness and no proof that none exists: {listing(unresolved)}", "yellow")
 
 
 def example_view(example: story.Example, width: int) -> RenderableType:

@@ -57,7 +57,8 @@ def title(subject: Subject) -> RenderableType:
     """Which game this is, and how it departs from its text."""
     ruleset, house = subject.ruleset, subject.house_rules
     assumed = " (the track's length is an assumption)" * ("track-length" in subject.assumptions)
-    parts = [heading(f"{ruleset.title} ({ruleset.name}): {subject.size.size}{assumed}")]
+    name = f" ({ruleset.name})" * (ruleset.name != ruleset.title)
+    parts = [heading(f"{ruleset.title}{name}: {subject.size.size}{assumed}")]
     if chosen := {q: r for q, r in subject.overrides.items() if q not in house}:
         parts.append(line(f"Readings: {spell(chosen)}"))
     if house:

@@ -12,6 +12,7 @@ from popcheck.spec.schema import ClauseEntry, QuestionEntry, RulesetFile, Source
 
 RULESET_FORMAT = 1
 MAX_EXTENDS = 16
+_SILENT = "The ruleset does not answer this question."
 BUNDLED = {
     "pressman": ("Pop 'N' Hop", "pop and hop"),
     "fundex": ("On the Bubble",),
@@ -38,6 +39,8 @@ def locate(name: str, folder: Path) -> Path:
         return FOLDER / f"{bundled}.toml"
     if "\0" not in name and (looks_like_file or os.path.isfile(folder / name)):
         return folder / name
+    if "\0" not in name and os.path.isfile(folder / f"{name}.toml"):
+        return folder / f"{name}.toml"
     raise InputError(
         f"unknown ruleset '{name[:80]}'. {nearest_hint(name, BUNDLED)} Or give a TOML file's path."
     )
@@ -45,9 +48,8 @@ def locate(name: str, folder: Path) -> Path:
 
 def blank_ruleset() -> Ruleset:
     """The ruleset of a text that says nothing: every question is open."""
-    silent = "The ruleset does not answer this question."
     answers = {
-        name: Answer("open", next(iter(question.readings)), tuple(question.readings), silent)
+        name: Answer("open", next(iter(question.readings)), tuple(question.readings), _SILENT)
         for name, question in catalogue().questions.items()
     }
     points = dict.fromkeys(catalogue().points, Standing("assumed"))
@@ -62,13 +64,15 @@ def _load(path: Path, children: tuple[str, ...]) -> Ruleset:
     with source.at("board"):
         board = replace(base.board, **size)
     name, clauses = file.name or path.stem, _clauses(file, source, base)
+    answers = _answers(file, source, [clause.id for clause in clauses])
+    _check_claims(file, source, {**base.answers, **answers})
     return Ruleset(
         name,
         file.title or name,
         {**base.words, **(file.words.model_dump(exclude_none=True) if file.words else {})},
         board,
         clauses,
-        {**base.answers, **_answers(file, source, [clause.id for clause in clauses])},
+        {**base.answers, **answers},
         _points(file, source, base, size),
     )
 
@@ -103,6 +107,19 @@ def _clause(entry: ClauseEntry, source: Source, index: int) -> Clause:
             topics = (resolve_name(name, catalogue().topics, "question") for name in fields[key])
             fields[key] = tuple(dict.fromkeys(topics))
     return Clause(**fields)
+
+
+def _check_claims(file: RulesetFile, source: Source, answers: dict[str, Answer]) -> None:
+    """A clause cannot settle a question that it opens, or that the ruleset never answers."""
+    for index, entry in enumerate(file.clauses):
+        clause = _clause(entry, source, index)
+        for key, topics in (("states", clause.states), ("implies", clause.implies)):
+            with source.at("clauses", index, key):
+                for topic in topics:
+                    if topic in clause.opens:
+                        raise InputError(f"the clause both {key} and opens {topic}")
+                    if topic in answers and answers[topic].why == _SILENT:
+                        raise InputError(f"the clause {key} {topic}; answer it under [questions]")
 
 
 def _answers(file: RulesetFile, source: Source, clause_ids: list[str]) -> dict[str, Answer]:

@@ -75,6 +75,9 @@ class PointEntry(Strict):
 def _expand_short_answer(value: object) -> object:
     if isinstance(value, list):
         return {"admits": value}
+    if isinstance(value, bool):
+        # As a name, it is refused with a list of the question's readings.
+        value = str(value).lower()
     return value if isinstance(value, dict) else {"default": value}
 
 

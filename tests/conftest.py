@@ -1,3 +1,4 @@
+import gc
 import json
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# As in the command's workers: terms are many and free of cycles, so collect seldom.
+gc.set_threshold(200_000)
 
 
 class Run(NamedTuple):

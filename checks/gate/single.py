@@ -8,14 +8,14 @@ from popcheck.checks.gate.cases import Case
 from popcheck.checks.gate.client import Client
 from popcheck.checks.gate.diagnosis import exhibit_of
 from popcheck.checks.gate.driver import Driver
-from popcheck.checks.gate.inference import Inference
+from popcheck.checks.gate.inference import Inference, allowed_readings
 from popcheck.checks.gate.link import EngineError, Link
 from popcheck.checks.gate.reach import route_to
 from popcheck.checks.gate.results import EngineResult, Failure
 from popcheck.checks.gate.verdict import broken_off, converse, refusal
 from popcheck.checks.gate.via import Way, read_via, retrace
 from popcheck.model import Game, InputError, Step
-from popcheck.model.readings import only
+from popcheck.model.readings import only, spell
 from popcheck.spec.subject import Subject
 
 
@@ -38,7 +38,7 @@ def judge_one(
         inference = Inference(only(game.readings), complete=client.offers == "all")
         driver = Driver(client, game.board, lambda _case: None)
         try:
-            result = _verdict(inference, _ask(driver, game, step, way))
+            result = _verdict(subject, inference, _ask(driver, game, step, way))
         except EngineError as error:
             result = broken_off(error, driver, inference)
         return replace(result, boards=(game.board,), combination=dict(game.readings))
@@ -56,12 +56,21 @@ def _ask(driver: Driver, game: Game, step: Step, way: Way | None) -> Case | None
     return driver.ask([step.pop])[0] if driver.walk_to(board, readings, position) else None
 
 
-def _verdict(inference: Inference, case: Case | None) -> EngineResult:
+def _verdict(subject: Subject, inference: Inference, case: Case | None) -> EngineResult:
     referee = inference.referee
     if case is None:
         return EngineResult("unknown", "no game was found that brings the engine to this position")
     if referee.fits(case):
         reason = "the answer to this one case is right; no other was checked"
         return EngineResult("pass", reason, 1, only(referee.readings))
+    reason = "the answer to this case is wrong"
+    fair = Inference(allowed_readings(subject), complete=referee.complete)
+    fair.observe(case)
+    if fair.failed_at is None:
+        changes = spell(fair.referee.readings.differences(referee.readings), " --reading ")
+        reason = (
+            "one case is judged by the readings in force, and they give another answer. The text "
+            f"also admits this one: if it is meant, add --reading {changes}"
+        )
     failure = Failure(blame_for(referee, case), exhibit_of(referee, case))
-    return EngineResult("fail", "the answer to this case is wrong", 1, failures=(failure,))
+    return EngineResult("fail", reason, 1, failures=(failure,))

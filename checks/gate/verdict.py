@@ -117,15 +117,19 @@ class Gate:
         }
         combination = result.combination or inference.referee.readings
         warnings = self._warnings(inference, breaches, coverage) if result.verdict == "pass" else ()
+        sweep = {key: campaign.sweep[key] for key in ("planned", "covered", "unproved")}
+        left_out = sweep["planned"] - sweep["covered"] - sweep["unproved"]
+        caveat = f", but the budget left out {left_out:,} of {sweep['planned']:,} situations"
         return replace(
             result,
+            reason=result.reason + caveat * (result.verdict == "pass" and left_out > 0),
             cases=len(inference.cases),
             coverage=coverage,
             combination=dict(combination),
             boards=boards,
             refused=tuple(board for board in offered if board not in boards),
             sources=dict(campaign.sources),
-            sweep={key: campaign.sweep[key] for key in ("planned", "covered", "unproved")},
+            sweep=sweep,
             warnings=warnings,
         )
 

@@ -34,6 +34,8 @@ def test_every_command_checks_the_common_flags(verify, command):
     [
         ("proove --ruleset fundex", "prove"),
         ("prove", "--ruleset is required"),
+        ("my-game.toml", "put --ruleset before it"),
+        ("Fundex", "put --ruleset before it"),
         ("--json", "--ruleset is required"),
         ("prove --ruleset fundex --reading lane-jump=bared", "barred"),
         ("prove --ruleset fundex --reading lane-jump", "QUESTION=READING"),
@@ -70,3 +72,16 @@ def test_a_fault_of_our_own_is_no_verdict(verify, monkeypatch):
     run = verify("prove --ruleset fundex")
     assert run.status == 3
     assert "a fault in popcheck itself" in run.err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[questions]\ncapture-bonus = true", "Valid: none, pop"),
+        ('[[clauses]]\nid = "A"\nsays = "."\nstates = ["tries"]', "answer it under [questions]"),
+        ('[[clauses]]\nid = "A"\nsays = "."\nimplies = ["win"]\nopens = ["win"]', "both implies"),
+    ],
+)
+def test_a_slip_in_a_draft_is_named(verify, tmp_path, text, cause):
+    (tmp_path / "draft.toml").write_text(f"format = 1\n{text}")
+    refused(verify("rules --ruleset draft"), "draft.toml, line", cause)

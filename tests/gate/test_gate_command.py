@@ -206,3 +206,11 @@ def test_bad_input(verify, text, flags, message):
 def test_a_command_is_required(verify):
     run = verify(GATE)
     assert (run.status, "after --" in run.err) == (2, True)
+
+
+def test_one_case_names_the_admitted_reading_that_would_pass_it(verify):
+    case = "engine --ruleset pressman --position 0:y,y,23,f1/y,y,y,y --pop 5"
+    engine = "--", sys.executable, EXAMPLES / "python_engine.py", "trouble"
+    run = verify(f"{case} --json", *engine)
+    assert run.status == 1
+    assert verify(f"{case} {run.json['reason'].split(' add ')[1]}", *engine).status == 0

@@ -90,6 +90,7 @@ def test_the_page_and_the_markdown_say_the_same(fundex):
     texts = [clause.says for clause in load_ruleset("fundex").clauses]
     for question in fundex.json["ambiguities"] + fundex.json["table_questions"]:
         texts += [question["ask"], question["why"], *question["sentences"].values()]
+    assert "\\=" not in fundex.text("md")
     for text in [*texts, fundex.json["simulation"]["method"]]:
         assert text in page
         assert text in markdown

@@ -158,7 +158,10 @@ MISTAKES = [
         '[questions]\nbonus = "face"\nBonus = "face"',
         "line 4: questions.Bonus: bonus is answered tw",
     ),
-    ('[questions]\nbonus = true\ntries.default = "one"', "line 3: questions.bonus.default: should"),
+    (
+        '[questions]\nbonus = true\ntries.default = "one"',
+        "line 3: questions.bonus: unknown bonus reading",
+    ),
     ("[questions]\nbonus = []", "line 3: questions.bonus.admits: cannot be empty"),
     (
         '[questions.bonus]\ndefualt = "face"',

@@ -47,3 +47,12 @@ def test_the_earliest_player_gains_from_winning_ties():
     assert list(map(str, found.chances["earliest"][2])) == ["7/12", "5/12"]
     assert list(map(str, found.chances["tied-again"][2])) == ["1/2", "1/2"]
     assert str(found.tie_chances[2]) == "1/6"
+
+
+def test_a_difference_that_no_game_reaches_is_unknown_and_exits_3(verify, tmp_path, monkeypatch):
+    path = tmp_path / "draft.toml"
+    path.write_text('format = 1\nextends = "maedn"\n[questions]\nlane-jump = "barred"')
+    monkeypatch.setattr(witnesses.Routes, "find", lambda *_, **__: None)
+    run = verify("diff maedn draft.toml --players 2 --track 8 --lane 2 --pieces 2")
+    assert run.status == 3
+    assert "for lane-jump there is neither a witness nor a proof" in run.err
