@@ -99,10 +99,10 @@ def audit(subject: Subject, effort: Effort, seconds: float, progress: Progress =
     crowded = [board for board in subject.boards if board != pair]
     jobs: dict[str, Callable[[], Any]] = {
         **study_jobs(subject, effort),
-        **explorations,
-        _ARGUMENT: partial(_argue, subject, crowded, effort.seed),
+        _ALONE: explorations[_ALONE],
         _FUZZING: partial(fuzz, subject, FUZZ_EXAMPLES, effort.seed),
-    }
+        _ARGUMENT: partial(_argue, subject, crowded, effort.seed),
+    } | explorations
     results = run_jobs(jobs, effort.workers, progress)
     arguments = results[_ARGUMENT]
     if pair and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):

@@ -21,6 +21,7 @@ from popcheck.spec.subject import Subject
 Changes = Mapping[str, str]
 _QUERIES_OF_PATIENCE = 5
 """The whole search may take as long as this many queries."""
+_ATTEMPTS_AT_A_ROUTE = 2
 _SMALL_SPACE, _CHANGES_IN_A_LARGE_SPACE = 10**6, 2
 
 
@@ -137,7 +138,8 @@ class _Search:
 
     def _traps(self, changes: Changes) -> Traps:
         self._clock.tick()
-        return Traps(Game(self._board, self._subject.readings.replace(changes)), self._timeout)
+        game = Game(self._board, self._subject.readings.replace(changes))
+        return Traps(game, self._timeout, _ATTEMPTS_AT_A_ROUTE)
 
     def _smallest(self, combinations: Diagram) -> list[Changes]:
         return [*self.space.smallest_changes(combinations & self.covered, self._subject.readings)]

@@ -134,9 +134,9 @@ def _simulate(subject: Subject, games: int, seed: int) -> Simulation:
 def study_jobs(subject: Subject, effort: Effort) -> dict[str, Callable[[], Any]]:
     return {
         _DANGERS: partial(find_dangers, subject, effort.most_changes),
-        _PROOFS: Prover(subject).prove_all,
         _SIMULATION: partial(_simulate, subject, effort.games, effort.seed),
         _WITNESSES: partial(find_ambiguities, subject),
+        _PROOFS: Prover(subject).prove_all,
     }
 
 

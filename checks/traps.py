@@ -10,7 +10,7 @@ from popcheck.checks.exploration import trap
 from popcheck.checks.frame import Frame
 from popcheck.checks.playouts import wander, without_loops
 from popcheck.checks.results import Finding
-from popcheck.checks.routes import Routes
+from popcheck.checks.routes import DEFAULT_ATTEMPTS, Routes
 from popcheck.checks.smt import Solver
 from popcheck.checks.solitaire import Solitaire, with_piece_moved
 from popcheck.model import YARD, Game, Position, Replay
@@ -63,8 +63,8 @@ def listed_trap(replay: Replay) -> dict[str, Finding]:
 class Traps:
     """The two common traps of one game: a lane that cannot be filled, and a turn that stalls."""
 
-    def __init__(self, game: Game, timeout: float) -> None:
-        self.game, self._timeout = game, timeout
+    def __init__(self, game: Game, timeout: float, attempts: int = DEFAULT_ATTEMPTS) -> None:
+        self.game, self._timeout, self._attempts = game, timeout, attempts
         self.frame = Frame(game.board, only(game.readings), turn=None)
         self._solitaire, self._routes = Solitaire(game), Routes(game)
 
@@ -128,7 +128,7 @@ class Traps:
     ) -> Replay | None:
         """A game that ends in one of the targets, or failing that, in any such trap."""
         for target in targets:
-            if replay := self._routes.find(target):
+            if replay := self._routes.find(target, self._attempts):
                 return replay
         for seed in range(_GAMES_TO_TRY):
             replay = wander(self.game, Random(seed), _POPS_A_GAME, is_trap)

@@ -49,7 +49,7 @@ def run(**flags: Any) -> int:
     from popcheck.checks.audit import audit
     from popcheck.checks.study import Effort
     from popcheck.reports.documents import as_text, document
-    from popcheck.reports.pages import html_report, markdown_report
+    from popcheck.reports.pages import pages
     from popcheck.reports.rules import match_view, rulebook_json
     from popcheck.reports.study_documents import audit_json
     from popcheck.reports.summary import summary_view
@@ -64,9 +64,10 @@ def run(**flags: Any) -> int:
         found = audit(subject, effort, flags["time_limit"], progress)
 
     body = audit_json(found) | rulebook_json(match)
+    html, markdown = pages(found, match, decisions_so_far)
     reports = {
-        "report.html": html_report(found, match, decisions_so_far),
-        "report.md": markdown_report(found, match),
+        "report.html": html,
+        "report.md": markdown,
         "report.json": as_text(document(subject, body)),
     }
     for name, text in reports.items():

@@ -9,6 +9,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from popcheck.checks.audit import FUZZ_EXAMPLES, Audit
+from popcheck.checks.study import Study
 from popcheck.model.readings import spell
 from popcheck.reports import effects, ledger, story
 from popcheck.reports.conclusion import conclusion, promise, search_coverage, tell_board
@@ -100,9 +101,13 @@ def _context(audit: Audit, match: RulebookMatch | None) -> dict[str, Any]:
     }
 
 
-def html_report(audit: Audit, match: RulebookMatch | None, decisions_so_far: str) -> str:
-    """`decisions_so_far` is the text of a decisions file, to which the page appends its picks."""
-    study, gallery = audit.study, Gallery()
+def pages(audit: Audit, match: RulebookMatch | None, decisions_so_far: str) -> tuple[str, str]:
+    """The HTML, which appends its picks to the text `decisions_so_far`, and the Markdown."""
+    context = _context(audit, match)
+    return _html(audit.study, context, decisions_so_far), _markdown(context)
+
+
+def _html(study: Study, context: dict[str, Any], decisions_so_far: str) -> str:
     state = {
         "ruleset": study.subject.ruleset.name,
         "decisions": decisions_so_far,
@@ -110,11 +115,11 @@ def html_report(audit: Audit, match: RulebookMatch | None, decisions_so_far: str
         "mostChanges": 0 if study.search.stopped_by else study.search.most_changes,
         "dangers": [
             {"title": told.title, "needs": told.danger.changes, "mends": told.danger.mends}
-            for told in story.tell_dangers(study)
+            for told in context["dangers"]
         ],
     }
     assets = {name: Markup(_template_text(f"report.{name}")) for name in ("css", "js")}
-    context = {**_context(audit, match), **assets, "gallery": gallery, "state": state}
+    context = {**context, **assets, "gallery": Gallery(), "state": state}
     return _render("report.html.jinja", context, autoescape=True, finalize=_as_printable)
 
 
@@ -139,7 +144,7 @@ def _drawing(picture: Picture) -> Markup:
     return _code_block(draw(picture.game, picture.position, targets, names=PLAYERS))
 
 
-def markdown_report(audit: Audit, match: RulebookMatch | None) -> str:
-    context = {**_context(audit, match), "code_block": _code_block, "drawing": _drawing}
+def _markdown(context: dict[str, Any]) -> str:
+    context = {**context, "code_block": _code_block, "drawing": _drawing}
     text = _render("report.md.jinja", context, finalize=_as_markdown_text)
     return re.sub(r"\n{3,}", "\n\n", text)

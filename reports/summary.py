@@ -9,7 +9,7 @@ from popcheck.checks.audit import Audit
 from popcheck.checks.study import Study
 from popcheck.model.readings import spell
 from popcheck.reports import ledger, story, terminal
-from popcheck.reports.conclusion import HARMS, search_coverage, search_shortfall
+from popcheck.reports.conclusion import HARMS, danger_title, search_coverage, search_shortfall
 from popcheck.reports.drawing import draw
 from popcheck.reports.effects import percent, tell_method
 from popcheck.reports.findings import verdicts_view
@@ -42,13 +42,12 @@ def summary_view(audit: Audit) -> RenderableType:
 def _dangers(study: Study) -> Iterator[RenderableType]:
     traps = [danger for danger in study.dangers if danger.kind != "invariant"]
     shown = traps[:_DANGERS_ON_ONE_SCREEN] + study.dangers[len(traps) :]
-    told = [one for one in story.tell_dangers(study) if one.danger in shown]
     count = plural(len(study.dangers), "dangerous combination")
-    among = ", among them" * (len(told) < len(study.dangers))
-    yield heading(f"{count}{among}:" if told else "No dangerous change of readings was found.")
-    yield indented(
-        *(line(f"{spell(t.danger.readings, ' + ') or 'any readings'}: {t.title}") for t in told)
-    )
+    among = ", among them" * (len(shown) < len(study.dangers))
+    yield heading(f"{count}{among}:" if shown else "No dangerous change of readings was found.")
+    for danger in shown:
+        readings = spell(danger.readings, " + ") or "any readings"
+        yield indented(line(f"{readings}: {danger_title(study.subject, danger)}"))
     yield from (line(sentence, "yellow") for sentence in search_shortfall(study))
     yield BLANK_LINE
 
