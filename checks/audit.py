@@ -18,12 +18,12 @@ from popcheck.model.board import MIN_TRACK
 from popcheck.model.properties import INVARIANTS, LIVENESS
 from popcheck.spec.subject import Subject
 
-FUZZ_EXAMPLES = 40
+FUZZ_EXAMPLES = 24
 _SMALL_LANE, _SMALL_PIECES = 3, 2
 # Two workers and the parent share 1 GB.
 _MEGABYTES = 500
 _FUZZING, _ARGUMENT = "the fuzzing", "the liveness argument"
-_SMALL, _ALONE, _FULL = "a small board's graph", "one colour's graph", "the two-player game"
+_SMALL, _ALONE, _FULL = "a small board's graph", "one colour alone", "the two-player game"
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,9 @@ class Audit:
 
 def _explore(subject: Subject, board: Board, seconds: float) -> Exploration:
     seated = replace(subject, size=board, seats=board.seats)
-    return survey(seated, Limits(seconds, _MEGABYTES)).explorations[0]
+    # One colour would fit a graph, but that takes an eighth of the whole run to tell no more.
+    backend = "symbolic" if board.players == 1 else None
+    return survey(seated, Limits(seconds, _MEGABYTES), backend=backend).explorations[0]
 
 
 def _argue(subject: Subject, boards: list[Board], seed: int) -> dict[Board, Findings]:
@@ -99,10 +101,10 @@ def audit(subject: Subject, effort: Effort, seconds: float, progress: Progress =
     crowded = [board for board in subject.boards if board != pair]
     jobs: dict[str, Callable[[], Any]] = {
         **study_jobs(subject, effort),
-        _ALONE: explorations[_ALONE],
         _FUZZING: partial(fuzz, subject, FUZZ_EXAMPLES, effort.seed),
         _ARGUMENT: partial(_argue, subject, crowded, effort.seed),
-    } | explorations
+        **explorations,
+    }
     results = run_jobs(jobs, effort.workers, progress)
     arguments = results[_ARGUMENT]
     if pair and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):

@@ -186,7 +186,8 @@ class WitnessSearch:
         first, second = games
 
         def differ(step: Step) -> bool:
-            return visible(first.successors(*step)) != visible(second.successors(*step))
+            ours, theirs = first.successors(*step), second.successors(*step)
+            return ours != theirs and visible(ours) != visible(theirs)
 
         simple = (
             Step(position, pop) for position in _simple_positions(first.board) for pop in FACES

@@ -1,5 +1,6 @@
 """The `verify` command: finding the subcommand, and turning errors into exit statuses."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,7 @@ from popcheck.cli import overall
 from popcheck.cli.output import Exit, tell
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 MODULES = {
     "prove": "check_commands",
     "explore": "explore_commands",
@@ -149,4 +151,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(run())
+    # Collecting garbage during imports, and once more at exit, is a sixth of a quick command.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    status = run()
+    gc.freeze()
+    sys.exit(status)

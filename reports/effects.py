@@ -92,12 +92,15 @@ def _tell_change(simulation: Simulation, effects: list[Effect], measure: str) ->
     first, change = real[0], real[0].change
     estimate, base = change.measures[measure], simulation.baseline_of(change).measures[measure]
     assert estimate and base
-    size, *bounds = (_number(measure, abs(number)) for number in estimate)
-    sentence = _DIRECTIONS[measure][estimate.value > 0].format(size)
+    # A real change must not seem to begin at zero.
+    size, low, high = (
+        _number(measure, number) if float(_number(measure, number)) else f"{number:.1g}"
+        for number in (abs(estimate.value), *sorted(map(abs, estimate[1:])))
+    )
+    sentence = _DIRECTIONS[measure][estimate.value > 0].format(f"{size} ({low} to {high})")
     if measure not in _SHARES:
         sentence += f" than the usual {_number(measure, base.value)}"
-    between = " to ".join(bounds if estimate.value > 0 else reversed(bounds))
-    sentence += f" ({between}; {change.players} players, {change.policy} play)"
+    sentence += f" with {change.players} players and {change.policy} play"
     if len({effect.change.sign(measure) for effect in real}) > 1:
         sentence += ", but the other way in other settings"
     survives = simulation.survives(first.question, first.reading, measure)

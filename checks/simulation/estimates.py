@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 MEASURES = ("pops", "captures", "first_player_wins", "unfinished")
-MIN_GAMES, DEFAULT_GAMES, MAX_GAMES = 50, 1000, 200_000
+MIN_GAMES, DEFAULT_GAMES, MAX_GAMES = 50, 800, 200_000
 
 
 class Estimate(NamedTuple):
