@@ -39,10 +39,11 @@ def test_a_narrow_terminal_gets_narrow_lines(verify, monkeypatch):
         assert max(map(len, verify("", *words).out.splitlines())) <= 40
 
 
-def test_no_color_is_heeded_in_a_terminal():
+def test_no_color_is_heeded_in_a_terminal(monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
     command = "explore", "--ruleset", "maedn", "--players", "1", "--track", "8", "--pieces", "1"
     green = b"32m"
-    assert green in run(*command, FORCE_COLOR="1", TERM="xterm", NO_COLOR="").stdout
+    assert green in run(*command, FORCE_COLOR="1", TERM="xterm").stdout
     assert green not in run(*command, FORCE_COLOR="1", TERM="xterm", NO_COLOR="1").stdout
 
 

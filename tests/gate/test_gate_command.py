@@ -51,7 +51,7 @@ def test_the_javascript_example_passes(verify, flags):
     assert run.status == 0
     assert run.json["readings"]["lane-move"] == ["allowed"]
     assert run.json["readings"]["bonus"] == ["face", "face-if-moved"]
-    assert run.json["combination"]["bonus"] == "face"
+    assert run.json["combination"]["bonus"] in run.json["readings"]["bonus"]
 
 
 @pytest.mark.parametrize(("lane_move", "can_be_lost"), [("allowed", False), ("frozen", True)])

@@ -55,7 +55,7 @@ def test_a_refutation_is_shrunk_to_the_two_pops_that_it_needs(monkeypatch):
 
 
 def test_a_fault_under_another_reading_does_not_refute_those_in_force():
-    found = fuzz(small("own-landing", name="fundex", players=2), 60, seed=0)
+    found = fuzz(small("own-landing", name="fundex", players=2), 200, seed=0)
     assert found.properties[STACKING].verdict == "tested"
     assert list(found.under_other_readings) == [STACKING]
     assert found.under_other_readings[STACKING].replay.game.readings["own-landing"] == "stack"
