@@ -43,7 +43,7 @@ def _deadlocks(subject: Subject, search: DangerSearch, simulation: Simulation) -
         ):
             continue
         known.append(changes)
-        board = next(board for board in subject.boards if board.players == sample.players)
+        board = subject.seated(sample.players)
         found = decide_liveness(Game(board, subject.readings.replace(changes)))
         if refuted := {name: f for name, f in found.items() if f.counterexample}:
             mend = {effect.question: subject.answer(effect.question)}

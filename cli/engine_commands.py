@@ -129,15 +129,11 @@ def _check_flags(
 def _require_writable(path: Path, *inputs: Path | None) -> None:
     """Fail before the run, and not after it."""
     from popcheck.model import InputError
-    from popcheck.spec.files import require_writable_folder
+    from popcheck.spec.files import require_writable_file
 
     if any(other and os.path.realpath(other) == os.path.realpath(path) for other in inputs):
         raise InputError(f"{path}: writing it would replace the lock file or the engine")
-    if not path.exists():
-        require_writable_folder(path.parent)
-    elif path.is_dir() or not os.access(path, os.W_OK):
-        cause = "a folder" if path.is_dir() else "read-only"
-        raise InputError(f"{path}: cannot write it: it is {cause}")
+    require_writable_file(path)
 
 
 @contextmanager

@@ -63,10 +63,8 @@ def explore(
 
     if graphml and backend not in (None, "graph"):
         raise InputError(f"--graphml needs the graph, which --backend {backend} does not build")
-    if graphml and graphml.is_dir():
-        raise InputError(f"{graphml}: cannot write it: it is a folder")
-    if graphml and not graphml.exists():
-        files.require_writable_folder(graphml.parent)
+    if graphml:
+        files.require_writable_file(graphml)
 
     def save(lines: Iterator[str]) -> None:
         assert graphml

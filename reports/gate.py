@@ -9,7 +9,13 @@ from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from popcheck.checks.gate.results import Breakdown, EngineResult, Exhibit, Failure
+from popcheck.checks.gate.results import (
+    Breakdown,
+    EngineResult,
+    Exhibit,
+    Failure,
+    situations_left_out,
+)
 from popcheck.checks.gate.wording import case_words, headline, outcome_words
 from popcheck.checks.results import Finding
 from popcheck.model.readings import spell
@@ -67,7 +73,7 @@ def _seatings(result: EngineResult) -> str:
 def _sweep(sweep: Mapping[str, int]) -> str:
     covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
     unproved = f"; no game was found that reaches {sweep['unproved']:,}" * bool(sweep["unproved"])
-    waiting = sweep["planned"] - sweep["covered"] - sweep["unproved"]
+    waiting = situations_left_out(sweep)
     return covered + unproved + f"; {waiting:,} not asked within the --budget" * bool(waiting)
 
 

@@ -25,6 +25,10 @@ class Picture:
     pop: int | None = None
     plays: tuple[Play, ...] = ()
 
+    @property
+    def targets(self) -> list[int]:
+        return [play.target for play in self.plays if play.target is not None]
+
 
 @dataclass(frozen=True)
 class Panel:

@@ -140,8 +140,7 @@ def _code_block(text: str) -> Markup:
 
 
 def _drawing(picture: Picture) -> Markup:
-    targets = [play.target for play in picture.plays if play.target is not None]
-    return _code_block(draw(picture.game, picture.position, targets, names=PLAYERS))
+    return _code_block(draw(picture.game, picture.position, picture.targets, names=PLAYERS))
 
 
 def _markdown(context: dict[str, Any]) -> str:

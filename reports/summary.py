@@ -68,12 +68,11 @@ def _questions(study: Study) -> Iterator[RenderableType]:
 
 def example_view(example: story.Example, width: int) -> RenderableType:
     picture = example.panels[0].picture
-    targets = [play.target for play in picture.plays if play.target is not None]
     rows = (
         (", ".join(panel.readings), "\n".join(text for text, _ in panel.results))
         for panel in example.panels
     )
-    board = line(draw(picture.game, picture.position, targets, width - 4, PLAYERS))
+    board = line(draw(picture.game, picture.position, picture.targets, width - 4, PLAYERS))
     replay = "".join(f"{PLAYERS[step.position.turn]}{step.pop} " for step in example.steps[:-1])
     return Group(
         indented(line(example.setting), indented(board), terminal.table(rows)),

@@ -139,6 +139,15 @@ def write_text(path: Path, text: str) -> None:
         file.write(text)
 
 
+def require_writable_file(path: Path) -> None:
+    """Fail now, before a long job, if this file could not be saved."""
+    if not path.exists():
+        require_writable_folder(path.parent)
+    elif path.is_dir() or not os.access(path, os.W_OK):
+        cause = "a folder" if path.is_dir() else "read-only"
+        raise InputError(f"{path}: cannot write it: it is {cause}")
+
+
 def require_writable_folder(folder: Path) -> None:
     """Fail now, before a long job, if its results could not be saved."""
     from tempfile import TemporaryFile

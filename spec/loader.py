@@ -64,15 +64,15 @@ def _load(path: Path, children: tuple[str, ...]) -> Ruleset:
     with source.at("board"):
         board = replace(base.board, **size)
     name, clauses = file.name or path.stem, _clauses(file, source, base)
-    answers = _answers(file, source, [clause.id for clause in clauses])
-    _check_claims(file, source, {**base.answers, **answers})
+    answers = {**base.answers, **_answers(file, source, list(clauses))}
+    _check_claims([clauses[entry.id] for entry in file.clauses], source, answers)
     return Ruleset(
         name,
         file.title or name,
         {**base.words, **(file.words.model_dump(exclude_none=True) if file.words else {})},
         board,
-        clauses,
-        {**base.answers, **answers},
+        tuple(clauses.values()),
+        answers,
         _points(file, source, base, size),
     )
 
@@ -91,13 +91,13 @@ def _base_of(file: RulesetFile, source: Source, chain: tuple[str, ...]) -> Rules
     return _load(parent, chain)
 
 
-def _clauses(file: RulesetFile, source: Source, base: Ruleset) -> tuple[Clause, ...]:
+def _clauses(file: RulesetFile, source: Source, base: Ruleset) -> dict[str, Clause]:
     clauses: dict[str, Clause] = {}
     for index, entry in enumerate(file.clauses):
         if entry.id in clauses:
             raise source.error(("clauses", index, "id"), f"'{entry.id}' is used twice")
         clauses[entry.id] = _clause(entry, source, index)
-    return tuple(({clause.id: clause for clause in base.clauses} | clauses).values())
+    return {clause.id: clause for clause in base.clauses} | clauses
 
 
 def _clause(entry: ClauseEntry, source: Source, index: int) -> Clause:
@@ -109,10 +109,9 @@ def _clause(entry: ClauseEntry, source: Source, index: int) -> Clause:
     return Clause(**fields)
 
 
-def _check_claims(file: RulesetFile, source: Source, answers: dict[str, Answer]) -> None:
+def _check_claims(own: list[Clause], source: Source, answers: dict[str, Answer]) -> None:
     """A clause cannot settle a question that it opens, or that the ruleset never answers."""
-    for index, entry in enumerate(file.clauses):
-        clause = _clause(entry, source, index)
+    for index, clause in enumerate(own):
         for key, topics in (("states", clause.states), ("implies", clause.implies)):
             with source.at("clauses", index, key):
                 for topic in topics:

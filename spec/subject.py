@@ -74,6 +74,10 @@ class Subject:
             return [replace(self.size, seats=self.seats)]
         return [self.board_for(n) for n in ((self.players,) if self.players else PLAYER_COUNTS)]
 
+    def seated(self, players: int) -> Board:
+        """The one of `boards` that has this many players."""
+        return next(board for board in self.boards if board.players == players)
+
     def game(self, board: Board | None = None) -> Game:
         return Game(board or self.boards[0], self.readings)
 

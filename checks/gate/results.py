@@ -57,6 +57,11 @@ class Breakdown:
     exhibit: Exhibit | None = None
 
 
+def situations_left_out(sweep: Mapping[str, int]) -> int:
+    """How much of the sweep the budget did not reach."""
+    return sweep["planned"] - sweep["covered"] - sweep["unproved"]
+
+
 @dataclass(frozen=True)
 class EngineResult:
     """The gate's verdict. The fields down to `summary` are public; the rest serve the reports."""

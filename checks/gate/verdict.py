@@ -16,7 +16,7 @@ from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.inference import Inference
 from popcheck.checks.gate.limits import DEFAULT_BUDGET, DEFAULT_TIME_LIMIT
 from popcheck.checks.gate.link import EngineError, EngineTimeoutError, Link
-from popcheck.checks.gate.results import Breakdown, EngineResult, GateVerdict
+from popcheck.checks.gate.results import Breakdown, EngineResult, GateVerdict, situations_left_out
 from popcheck.checks.gate.seatings import seatings
 from popcheck.checks.gate.solved import can_apply
 from popcheck.checks.liveness import decide_can_finish
@@ -118,7 +118,7 @@ class Gate:
         combination = result.combination or inference.referee.readings
         warnings = self._warnings(inference, breaches, coverage) if result.verdict == "pass" else ()
         sweep = {key: campaign.sweep[key] for key in ("planned", "covered", "unproved")}
-        left_out = sweep["planned"] - sweep["covered"] - sweep["unproved"]
+        left_out = situations_left_out(sweep)
         caveat = f", but the budget left out {left_out:,} of {sweep['planned']:,} situations"
         return replace(
             result,

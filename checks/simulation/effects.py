@@ -21,7 +21,7 @@ from popcheck.checks.simulation.estimates import (
 )
 from popcheck.checks.simulation.runner import Batch, Played, Simulator
 from popcheck.checks.simulation.turns import POLICIES
-from popcheck.model import QUESTIONS, Board
+from popcheck.model import QUESTIONS
 from popcheck.spec.subject import Subject
 
 CONFIDENCE = 0.95
@@ -68,12 +68,8 @@ def _variants(subject: Subject, players: int) -> Iterator[tuple[str, str, Subjec
     for question in subject.ruleset.open_questions:
         for reading in subject.admitted(question)[1:]:
             variant = subject.with_overrides({question: reading})
-            if question in QUESTIONS or _board(variant, players) != _board(subject, players):
+            if question in QUESTIONS or variant.seated(players) != subject.seated(players):
                 yield question, reading, variant
-
-
-def _board(subject: Subject, players: int) -> Board:
-    return next(board for board in subject.boards if board.players == players)
 
 
 def simulate(subject: Subject, games: int, seed: int, progress: Progress = quietly) -> Simulation:
@@ -90,12 +86,12 @@ def simulate(subject: Subject, games: int, seed: int, progress: Progress = quiet
     baselines, effects, pops = [], [], 0
     for players, others in variants.items():
         progress(f"simulating games of {players} players")
-        simulator = Simulator(_board(subject, players), subject.choices, subject.readings)
+        simulator = Simulator(subject.seated(players), subject.choices, subject.readings)
         random = np.random.default_rng([seed, players])
         for cells, policy in ways:
             contestants = [(subject, games * _BASELINE_FACTOR), *((v, games) for *_, v in others)]
             batches = [
-                Batch(one.game(replace(_board(one, players), track=cells)), policy, size)
+                Batch(one.game(replace(one.seated(players), track=cells)), policy, size)
                 for one, size in contestants
             ]
             base, *played = simulator.play(batches, random)
