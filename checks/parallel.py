@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
@@ -38,20 +38,37 @@ def run_jobs(
         for name, job in jobs.items():
             done(name, job())
         return results
-    others = set(multiprocessing.active_children())
+    others, ours = set(multiprocessing.active_children()), set()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin_work)
     try:
         names = {pool.submit(job): name for name, job in jobs.items()}
+        ours = set(multiprocessing.active_children()) - others
         for future in as_completed(names):
             done(names[future], future.result())
     except BrokenProcessPool:
-        raise LimitError("a worker process was killed, perhaps for want of memory") from None
+        pool.shutdown()
+        # Jobs start in order, so these were the ones under way.
+        running = " or ".join([name for name in jobs if name not in results][:workers])
+        fate = _fate(worker.exitcode for worker in ours)
+        raise LimitError(f"a worker process {fate}, during {running}") from None
     finally:
         # Also after Ctrl-C, which must not wait for a long job to end.
         for worker in set(multiprocessing.active_children()) - others:
             worker.kill()
         pool.shutdown(cancel_futures=True)
     return results
+
+
+def _fate(exit_codes: Iterable[int | None]) -> str:
+    """What became of the worker that ended first; the pool then terminates the others."""
+    code = next((code for code in exit_codes if code and code != -signal.SIGTERM), None)
+    if code is None:
+        return "was stopped"
+    if code > 0:
+        return f"ended with status {code}"
+    if code == -signal.SIGKILL:
+        return "was killed, perhaps for want of memory"
+    return f"crashed ({signal.strsignal(-code)})"
 
 
 def _begin_work() -> None:

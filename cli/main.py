@@ -121,7 +121,8 @@ def run(arguments: list[str] | None = None) -> int:
         if stop.code == 1:
             return _pipe_closed()
         raise
-    except Exception as error:
+    except BaseException as error:
+        # A panic in a compiled library is no `Exception`, and must not end with status 1 either.
         return _report(error)
 
 
@@ -130,7 +131,7 @@ def _pipe_closed() -> int:
     return PIPE_CLOSED
 
 
-def _report(error: Exception) -> int:
+def _report(error: BaseException) -> int:
     import traceback
 
     from popcheck.checks.results import LimitError

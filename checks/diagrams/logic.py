@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import isqrt
 from typing import Any, TypeAlias
 
+import oxidd
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
 from popcheck.checks.exploration import estimate_states
-from popcheck.model import Game
+from popcheck.model import Game, InputError
 from popcheck.model.program import INPUTS, Ref, flatten
 from popcheck.model.terms import COMPARISONS, OPERATIONS, Bool, Num, Term
 
@@ -20,10 +21,20 @@ _MEGABYTES_OUTSIDE, _BYTES_PER_NODE, _BYTES_PER_CACHE_ENTRY = 100, 40, 24
 _SMALLEST_CACHE = 2**18
 
 
+def _require_sound_library() -> None:
+    """Before 0.13, a manager placed at a freed one's address overwrites its own nodes.
+
+    That is rare, and need not crash. A later install can downgrade the library in spite of us.
+    """
+    if tuple(map(int, oxidd.__version__.split(".")[:2])) < (0, 13):
+        raise InputError(f"oxidd {oxidd.__version__} can give wrong answers; install 0.13 or later")
+
+
 class Logic:
     """A diagram manager, with a meaning for each named unknown."""
 
     def __init__(self, nodes: int, cache: int, threads: int = 1) -> None:
+        _require_sound_library()
         self.manager = BCDDManager(nodes, cache, threads)
         self.true, self.false = self.manager.true(), self.manager.false()
         self.unknowns: dict[str, Diagram | Cases] = {}

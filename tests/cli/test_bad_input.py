@@ -67,11 +67,22 @@ def test_a_folder_that_cannot_be_written_is_refused_before_the_work(verify, tmp_
     assert (tmp_path / "taken").read_text() == "mine"
 
 
-def test_a_fault_of_our_own_is_no_verdict(verify, monkeypatch):
-    monkeypatch.setattr("popcheck.checks.prove.Prover.prove_all", lambda _: 1 / 0)
+@pytest.mark.parametrize("kind", [ZeroDivisionError, BaseException], ids=["error", "panic"])
+def test_a_fault_of_our_own_is_no_verdict(verify, monkeypatch, kind):
+    def fail(_prover):
+        raise kind
+
+    monkeypatch.setattr("popcheck.checks.prove.Prover.prove_all", fail)
     run = verify("prove --ruleset fundex")
     assert run.status == 3
     assert "a fault in popcheck itself" in run.err
+
+
+@pytest.mark.parametrize("version", ["0.9.0", "0.12.0"])
+def test_a_diagram_library_that_can_miscount_is_refused(verify, monkeypatch, version):
+    monkeypatch.setattr("oxidd.__version__", version)
+    run = verify("explore --ruleset fundex --players 2")
+    refused(run, f"oxidd {version} can give wrong answers", "0.13")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,27 @@
+"""A worker that dies gives no result, and a message that says how and in which job."""
+
+import multiprocessing
+import os
+import signal
+import time
+from functools import partial
+
+import pytest
+
+from popcheck.checks.parallel import run_jobs
+from popcheck.checks.results import LimitError, quietly
+
+
+@pytest.mark.parametrize(
+    ("death", "fate"),
+    [
+        (partial(signal.raise_signal, signal.SIGKILL), "was killed, perhaps for want of memory"),
+        (partial(signal.raise_signal, signal.SIGSEGV), r"crashed \(Segmentation fault.*\)"),
+        (partial(os._exit, 7), "ended with status 7"),
+    ],
+)
+def test_the_cause_is_named(death, fate):
+    jobs = {"waiting": partial(time.sleep, 60), "dying": death, "not begun": int}
+    with pytest.raises(LimitError, match=f"^a worker process {fate}, during waiting or dying$"):
+        run_jobs(jobs, 2, quietly)
+    assert not multiprocessing.active_children()
