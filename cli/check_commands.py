@@ -45,6 +45,9 @@ def prove(subject: "Subject", smt2: Path | None, time_limit: float, as_json: boo
         for name, obligation in prover.discharged.items():
             files.write_text(smt2 / f"{name}.smt2", obligation.script())
         output.tell(f"Wrote {len(prover.discharged)} obligations to {smt2}; each should be unsat.")
+        older = sorted(f.name for f in smt2.glob("*.smt2") if f.stem not in prover.discharged)
+        if older:
+            output.tell(f"Also there, and no part of this proof: {', '.join(older)}")
     return output.exit_for(proof.finding.verdict for proof in proofs.values())
 
 

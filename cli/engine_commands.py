@@ -33,9 +33,9 @@ _CHUNK = 2**16
 @click.option(
     "--budget",
     type=click.IntRange(1, limits.MAX_BUDGET),
-    default=limits.DEFAULT_BUDGET,
     metavar="CASES",
-    help=f"How many cases to ask (default {limits.DEFAULT_BUDGET}). A few thousand always are.",
+    help=f"How many cases to ask (default: {limits.DEFAULT_BUDGET}, or up to "
+    f"{limits.MOST_CASES_TO_FINISH_THE_SWEEP} to finish the sweep). A few thousand always are.",
 )
 @click.option("--lock", type=FILE, metavar="FILE", help="Allow only the readings in this file.")
 @click.option("--update-lock", is_flag=True, help="On a pass, write the readings to --lock.")
@@ -61,7 +61,7 @@ _CHUNK = 2**16
 def engine(
     subject: "Subject",
     command: tuple[str, ...],
-    budget: int,
+    budget: int | None,
     lock: Path | None,
     update_lock: bool,
     junit: Path | None,

@@ -58,7 +58,6 @@ def explore(
     from popcheck.checks.explore import survey
     from popcheck.checks.limits import Limits
     from popcheck.model import InputError
-    from popcheck.reports import exploration, terminal
     from popcheck.spec import files
 
     if graphml and backend not in (None, "graph"):
@@ -85,8 +84,12 @@ def explore(
         written = found.explorations[0].complete
         output.tell(f"Wrote {graphml}" if written else f"No graph, so {graphml} was not written.")
     if as_json:
-        output.show_json(subject, exploration.survey_json(subject, found))
+        from popcheck.reports.exploration_documents import survey_json
+
+        output.show_json(subject, survey_json(subject, found))
     else:
+        from popcheck.reports import exploration, terminal
+
         view = exploration.survey_view(subject, found, output.width())
         output.show(terminal.title(subject), view)
     verdicts = [f.verdict for one in found.explorations for f in one.properties.values()]

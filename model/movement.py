@@ -37,7 +37,11 @@ def is_entry_face(table: Table, pop: Num) -> Bool:
 
 
 def standing_on(pieces: Iterable[Piece], square: Num) -> list[Bool]:
-    return [all_of(piece.present, piece.square == square) for piece in pieces]
+    # Most pieces are known to be elsewhere, and skipping those calls is a tenth of the rules' time.
+    return [
+        (there := piece.square == square) is not False and all_of(piece.present, there)
+        for piece in pieces
+    ]
 
 
 def laps(table: Table, origin: Num, pop: Num) -> Bool:
@@ -126,7 +130,7 @@ def travel_barriers(
     rivals_block = reads("track-passing", "all-block")
     reserved = all_of(reads("bonus-piece", "entered"), scene.memory.entered > 0)
     return {
-        "needs-entry-face": all_of(origin == YARD, no(is_entry_face(table, pop))),
+        "needs-entry-face": when(origin == YARD, lambda: no(is_entry_face(table, pop))),
         "not-the-entered-piece": all_of(reserved, origin != 0),
         "frozen": all_of(reads("lane-move", "frozen"), in_lane(table, origin)),
         "overshoots": target_of(table, origin, pop) > table.end,

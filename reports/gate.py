@@ -73,8 +73,10 @@ def _seatings(result: EngineResult) -> str:
 def _sweep(sweep: Mapping[str, int]) -> str:
     covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
     unproved = f"; no game was found that reaches {sweep['unproved']:,}" * bool(sweep["unproved"])
+    missed = f"; the engine could not be led to {sweep['missed']:,}" * bool(sweep["missed"])
     waiting = situations_left_out(sweep)
-    return covered + unproved + f"; {waiting:,} not asked within the --budget" * bool(waiting)
+    unasked = f"; {waiting:,} not asked within the --budget" * bool(waiting)
+    return covered + unproved + missed + unasked
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from popcheck.checks.dangers import Danger
 from popcheck.checks.study import Concern, Study
 from popcheck.checks.witnesses import Comparison, Witness
 from popcheck.reports.documents import findings_json, replay_json
-from popcheck.reports.exploration import exploration_json
+from popcheck.reports.exploration_documents import exploration_json
 from popcheck.reports.fuzzing import fuzzing_json
 from popcheck.reports.proofs import proofs_json
 from popcheck.reports.simulation import simulation_json

@@ -10,15 +10,9 @@ from popcheck.spec import files
 from popcheck.spec.catalogue import catalogue
 from popcheck.spec.loader import bundled_name
 from popcheck.spec.ruleset import Ruleset
-from popcheck.spec.schema import Name, Source, Strict
+from popcheck.spec.source import Source
 
 DECISIONS_FORMAT = 1
-
-
-class DecisionsFile(Strict):
-    format: int
-    ruleset: Name | None = None
-    decisions: dict[str, Name] = {}  # noqa: RUF012 (pydantic copies defaults)
 
 
 def load_decisions(path: str | os.PathLike[str], ruleset: Ruleset) -> dict[str, str]:
@@ -34,7 +28,9 @@ def check_owner(owner: str | None, ruleset: Ruleset) -> None:
 
 
 def _parse(source: Source, ruleset: Ruleset) -> dict[str, str]:
-    file = source.parse(DecisionsFile, DECISIONS_FORMAT)
+    from popcheck.spec.schema import DecisionsFile, parse
+
+    file = parse(source, DecisionsFile, DECISIONS_FORMAT)
     with source.at("ruleset"):
         check_owner(file.ruleset, ruleset)
     decisions: dict[str, str] = {}

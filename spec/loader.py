@@ -1,15 +1,19 @@
 """From a name or a TOML file to a `Ruleset`."""
 
 import os
+import tomllib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from popcheck.model import Board, InputError
 from popcheck.model.errors import name_key, nearest_hint, resolve_name
 from popcheck.spec.catalogue import FOLDER, catalogue
-from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing
-from popcheck.spec.schema import ClauseEntry, QuestionEntry, RulesetFile, Source
+from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing, Status
+from popcheck.spec.source import Source, full_answer, tidy
 
+Table: TypeAlias = dict[str, Any]
+"""A part of a file that has the shape in `schema.py`, less the keys that were left out."""
 RULESET_FORMAT = 1
 MAX_EXTENDS = 16
 _SILENT = "The ruleset does not answer this question."
@@ -56,32 +60,51 @@ def blank_ruleset() -> Ruleset:
     return Ruleset("", "", NEUTRAL_WORDS, Board(), (), answers, points)
 
 
+def _contents(source: Source) -> Table:
+    if source.path.parent == FOLDER and source.path.stem in BUNDLED:
+        # Checking the shape would double a quick command's time, so a test does it for these.
+        file: Table = _tidied(tomllib.loads(source.text))
+        return file | {"questions": {q: full_answer(a) for q, a in file["questions"].items()}}
+    from popcheck.spec.schema import RulesetFile, parse
+
+    return parse(source, RulesetFile, RULESET_FORMAT).model_dump(exclude_unset=True)
+
+
+def _tidied(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _tidied(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_tidied, value))
+    return tidy(value) if isinstance(value, str) else value
+
+
 def _load(path: Path, children: tuple[str, ...]) -> Ruleset:
     source = Source.read(path)
-    file = source.parse(RulesetFile, RULESET_FORMAT)
-    base = _base_of(file, source, (*children, os.path.realpath(path)))
-    size = file.board.model_dump(exclude_none=True) if file.board else {}
+    file = _contents(source)
+    base = _base_of(file.get("extends"), source, (*children, os.path.realpath(path)))
+    size, name = file.get("board", {}), file.get("name", path.stem)
     with source.at("board"):
         board = replace(base.board, **size)
-    name, clauses = file.name or path.stem, _clauses(file, source, base)
-    answers = {**base.answers, **_answers(file, source, list(clauses))}
-    _check_claims([clauses[entry.id] for entry in file.clauses], source, answers)
+    own = _clauses(file.get("clauses", []), source)
+    clauses = {clause.id: clause for clause in base.clauses} | own
+    answers = {**base.answers, **_answers(file.get("questions", {}), source, list(clauses))}
+    _check_claims(list(own.values()), source, answers)
     return Ruleset(
         name,
-        file.title or name,
-        {**base.words, **(file.words.model_dump(exclude_none=True) if file.words else {})},
+        file.get("title") or name,
+        {**base.words, **file.get("words", {})},
         board,
         tuple(clauses.values()),
         answers,
-        _points(file, source, base, size),
+        _points(file.get("points", {}), source, base, size),
     )
 
 
-def _base_of(file: RulesetFile, source: Source, chain: tuple[str, ...]) -> Ruleset:
-    if file.extends is None:
+def _base_of(extends: str | None, source: Source, chain: tuple[str, ...]) -> Ruleset:
+    if extends is None:
         return blank_ruleset()
     with source.at("extends"):
-        parent = locate(file.extends.strip(), source.path.parent)
+        parent = locate(extends.strip(), source.path.parent)
         if os.path.realpath(parent) in chain:
             raise InputError(f"the ruleset extends itself, by way of {parent}")
         if len(chain) > MAX_EXTENDS:
@@ -91,20 +114,20 @@ def _base_of(file: RulesetFile, source: Source, chain: tuple[str, ...]) -> Rules
     return _load(parent, chain)
 
 
-def _clauses(file: RulesetFile, source: Source, base: Ruleset) -> dict[str, Clause]:
+def _clauses(entries: list[Table], source: Source) -> dict[str, Clause]:
     clauses: dict[str, Clause] = {}
-    for index, entry in enumerate(file.clauses):
-        if entry.id in clauses:
-            raise source.error(("clauses", index, "id"), f"'{entry.id}' is used twice")
-        clauses[entry.id] = _clause(entry, source, index)
-    return {clause.id: clause for clause in base.clauses} | clauses
+    for index, entry in enumerate(entries):
+        if entry["id"] in clauses:
+            raise source.error(("clauses", index, "id"), f"'{entry['id']}' is used twice")
+        clauses[entry["id"]] = _clause(dict(entry), source, index)
+    return clauses
 
 
-def _clause(entry: ClauseEntry, source: Source, index: int) -> Clause:
-    fields = entry.model_dump()
+def _clause(fields: Table, source: Source, index: int) -> Clause:
     for key in ("states", "implies", "opens"):
         with source.at("clauses", index, key):
-            topics = (resolve_name(name, catalogue().topics, "question") for name in fields[key])
+            names = fields.get(key, ())
+            topics = (resolve_name(name, catalogue().topics, "question") for name in names)
             fields[key] = tuple(dict.fromkeys(topics))
     return Clause(**fields)
 
@@ -121,24 +144,24 @@ def _check_claims(own: list[Clause], source: Source, answers: dict[str, Answer])
                         raise InputError(f"the clause {key} {topic}; answer it under [questions]")
 
 
-def _answers(file: RulesetFile, source: Source, clause_ids: list[str]) -> dict[str, Answer]:
+def _answers(entries: Table, source: Source, clause_ids: list[str]) -> dict[str, Answer]:
     answers: dict[str, Answer] = {}
-    for name, entry in file.questions.items():
+    for name, entry in entries.items():
         with source.at("questions", name):
             question = catalogue().question(name)
             if question in answers:
                 raise InputError(f"{question} is answered twice")
-            if entry.clause:
-                entry.clause = resolve_name(entry.clause, clause_ids, "clause")
-            answers[question] = _answer(question, entry)
+            cited = entry.get("clause", "")
+            clause = cited and resolve_name(cited, clause_ids, "clause")
+            answers[question] = _answer(question, entry, clause)
     return answers
 
 
-def _answer(question: str, entry: QuestionEntry) -> Answer:
+def _answer(question: str, entry: Table, clause: str) -> Answer:
     book = catalogue()
-    admits = tuple(dict.fromkeys(book.reading(question, name) for name in entry.admits or ()))
-    default = book.reading(question, entry.default) if entry.default else None
-    status = entry.status or (
+    admits = tuple(dict.fromkeys(book.reading(question, name) for name in entry.get("admits", ())))
+    default = book.reading(question, entry["default"]) if "default" in entry else None
+    status: Status = entry.get("status") or (
         "stated" if len(admits or [default]) == 1 and (admits or default) else "open"
     )
     if status == "open":
@@ -153,19 +176,19 @@ def _answer(question: str, entry: QuestionEntry) -> Answer:
         raise InputError(
             f"the default, {default}, is not among those admitted: {', '.join(admits)}"
         )
-    return Answer(status, default or admits[0], admits, entry.why, entry.clause)
+    return Answer(status, default or admits[0], admits, entry.get("why", ""), clause)
 
 
 def _points(
-    file: RulesetFile, source: Source, base: Ruleset, size: dict[str, int]
+    entries: Table, source: Source, base: Ruleset, size: dict[str, int]
 ) -> dict[str, Standing]:
     point_of = {"track": "track-length", "lane": "lane-length", "pieces": "piece-count"}
     points = {**base.points, **{point_of[key]: Standing("stated") for key in size}}
     given: dict[str, Standing] = {}
-    for name, entry in file.points.items():
+    for name, entry in entries.items():
         with source.at("points", name):
             point = resolve_name(name, catalogue().points, "point")
             if point in given:
                 raise InputError(f"{point} is given twice")
-            given[point] = Standing(entry.status, entry.why)
+            given[point] = Standing(**entry)
     return points | given

@@ -1,30 +1,22 @@
-"""The shape of the TOML files that users write, and errors that point into them."""
+"""The shape of the TOML files that users write. Pydantic is slow to load, so import this late."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from popcheck.model.errors import InputError, name_key, nearest_hint
+from popcheck.model.errors import name_key, nearest_hint
 from popcheck.spec import files
 from popcheck.spec.catalogue import catalogue
-from popcheck.spec.toml_text import Key, line_of
-
-
-def _tidy(value: object) -> object:
-    """Collapse white space, so that re-wrapped text reads the same. A face may be a bare number."""
-    return " ".join(str(value).split()) if type(value) in (str, int) else value
+from popcheck.spec.source import Source, full_answer, tidy
+from popcheck.spec.toml_text import Key
 
 
 def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-Text = Annotated[str, BeforeValidator(_tidy), Field(max_length=4000)]
-Name = Annotated[str, BeforeValidator(_tidy), Field(min_length=1, max_length=200)]
+Text = Annotated[str, BeforeValidator(tidy), Field(max_length=4000)]
+Name = Annotated[str, BeforeValidator(tidy), Field(min_length=1, max_length=200)]
 
 
 class Strict(BaseModel):
@@ -49,7 +41,7 @@ class Size(Strict):
 class ClauseEntry(Strict):
     id: Name
     says: Text
-    section: Annotated[str, BeforeValidator(_tidy), Field(max_length=200)] = ""
+    section: Annotated[str, BeforeValidator(tidy), Field(max_length=200)] = ""
     sentence: Annotated[int, Field(ge=1)] | None = None
     fingerprint: Text = ""
     states: list[Name] = []
@@ -72,15 +64,6 @@ class PointEntry(Strict):
     why: Text = ""
 
 
-def _expand_short_answer(value: object) -> object:
-    if isinstance(value, list):
-        return {"admits": value}
-    if isinstance(value, bool):
-        # As a name, it is refused with a list of the question's readings.
-        value = str(value).lower()
-    return value if isinstance(value, dict) else {"default": value}
-
-
 class RulesetFile(Strict):
     format: int
     name: Name | None = None
@@ -89,8 +72,14 @@ class RulesetFile(Strict):
     words: Words | None = None
     board: Size | None = None
     clauses: list[ClauseEntry] = []
-    questions: dict[str, Annotated[QuestionEntry, BeforeValidator(_expand_short_answer)]] = {}
+    questions: dict[str, Annotated[QuestionEntry, BeforeValidator(full_answer)]] = {}
     points: dict[str, PointEntry] = {}
+
+
+class DecisionsFile(Strict):
+    format: int
+    ruleset: Name | None = None
+    decisions: dict[str, Name] = {}
 
 
 Model = TypeVar("Model", bound=Strict)
@@ -110,46 +99,21 @@ _PROBLEMS = {
 }
 
 
-@dataclass(frozen=True)
-class Source:
-    """A TOML file's text, for saying where in it something is wrong."""
-
-    path: Path
-    text: str
-
-    @classmethod
-    def read(cls, path: Path) -> "Source":
-        return cls(path, files.read_text(path))
-
-    def parse(self, model: type[Model], newest_format: int) -> Model:
-        data = files.parse_toml(self.text, self.path)
-        misspelt = "format" not in data and any(name_key(key)[:4] == "form" for key in data)
-        if not misspelt:
-            files.check_format(data.get("format"), newest_format, self.path)
-        try:
-            return model.model_validate(data)
-        except ValidationError as invalid:
-            # A misspelt key also makes the right one missing; the misspelling is the cause.
-            error = min(invalid.errors(), key=lambda e: e["type"] != "extra_forbidden")
-        key = error["loc"]
-        if error["type"] == "extra_forbidden":
-            raise self.error(key, _unknown_key(model, key))
-        problem = _PROBLEMS.get(error["type"])
-        raise self.error(key, problem.format(**error.get("ctx", {})) if problem else error["msg"])
-
-    def error(self, key: Key, problem: str) -> InputError:
-        dotted = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p[:80]}" for p in key)
-        line = line_of(self.text, key)
-        place = f"{self.path}, line {line}" if line else self.path
-        return InputError(f"{place}: {dotted.lstrip('.')}: {problem}")
-
-    @contextmanager
-    def at(self, *key: str | int) -> Iterator[None]:
-        """Blame this key for any bad input met inside the block."""
-        try:
-            yield
-        except InputError as error:
-            raise self.error(key, str(error)) from None
+def parse(source: Source, model: type[Model], newest_format: int) -> Model:
+    data = files.parse_toml(source.text, source.path)
+    misspelt = "format" not in data and any(name_key(key)[:4] == "form" for key in data)
+    if not misspelt:
+        files.check_format(data.get("format"), newest_format, source.path)
+    try:
+        return model.model_validate(data)
+    except ValidationError as invalid:
+        # A misspelt key also makes the right one missing; the misspelling is the cause.
+        error = min(invalid.errors(), key=lambda e: e["type"] != "extra_forbidden")
+    key = error["loc"]
+    if error["type"] == "extra_forbidden":
+        raise source.error(key, _unknown_key(model, key))
+    problem = _PROBLEMS.get(error["type"])
+    raise source.error(key, problem.format(**error.get("ctx", {})) if problem else error["msg"])
 
 
 def _unknown_key(model: type[Strict], key: Key) -> str:

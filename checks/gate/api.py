@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from popcheck.checks.gate.inference import allowed_readings
-from popcheck.checks.gate.limits import DEFAULT_BUDGET, DEFAULT_TIMEOUT, MAX_BUDGET
+from popcheck.checks.gate.limits import DEFAULT_TIMEOUT, MAX_BUDGET
 from popcheck.checks.gate.link import Link, LocalLink
 from popcheck.checks.gate.lock import locked_readings
 from popcheck.checks.gate.process import ProcessLink
@@ -32,7 +32,7 @@ def check_engine(
     lane: int | None = None,
     pieces: int | None = None,
     seats: Sequence[int] | None = None,
-    budget: int = DEFAULT_BUDGET,
+    budget: int | None = None,
     seed: int = 0,
 ) -> EngineResult:
     """Gate an engine, as `verify engine` does. Raises `InputError` if an argument is wrong.
@@ -41,7 +41,7 @@ def check_engine(
     and either `outcomes(position, pop)` or `reset()`, `outcomes(pop)` and `choose(pop, index)`.
     An object that picks its own move has the attribute `offers = "one"`.
     """
-    if type(budget) is not int or not 1 <= budget <= MAX_BUDGET:
+    if budget is not None and (type(budget) is not int or not 1 <= budget <= MAX_BUDGET):
         raise InputError(f"budget is a number of cases from 1 to {MAX_BUDGET:,}, not {budget!r}")
     loaded = ruleset if isinstance(ruleset, Ruleset) else load_ruleset(ruleset)
     size = {"track": track, "lane": lane, "pieces": pieces, "seats": seats}

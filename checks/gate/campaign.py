@@ -4,10 +4,11 @@ The readings are learnt first, and only from positions that the engine's own ans
 a number means, and what can be reached, depend on them.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from itertools import cycle
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, cycle, zip_longest
 from random import Random
+from typing import NamedTuple
 
 from popcheck.checks.gate.best_fit import refit
 from popcheck.checks.gate.cases import shows_a_win
@@ -15,12 +16,14 @@ from popcheck.checks.gate.crowds import crowds
 from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.games import Games
 from popcheck.checks.gate.inference import Inference
+from popcheck.checks.gate.limits import DEFAULT_BUDGET, MOST_CASES_TO_FINISH_THE_SWEEP
 from popcheck.checks.gate.reach import route_to
 from popcheck.checks.gate.seatings import from_chair, one_order_each, renumbered
 from popcheck.checks.gate.solved import boundaries, witness
-from popcheck.checks.gate.sweep import ALL_POPS, sweep_for
+from popcheck.checks.gate.sweep import ALL_POPS, Sketch, Sweep, sweep_for
+from popcheck.checks.gate.tour import Goal, Tally, tour
 from popcheck.checks.results import Progress
-from popcheck.model import Board, Game, Position, Step
+from popcheck.model import Board, Game, Step
 from popcheck.model.position import BLANK
 
 _LEARNING_CASES = 1500
@@ -33,7 +36,7 @@ _WITNESSES_PER_READING = 3
 _SWEEP_SLICE = 64
 _CASES_PER_CROWD = 600
 # The share of the budget that may be spent by the end of a stage.
-_UNTIL_CROWDS, _UNTIL_REPLAY_GAMES, _UNTIL_SWEEP, _UNTIL_REPLAY_SWEEP = 0.1, 0.55, 0.85, 0.95
+_UNTIL_CROWDS, _UNTIL_REPLAY_GAMES, _UNTIL_SWEEP, _UNTIL_REPLAY_SWEEP = 0.1, 0.35, 0.85, 0.95
 _STAGE_NAMES = {
     "runs": "runs of the same pop",
     "games": "whole games",
@@ -43,14 +46,26 @@ _STAGE_NAMES = {
     "sweep": "every seat, cell and pop",
 }
 
-Goal = tuple[Position, Sequence[int]]
+
+class Chair(NamedTuple):
+    board: Board
+    mover: int
+    sweep: Sweep
 
 
 class Campaign:
     def __init__(
-        self, driver: Driver, inference: Inference, boards: Sequence[Board], budget: int, seed: int
+        self,
+        driver: Driver,
+        inference: Inference,
+        boards: Sequence[Board],
+        budget: int | None,
+        seed: int,
     ) -> None:
-        self._driver, self._inference, self._budget, self._seed = driver, inference, budget, seed
+        self._driver, self._inference, self._seed = driver, inference, seed
+        self._budget = budget or DEFAULT_BUDGET
+        share = _UNTIL_SWEEP if driver.can_jump else _UNTIL_REPLAY_SWEEP
+        self._until_sweep = share if budget else MOST_CASES_TO_FINISH_THE_SWEEP / self._budget
         # Readings are learnt on the first board, and routes are easiest to find with few players.
         first = min(boards, key=lambda board: board.players)
         self._boards = list(dict.fromkeys((first, *boards)))
@@ -60,7 +75,7 @@ class Campaign:
         self.sources: Counter[str] = Counter()
         """How many cases each kind of search contributed."""
         self.sweep: Counter[str] = Counter()
-        """How many sketches there were, and how many of them were covered or never staged."""
+        """How many sketches were planned, covered, missed, and never staged (`unproved`)."""
 
     def run(self, progress: Progress) -> None:
         jumps = self._driver.can_jump
@@ -165,50 +180,63 @@ class Campaign:
                     self._visit(board, [(position, ALL_POPS)])
 
     def _sweep(self) -> None:
-        share = _UNTIL_SWEEP if self._driver.can_jump else _UNTIL_REPLAY_SWEEP
         referee = None
         while referee is not self._inference.referee and self._goes_on():
             referee = self._inference.referee
             chairs = [
-                (board, mover, sweep_for(from_chair(board, mover), referee.readings, self._seed))
+                Chair(
+                    board, mover, sweep_for(from_chair(board, mover), referee.readings, self._seed)
+                )
                 for board in self._chief
                 for mover in range(board.players)
             ]
-            sizes = [len(sweep.sketches) for _, _, sweep in chairs]
-            self.sweep = Counter(planned=sum(sizes))
-            # Slice by slice over all chairs, so that a small budget is spread over all of them.
-            slices = (
-                (board, mover, sweep, sweep.sketches[at : at + _SWEEP_SLICE])
-                for at in range(0, max(sizes), _SWEEP_SLICE)
-                for board, mover, sweep in chairs
-            )
-            for board, mover, sweep, sketches in slices:
-                if referee is not self._inference.referee or not self._goes_on(share):
+            self.sweep = Counter(planned=sum(len(chair.sweep.sketches) for chair in chairs))
+            parts = self._slices(chairs) if self._driver.can_jump else self._tours(chairs)
+            while referee is self._inference.referee and self._goes_on(self._until_sweep):
+                if (tally := next(parts, None)) is None:
                     break
-                staged = [(sweep.stage(sketch), sketch.pops) for sketch in sketches]
-                goals = [(renumbered(p, -mover), pops) for p, pops in staged if p]
-                self.sweep["unproved"] += len(staged) - len(goals)
-                self.sweep["covered"] += self._visit(board, goals, only_new=True)
+                self.sweep.update(tally)
 
-    def _visit(self, board: Board, goals: Sequence[Goal], *, only_new: bool = False) -> int:
-        """Ask about positions that the candidate can reach. Returns how many are now covered."""
-        driver, referee, covered = self._driver, self._inference.referee, 0
-        novelty = self._games.novelty(board)
+    def _staged(self, chair: Chair, sketches: Sequence[Sketch]) -> list[Goal]:
+        staged = [(chair.sweep.stage(sketch), sketch.pops) for sketch in sketches]
+        goals: list[Goal] = [(renumbered(p, -chair.mover), pops) for p, pops in staged if p]
+        self.sweep["unproved"] += len(staged) - len(goals)
+        return goals
+
+    def _slices(self, chairs: Sequence[Chair]) -> Iterator[Tally]:
+        """Slice by slice over all chairs, so that a small budget is spread over all of them."""
+        for at in range(0, max(len(chair.sweep.sketches) for chair in chairs), _SWEEP_SLICE):
+            for chair in chairs:
+                goals = self._staged(chair, chair.sweep.sketches[at : at + _SWEEP_SLICE])
+                self._visit(chair.board, goals)
+                yield {"covered": len(goals)}
+
+    def _tours(self, chairs: Sequence[Chair]) -> Iterator[Tally]:
+        """Fewest players first, since each one more costs a case in every round."""
+        for players in sorted({chair.board.players for chair in chairs}):
+            goals: dict[Board, list[Goal]] = defaultdict(list)
+            for chair in chairs:
+                if chair.board.players == players:
+                    goals[chair.board] += self._staged(chair, chair.sweep.sketches)
+            readings = self._inference.referee.readings
+            tours = [tour(self._driver, board, readings, own) for board, own in goals.items()]
+            # A game on each board in turn, so that a small budget is spread over all of them.
+            for games in zip_longest(*tours, fillvalue=()):
+                yield from chain.from_iterable(games)
+
+    def _visit(self, board: Board, goals: Sequence[Goal]) -> None:
+        """Ask about positions that the candidate can reach."""
+        driver, referee = self._driver, self._inference.referee
         if driver.can_jump:
             direct = [goal for goal in goals if goal[0].memory == BLANK]
             goals = [goal for goal in goals if goal[0].memory != BLANK]
             self._jump(board, (Step(position, pop) for position, pops in direct for pop in pops))
-            covered = len(direct)
         for position, _ in goals:
             if referee is not self._inference.referee or not self._goes_on():
                 break
-            if only_new and not novelty.of(position):
-                covered += 1
-            elif driver.walk_to(board, referee.readings, position):
+            if driver.walk_to(board, referee.readings, position):
                 driver.ask(ALL_POPS)
-                novelty.mark(position)
-                covered += 1
-        return covered
+                self._games.novelty(board).mark(position)
 
     def _jump(self, board: Board, steps: Iterable[Step]) -> None:
         inference, referee = self._inference, self._inference.referee

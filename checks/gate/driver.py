@@ -21,12 +21,13 @@ class Driver:
         self.awaited: Case | None = None
         """The case that the engine has yet to answer, to blame if it never does."""
         self._last: Case | None = None
-        self._lists: dict[int, list[Position]] = {}
+        self._asked: dict[int, tuple[Case, list[Position]]] = {}
+        """For each pop asked where the game stands: the case, and the engine's own list."""
         self._as_given = self.position
 
     def begin(self, board: Board, opener: int) -> None:
         """A new game. A replay engine picks its own opener."""
-        self.board, self._last = board, None
+        self.board, self._last, self._asked = board, None, {}
         self._as_given = _opening(board, opener) if self.can_jump else self.client.reset(board)
         self.position = visible(self._as_given)
 
@@ -34,13 +35,13 @@ class Driver:
         cases = [Case(self.board, self.position, pop, (), self._last) for pop in pops]
         steps = [Step(self._as_given, pop) for pop in pops]
         for case, listed in self._answered(self.board, cases, steps):
-            self._lists[case.pop] = listed
+            self._asked[case.pop] = case, listed
             self.observe(case)
         return cases
 
     def advance(self, case: Case, outcome: Position) -> None:
         """Play one of the outcomes of a case that was just asked."""
-        listed = self._lists[case.pop]
+        listed, self._asked = self._asked[case.pop][1], {}
         index = [*map(visible, listed)].index(outcome)
         if not self.can_jump:
             self.client.choose(case.pop, index)
@@ -56,20 +57,25 @@ class Driver:
         route = route_to(board, readings, target, thorough=True)
         if route is None:
             return False
-        positions = [visible(position) for position, _ in route] + [visible(target)]
-        self.begin(board, positions[0].turn)
+        first = visible(route[0].position if route else target)
+        self.begin(board, first.turn)
         idle = next(pop for pop in FACES if str(pop) != readings["entry-face"])
         for _ in range(_MOST_IDLE_POPS):
-            if self.position == positions[0]:
-                steps = zip(route, positions[1:], strict=True)
-                return all(self._take(pop, after) for (_, pop), after in steps)
+            if self.position == first:
+                return self.follow(route, target)
             following = _opening(board, (self.position.turn + 1) % board.players)
             if not self._take(idle, following, self.position):
                 break
         return False
 
+    def follow(self, steps: Sequence[Step], target: Position) -> bool:
+        """The same from where the game stands, which is the first step's position."""
+        outcomes = [*(step.position for step in steps), target][1:]
+        pairs = zip(steps, outcomes, strict=True)
+        return all(self._take(step.pop, visible(outcome)) for step, outcome in pairs)
+
     def _take(self, pop: int, *wanted: Position) -> bool:
-        (case,) = self.ask([pop])
+        case = self._asked[pop][0] if pop in self._asked else self.ask([pop])[0]
         outcome = next((outcome for outcome in wanted if outcome in case.answer), None)
         if outcome:
             self.advance(case, outcome)

@@ -1,6 +1,8 @@
 """The gate's defaults and limits, in a module that costs nothing to import."""
 
 DEFAULT_BUDGET = 140_000
+MOST_CASES_TO_FINISH_THE_SWEEP = 450_000
+"""How far the default budget stretches. A budget that a user gives does not."""
 MAX_BUDGET = 2_000_000
 DEFAULT_TIMEOUT = 10.0
 DEFAULT_TIME_LIMIT = 600.0

@@ -12,7 +12,8 @@ from popcheck.model import InputError
 from popcheck.model.readings import only, resolve_question, resolve_reading
 from popcheck.spec import files
 from popcheck.spec.decisions import check_owner
-from popcheck.spec.schema import Name, Source, Strict
+from popcheck.spec.schema import Name, Strict, parse
+from popcheck.spec.source import Source
 from popcheck.spec.subject import Subject
 
 LOCK_FORMAT = 1
@@ -34,7 +35,7 @@ class LockFile(Strict):
 
 def _parse(source: Source, subject: Subject) -> dict[str, tuple[str, tuple[str, ...]]]:
     """For each question, its key as it is spelt and its readings."""
-    file = source.parse(LockFile, LOCK_FORMAT)
+    file = parse(source, LockFile, LOCK_FORMAT)
     with source.at("ruleset"):
         check_owner(file.ruleset, subject.ruleset)
     locked: dict[str, tuple[str, tuple[str, ...]]] = {}

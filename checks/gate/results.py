@@ -59,7 +59,7 @@ class Breakdown:
 
 def situations_left_out(sweep: Mapping[str, int]) -> int:
     """How much of the sweep the budget did not reach."""
-    return sweep["planned"] - sweep["covered"] - sweep["unproved"]
+    return sweep["planned"] - sweep["covered"] - sweep["unproved"] - sweep["missed"]
 
 
 @dataclass(frozen=True)

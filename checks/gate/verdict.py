@@ -14,7 +14,7 @@ from popcheck.checks.gate.client import Client
 from popcheck.checks.gate.diagnosis import Diagnosis, exhibit_of
 from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.inference import Inference
-from popcheck.checks.gate.limits import DEFAULT_BUDGET, DEFAULT_TIME_LIMIT
+from popcheck.checks.gate.limits import DEFAULT_TIME_LIMIT
 from popcheck.checks.gate.link import EngineError, EngineTimeoutError, Link
 from popcheck.checks.gate.results import Breakdown, EngineResult, GateVerdict, situations_left_out
 from popcheck.checks.gate.seatings import seatings
@@ -78,7 +78,7 @@ def broken_off(error: EngineError, driver: Driver, inference: Inference) -> Engi
 class Gate:
     subject: Subject
     allowed: Choices
-    budget: int = DEFAULT_BUDGET
+    budget: int | None = None
     seed: int = 0
     time_limit: float = DEFAULT_TIME_LIMIT
     progress: Progress = quietly
@@ -117,12 +117,10 @@ class Gate:
         }
         combination = result.combination or inference.referee.readings
         warnings = self._warnings(inference, breaches, coverage) if result.verdict == "pass" else ()
-        sweep = {key: campaign.sweep[key] for key in ("planned", "covered", "unproved")}
-        left_out = situations_left_out(sweep)
-        caveat = f", but the budget left out {left_out:,} of {sweep['planned']:,} situations"
+        sweep = {key: campaign.sweep[key] for key in ("planned", "covered", "unproved", "missed")}
         return replace(
             result,
-            reason=result.reason + caveat * (result.verdict == "pass" and left_out > 0),
+            reason=result.reason + _caveat(sweep) * (result.verdict == "pass"),
             cases=len(inference.cases),
             coverage=coverage,
             combination=dict(combination),
@@ -167,6 +165,15 @@ class Gate:
         if unused := [rule for rule, cases in coverage.items() if not cases]:
             warnings.append(f"These rules took part in no case: {', '.join(unused)}.")
         return tuple(warnings)
+
+
+def _caveat(sweep: dict[str, int]) -> str:
+    gaps = {
+        "the budget left out": situations_left_out(sweep),
+        "the engine could not be led to": sweep["missed"],
+    }
+    causes = " and ".join(f"{cause} {amount:,}" for cause, amount in gaps.items() if amount > 0)
+    return causes and f", but {causes} of {sweep['planned']:,} situations"
 
 
 def _finishable(inference: Inference, board: Board) -> tuple[GateVerdict, str, Game, Finding]:

@@ -52,7 +52,8 @@ def test_quick_commands_load_nothing_heavy(words):
     loaded = run(*words, PYTHONPROFILEIMPORTTIME="1").stderr.decode()
     modules = {line.split("|")[-1].strip() for line in loaded.splitlines()}
     assert "click" in modules
-    assert not modules & {"z3", "networkx", "hypothesis", "numpy", "oxidd", "llvmlite", "jinja2"}
+    heavy = {"z3", "networkx", "hypothesis", "numpy", "oxidd", "llvmlite", "jinja2", "pydantic"}
+    assert not modules & heavy
 
 
 @pytest.mark.parametrize(

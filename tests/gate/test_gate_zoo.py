@@ -70,6 +70,32 @@ def test_steered_games_find_a_narrow_fault_of_a_replay_engine(slip, kind, pieces
     assert (failure.blame.kind, in_play(failure.exhibit.position)) == (kind, pieces)
 
 
+@pytest.mark.parametrize("slip", [NARROW[10][0], Slip("no-capture", 1, 5, 6, 3)], ids=str)
+def test_a_replay_engine_is_led_through_the_sweep(monkeypatch, slip):
+    """The default budget is far too small here, and games alone are left out."""
+    monkeypatch.setattr("popcheck.checks.gate.campaign.DEFAULT_BUDGET", 1)
+    monkeypatch.setattr("popcheck.checks.gate.campaign._LEARNING_CASES", 0)
+    result, failure = only_failure(Replayed(Engine("trouble", slip=slip, only_seats=[(1, 3)])))
+    assert failure.blame.kind == "capture"
+    assert result.sources["sweep"] > 0
+
+
+def test_the_sweep_costs_a_replay_engine_few_cases_and_says_what_it_missed(monkeypatch):
+    monkeypatch.setattr("popcheck.checks.gate.campaign.DEFAULT_BUDGET", 1)
+    small = {"track": 12, "lane": 3, "pieces": 3, "seats": (0, 2)}
+    led = check_engine(Replayed(Engine("trouble")), "trouble", **small)
+    assert (led.verdict, led.reason) == (
+        "pass",
+        "one combination of readings explains every answer",
+    )
+    assert led.sweep["covered"] + led.sweep["unproved"] == led.sweep["planned"]
+    assert led.sweep["covered"] < led.sources["sweep"] < 7 * led.sweep["covered"]
+    picking = check_engine(Replayed(Picker(Engine("trouble"))), "trouble", **small)
+    assert picking.verdict == "pass"
+    assert f"could not be led to {picking.sweep['missed']} of" in picking.reason
+    assert picking.sweep["covered"] + picking.sweep["missed"] == led.sweep["covered"]
+
+
 @pytest.mark.parametrize(("slip", "kind"), ACROSS_POPS, ids=str)
 def test_one_seats_count_of_pops_is_a_fault_and_no_house_rule(slip, kind):
     result = check_engine(Replayed(Engine("trouble", slip=slip)), "trouble")

@@ -1,6 +1,7 @@
 """The catalogue, the model and the bundled rulesets tell one story."""
 
 import re
+import shutil
 
 import pytest
 
@@ -22,6 +23,12 @@ def test_the_catalogue_and_the_model_name_the_same_things():
     assert not set(book.points) & set(book.questions)
     assert {rule.topic for rule in book.rules.values()} <= set(book.topics)
     assert {path.stem for path in FOLDER.glob("*.toml")} == {"catalogue", *BUNDLED}
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_bundled_file_reads_the_same_when_it_is_checked_as_a_users_is(name, tmp_path):
+    copy = shutil.copy(FOLDER / f"{name}.toml", tmp_path)
+    assert load_ruleset(copy) == RULESETS[name]
 
 
 @pytest.mark.parametrize(
