@@ -105,7 +105,7 @@ class GateView:
         exhibit, complete = failure.exhibit, self.result.engine["offers"] == "all"
         parts = [
             terminal.heading(headline(self.subject, failure)),
-            exhibit_view(self.subject, exhibit, failure.blame.topic, self.width, complete=complete),
+            exhibit_view(self.subject, exhibit, failure.blame, self.width, complete=complete),
         ]
         if failure.follows:
             parts.append(terminal.indented(terminal.line(f"Here {failure.blame.problem}.")))

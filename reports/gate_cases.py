@@ -38,7 +38,8 @@ def exhibit_json(exhibit: Exhibit) -> dict[str, Any]:
 
 
 def blame_json(subject: Subject, blame: Blame) -> dict[str, Any]:
-    clause = next((clause.id for clause in subject.ruleset.clauses_on(blame.topic)), None)
+    cited = subject.clause_for(blame.topic, blame.rule)
+    clause = cited and cited.id
     return {"kind": blame.kind, "problem": blame.problem, "topic": blame.topic, "clause": clause}
 
 
@@ -57,7 +58,7 @@ def board_view(exhibit: Exhibit, width: int) -> RenderableType:
 
 
 def exhibit_view(
-    subject: Subject, exhibit: Exhibit, topic: str, width: int, *, complete: bool
+    subject: Subject, exhibit: Exhibit, blame: Blame, width: int, *, complete: bool
 ) -> RenderableType:
     """With `complete`, every outcome was expected; without, any one of them."""
     game, expected = exhibit.game, [*map(visible, exhibit.expected)]
@@ -70,7 +71,7 @@ def exhibit_view(
 
     missing = "  <- missing" if complete else ""
     rows = [
-        ("Clause", "\n".join(clause_words(subject, topic, game.readings))),
+        ("Clause", "\n".join(clause_words(subject, blame, game.readings))),
         ("Expected" if complete else "Allowed", listed(expected, exhibit.got, missing)),
         ("Got", listed(exhibit.got, expected, "  <- wrong")),
     ]

@@ -48,8 +48,7 @@ def log_view(subject: Subject, result: LogResult, width: int) -> RenderableType:
     where = f"line {illegal.line} (game {illegal.game}, step {illegal.step})"
     parts.append(terminal.heading(f"At {where}, {illegal.blame.problem}."))
     if illegal.exhibit:
-        topic = illegal.blame.topic
-        parts.append(exhibit_view(subject, illegal.exhibit, topic, width, complete=False))
+        parts.append(exhibit_view(subject, illegal.exhibit, illegal.blame, width, complete=False))
         parts += [terminal.BLANK_LINE, legend(illegal.exhibit.game)]
     for follows in illegal.follows.items():
         parts.append(terminal.line(f"The log fits {departure_words(subject, *follows)}"))

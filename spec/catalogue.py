@@ -30,6 +30,8 @@ class Point:
 class Rule(NamedTuple):
     topic: str
     says: str
+    backed_by: str = ""
+    """Another topic, whose clause is the one to cite if a text states it."""
 
 
 @dataclass(frozen=True)

@@ -121,5 +121,11 @@ class Subject:
 
     def reason(self, rule: str) -> tuple[str, str, Clause | None]:
         """A rule in words, its topic, and the clause behind it."""
-        topic, says = catalogue().rules[rule]
-        return self.say(says), topic, next(iter(self.ruleset.clauses_on(topic)), None)
+        topic, says, _ = catalogue().rules[rule]
+        return self.say(says), topic, self.clause_for(topic, rule)
+
+    def clause_for(self, topic: str, rule: str = "") -> Clause | None:
+        """The one clause to cite on a topic, or on one rule of it."""
+        backing = catalogue().rules[rule].backed_by if rule else ""
+        stating = (clause for clause in self.ruleset.clauses if backing in clause.states)
+        return next(stating, None) or next(iter(self.ruleset.clauses_on(topic)), None)

@@ -86,7 +86,7 @@ class _Step:
         for refusal in self._why.refusals:
             if refusal.origin == origin:
                 problem = f"{subject} moves, which it may not"
-                return Blame(self.zone(origin), problem, _topic(refusal.rules[0]))
+                return Blame(self.zone(origin), problem, _topic(refusal.rules[0]), refusal.rules[0])
         rule = next((play.rules[0] for play in plays if play.origin == origin), "advance")
         return Blame(self.zone(origin), f"{subject} ends in the wrong place", _topic(rule))
 

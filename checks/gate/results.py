@@ -29,6 +29,8 @@ class Blame(NamedTuple):
     problem: str
     topic: str
     """The question or point of the catalogue whose clause applies."""
+    rule: str = ""
+    """The rule that bars the move, if the fault is to make it."""
 
 
 class Conflict(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from popcheck.checks.gate.results import EngineResult, Exhibit, Failure
+from popcheck.checks.gate.results import Blame, EngineResult, Exhibit, Failure
 from popcheck.model import Game, Position
 from popcheck.model.readings import spell
 from popcheck.spec.subject import Subject
@@ -40,9 +40,10 @@ def headline(subject: Subject, failure: Failure) -> str:
     return f"{failure.blame.problem[0].upper()}{failure.blame.problem[1:]}."
 
 
-def clause_words(subject: Subject, topic: str, readings: Mapping[str, str]) -> list[str]:
-    """What the ruleset says on a topic: its clause, and the reading in force."""
-    parts = [f"{c.says} [{c.id}]" for c in subject.ruleset.clauses_on(topic)[:1]]
+def clause_words(subject: Subject, blame: Blame, readings: Mapping[str, str]) -> list[str]:
+    """What the ruleset says on a fault: its clause, and the reading in force."""
+    topic, clause = blame.topic, subject.clause_for(blame.topic, blame.rule)
+    parts = [f"{clause.says} [{clause.id}]"] if clause else []
     if topic in readings:
         parts.append(
             f"Read as {topic}={readings[topic]}: {subject.sentence(topic, readings[topic])}"
@@ -58,7 +59,7 @@ def summary(subject: Subject, result: EngineResult) -> str:
         lines.append(f"Readings other than the defaults: {spell(changed) or 'none'}")
     for failure in result.failures:
         exhibit = failure.exhibit
-        clause = clause_words(subject, failure.blame.topic, exhibit.game.readings)
+        clause = clause_words(subject, failure.blame, exhibit.game.readings)
         lines += [
             "",
             headline(subject, failure),

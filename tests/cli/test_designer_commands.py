@@ -86,7 +86,9 @@ def test_decisions_for_another_game_are_refused(verify):
     assert decided("pressman") == {"repop": "never"}
 
 
-@pytest.mark.parametrize("command", ["--games 50 --jobs 1", "prove"])
+@pytest.mark.parametrize(
+    "command", [pytest.param("--games 50 --jobs 1", marks=pytest.mark.slow), "prove"]
+)
 def test_a_decision_that_breaks_the_game_fails_verification(verify, tmp_path, command):
     (tmp_path / "picks.toml").write_text(
         'format = 1\n[decisions]\nown-landing = "stack"\nlane-move = "frozen"\nlane-jump = "barred"'

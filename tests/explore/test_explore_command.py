@@ -71,6 +71,7 @@ def test_a_memory_limit_ends_in_unknown(verify):
     assert "Every property is unknown." in run.out
 
 
+@pytest.mark.slow
 def test_a_count_that_fails_keeps_the_proofs_but_exits_3(verify):
     run = verify("explore --ruleset fundex --players 3 --count --memory-limit 150 --json")
     assert (run.status, run.json["live_states"], verdicts(run.json)) == (3, None, {"proved"})

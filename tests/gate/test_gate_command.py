@@ -29,6 +29,7 @@ GATE = f"engine --ruleset trouble {QUICK}"
 LOCK = 'format = 1\nruleset = "trouble"\n[readings]\nlane-jump = "barred"\n'
 
 
+@pytest.mark.slow
 def test_the_python_example_passes_at_the_default_budget(verify):
     run = verify("engine --ruleset pressman --json --", *PYTHON_ENGINE)
     result, defaults = run.json, load_ruleset("pressman").defaults
@@ -68,6 +69,7 @@ def test_openspiel_plays_maedn(verify):
     assert (run.status, len(run.json["seatings"])) == (0, 4)
 
 
+@pytest.mark.slow
 def test_openspiel_fails_pressman_for_its_forced_entry(verify):
     require(find_spec("pyspiel"), "OpenSpiel")
     run = verify("engine --ruleset pressman --track 40 --json --", *OPENSPIEL)

@@ -33,9 +33,9 @@ def finishable_readings(ruleset, random):
     ("kind", "game"),
     [
         ("position", "pressman"),
-        ("position", "fundex"),
-        ("replay", "fundex"),
-        ("picker", "pressman"),
+        pytest.param("position", "fundex", marks=pytest.mark.slow),
+        pytest.param("replay", "fundex", marks=pytest.mark.slow),
+        pytest.param("picker", "pressman", marks=pytest.mark.slow),
     ],
 )
 def test_random_admitted_readings_are_recovered(game, kind):

@@ -198,3 +198,14 @@ def test_an_empty_list_of_outcomes_is_a_fault():
 
     _, failure = only_failure(Silent("trouble"))
     assert "no outcome" in failure.blame.problem
+
+
+@pytest.mark.parametrize(("game", "clause"), [("pressman", "[P15]"), ("fundex", "[F15]")])
+def test_stacking_in_the_lane_is_met_with_the_ban_where_the_text_has_one(game, clause):
+    class Stacking(Engine):
+        def landing(self, origin, target):
+            return [] if target >= self.first else super().landing(origin, target)
+
+    result, failure = only_failure(Stacking(game, only_seats=[(0, 2)]), game)
+    assert failure.blame.rule == "own-in-lane"
+    assert clause in result.summary

@@ -39,7 +39,11 @@ def run_session(text, verify):
             assert line.strip() in run.out + run.err, f"{command}\n{run.out}{run.err}"
 
 
-@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
+def with_its_pace(page):
+    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.stem == "designers"))
+
+
+@pytest.mark.parametrize("page", [*map(with_its_pace, filter(examples, PAGES))])
 def test_the_examples_run_as_shown(page, verify, monkeypatch):
     shutil.copytree(ROOT / "examples", "examples")
     monkeypatch.setenv("COLUMNS", "80")

@@ -33,7 +33,9 @@ def test_the_mixtures_leave_no_reading_out():
     assert others <= set(" ".join(MIXTURES).split())
 
 
-@pytest.mark.parametrize("game", GAMES, ids=IDS)
+@pytest.mark.parametrize(
+    "game", [GAMES[0], *(pytest.param(game, marks=pytest.mark.slow) for game in GAMES[1:])], ids=IDS
+)
 def test_spin_agrees(verify, game):
     found, refuted = ours(verify, game, "symbolic")
     states, failed = spin(verify(f"export {game} --format promela").out)

@@ -35,6 +35,14 @@ def test_cvc5_confirms_every_file(verify, tmp_path):
     assert excepting == {"no-own-stacking"}
 
 
+def test_files_of_an_earlier_proof_are_kept_and_named(verify, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "earlier.smt2").write_text("(check-sat)")
+    run = verify("prove --ruleset maedn --players 2 --pieces 1 --smt2 out")
+    assert run.err.endswith("no part of this proof: earlier.smt2\n")
+    assert (tmp_path / "out" / "earlier.smt2").read_text() == "(check-sat)"
+
+
 def every_obligation(name):
     subject = small(players=2)
     frame = Frame(subject.boards[0], subject.choices, turn=None, any_size=True)

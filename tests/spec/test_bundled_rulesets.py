@@ -22,6 +22,7 @@ def test_the_catalogue_and_the_model_name_the_same_things():
     assert tuple(book.properties) == PROPERTIES
     assert not set(book.points) & set(book.questions)
     assert {rule.topic for rule in book.rules.values()} <= set(book.topics)
+    assert {rule.backed_by for rule in book.rules.values()} <= {"", *book.topics}
     assert {path.stem for path in FOLDER.glob("*.toml")} == {"catalogue", *BUNDLED}
 
 
