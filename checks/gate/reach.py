@@ -28,6 +28,9 @@ class Rewinder:
         self.solitaire = Solitaire(game)
         self.guesses = 0
         self.nobody_idles = game.readings["repop"] == "any-unusable"
+        self._may_pass = game.readings["obligation"] == "may-pass"
+        # A piece on its start has most likely just entered.
+        self._memories = sorted(self.solitaire.memories, key=lambda memory: -memory.entered)
         self._came_from: dict[Position, Step | None] = dict.fromkeys(game.openings())
         self._starts = [game.board.start(player) for player in range(game.board.players)]
 
@@ -43,8 +46,7 @@ class Rewinder:
     def reaches(self, target: Position, most_guesses: int | None = None) -> bool:
         if target in self._came_from:
             return True
-        waiting = (own for player, own in enumerate(target.pieces) if player != target.turn)
-        if not self.is_plausible(target) or not all(map(self.solitaire.can_rest, waiting)):
+        if not self.is_hopeful(target):
             return False
         path, seen = [(target, 0, self._steps_into(target))], {target}
         allowance = _SPARE_GUESSES + _GUESSES_PER_CELL * distance(target) * len(target.pieces)
@@ -65,6 +67,15 @@ class Rewinder:
                 path.append((step.position, step.pop, self._steps_into(step.position)))
         return False
 
+    def is_hopeful(self, position: Position) -> bool:
+        """Whether a search is worth beginning."""
+        waiting = (own for player, own in enumerate(position.pieces) if player != position.turn)
+        return (
+            self.is_plausible(position)
+            and self._in_step(position.pieces)
+            and all(map(self.solitaire.can_rest, waiting))
+        )
+
     def is_plausible(self, position: Position) -> bool:
         """Whether nobody has won, and every lane can be filled so."""
         first = self.game.lane_start
@@ -83,16 +94,28 @@ class Rewinder:
             movers.reverse()
         for mover in movers:
             for earlier, pop in self._moves_taken_back(pieces, mover):
-                for memory in self.solitaire.memories:
-                    self.guesses += 1
+                if not self._in_step(earlier):
+                    continue
+                self.guesses += 1
+                for memory in self._memories:
                     before = Position(mover, earlier, memory)
+                    if not self._can_remember(before):
+                        continue
                     outcomes = self.game.successors(before, pop)
                     if position in outcomes:
-                        if self._can_remember(before):
-                            yield Step(before, pop)
-                    elif earlier is not pieces and all(o.pieces != pieces for o in outcomes):
+                        yield Step(before, pop)
+                        continue
+                    barred = earlier is not pieces and all(o.pieces != pieces for o in outcomes)
+                    if barred and memory == BLANK:
                         # Memory decides who pops next, but allows no move that is illegal without.
                         break
+
+    def _in_step(self, pieces: tuple[tuple[int, ...], ...]) -> bool:
+        """Where no turn is lost, whether all players can have had about as many."""
+        if not self.nobody_idles:
+            return True
+        fewest = min(map(_cells_covered, pieces))
+        return (self._may_pass and fewest > 0) or max(map(_turns_needed, pieces)) <= fewest + 1
 
     def _can_remember(self, position: Position) -> bool:
         """Whether the pieces that must have entered in this turn can be on the board."""
@@ -112,6 +135,8 @@ class Rewinder:
             }
             # Where every turn moves a piece, all colours must be back in their yards together.
             dawdles = self.nobody_idles and _turns_needed(own) < max(map(_turns_needed, pieces))
+            if dawdles and self._may_pass:
+                yield from ((pieces, pop) for pop in FACES)
             for target in dict.fromkeys(own[own.count(YARD) :]):
                 origins = self.solitaire.origins(target)
                 for origin, pop in reversed(origins) if dawdles else origins:
@@ -120,11 +145,18 @@ class Rewinder:
                         cell not in taken if origin < first else origin not in own
                     ):
                         moved = with_piece_moved(own, target, origin)
-                        yield (*pieces[:mover], moved, *pieces[mover + 1 :]), pop
+                        if target < first or self.solitaire.has_possible_lane(moved):
+                            yield (*pieces[:mover], moved, *pieces[mover + 1 :]), pop
         for pop in FACES:
             yield pieces, pop
 
 
+@lru_cache(maxsize=2**16)
+def _cells_covered(own: tuple[int, ...]) -> int:
+    return sum(own) - YARD * own.count(YARD)
+
+
+@lru_cache(maxsize=2**16)
 def _turns_needed(own: tuple[int, ...]) -> int:
     return sum((progress + _STRIDE - 1) // _STRIDE for progress in own)
 

@@ -5,7 +5,7 @@ A sketch is drawn from the mover's chair, so one serves every seating that looks
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, islice, product
 from random import Random
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from popcheck.model.board import FACES, SEATS
 
 ALL_POPS = tuple(FACES)
 _MOST_LANES = 32
-_GUESSES_TO_BEGIN, _GUESSES_PER_SKETCH, _GUESSES_IN_HASTE = 10_000, 80, 20
+_GUESSES_TO_BEGIN, _GUESSES_PER_SKETCH, _GUESSES_IN_HASTE = 10_000, 120, 100
 
 
 class Sketch(NamedTuple):
@@ -44,6 +44,7 @@ class Sweep:
             sketch
             for sketch in dict.fromkeys(drawn)
             if max(len(sketch.own), len(sketch.theirs)) <= chair.pieces
+            and self._rewinder.is_plausible(self._position(self._out_of_yards(sketch)))
         ]
         self._random.shuffle(self.sketches)
         self._patience = _GUESSES_TO_BEGIN
@@ -52,26 +53,29 @@ class Sweep:
         """A position with these pieces that is proved reachable, if one turns up."""
         if sketch not in self._staged:
             # Under some readings few sketches can be staged, and trying hard would take minutes.
-            most, before = None if self._patience > 0 else _GUESSES_IN_HASTE, self._rewinder.guesses
-            proved = (p for p in self._dressed(sketch) if self._rewinder.reaches(p, most))
+            ways, most, before = self._dressed(sketch), None, self._rewinder.guesses
+            if self._patience <= 0:
+                ways, most = islice(ways, 1), _GUESSES_IN_HASTE
+            proved = (position for position in ways if self._rewinder.reaches(position, most))
             self._staged[sketch] = next(proved, None)
             self._patience += _GUESSES_PER_SKETCH - (self._rewinder.guesses - before)
         return self._staged[sketch]
 
-    def _dressed(self, sketch: Sketch) -> Iterator[Position]:
-        """The bare sketch; then with other pieces about, which can take the pops that it cannot."""
+    def _out_of_yards(self, sketch: Sketch) -> list[Sequence[int]]:
         out: list[Sequence[int]] = [()] * self._board.players
         out[0], out[sketch.rival] = sketch.own, sketch.theirs
-        bare = self._position(out)
-        if not self._rewinder.is_plausible(bare):
-            return
+        return out
+
+    def _dressed(self, sketch: Sketch) -> Iterator[Position]:
+        """The bare sketch; then with other pieces about, which can take the pops that it cannot."""
+        out = self._out_of_yards(sketch)
         quarter, helpers = self._board.track // SEATS, [{sketch.rival}, {0}]
         spares = [quarter + 2, 2 * quarter + 3]
         if self._rewinder.nobody_idles:
             helpers = [set(range(1, len(out))), set(range(len(out)))]
-            spares = [2 * quarter + 3, self._first - 2]
+            spares = [2 * quarter + 3, self._first - 2, 3 * quarter + 1, self._first - 4]
         else:
-            yield bare
+            yield self._position(out)
         for helped, spare in product(helpers, spares):
             dressed = self._position(
                 [
@@ -81,7 +85,9 @@ class Sweep:
                     for player, own in enumerate(out)
                 ]
             )
-            if self._stacks or not self._is_crowded(dressed):
+            if (self._stacks or not self._is_crowded(dressed)) and self._rewinder.is_hopeful(
+                dressed
+            ):
                 yield dressed
 
     def _is_crowded(self, position: Position) -> bool:
