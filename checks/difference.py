@@ -33,7 +33,7 @@ def compare(first: Subject, second: Subject, progress: Progress = quietly) -> Di
     differing = sorted(
         bridge.ruleset.open_questions, key=lambda q: first.answer(q) == second.answer(q)
     )
-    progress(f"finding witnesses for {len(differing)} differences")
+    progress(f"finding a witness for each difference ({len(differing)})")
     questions = [examine(bridge, question, DEFAULT_TIMEOUT) for question in differing]
     progress("trying every renaming of the die's faces")
     boards = zip(first.boards, second.boards, strict=True)

@@ -27,6 +27,7 @@ from popcheck.model.properties import LIVENESS
 
 _GAMES, _POPS_A_GAME = 40, 30_000
 _MEGABYTES = 400
+_SECONDS_TO_BETTER_A_TEST = 30
 _ARGUMENT = "one-colour diagrams and z3 lemmas"
 
 
@@ -110,6 +111,8 @@ def decide_can_finish(game: Game) -> Finding:
     """The same for one property, with an exact search to fall back on for two players."""
     dead_lane = Traps(game, DEFAULT_TIMEOUT).dead_lane().get("can-finish")
     finding = dead_lane or decide_liveness(game)["can-finish"]
-    if finding.verdict == "unknown" and game.board.players == 2:
-        return explore_symbolically(game, Limits(DEFAULT_TIMEOUT)).properties["can-finish"]
+    if finding.verdict in ("unknown", "tested") and game.board.players == 2:
+        seconds = DEFAULT_TIMEOUT if finding.verdict == "unknown" else _SECONDS_TO_BETTER_A_TEST
+        exact = explore_symbolically(game, Limits(seconds)).properties["can-finish"]
+        return finding if exact.verdict == "unknown" and finding.verdict == "tested" else exact
     return finding

@@ -1,7 +1,6 @@
 """Commands for an engine's author: `engine`, `serve`, `vectors`, `log` and `schema`."""
 
 import json
-import os
 import signal
 import sys
 import threading
@@ -79,17 +78,18 @@ def engine(
     from popcheck.checks.gate.process import ProcessLink
     from popcheck.checks.gate.single import judge_one
     from popcheck.checks.gate.verdict import Gate
+    from popcheck.spec.files import require_writable_file
 
     require_opponents(subject)
     _check_flags(command, lock, update_lock, position, pop, via)
     allowed = allowed_readings(subject)
     if lock and update_lock:
         locks.lock_to_update(lock, subject)
-        _require_writable(lock)
+        require_writable_file(lock, subject.files)
     elif lock:
         allowed = locks.locked_readings(lock, subject)
     if junit:
-        _require_writable(junit, lock, *map(Path, command))
+        require_writable_file(junit, (*subject.files, lock, *map(Path, command)))
 
     connect = partial(ProcessLink, command, timeout)
     with _signals_as_interrupts(), output.progress() as progress:
@@ -124,16 +124,6 @@ def _check_flags(
         raise InputError("--position and --pop go together, and --via needs both")
     if position is not None and lock:
         raise InputError("--lock is for a whole run, not for the one case of --position")
-
-
-def _require_writable(path: Path, *inputs: Path | None) -> None:
-    """Fail before the run, and not after it."""
-    from popcheck.model import InputError
-    from popcheck.spec.files import require_writable_file
-
-    if any(other and os.path.realpath(other) == os.path.realpath(path) for other in inputs):
-        raise InputError(f"{path}: writing it would replace the lock file or the engine")
-    require_writable_file(path)
 
 
 @contextmanager
@@ -203,9 +193,11 @@ def vectors(subject: "Subject", count: int, out: Path | None, seed: int, as_json
     """Export cases with their outcomes as JSON Lines, for your own test runner."""
     from popcheck.checks.gate.vectors import vectors as generate
     from popcheck.reports.gate_documents import vector_json
-    from popcheck.spec.files import replacing
+    from popcheck.spec.files import replacing, require_writable_file
 
     require_opponents(subject)
+    if out:
+        require_writable_file(out, subject.files)
     rows = (vector_json(subject, vector) for vector in generate(subject, count, seed))
     if as_json and not out:
         output.show_json(subject, {"vectors": list(rows)})

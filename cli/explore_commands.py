@@ -63,7 +63,7 @@ def explore(
     if graphml and backend not in (None, "graph"):
         raise InputError(f"--graphml needs the graph, which --backend {backend} does not build")
     if graphml:
-        files.require_writable_file(graphml)
+        files.require_writable_file(graphml, subject.files)
 
     def save(lines: Iterator[str]) -> None:
         assert graphml

@@ -32,9 +32,11 @@ def export(subject: "Subject", language: str, out: Path | None, as_json: bool) -
     One file holds one seating: two players, unless --players or --seats is given.
     """
     from popcheck.reports import prism, promela
-    from popcheck.spec.files import write_text
+    from popcheck.spec.files import require_writable_file, write_text
 
     require_opponents(subject)
+    if out:
+        require_writable_file(out, subject.files)
     text = (promela.as_promela if language == "promela" else prism.as_prism)(subject)
     if out:
         write_text(out, text)

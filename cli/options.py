@@ -139,7 +139,7 @@ def subject_from(
         if players not in (None, len(given["seats"])):
             raise InputError(f"--players {players} contradicts --seats {seats}")
     board, overrides = replace(loaded.board, **given), catalogue().parse_readings(reading)
-    return Subject(loaded, board, overrides, players, given.get("seats"), arguments)
+    return Subject(loaded, board, overrides, players, given.get("seats"), arguments, decisions)
 
 
 def require_opponents(subject: "Subject") -> None:

@@ -18,6 +18,7 @@ from popcheck.cli.options import (
 )
 
 _SECONDS_TO_EXPLORE = 15
+_REPORTS = ("report.html", "report.md", "report.json")
 _OPTIONS = (
     click.option("--out", type=FILE, metavar="DIR", help="Write here (default verify-out/NAME)."),
     study_options.strict_option,
@@ -59,18 +60,15 @@ def run(**flags: Any) -> int:
     decisions_so_far = appendable_decisions(flags["decisions"], subject.ruleset)
     folder = flags["out"] or Path("verify-out", _folder_name(subject.ruleset.name))
     files.require_writable_folder(folder)
+    for name in _REPORTS:
+        files.require_writable_file(folder / name, (*subject.files, flags["rulebook"]))
     effort = Effort(flags["games"], flags["seed"], flags["changes"], flags["jobs"])
     with output.progress() as progress:
         found = audit(subject, effort, flags["time_limit"], progress)
 
     body = audit_json(found) | rulebook_json(match)
-    html, markdown = pages(found, match, decisions_so_far)
-    reports = {
-        "report.html": html,
-        "report.md": markdown,
-        "report.json": as_text(document(subject, body)),
-    }
-    for name, text in reports.items():
+    texts = *pages(found, match, decisions_so_far), as_text(document(subject, body))
+    for name, text in zip(_REPORTS, texts, strict=True):
         files.write_text(folder / name, text)
     if flags["as_json"]:
         output.show_json(subject, body)

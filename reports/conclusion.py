@@ -47,6 +47,17 @@ def consequence(subject: Subject, danger: Danger, name: str) -> str:
     }.get(name, f'That breaks the rule "{promise(subject, name)}"')
 
 
+def _is_intended(subject: Subject, lost: list[str]) -> bool:
+    """Whether all that is lost is the ban on stacking, in a game whose rules allow stacks."""
+    stacks = subject.ruleset.answers["own-landing"].admits == ("stack",)
+    return stacks and lost == ["no-own-stacking"]
+
+
+def refutation_title(subject: Subject, names: list[str]) -> str:
+    lead = "Given up on purpose" if _is_intended(subject, names) else "Broken as it stands"
+    return f"{lead}: {listing(names)}"
+
+
 def conclusion(study: Study, properties: Findings) -> list[str]:
     return [_on_openness(study), _on_properties(study.subject, properties), *_on_dangers(study)]
 
@@ -68,6 +79,11 @@ def _on_properties(subject: Subject, properties: Findings) -> str:
 
     chosen = subject.overrides or not subject.ruleset.open_questions
     read = "With the chosen readings" if chosen else "Read in the default way"
+    if _is_intended(subject, named("refuted", "tested", "unknown")):
+        return subject.say(
+            f"{read}, {{piece}}s of one colour can share a {{space}}, as the rules intend. That "
+            "refutes no-own-stacking. The other six properties are proved."
+        )
     if broken := named("refuted"):
         promises = " ".join(f'"{promise(subject, name)}"' for name in broken)
         return f"{read}, the game is broken. A replay disproves each of these: {promises}"

@@ -21,6 +21,7 @@ def log_json(subject: Subject, result: LogResult) -> dict[str, Any]:
         "steps": result.steps,
         "readings": {question: list(among) for question, among in result.readings.items()},
         "combination": dict(result.combination),
+        "warnings": list(result.warnings),
         "illegal": illegal
         and {
             "line": illegal.line,
@@ -29,6 +30,7 @@ def log_json(subject: Subject, result: LogResult) -> dict[str, Any]:
             **blame_json(subject, illegal.blame),
             **(exhibit_json(illegal.exhibit) if illegal.exhibit else {}),
             "follows": dict(illegal.follows),
+            "conflict": illegal.conflict and illegal.conflict._asdict(),
         },
     }
 
@@ -43,14 +45,22 @@ def log_view(subject: Subject, result: LogResult, width: int) -> RenderableType:
             terminal.heading("Readings"),
             readings_view(subject, result.combination, result.readings),
             terminal.BLANK_LINE,
+            *(terminal.line(f"Warning: {warning}", "yellow") for warning in result.warnings),
             verdict_line("pass", f"{checked}, all legal under one combination of readings"),
         )
     where = f"line {illegal.line} (game {illegal.game}, step {illegal.step})"
     parts.append(terminal.heading(f"At {where}, {illegal.blame.problem}."))
     if illegal.exhibit:
         parts.append(exhibit_view(subject, illegal.exhibit, illegal.blame, width, complete=False))
-        parts += [terminal.BLANK_LINE, legend(illegal.exhibit.game)]
+    if conflict := illegal.conflict:
+        text = (
+            f"That step would be legal under {conflict.question}={conflict.reading}, but the one "
+            f"at line {conflict.line} contradicts that reading. Either may be the faulty one."
+        )
+        parts.append(terminal.indented(terminal.line(text)))
     for follows in illegal.follows.items():
-        parts.append(terminal.line(f"The log fits {departure_words(subject, *follows)}"))
+        parts.append(terminal.heading(f"The log fits {departure_words(subject, *follows)}"))
+    if illegal.exhibit:
+        parts += [terminal.BLANK_LINE, legend(illegal.exhibit.game)]
     verdict = verdict_line("fail", f"the first illegal step is at {where}")
     return Group(*parts, terminal.BLANK_LINE, verdict)

@@ -12,7 +12,13 @@ from popcheck.checks.audit import FUZZ_EXAMPLES, Audit
 from popcheck.checks.study import Study
 from popcheck.model.readings import spell
 from popcheck.reports import effects, ledger, story
-from popcheck.reports.conclusion import conclusion, promise, search_coverage, tell_board
+from popcheck.reports.conclusion import (
+    conclusion,
+    promise,
+    refutation_title,
+    search_coverage,
+    tell_board,
+)
 from popcheck.reports.drawing import draw
 from popcheck.reports.narration import PLAYERS, Picture, tell_replay
 from popcheck.reports.svg import Gallery
@@ -77,7 +83,8 @@ def _context(audit: Audit, match: RulebookMatch | None) -> dict[str, Any]:
         "conclusion": conclusion(study, properties),
         "board": tell_board(subject),
         "refutations": [
-            (listing(names), tell_replay(subject, replay)) for replay, names in refuted.items()
+            (refutation_title(subject, names), tell_replay(subject, replay))
+            for replay, names in refuted.items()
         ],
         "dangers": story.tell_dangers(study),
         "suspicions": [spell(danger.readings) for danger in study.suspicions],

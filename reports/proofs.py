@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 
 from popcheck.checks.prove import Proof
+from popcheck.model.readings import spell
 from popcheck.reports import terminal
 from popcheck.reports.documents import finding_json
 from popcheck.reports.findings import counterexample_view, counterexamples_view, verdicts_view
@@ -14,14 +15,17 @@ from popcheck.reports.text import plural
 from popcheck.spec.subject import Subject
 
 
-def tell_other_readings(proof: Proof) -> str:
-    """How an invariant fares under the readings that the text admits."""
-    if proof.under_every_reading:
-        return f"proved for all {plural(proof.combinations, 'admitted combination')}"
+def tell_other_readings(subject: Subject, proof: Proof) -> str:
+    """How an invariant fares under the readings that the text admits, and any house rules."""
     claims = [breach.claim for breach in proof.breaches]
-    if proof.otherwise.verdict == "proved":
-        return "; ".join([*claims, "proved for all others"])
-    return "; ".join([*claims, f"{'otherwise ' * bool(claims)}unknown: {proof.otherwise.note}"])
+    if proof.under_every_reading:
+        claims.append(f"proved for all {plural(proof.combinations, 'admitted combination')}")
+    elif proof.otherwise.verdict == "proved":
+        claims.append("proved for all others")
+    elif not any(breach.always and not breach.changes for breach in proof.breaches):
+        claims.append(f"{'otherwise ' * bool(claims)}unknown: {proof.otherwise.note}")
+    house = spell(subject.house_rules)
+    return f"with {house} as a house rule: " * bool(house) + "; ".join(claims)
 
 
 def proofs_json(subject: Subject, proofs: Mapping[str, Proof]) -> dict[str, Any]:
@@ -54,7 +58,9 @@ def proofs_view(subject: Subject, proofs: Mapping[str, Proof], width: int) -> Re
         counterexamples_view(subject, findings, width),
         BLANK_LINE,
         heading("Under the readings that the text admits"),
-        terminal.table((name, tell_other_readings(proof)) for name, proof in proofs.items()),
+        terminal.table(
+            (name, tell_other_readings(subject, proof)) for name, proof in proofs.items()
+        ),
     ]
     for name, proof in proofs.items():
         for breach in proof.breaches:

@@ -203,7 +203,7 @@ def against_readings(study: Study, properties: Findings) -> dict[str, str]:
     for name in properties:
         numbers = [n for n, danger in enumerate(study.dangers, 1) if name in danger.findings]
         if name in study.proofs:
-            told[name] = tell_other_readings(study.proofs[name])
+            told[name] = tell_other_readings(study.subject, study.proofs[name])
         elif numbers:
             told[name] = f"broken by combination{'s' * (len(numbers) > 1)} {listing(numbers)}"
         else:

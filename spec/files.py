@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
@@ -139,8 +139,17 @@ def write_text(path: Path, text: str) -> None:
         file.write(text)
 
 
-def require_writable_file(path: Path) -> None:
-    """Fail now, before a long job, if this file could not be saved."""
+def _is_same(path: Path, other: Path) -> bool:
+    """Also by another spelling or through a link, and if neither is there yet."""
+    if os.path.isfile(path) and os.path.isfile(other):
+        return path.samefile(other)
+    return os.path.realpath(path) == os.path.realpath(other)
+
+
+def require_writable_file(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Fail now, before a long job, if this file could not be saved, or is one of its inputs."""
+    if not _is_stream(path) and any(other and _is_same(path, other) for other in inputs):
+        raise InputError(f"{path}: writing it would replace a file that this command uses")
     if not path.exists():
         require_writable_folder(path.parent)
     elif path.is_dir() or not os.access(path, os.W_OK):

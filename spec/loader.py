@@ -97,6 +97,7 @@ def _load(path: Path, children: tuple[str, ...]) -> Ruleset:
         tuple(clauses.values()),
         answers,
         _points(file.get("points", {}), source, base, size),
+        (*base._files, path),
     )
 
 

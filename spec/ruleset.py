@@ -1,7 +1,8 @@
 """What one game's text says about each question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 from popcheck.model import QUESTIONS, Board, Game, Readings
@@ -66,6 +67,7 @@ class Ruleset:
     clauses: tuple[Clause, ...]
     answers: Mapping[str, Answer]
     points: Mapping[str, Standing]
+    _files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def defaults(self) -> Readings:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from popcheck.model import QUESTIONS, Board, Game, OpeningPop, Readings
 from popcheck.model.board import STANDARD_SEATINGS
@@ -24,6 +25,12 @@ class Subject:
     seats: tuple[int, ...] | None = None
     arguments: tuple[str, ...] = ()
     """The flags that name this ruleset, for commands that are printed to be run again."""
+    decisions: Path | None = None
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """All that was read to make this, which no output may replace."""
+        return (*self.ruleset._files, *filter(None, [self.decisions]))
 
     def answer(self, question: str) -> str:
         return self.overrides.get(question, self.ruleset.answers[question].default)

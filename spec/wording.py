@@ -4,11 +4,20 @@ import re
 from collections.abc import Mapping
 
 _VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[aeu]|eu|one\b)[aeiou]")
+_IRREGULAR = {
+    **{noun: noun for noun in ("sheep", "fish", "deer")},
+    **{noun: f"{noun[:-1]}ves" for noun in ("wolf", "elf", "shelf", "leaf")},
+    "goose": "geese",
+    "mouse": "mice",
+}
 
 
 def plural_of(noun: str) -> str:
     if re.search(r"(?i)(?:\b|chess)man$", noun):
         return noun[:-2] + ("EN" if noun.isupper() else "en")
+    if irregular := re.search(rf"(?i)\b(?:{'|'.join(_IRREGULAR)})$", noun):
+        plural = _IRREGULAR[irregular[0].lower()]
+        return noun[: irregular.start() + 1] + (plural.upper() if noun.isupper() else plural)[1:]
     if re.search(r"[^aeiou]y$", noun):
         return f"{noun[:-1]}ies"
     return noun + ("es" if re.search(r"(?i)(?:[sxz]|[cs]h)$", noun) else "s")

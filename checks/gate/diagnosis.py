@@ -75,7 +75,10 @@ class Diagnosis:
             yield Failure(blame_for(fit, case), exhibit_of(fit, case))
         if kinds and not certain:
             case = self._clearest(*next(iter(kinds.items())))
-            yield Failure(blame_for(fit, case), exhibit_of(fit, case), None, self._conflict(case))
+            blame = blame_for(fit, case)
+            # A wrong winner is "excused" only by readings that number the lane differently.
+            conflict = None if blame.kind == "winner" else self._conflict(case)
+            yield Failure(blame, exhibit_of(fit, case), None, conflict)
 
     def _clearest(self, kind: str, cases: list[Case]) -> Case:
         """A fault can mislead the inference, so prefer a case that does not lean on it."""

@@ -3,16 +3,26 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from popcheck.checks.gate.blame import blame_for
 from popcheck.checks.gate.cases import Case, Referee
 from popcheck.checks.gate.diagnosis import exhibit_of
 from popcheck.checks.gate.inference import Inference, allowed_readings
 from popcheck.checks.gate.log_file import Entry, read_log
+from popcheck.checks.gate.remarks import hidden_by_choices
 from popcheck.checks.gate.results import Blame, Exhibit, GateVerdict
 from popcheck.model import Game, InputError
 from popcheck.model.readings import Choices
 from popcheck.spec.subject import Subject
+
+
+class Contradiction(NamedTuple):
+    """A reading that would make a step legal, and the earlier line that rules it out."""
+
+    question: str
+    reading: str
+    line: int
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class IllegalStep:
     exhibit: Exhibit | None = None
     follows: Mapping[str, str] = field(default_factory=dict)
     """Readings that are not allowed, under which the whole log would be legal."""
+    conflict: Contradiction | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,7 @@ class LogResult:
     combination: Mapping[str, str]
     readings: Mapping[str, tuple[str, ...]]
     illegal: IllegalStep | None = None
+    warnings: tuple[str, ...] = ()
 
     @property
     def verdict(self) -> GateVerdict:
@@ -59,23 +71,37 @@ def check_log(path: Path, subject: Subject) -> LogResult:
 def _judged(path: Path, entries: Sequence[Entry], allowed: Choices) -> LogResult:
     inference = Inference(allowed, complete=False)
     games = sum(entry.opens_a_game for entry in entries)
-    steps = _steps(entries)
+    steps, lines = _steps(entries), dict[Case, int]()
     for game, step, line, case in steps:
         referee, legal = inference.referee, len(inference.cases)
         if isinstance(case, Case):
             inference.observe(case)
             if inference.failed_at is None:
+                lines[case] = line
                 continue
             rest = (case for *_, case in steps if isinstance(case, Case))
             blame, exhibit = _explained(referee, case)
-            illegal = IllegalStep(line, game, step, blame, exhibit, _excuse(inference, rest))
+            follows, conflict = _excuse(inference, rest), _conflict(referee, allowed, case, lines)
+            illegal = IllegalStep(line, game, step, blame, exhibit, follows, conflict)
         else:
             illegal = IllegalStep(line, game, step, case)
         return LogResult(games, legal, dict(referee.readings), dict.fromkeys(allowed, ()), illegal)
     if not inference.cases:
         raise InputError(f"{path}: there is no step to check: a pop, and the position after it")
-    combination = dict(inference.referee.readings)
-    return LogResult(games, len(inference.cases), combination, inference.consistent_readings())
+    combination, readings = dict(inference.referee.readings), inference.consistent_readings()
+    warnings = tuple(hidden_by_choices(inference.referee, "Whatever played these games"))
+    return LogResult(games, len(inference.cases), combination, readings, warnings=warnings)
+
+
+def _conflict(
+    referee: Referee, allowed: Choices, case: Case, lines: Mapping[Case, int]
+) -> Contradiction | None:
+    for question, among in allowed.items():
+        for reading in among:
+            rival = referee.changed({question: reading})
+            if rival.fits(case) and (earlier := rival.first_misfit(lines)):
+                return Contradiction(question, reading, lines[earlier])
+    return None
 
 
 def _explained(referee: Referee, case: Case) -> tuple[Blame, Exhibit]:

@@ -16,7 +16,8 @@ from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.inference import Inference
 from popcheck.checks.gate.limits import DEFAULT_TIME_LIMIT
 from popcheck.checks.gate.link import EngineError, EngineTimeoutError, Link
-from popcheck.checks.gate.results import Breakdown, EngineResult, GateVerdict, situations_left_out
+from popcheck.checks.gate.remarks import adapter_slips, gaps_in_the_sweep, hidden_by_choices
+from popcheck.checks.gate.results import Breakdown, EngineResult, GateVerdict
 from popcheck.checks.gate.seatings import seatings
 from popcheck.checks.gate.solved import can_apply
 from popcheck.checks.liveness import decide_can_finish
@@ -28,10 +29,6 @@ from popcheck.spec.subject import Subject
 
 _MOST_COMBINATIONS, _SECONDS_FOR_COMBINATIONS = 24, 60
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
-_WHAT_A_CHOICE_HIDES = {
-    ("obligation", "must-move"): ("makes none", "a move that it wrongly thinks illegal"),
-    ("bonus-use", "compulsory"): ("declines an extra pop", "an extra pop that it wrongly denies"),
-}
 _can_finish = lru_cache(maxsize=64)(decide_can_finish)
 
 
@@ -117,10 +114,12 @@ class Gate:
         }
         combination = result.combination or inference.referee.readings
         warnings = self._warnings(inference, breaches, coverage) if result.verdict == "pass" else ()
+        if result.failures:
+            warnings = tuple(adapter_slips(inference, replays=not driver.can_jump))
         sweep = {key: campaign.sweep[key] for key in ("planned", "covered", "unproved", "missed")}
         return replace(
             result,
-            reason=result.reason + _caveat(sweep) * (result.verdict == "pass"),
+            reason=result.reason + gaps_in_the_sweep(sweep) * (result.verdict == "pass"),
             cases=len(inference.cases),
             coverage=coverage,
             combination=dict(combination),
@@ -156,24 +155,10 @@ class Gate:
                 f"The engine's readings do not keep {name} ({promise}) See {word} with pop "
                 f"{case.pop}, seats {','.join(map(str, case.board.seats))}."
             )
-        for (question, strict), (habit, hidden) in _WHAT_A_CHOICE_HIDES.items():
-            if not referee.complete and referee.readings[question] != strict:
-                warnings.append(
-                    f"The engine picks its own move and sometimes {habit}, so {hidden} cannot be "
-                    f"seen. If it never does so by choice, pin --reading {question}={strict}."
-                )
+        warnings += hidden_by_choices(referee)
         if unused := [rule for rule, cases in coverage.items() if not cases]:
             warnings.append(f"These rules took part in no case: {', '.join(unused)}.")
         return tuple(warnings)
-
-
-def _caveat(sweep: dict[str, int]) -> str:
-    gaps = {
-        "the budget left out": situations_left_out(sweep),
-        "the engine could not be led to": sweep["missed"],
-    }
-    causes = " and ".join(f"{cause} {amount:,}" for cause, amount in gaps.items() if amount > 0)
-    return causes and f", but {causes} of {sweep['planned']:,} situations"
 
 
 def _finishable(inference: Inference, board: Board) -> tuple[GateVerdict, str, Game, Finding]:

@@ -68,6 +68,8 @@ def summary(subject: Subject, result: EngineResult) -> str:
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",
             f"  got: {'; '.join(outcome_words(exhibit.game, exhibit.got))}",
         ]
+    if result.failures and result.warnings:
+        lines += ["", *result.warnings]
     if finding := result.can_finish:
         trap = finding.counterexample
         lines.append(f"can-finish is {finding.verdict}: {trap.fault if trap else finding.scope}")

@@ -67,6 +67,32 @@ def test_a_folder_that_cannot_be_written_is_refused_before_the_work(verify, tmp_
     assert (tmp_path / "taken").read_text() == "mine"
 
 
+@pytest.mark.parametrize("victim", ["game.toml", "base.toml", "picks.toml", "link.toml"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "vectors --out {}",
+        "export --format prism --out {}",
+        "explore --players 1 --graphml {}",
+        "engine --junit {} never-started",
+    ],
+)
+def test_no_output_replaces_an_input(verify, tmp_path, command, victim):
+    texts = {"game": 'extends = "base.toml"', "base": 'extends = "fundex"', "picks": "[decisions]"}
+    for name, text in texts.items():
+        (tmp_path / f"{name}.toml").write_text(f"format = 1\n{text}")
+    (tmp_path / "link.toml").symlink_to("game.toml")
+    before = (tmp_path / victim).read_text()
+    run = verify(f"--ruleset game.toml --decisions picks.toml {command.format(victim)}")
+    refused(run, victim, "would replace")
+    assert (tmp_path / victim).read_text() == before
+
+
+def test_the_report_does_not_replace_the_rulebook(verify, tmp_path):
+    (tmp_path / "report.md").write_text("Pop a 1 to start.")
+    refused(verify("--ruleset fundex --rulebook report.md --out ."), "report.md", "would replace")
+
+
 @pytest.mark.parametrize("kind", [ZeroDivisionError, BaseException], ids=["error", "panic"])
 def test_a_fault_of_our_own_is_no_verdict(verify, monkeypatch, kind):
     def fail(_prover):

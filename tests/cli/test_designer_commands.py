@@ -101,3 +101,22 @@ def test_a_decision_that_breaks_the_game_fails_verification(verify, tmp_path, co
         report = (tmp_path / "verify-out" / "maedn" / "report.md").read_text("utf-8")
         assert "the game is broken" in report
         assert "## Broken as it stands" in report
+
+
+def test_a_house_rule_and_not_the_text_is_blamed_for_what_it_breaks(verify):
+    run = verify(f"prove --ruleset maedn --reading own-landing=stack --players 2 {SMALL}")
+    told = " ".join(run.out.split())
+    assert "with own-landing=stack as a house rule: broken by every admitted combination" in told
+    assert "unknown" not in told
+
+
+@pytest.mark.slow
+def test_a_game_that_stacks_on_purpose_is_not_called_broken(verify, tmp_path):
+    draft = 'format = 1\nextends = "trouble"\n[questions]\nown-landing = "stack"'
+    (tmp_path / "piles.toml").write_text(draft)
+    run = verify(f"--ruleset piles.toml --players 2 --games 50 --jobs 1 {SMALL}")
+    report = (tmp_path / "verify-out" / "piles" / "report.md").read_text("utf-8")
+    assert run.status == 1
+    assert "as the rules intend" in report
+    assert "broken" not in report.lower().split("\n## ")[0]
+    assert "Broken as it stands" not in report

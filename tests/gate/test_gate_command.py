@@ -39,7 +39,8 @@ def test_the_python_example_passes_at_the_default_budget(verify):
     assert len(result["seatings"]) == 28
     assert min(result["coverage"].values()) > 1000
     sweep = result["sweep"]
-    assert sweep["covered"] + sweep["unproved"] == sweep["planned"] > 20 * sweep["unproved"]
+    assert sweep["covered"] == sweep["planned"] > 40_000
+    assert result["reason"] == "one combination of readings explains every answer"
     assert result["sources"]["hypothesis"] > 0
     assert not list(Path().iterdir())
 
@@ -193,7 +194,7 @@ def test_a_lock_as_people_save_it_keeps_its_comments(tmp_path, encoding):
         (None, "--position 0:y,y,y,y/f1,f2,f3,f4 --pop 1", "already won"),
         ("", "--junit x/gate.xml", "cannot write"),
         (None, "--junit .", "it is a folder"),
-        (LOCK, "--lock x --junit ./x", "would replace the lock file"),
+        (LOCK, "--lock x --junit ./x", "would replace a file that this command uses"),
     ],
 )
 def test_bad_input(verify, text, flags, message):

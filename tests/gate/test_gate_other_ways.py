@@ -241,6 +241,22 @@ def test_the_first_illegal_step_is_named(verify):
     assert "line 41 (game 1, step 39)" in logged(verify, lines, "").out
 
 
+def test_a_step_that_only_contradicts_an_earlier_one_names_that_line(verify):
+    tries = [{"position": f"{turn}:y,y,y,y/y,y,y,y", "pop": 2} for turn in (0, 0, 0, 1)]
+    Path("tries.jsonl").write_text("\n".join(map(json.dumps, tries)))
+    illegal = verify("log --ruleset fundex tries.jsonl --json").json["illegal"]
+    assert (illegal["line"], illegal["follows"]) == (4, {"tries": "three"})
+    assert illegal["conflict"] == {"question": "repop", "reading": "never", "line": 2}
+    assert "at line 2" in " ".join(verify("log --ruleset fundex tries.jsonl").out.split())
+
+
+def test_a_log_that_passes_only_by_declining_moves_is_warned_of(verify):
+    assert logged(verify, played()).json["warnings"] == []
+    run = logged(verify, played({"obligation": "may-pass"}))
+    assert run.status == 0
+    assert "pin --reading obligation=must-move" in run.json["warnings"][0]
+
+
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [

@@ -209,3 +209,25 @@ def test_stacking_in_the_lane_is_met_with_the_ban_where_the_text_has_one(game, c
     result, failure = only_failure(Stacking(game, only_seats=[(0, 2)]), game)
     assert failure.blame.rule == "own-in-lane"
     assert clause in result.summary
+
+
+def test_a_slip_in_the_adapter_is_suggested_only_where_it_fits():
+    class Stuck(Replayed):
+        def choose(self, pop, index):
+            pass
+
+    undeclared = Picker(Engine("trouble"))
+    undeclared.offers = "all"
+    engines = Stuck(Engine("trouble")), undeclared, Replayed(Engine("trouble", slip=Slip("hang")))
+    stuck, picking, faulty = (check_engine(e, "trouble", seats=(0, 2)) for e in engines)
+    assert {stuck.verdict, picking.verdict, faulty.verdict} == {"fail"}
+    assert "`choose` did not play" in stuck.summary
+    assert '"offers": "one"' in picking.summary
+    assert faulty.warnings == ()
+
+
+def test_a_missed_win_is_not_put_down_to_the_lanes_numbering():
+    _, failure = only_failure(
+        Engine("pressman", slip=Slip("no-win", pop=6), only_seats=[(0, 2)]), "pressman"
+    )
+    assert (failure.blame.kind, failure.conflict) == ("winner", None)

@@ -49,6 +49,8 @@ def test_every_text_is_filled_in_with_its_articles_right(name):
         ({"piece": "unicorn"}, "a {piece}", "a unicorn"),
         ({"piece": "man", "space": "box"}, "{piece}s on {space}s", "men on boxes"),
         ({"piece": "pony", "space": "bay"}, "{piece}s on {space}s", "ponies on bays"),
+        ({"piece": "Snow Goose", "space": "leaf"}, "{piece}s on {space}s", "Snow Geese on leaves"),
+        ({"piece": "SHEEP", "space": "shelf"}, "{piece}s on {space}s", "SHEEP on shelves"),
         ({"piece": "shaman"}, "{pieces} {piece}s, three {face}s", "4 shamans, three 6s"),
     ],
 )
