@@ -1,15 +1,16 @@
 """The share of mechanically made faulty engines that the gate catches, beside random play.
 
-    python benchmarks/gate_mutants.py [--broad N] [--narrow N] [--seed N] [--part K/N]
+    python benchmarks/gate_mutants.py [--broad N] [--narrow N] [--seed N] [--part K/N] [--replay]
 
 A broad mutant is examples/python_engine.py with one operator, constant or condition changed. A
 narrow one has such a change only for one seat, one origin and one pop, at which a separate random
 game showed it to give a wrong answer. That favours faults which random play meets. The counts of
 all parts add up to those of a whole run.
 
-The gate runs with its default budget. The peer compares the mutant with the unchanged engine on as
-many steps of random games, over every set of seats. Each mutant that the gate does not fail is
-listed: it may follow another admitted reading, or change no answer at all.
+The gate runs with its default budget; with --replay it may only play from the opening. The peer
+compares the mutant with the unchanged engine on as many steps of random games, over every set of
+seats. Each mutant that the gate does not fail is listed: it may follow another admitted reading, or
+change no answer at all.
 """
 
 import argparse
@@ -113,6 +114,25 @@ class Narrowed:
         return moves or [o for o in wrong if o["pieces"][turn] == own] or right
 
 
+class Replayed:
+    def __init__(self, engine: Any) -> None:
+        self.engine = engine
+
+    def board(self, track: int, lane: int, pieces: int, seats: list[int]) -> Any:
+        self.opening = {"turn": 0, "pieces": [[-1] * pieces for _ in seats]}
+        return self.engine.board(track, lane, pieces, seats)
+
+    def reset(self) -> Any:
+        self.position = self.opening
+        return self.position
+
+    def outcomes(self, pop: int) -> Any:
+        return self.engine.outcomes(self.position, pop)
+
+    def choose(self, pop: int, index: int) -> None:
+        self.position = self.outcomes(pop)[index]
+
+
 def random_play(right: Any, random: Random) -> Iterator[Case]:
     for seats in cycle(SEATINGS):
         engine = right(GAME)
@@ -155,13 +175,14 @@ def random_play_catches(engine: Any, peer: list[tuple[Case, object]]) -> bool:
 
 
 def judge(
-    engines: Iterable[tuple[str, Any]], peer: list[tuple[Case, object]], seed: int
+    engines: Iterable[tuple[str, Any]], peer: list[tuple[Case, object]], seed: int, replay: bool
 ) -> tuple[Counter[str], list[str]]:
     """The counts, and a table row for each mutant that the gate did not fail."""
     tally: Counter[str] = Counter()
     rows, defaults = [], load_ruleset(GAME).defaults
     for name, engine in engines:
-        result, differs = check_engine(engine, GAME, seed=seed), random_play_catches(engine, peer)
+        result = check_engine(Replayed(engine) if replay else engine, GAME, seed=seed)
+        differs = random_play_catches(engine, peer)
         changes = {q: r for q, r in result.combination.items() if r != defaults[q]}
         tally["made"] += 1
         print(f"{name}: {result.verdict} after {result.cases:,} cases", file=sys.stderr)
@@ -183,6 +204,7 @@ def main() -> None:
     parser.add_argument("--broad", type=int, help="how many broad mutants (default: all)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--part", default="1/1", metavar="K/N", help="every Nth, from the Kth")
+    parser.add_argument("--replay", action="store_true", help="gate them as replay engines")
     flags = parser.parse_args()
     part, parts = map(int, flags.part.split("/"))
     tree, random = ast.parse(SOURCE.read_text()), Random(flags.seed)
@@ -201,7 +223,7 @@ def main() -> None:
     survivors = []
     whole = ((name, mutant(GAME)) for name, mutant in broad[: flags.broad])
     for kind, engines in (("broad", whole), ("narrow", narrow)):
-        tally, rows = judge(islice(engines, part - 1, None, parts), peer, flags.seed)
+        tally, rows = judge(islice(engines, part - 1, None, parts), peer, flags.seed, flags.replay)
         rest = tally["made"] - tally["fair"]
         shares = (
             f"{tally[by]} of {rest} ({tally[by] / max(rest, 1):.0%})" for by in ("gate", "peer")

@@ -113,6 +113,9 @@ def decide_can_finish(game: Game) -> Finding:
     finding = dead_lane or decide_liveness(game)["can-finish"]
     if finding.verdict in ("unknown", "tested") and game.board.players == 2:
         seconds = DEFAULT_TIMEOUT if finding.verdict == "unknown" else _SECONDS_TO_BETTER_A_TEST
-        exact = explore_symbolically(game, Limits(seconds)).properties["can-finish"]
-        return finding if exact.verdict == "unknown" and finding.verdict == "tested" else exact
+        exact = explore_symbolically(game, Limits(seconds))
+        found = exact.properties["can-finish"]
+        # Only a limit leaves the test standing; any other `unknown` is a fault without a replay.
+        if found.verdict != "unknown" or not exact.stopped_by:
+            return found
     return finding

@@ -64,13 +64,13 @@ def test_only_a_frozen_lane_can_waste_a_1_and_so_tell_the_bonuses_apart(lane_mov
     assert (lost is not None) == can_be_lost
 
 
+@pytest.mark.slow
 def test_openspiel_plays_maedn(verify):
     require(find_spec("pyspiel"), "OpenSpiel")
     run = verify("engine --ruleset maedn --budget 8000 --json --", *OPENSPIEL)
     assert (run.status, len(run.json["seatings"])) == (0, 4)
 
 
-@pytest.mark.slow
 def test_openspiel_fails_pressman_for_its_forced_entry(verify):
     require(find_spec("pyspiel"), "OpenSpiel")
     run = verify("engine --ruleset pressman --track 40 --json --", *OPENSPIEL)

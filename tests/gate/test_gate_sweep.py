@@ -3,9 +3,11 @@
 import pytest
 from zoo import Engine
 
-from popcheck.checks import check_engine
+from popcheck.checks import check_engine, liveness
+from popcheck.checks.exploration import Exploration
 from popcheck.checks.gate.reach import route_to
 from popcheck.checks.gate.sweep import Sweep
+from popcheck.checks.results import Finding
 from popcheck.model import QUESTIONS, Board, Replay
 from popcheck.spec import load_ruleset
 
@@ -49,3 +51,12 @@ def test_two_players_are_explored_where_the_argument_would_only_test():
     engine = Engine("pressman", readings)
     finding = check_engine(engine, "pressman", seats=(0, 2), budget=1, **size).can_finish
     assert (finding.verdict, finding.method) == ("proved", "decision diagrams")
+
+
+@pytest.mark.parametrize(("stopped_by", "verdict"), [("a limit", "tested"), ("", "unknown")])
+def test_only_a_limit_leaves_random_games_as_the_evidence(monkeypatch, stopped_by, verdict):
+    game = load_ruleset("pressman").game(Board(12, 2, 2, (0, 2)), {"track-passing": "all-block"})
+    undecided = {"can-finish": Finding("unknown", "", "")}
+    exploration = Exploration(game, "symbolic", None, undecided, stopped_by=stopped_by)
+    monkeypatch.setattr(liveness, "explore_symbolically", lambda *_: exploration)
+    assert liveness.decide_can_finish(game).verdict == verdict
