@@ -4,6 +4,7 @@ Only what a player can see is compared. What a reading remembers within a turn i
 from the earlier steps of that turn, so an engine may keep it however it likes.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,6 +49,26 @@ def shows_a_win(cases: Iterable[Case]) -> bool:
 
 def simplicity(case: Case) -> tuple[int, int]:
     return pieces_in_play(case.position), case.board.players
+
+
+def picks_among_victims(case: Case, lane_start: int) -> bool:
+    """Whether an outcome sends back just one of several rivals on a cell that are not alike."""
+    board, position = case.board, case.position
+    cells: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for player, own in enumerate(position.pieces):
+        for progress in own:
+            if player != position.turn and YARD < progress < lane_start:
+                cells[(board.start(player) + progress) % board.track].append((player, progress))
+
+    def taken(outcome: Position, player: int, progress: int) -> int:
+        return position.pieces[player].count(progress) - outcome.pieces[player].count(progress)
+
+    return any(
+        sum(taken(outcome, *rival) for rival in rivals) == 1
+        for rivals in map(set, cells.values())
+        if len(rivals) > 1
+        for outcome in case.answer
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -9,6 +9,7 @@ from popcheck.model import YARD, Board, Position, Readings, Step
 from popcheck.model.board import FACES
 
 _MOST_IDLE_POPS = 12
+_MOST_SECOND_THOUGHTS, _PATIENCE = 16, 100
 
 
 class Driver:
@@ -24,6 +25,8 @@ class Driver:
         self._asked: dict[int, tuple[Case, list[Position]]] = {}
         """For each pop asked where the game stands: the case, and the engine's own list."""
         self._as_given = self.position
+        self._patience = _PATIENCE if client.offers == "one" else 0
+        """An engine that picks at random may pick the wanted move if asked again; others never."""
 
     def begin(self, board: Board, opener: int) -> None:
         """A new game. A replay engine picks its own opener."""
@@ -76,6 +79,11 @@ class Driver:
 
     def _take(self, pop: int, *wanted: Position) -> bool:
         case = self._asked[pop][0] if pop in self._asked else self.ask([pop])[0]
+        for _ in range(_MOST_SECOND_THOUGHTS):
+            if self._patience <= 0 or any(outcome in case.answer for outcome in wanted):
+                break
+            first, (case,) = case.answer, self.ask([pop])
+            self._patience = _PATIENCE if case.answer != first else self._patience - 1
         outcome = next((outcome for outcome in wanted if outcome in case.answer), None)
         if outcome:
             self.advance(case, outcome)

@@ -10,8 +10,9 @@ from functools import cached_property
 from itertools import islice
 
 from popcheck.checks.frame import reading_is, readings_are, readings_in, readings_within
-from popcheck.checks.gate.cases import Case, Referee
+from popcheck.checks.gate.cases import Case, Referee, picks_among_victims
 from popcheck.checks.gate.formulas import explains
+from popcheck.checks.gate.seatings import game_on
 from popcheck.checks.smt import Solver
 from popcheck.model import QUESTIONS, Readings
 from popcheck.model.readings import Choices
@@ -49,8 +50,11 @@ class Inference:
         return {q: r for q, r in self.referee.readings.items() if r not in self.allowed[q]}
 
     def observe(self, case: Case) -> None:
+        fits = self.referee.fits(case)
+        if not fits and self._is_the_engines_choice(case):
+            return
         self.cases.append(case)
-        if self.referee.fits(case):
+        if fits:
             return
         revised = None if self.misfits else self._revised(case)
         if revised:
@@ -59,6 +63,15 @@ class Inference:
             self.misfits.append(case)
         if self.failed_at is None and (self.misfits or self.departures):
             self.failed_at = len(self.cases)
+
+    def _is_the_engines_choice(self, case: Case) -> bool:
+        """The model has to say which piece of a stack is taken, but no rulebook does."""
+        readings = self.referee.readings
+        return (
+            "one" in self.allowed["stack-capture"]
+            and readings["own-landing"] == "stack"
+            and picks_among_victims(case, game_on(case.board, readings).lane_start)
+        )
 
     def rival(self, question: str, reading: str) -> Referee | None:
         """A combination with this reading that explains every answer, if there is one."""

@@ -7,6 +7,7 @@ from zoo import Engine, Picker, Replayed, Slip
 
 from popcheck.checks import assert_engine_conforms, check_engine
 from popcheck.checks.gate import campaign
+from popcheck.checks.gate.cases import Case, picks_among_victims
 from popcheck.checks.gate.reach import route_to
 from popcheck.checks.gate.seatings import from_chair, game_on, renumbered, seatings
 from popcheck.checks.liveness import decide_can_finish
@@ -62,6 +63,42 @@ def test_stacking_passes_with_a_warning_and_has_its_captures_told_apart():
     with pytest.warns(UserWarning, match="no-own-stacking"):
         result = assert_engine_conforms(engine, "fundex", budget=1)
     assert result.readings["stack-capture"] == ("one",)
+
+
+def test_which_piece_of_a_mixed_stack_is_taken_is_up_to_the_engine():
+    class TakesTheLast(Engine):
+        choices = 0
+
+        def landing(self, origin, target):
+            self.rivals.sort()
+            first = super().landing(origin, target)
+            self.rivals.reverse()
+            last = super().landing(origin, target)
+            self.choices += first != last
+            return last
+
+    readings = {"own-landing": "stack", "stack-capture": "one", "turn-off": "on-start"}
+    engine, size = TakesTheLast("fundex", readings), {"track": 8, "lane": 2, "pieces": 2}
+    result = check_engine(engine, "fundex", seats=(0, 2), budget=8000, **size)
+    assert engine.choices > 0
+    assert (result.verdict, result.readings["stack-capture"]) == ("pass", ("one",))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_a_choice"),
+    [
+        ("y,y,y,13/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,7/y,y,y,y", True),
+        ("y,y,y,13/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,y/y,y,y,y", False),
+        ("y,y,y,13/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,7/y,y,y,0", False),
+        ("y,y,y,13/y,y,7,7/y,y,y,y", "y,y,y,14/y,y,y,7/y,y,y,y", False),
+        ("y,y,y,13/y,y,y,y/y,y,0,f1", "y,y,y,14/y,y,y,y/y,y,y,0", False),
+    ],
+)
+def test_no_other_capture_counts_as_such_a_choice(before, after, is_a_choice):
+    readings = {"own-landing": "stack", "stack-capture": "one"}
+    game = load_ruleset("fundex").game(Board(seats=(0, 1, 2)), readings)
+    case = Case(game.board, game.position(f"0:{before}"), 1, (game.position(f"1:{after}"),))
+    assert picks_among_victims(case, game.lane_start) is is_a_choice
 
 
 def test_a_pin_rules_out_the_other_admitted_readings():

@@ -90,10 +90,17 @@ def test_the_sweep_costs_a_replay_engine_few_cases_and_says_what_it_missed(monke
     )
     assert led.sweep["covered"] + led.sweep["unproved"] == led.sweep["planned"]
     assert led.sweep["covered"] < led.sources["sweep"] < 7 * led.sweep["covered"]
-    picking = check_engine(Replayed(Picker(Engine("trouble"))), "trouble", **small)
-    assert picking.verdict == "pass"
-    assert f"could not be led to {picking.sweep['missed']} of" in picking.reason
-    assert picking.sweep["covered"] + picking.sweep["missed"] == led.sweep["covered"]
+    at_random = check_engine(Replayed(Picker(Engine("trouble"))), "trouble", **small)
+    assert at_random.verdict == "pass"
+    assert at_random.sweep["covered"] > 0.95 * led.sweep["covered"]
+
+    class Stubborn(Picker):
+        def outcomes(self, position, pop):
+            return [max(self._engine.outcomes(position, pop), key=str)]
+
+    stubborn = check_engine(Replayed(Stubborn(Engine("trouble"))), "trouble", **small)
+    assert f"could not be led to {stubborn.sweep['missed']} of" in stubborn.reason
+    assert stubborn.sweep["covered"] + stubborn.sweep["missed"] == led.sweep["covered"]
 
 
 @pytest.mark.parametrize(("slip", "kind"), ACROSS_POPS, ids=str)
