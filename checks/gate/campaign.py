@@ -183,10 +183,9 @@ class Campaign:
         referee = None
         while referee is not self._inference.referee and self._goes_on():
             referee = self._inference.referee
+            readings = referee.readings
             chairs = [
-                Chair(
-                    board, mover, sweep_for(from_chair(board, mover), referee.readings, self._seed)
-                )
+                Chair(board, mover, sweep_for(from_chair(board, mover), readings, self._seed))
                 for board in self._chief
                 for mover in range(board.players)
             ]

@@ -85,9 +85,8 @@ class Sweep:
                     for player, own in enumerate(out)
                 ]
             )
-            if (self._stacks or not self._is_crowded(dressed)) and self._rewinder.is_hopeful(
-                dressed
-            ):
+            fits = self._stacks or not self._is_crowded(dressed)
+            if fits and self._rewinder.is_hopeful(dressed):
                 yield dressed
 
     def _is_crowded(self, position: Position) -> bool:

@@ -72,7 +72,7 @@ class _Planner:
             yield position
 
     def onward(self, position: Position) -> tuple[list[Step], Position] | None:
-        """The steps to a wanted position that lies close ahead, and that position, which is new."""
+        """The steps to a wanted position close ahead, and that position. None is offered twice."""
         for index in self._nearest(position):
             target = self._wanted[index]
             if (steps := self._way(position, target)) is not None:
@@ -87,9 +87,8 @@ class _Planner:
         gains = (self._pieces[:, ahead] - here).reshape(board.players, board.pieces, -1)
         moves, cells = _moves_for(gains).sum(axis=1), gains.sum(axis=1)
         part_round = (self._turns[ahead] - position.turn) % board.players
-        in_part_round = (
-            np.arange(board.players)[:, None] - position.turn
-        ) % board.players < part_round
+        turns_to_wait = (np.arange(board.players)[:, None] - position.turn) % board.players
+        in_part_round = turns_to_wait < part_round
         rounds = np.maximum((moves - in_part_round).max(axis=0), 0)
         # A piece on the open track cannot sit out a turn, so it needs a cell for each.
         open_track = range(self._game.lane_start - _LONGEST_POP)
