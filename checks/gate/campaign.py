@@ -191,10 +191,15 @@ class Campaign:
             ]
             self.sweep = Counter(planned=sum(len(chair.sweep.sketches) for chair in chairs))
             parts = self._slices(chairs) if self._driver.can_jump else self._tours(chairs)
-            while referee is self._inference.referee and self._goes_on(self._until_sweep):
+            while referee is self._inference.referee and self._may_sweep():
                 if (tally := next(parts, None)) is None:
                     break
                 self.sweep.update(tally)
+
+    def _may_sweep(self) -> bool:
+        """Stretching the budget must not cost a slow engine its verdict."""
+        unhurried = self._goes_on(1) or self._driver.client.has_time_to_spare()
+        return unhurried and self._goes_on(self._until_sweep)
 
     def _staged(self, chair: Chair, sketches: Sequence[Sketch]) -> list[Goal]:
         staged = [(chair.sweep.stage(sketch), sketch.pops) for sketch in sketches]

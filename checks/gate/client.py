@@ -33,6 +33,9 @@ class Client:
         self.mode = _one_of(_field(hello, "mode", "hello"), "mode", ("position", "replay"))
         self.offers = _one_of(hello.get("offers", "all"), "offers", ("all", "one"))
 
+    def has_time_to_spare(self) -> bool:
+        return self._deadline - time.monotonic() > self._time_limit / 2
+
     def accepts(self, board: Board) -> bool:
         self._choice = []
         accepted = _flag(self._ask({"cmd": "board", **board.to_json()}), "board")

@@ -46,6 +46,14 @@ def test_situations_without_a_route_are_named_in_the_verdict(monkeypatch):
     assert f"no game was found that reaches {result.sweep['unproved']} of" in result.reason
 
 
+def test_the_default_budget_is_not_stretched_when_time_is_short(monkeypatch):
+    monkeypatch.setattr("popcheck.checks.gate.campaign.DEFAULT_BUDGET", 1)
+    monkeypatch.setattr("popcheck.checks.gate.client.Client.has_time_to_spare", lambda _: False)
+    result = check_engine(Engine("trouble"), "trouble", track=8, lane=2, pieces=2, seats=(0, 2))
+    assert (result.verdict, result.sweep["covered"]) == ("pass", 0)
+    assert "the budget left out" in result.reason
+
+
 def test_two_players_are_explored_where_the_argument_would_only_test():
     readings, size = {"track-passing": "all-block"}, {"track": 12, "lane": 2, "pieces": 2}
     engine = Engine("pressman", readings)
