@@ -12,6 +12,8 @@ import psutil
 
 VERIFY = [sys.executable, "-m", "popcheck.cli"]
 _SECONDS_BETWEEN_SAMPLES = 0.1
+# An installed program is compiled once. Containers often set this, and every run would compile it.
+_ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
 
 class Run(NamedTuple):
@@ -47,7 +49,7 @@ def measure(command, *, stdin=None, most_seconds=3600, most_megabytes=4096, stat
                     root.kill()
 
     streams = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, text=True, **streams) as process:
+    with subprocess.Popen(command, text=True, env=_ENVIRONMENT, **streams) as process:
         threading.Thread(target=watch, args=[psutil.Process(process.pid)], daemon=True).start()
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
