@@ -5,7 +5,7 @@ route that is found is real; failing to find one proves nothing.
 """
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from random import Random
 
@@ -24,6 +24,15 @@ Pieces = tuple[Own, ...]
 def distance(position: Position) -> int:
     """Roughly how much play lies between the opening and this position."""
     return sum(p + _ENTRY_WORTH for own in position.pieces for p in own if p != YARD)
+
+
+def steps_to(position: Position, came_from: Mapping[Position, Step | None]) -> list[Step]:
+    """The steps by which a search reached a position, from where it began."""
+    steps = []
+    while step := came_from[position]:
+        steps.append(step)
+        position = step.position
+    return steps[::-1]
 
 
 def _moved(pieces: Pieces, player: int, origin: int, target: int) -> Pieces:
@@ -54,11 +63,7 @@ class Routes:
         """A replay that ends in `target`, if one turns up."""
         if not self.reaches(target, attempts):
             return None
-        steps, position = [], target
-        while step := self._came_from[position]:
-            steps.append(step)
-            position = step.position
-        return Replay(self.game, tuple(reversed(steps)), target)
+        return Replay(self.game, tuple(steps_to(target, self._came_from)), target)
 
     def reaches(self, target: Position, attempts: int = DEFAULT_ATTEMPTS) -> bool:
         if target in self._came_from:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from popcheck.checks.gate.seatings import from_chair, game_on, renumbered
-from popcheck.checks.routes import Routes, distance
+from popcheck.checks.routes import Routes, distance, steps_to
 from popcheck.checks.solitaire import Solitaire, with_piece_moved
 from popcheck.model import YARD, Board, Game, Position, Readings, Step
 from popcheck.model.board import FACES
@@ -35,13 +35,7 @@ class Rewinder:
         self._starts = [game.board.start(player) for player in range(game.board.players)]
 
     def route(self, target: Position) -> list[Step] | None:
-        if not self.reaches(target):
-            return None
-        steps = []
-        while step := self._came_from[target]:
-            steps.append(step)
-            target = step.position
-        return steps[::-1]
+        return steps_to(target, self._came_from) if self.reaches(target) else None
 
     def reaches(self, target: Position, most_guesses: int | None = None) -> bool:
         if target in self._came_from:

@@ -16,6 +16,7 @@ import numpy as np
 
 from popcheck.checks.gate.driver import Driver
 from popcheck.checks.gate.seatings import game_on
+from popcheck.checks.routes import steps_to
 from popcheck.model import Board, Game, Position, Readings, Step
 from popcheck.model.board import FACES
 
@@ -113,7 +114,7 @@ class _Planner:
                         continue
                     came_from[outcome] = Step(position, pop)
                     if outcome == target:
-                        return _steps_to(target, came_from)
+                        return steps_to(target, came_from)
                     if outcome.winner is None:
                         heapq.heappush(frontier, (*_rank(outcome, target), next(order), outcome))
         return None
@@ -127,11 +128,3 @@ def _rank(position: Position, target: Position) -> tuple[int, int]:
     """Fewest moves to go, and then the most cells, which leave room for turns still to come."""
     gaps = [there - here for here, there in zip(_flat(position), _flat(target), strict=True)]
     return sum(map(_moves_for, gaps)), -sum(gaps)
-
-
-def _steps_to(position: Position, came_from: dict[Position, Step | None]) -> list[Step]:
-    steps = []
-    while step := came_from[position]:
-        steps.append(step)
-        position = step.position
-    return steps[::-1]
