@@ -95,6 +95,14 @@ def test_evaluations_that_disagree_leave_no_verdict(spoil, evaluation, monkeypat
     assert [p["verdict"] for p in run.json["properties"].values()] == ["unknown"] * len(INVARIANTS)
 
 
+def test_the_bare_command_withdraws_its_proofs_when_evaluations_disagree(monkeypatch, verify):
+    monkeypatch.setattr(SolverRules, "outcomes", lambda *_: set())
+    size = "--players 2 --track 8 --lane 2 --pieces 2"
+    run = verify(f"--ruleset maedn {size} --games 50 --jobs 1 --json")
+    assert run.status == 3
+    assert {run.json["properties"][name]["verdict"] for name in INVARIANTS} == {"unknown"}
+
+
 def test_the_proved_formula_plays_like_the_model_under_any_readings_size_and_seats():
     random, rules = Random(0), SolverRules(Board(pieces=2).with_players(3), QUESTIONS)
     for _ in range(12):
