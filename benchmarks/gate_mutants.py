@@ -27,7 +27,7 @@ from typing import Any
 
 from popcheck.checks import check_engine
 from popcheck.checks.gate.limits import DEFAULT_BUDGET
-from popcheck.model.readings import spell
+from popcheck.model.rules.readings import spell
 from popcheck.spec import load_ruleset
 
 SOURCE = Path(__file__).parents[1] / "examples" / "python_engine.py"

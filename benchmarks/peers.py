@@ -108,7 +108,7 @@ def storm_itself(engine, threads, megabytes, started):
 
 def ours_itself(track, lane):
     """The child process that times popcheck without its start-up."""
-    from popcheck.checks.diagrams.explorer import explore_symbolically
+    from popcheck.checks.explore.symbolic import explore_symbolically
     from popcheck.checks.limits import Limits
     from popcheck.model import Board
     from popcheck.spec import load_ruleset

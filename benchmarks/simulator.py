@@ -15,9 +15,9 @@ import numpy as np
 import pyspiel
 
 from popcheck.checks.simulation.runner import Batch, Simulator
-from popcheck.model.readings import only
+from popcheck.model.rules.readings import only
 from popcheck.spec import load_ruleset
-from popcheck.spec.subject import Subject
+from popcheck.spec.setup import Setup
 
 OUR_GAMES_FOR_EACH_OF_THEIRS = 20
 
@@ -38,7 +38,7 @@ def openspiel(players: int, games: int) -> tuple[float, float]:
 def ours(players: int, games: int) -> tuple[float, float, float]:
     """Pops a game, and pops a second with and without compiling."""
     ruleset = load_ruleset("maedn")
-    game, started = Subject(ruleset, ruleset.board, players=players).game(), time.process_time()
+    game, started = Setup(ruleset, ruleset.board, players=players).game(), time.process_time()
     simulator = Simulator(game.board, only(game.readings), game.readings)
     compiled = time.process_time()
     [played] = simulator.play([Batch(game, "random", games)], np.random.default_rng(0))

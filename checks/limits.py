@@ -2,8 +2,10 @@
 
 import time
 from dataclasses import dataclass, replace
+from math import comb
 
 from popcheck.checks.results import LimitError, Progress, quietly
+from popcheck.model import Game
 
 BYTES_PER_STATE = 1800
 _MEGABYTES_BEFORE_A_GRAPH = 80
@@ -55,3 +57,27 @@ class Limits:
 def most_states(limits: Limits) -> int:
     """How large a graph fits in the memory."""
     return max(limits.megabytes - _MEGABYTES_BEFORE_A_GRAPH, 1) * 2**20 // BYTES_PER_STATE
+
+
+def estimate_states(game: Game) -> int:
+    """Roughly how many positions there are, by counting the ways to set pieces on the board."""
+    board = game.board
+    stacks, has_goal = (
+        game.readings["own-landing"] == "stack",
+        game.end - game.lane_start >= board.lane,
+    )
+
+    def ways(free: int, players: int) -> int:
+        if not players:
+            return 1
+        total = 0
+        for on_track in range(min(board.pieces, free) + 1):
+            on_board = comb(free + (on_track - 1) * stacks, on_track) if on_track else 1
+            off_track = range(board.pieces - on_track + 1)
+            in_lane = sum(
+                comb(board.lane, n) * (off_track[-n - 1] + 1 if has_goal else 1) for n in off_track
+            )
+            total += on_board * in_lane * ways(free - on_track, players - 1)
+        return total
+
+    return ways(game.lane_start, board.players) * board.players

@@ -1,6 +1,5 @@
 """Independent checks, run side by side in worker processes."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -10,11 +9,10 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
+from popcheck.checks.garbage import collect_seldom
 from popcheck.checks.results import LimitError, Progress
 
 _MOST_WORKERS = 4
-# Terms are many, small and free of cycles, so collecting at the usual rate finds nothing.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def usable_cores() -> int:
@@ -73,7 +71,7 @@ def _fate(exit_codes: Iterable[int | None]) -> str:
 
 def _begin_work() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 

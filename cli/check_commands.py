@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from popcheck.cli import output, study_options
-from popcheck.cli.options import FILE, Amount, require_opponents, takes_subject
+from popcheck.cli import output, report_options
+from popcheck.cli.options import FILE, Amount, require_opponents, takes_setup
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
-    from popcheck.spec.subject import Subject
+    from popcheck.spec.setup import Setup
 
 _SOLVER_SECONDS, _EXAMPLES = 60, 200
 
@@ -24,26 +24,26 @@ _SOLVER_SECONDS, _EXAMPLES = 60, 200
     metavar="SECONDS",
     help=f"The longest that z3 may take over one query (default {_SOLVER_SECONDS}).",
 )
-@takes_subject
-def prove(subject: "Subject", smt2: Path | None, time_limit: float, as_json: bool) -> int:
+@takes_setup
+def prove(setup: "Setup", smt2: Path | None, time_limit: float, as_json: bool) -> int:
     """Prove the four invariants, for every track length and every admitted reading."""
-    from popcheck.checks.prove import Prover
-    from popcheck.reports.proofs import proofs_json, proofs_view
-    from popcheck.spec import files
+    from popcheck.checks.invariants.prove import Prover
+    from popcheck.reports.commands.proofs import proofs_json, proofs_view
+    from popcheck.spec.files.text import require_writable_folder, write_text
 
-    require_opponents(subject)
+    require_opponents(setup)
     if smt2:
-        files.require_writable_folder(smt2)
+        require_writable_folder(smt2)
     with output.progress() as progress:
-        prover = Prover(subject, time_limit, progress)
+        prover = Prover(setup, time_limit, progress)
         proofs = prover.prove_all()
     if as_json:
-        output.show_json(subject, {"properties": proofs_json(subject, proofs)})
+        output.show_json(setup, {"properties": proofs_json(setup, proofs)})
     else:
-        output.show(proofs_view(subject, proofs, output.width()))
+        output.show(proofs_view(setup, proofs, output.width()))
     if smt2:
         for name, obligation in prover.discharged.items():
-            files.write_text(smt2 / f"{name}.smt2", obligation.script())
+            write_text(smt2 / f"{name}.smt2", obligation.script())
         output.tell(f"Wrote {len(prover.discharged)} obligations to {smt2}; each should be unsat.")
         older = sorted(f.name for f in smt2.glob("*.smt2") if f.stem not in prover.discharged)
         if older:
@@ -59,31 +59,31 @@ def prove(subject: "Subject", smt2: Path | None, time_limit: float, as_json: boo
     metavar="N",
     help=f"Runs of the state machine (default {_EXAMPLES}).",
 )
-@takes_subject
-def fuzz(subject: "Subject", examples: int, seed: int, as_json: bool) -> int:
+@takes_setup
+def fuzz(setup: "Setup", examples: int, seed: int, as_json: bool) -> int:
     """Play the full board at random, watching the invariants."""
-    from popcheck.checks.fuzz import fuzz as run
-    from popcheck.reports.fuzzing import fuzzing_json, fuzzing_view
+    from popcheck.checks.invariants.fuzz import fuzz as run
+    from popcheck.reports.commands.fuzzing import fuzzing_json, fuzzing_view
 
-    require_opponents(subject)
+    require_opponents(setup)
     with output.progress() as progress:
-        found = run(subject, examples, seed, progress)
+        found = run(setup, examples, seed, progress)
     if as_json:
-        output.show_json(subject, fuzzing_json(subject, found))
+        output.show_json(setup, fuzzing_json(setup, found))
     else:
-        output.show(fuzzing_view(subject, found, output.width()))
+        output.show(fuzzing_view(setup, found, output.width()))
     return output.exit_for(finding.verdict for finding in found.properties.values())
 
 
 @click.command(epilog="\b\nExample:\n  verify ambiguities --ruleset pressman")
-@study_options.strict_option
-@study_options.rulebook_option
-@study_options.games_option
-@study_options.changes_option
-@study_options.jobs_option
-@takes_subject
+@report_options.strict_option
+@report_options.rulebook_option
+@report_options.games_option
+@report_options.changes_option
+@report_options.jobs_option
+@takes_setup
 def ambiguities(
-    subject: "Subject",
+    setup: "Setup",
     strict: bool,
     rulebook: Path | None,
     games: int,
@@ -93,40 +93,40 @@ def ambiguities(
     as_json: bool,
 ) -> int:
     """List dangerous combinations and open questions, each with a witness."""
-    from popcheck.checks.study import Effort, study
-    from popcheck.reports.rules import match_view, rulebook_json
-    from popcheck.reports.study_documents import study_json
-    from popcheck.reports.summary import study_view
+    from popcheck.checks.ambiguity.assessment import Effort, assess
+    from popcheck.reports.commands.rules import match_view, rulebook_json
+    from popcheck.reports.designer.documents import assessment_json
+    from popcheck.reports.designer.summary import assessment_view
 
-    require_opponents(subject)
-    match = study_options.rulebook_from(subject, rulebook)
+    require_opponents(setup)
+    match = report_options.rulebook_from(setup, rulebook)
     with output.progress() as progress:
-        found = study(subject, Effort(games, seed, changes, jobs), progress)
+        found = assess(setup, Effort(games, seed, changes, jobs), progress)
     if as_json:
-        output.show_json(subject, study_json(found) | rulebook_json(match))
+        output.show_json(setup, assessment_json(found) | rulebook_json(match))
     else:
         output.show(
-            study_view(found, match, output.width()),
-            *([match_view(subject, match)] if match else []),
+            assessment_view(found, match, output.width()),
+            *([match_view(setup, match)] if match else []),
         )
-    status = study_options.unless_cut_short(Exit.HOLDS, found.shortfalls)
-    return study_options.under_strictness(status, subject, strict)
+    status = report_options.unless_cut_short(Exit.HOLDS, found.shortfalls)
+    return report_options.under_strictness(status, setup, strict)
 
 
 @click.command(epilog="\b\nExample:\n  verify simulate --ruleset fundex --players 2 --games 20000")
-@study_options.games_option
+@report_options.games_option
 @click.option("--figures", is_flag=True, help="Print every change with its interval.")
-@takes_subject
-def simulate(subject: "Subject", games: int, figures: bool, seed: int, as_json: bool) -> int:
+@takes_setup
+def simulate(setup: "Setup", games: int, figures: bool, seed: int, as_json: bool) -> int:
     """Measure how often each reading comes up, and what it changes."""
-    from popcheck.checks.simulation.effects import simulate as run
-    from popcheck.reports.simulation import simulation_json, simulation_view
+    from popcheck.checks.ambiguity.effects import simulate as run
+    from popcheck.reports.commands.simulation import simulation_json, simulation_view
 
-    require_opponents(subject)
+    require_opponents(setup)
     with output.progress() as progress:
-        found = run(subject, games, seed, progress)
+        found = run(setup, games, seed, progress)
     if as_json:
-        output.show_json(subject, simulation_json(found))
+        output.show_json(setup, simulation_json(found))
     else:
-        output.show(simulation_view(subject, found, figures))
+        output.show(simulation_view(setup, found, figures))
     return Exit.HOLDS

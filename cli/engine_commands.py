@@ -14,12 +14,12 @@ import click
 
 from popcheck.checks.gate import limits
 from popcheck.cli import output
-from popcheck.cli.options import FILE, Amount, require_opponents, takes_subject
+from popcheck.cli.options import FILE, Amount, require_opponents, takes_setup
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
     from popcheck.checks.gate.results import EngineResult
-    from popcheck.spec.subject import Subject
+    from popcheck.spec.setup import Setup
 
 _CHUNK = 2**16
 
@@ -56,9 +56,9 @@ _CHUNK = 2**16
 @click.option("--position", help="With --pop, ask just this case, under the readings in force.")
 @click.option("--pop", type=click.IntRange(1, 6), metavar="N", help="The pop of that case.")
 @click.option("--via", metavar="STEPS", help="The way to that case, as a failure prints it.")
-@takes_subject
+@takes_setup
 def engine(
-    subject: "Subject",
+    setup: "Setup",
     command: tuple[str, ...],
     budget: int | None,
     lock: Path | None,
@@ -74,32 +74,32 @@ def engine(
 ) -> int:
     """Check that an engine keeps to the rules, under one fair reading of them."""
     from popcheck.checks.gate import lock as locks
-    from popcheck.checks.gate.inference import allowed_readings
-    from popcheck.checks.gate.process import ProcessLink
-    from popcheck.checks.gate.single import judge_one
-    from popcheck.checks.gate.verdict import Gate
-    from popcheck.spec.files import require_writable_file
+    from popcheck.checks.gate.judge.inference import allowed_readings
+    from popcheck.checks.gate.one_case import judge_one
+    from popcheck.checks.gate.protocol.process import ProcessLink
+    from popcheck.checks.gate.run import Gate
+    from popcheck.spec.files.text import require_writable_file
 
-    require_opponents(subject)
+    require_opponents(setup)
     _check_flags(command, lock, update_lock, position, pop, via)
-    allowed = allowed_readings(subject)
+    allowed = allowed_readings(setup)
     if lock and update_lock:
-        locks.lock_to_update(lock, subject)
-        require_writable_file(lock, subject.files)
+        locks.lock_to_update(lock, setup)
+        require_writable_file(lock, setup.files)
     elif lock:
-        allowed = locks.locked_readings(lock, subject)
+        allowed = locks.locked_readings(lock, setup)
     if junit:
-        require_writable_file(junit, (*subject.files, lock, *map(Path, command)))
+        require_writable_file(junit, (*setup.files, lock, *map(Path, command)))
 
     connect = partial(ProcessLink, command, timeout)
     with _signals_as_interrupts(), output.progress() as progress:
         if position is not None and pop is not None:
-            result = judge_one(subject, position, pop, via, connect, time_limit)
+            result = judge_one(setup, position, pop, via, connect, time_limit)
         else:
-            result = Gate(subject, allowed, budget, seed, time_limit, progress).judge(connect)
-    _publish(subject, result, command, junit, as_json)
+            result = Gate(setup, allowed, budget, seed, time_limit, progress).judge(connect)
+    _publish(setup, result, command, junit, as_json)
     if lock and update_lock and result.verdict == "pass":
-        locks.write_lock(lock, subject, locks.readings_to_lock(result))
+        locks.write_lock(lock, setup, locks.readings_to_lock(result))
         output.tell(f"Wrote {lock}")
     elif update_lock:
         output.tell(f"{lock} was not written, since the engine did not pass.")
@@ -142,38 +142,38 @@ def _signals_as_interrupts() -> Iterator[None]:
 
 
 def _publish(
-    subject: "Subject",
+    setup: "Setup",
     result: "EngineResult",
     command: tuple[str, ...],
     junit: Path | None,
     as_json: bool,
 ) -> None:
-    from popcheck.reports.gate import GateView
-    from popcheck.reports.gate_documents import gate_json, gate_junit
-    from popcheck.spec.files import write_text
+    from popcheck.reports.gate.documents import gate_json, gate_junit
+    from popcheck.reports.gate.terminal_view import GateView
+    from popcheck.spec.files.text import write_text
 
     if result.breakdown and (as_json or not result.started):
         output.tell(f"Error: {result.breakdown.cause}")
         if result.breakdown.stderr:
             output.tell(f"The end of its standard error:\n{result.breakdown.stderr}")
     if as_json:
-        output.show_json(subject, gate_json(subject, result, command))
+        output.show_json(setup, gate_json(setup, result, command))
     elif result.started:
-        output.show(GateView(subject, result, command, output.width()).whole())
+        output.show(GateView(setup, result, command, output.width()).whole())
     if junit:
-        write_text(junit, gate_junit(subject, result, command))
+        write_text(junit, gate_junit(setup, result, command))
 
 
 @click.command(
     epilog="\b\nExample:\n  verify engine --ruleset fundex -- verify serve --ruleset fundex"
 )
-@takes_subject
-def serve(subject: "Subject", as_json: bool) -> int:
+@takes_setup
+def serve(setup: "Setup", as_json: bool) -> int:
     """Run the model as an engine, on standard input and output."""
     from popcheck.checks.gate.serve import serve as replies_for
 
     requests = sys.stdin.buffer
-    for replies in replies_for(subject, partial(getattr(requests, "read1"), _CHUNK)):  # noqa: B009
+    for replies in replies_for(setup, partial(getattr(requests, "read1"), _CHUNK)):  # noqa: B009
         sys.stdout.write(replies)
         sys.stdout.flush()
     return Exit.HOLDS
@@ -188,19 +188,19 @@ def serve(subject: "Subject", as_json: bool) -> int:
     help=f"How many cases (default {limits.DEFAULT_VECTORS}).",
 )
 @click.option("--out", type=FILE, metavar="FILE", help="Write here, not to standard output.")
-@takes_subject
-def vectors(subject: "Subject", count: int, out: Path | None, seed: int, as_json: bool) -> int:
+@takes_setup
+def vectors(setup: "Setup", count: int, out: Path | None, seed: int, as_json: bool) -> int:
     """Export cases with their outcomes as JSON Lines, for your own test runner."""
-    from popcheck.checks.gate.vectors import vectors as generate
-    from popcheck.reports.gate_documents import vector_json
-    from popcheck.spec.files import replacing, require_writable_file
+    from popcheck.checks.gate.cases.vectors import vectors as generate
+    from popcheck.reports.gate.documents import vector_json
+    from popcheck.spec.files.text import replacing, require_writable_file
 
-    require_opponents(subject)
+    require_opponents(setup)
     if out:
-        require_writable_file(out, subject.files)
-    rows = (vector_json(subject, vector) for vector in generate(subject, count, seed))
+        require_writable_file(out, setup.files)
+    rows = (vector_json(setup, vector) for vector in generate(setup, count, seed))
     if as_json and not out:
-        output.show_json(subject, {"vectors": list(rows)})
+        output.show_json(setup, {"vectors": list(rows)})
         return Exit.HOLDS
     written = 0
     with replacing(out) if out else nullcontext(sys.stdout) as file:
@@ -208,7 +208,7 @@ def vectors(subject: "Subject", count: int, out: Path | None, seed: int, as_json
             file.write(json.dumps(row, separators=(",", ":")) + "\n")
             written += 1
     if as_json:
-        output.show_json(subject, {"file": str(out), "count": written})
+        output.show_json(setup, {"file": str(out), "count": written})
     elif out:
         output.tell(f"Wrote {written:,} cases to {out}")
     return Exit.HOLDS
@@ -216,18 +216,18 @@ def vectors(subject: "Subject", count: int, out: Path | None, seed: int, as_json
 
 @click.command(epilog="\b\nExample:\n  verify log --ruleset pressman games.jsonl")
 @click.argument("file", type=FILE)
-@takes_subject
-def log(subject: "Subject", file: Path, as_json: bool) -> int:
+@takes_setup
+def log(setup: "Setup", file: Path, as_json: bool) -> int:
     """Check recorded games, and name the first illegal step."""
     from popcheck.checks.gate.log import check_log
-    from popcheck.reports.log import log_json, log_view
+    from popcheck.reports.gate.log import log_json, log_view
 
-    require_opponents(subject)
-    result = check_log(file, subject)
+    require_opponents(setup)
+    result = check_log(file, setup)
     if as_json:
-        output.show_json(subject, log_json(subject, result))
+        output.show_json(setup, log_json(setup, result))
     else:
-        output.show(log_view(subject, result, output.width()))
+        output.show(log_view(setup, result, output.width()))
     return output.exit_for([result.verdict])
 
 
@@ -236,5 +236,5 @@ def schema() -> int:
     """Print the engine protocol as JSON Schema."""
     from importlib.resources import files
 
-    sys.stdout.write((files("popcheck.checks.gate") / "protocol.schema.json").read_text("utf-8"))
+    sys.stdout.write((files("popcheck.checks.gate.protocol") / "schema.json").read_text("utf-8"))
     return Exit.HOLDS

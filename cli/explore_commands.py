@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from popcheck.cli import output
-from popcheck.cli.options import FILE, Amount, takes_subject
+from popcheck.cli.options import FILE, Amount, takes_setup
 
 if TYPE_CHECKING:
-    from popcheck.spec.subject import Subject
+    from popcheck.spec.setup import Setup
 
 
 @click.command(
@@ -43,9 +43,9 @@ if TYPE_CHECKING:
     metavar="MB",
     help="Stop before using more (default 900).",
 )
-@takes_subject
+@takes_setup
 def explore(
-    subject: "Subject",
+    setup: "Setup",
     backend: str | None,
     count: bool,
     graphml: Path | None,
@@ -55,24 +55,24 @@ def explore(
     as_json: bool,
 ) -> int:
     """Count the reachable positions and decide all seven properties."""
-    from popcheck.checks.explore import survey
+    from popcheck.checks.explore.seatings import explore_seatings
     from popcheck.checks.limits import Limits
     from popcheck.model import InputError
-    from popcheck.spec import files
+    from popcheck.spec.files.text import replacing, require_writable_file
 
     if graphml and backend not in (None, "graph"):
         raise InputError(f"--graphml needs the graph, which --backend {backend} does not build")
     if graphml:
-        files.require_writable_file(graphml, subject.files)
+        require_writable_file(graphml, setup.files)
 
     def save(lines: Iterator[str]) -> None:
         assert graphml
-        with files.replacing(graphml) as file:
+        with replacing(graphml) as file:
             file.writelines(lines)
 
     with output.progress() as progress:
-        found = survey(
-            subject,
+        found = explore_seatings(
+            setup,
             Limits(time_limit, memory_limit),
             progress,
             backend=backend,
@@ -84,14 +84,15 @@ def explore(
         written = found.explorations[0].complete
         output.tell(f"Wrote {graphml}" if written else f"No graph, so {graphml} was not written.")
     if as_json:
-        from popcheck.reports.exploration_documents import survey_json
+        from popcheck.reports.commands.exploration_documents import seatings_json
 
-        output.show_json(subject, survey_json(subject, found))
+        output.show_json(setup, seatings_json(setup, found))
     else:
-        from popcheck.reports import exploration, terminal
+        from popcheck.reports.commands import exploration
+        from popcheck.reports.common import terminal
 
-        view = exploration.survey_view(subject, found, output.width())
-        output.show(terminal.title(subject), view)
+        view = exploration.seatings_view(setup, found, output.width())
+        output.show(terminal.title(setup), view)
     verdicts = [f.verdict for one in found.explorations for f in one.properties.values()]
     if any(one.stopped_by for one in found.explorations):
         verdicts.append("unknown")

@@ -9,11 +9,11 @@ from typing import Any, NoReturn
 
 import click
 
-from popcheck.cli import overall
+from popcheck.checks.garbage import collect_seldom
+from popcheck.cli import bare_command
 from popcheck.cli.output import Exit, tell
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 MODULES = {
     "prove": "check_commands",
     "explore": "explore_commands",
@@ -77,7 +77,7 @@ class Verify(click.Group):
     "Exit status: 0 holds, 1 refuted, 2 bad input, 3 no verdict within the limits.",
 )
 @click.version_option(package_name="popcheck", message="popcheck %(version)s")
-@overall.options
+@bare_command.options
 @click.pass_context
 def verify(ctx: click.Context, /, **flags: Any) -> int:
     """Verify the rules of a pop-the-die race game.
@@ -85,7 +85,7 @@ def verify(ctx: click.Context, /, **flags: Any) -> int:
     With no command, run every check and write report.html, report.md and report.json.
     """
     if ctx.invoked_subcommand is None:
-        return overall.run(**flags)
+        return bare_command.run(**flags)
     _hand_flags_on(ctx, ctx.invoked_subcommand, flags)
     return Exit.HOLDS
 
@@ -153,7 +153,7 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     # Collecting garbage during imports, and once more at exit, is a sixth of a quick command.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     status = run()
     gc.freeze()
     sys.exit(status)

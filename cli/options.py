@@ -1,4 +1,4 @@
-"""The flags that every command takes, and the `Subject` that they describe."""
+"""The flags that every command takes, and the `Setup` that they describe."""
 
 import functools
 import math
@@ -12,7 +12,7 @@ from click.shell_completion import CompletionItem
 
 if TYPE_CHECKING:
     from popcheck.spec import Ruleset
-    from popcheck.spec.subject import Subject
+    from popcheck.spec.setup import Setup
 
 Command = Callable[..., int]
 FILE = click.Path(path_type=Path, readable=False)
@@ -50,7 +50,7 @@ def complete_reading(_ctx: click.Context, _param: object, typed: str) -> list[st
     return [setting for setting in settings if setting.startswith(typed)]
 
 
-_SUBJECT_OPTIONS = (
+_SETUP_OPTIONS = (
     click.option(
         "--ruleset",
         metavar="NAME|FILE",
@@ -86,29 +86,29 @@ _SUBJECT_OPTIONS = (
     ),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),
 )
-SUBJECT_FLAGS = ("ruleset", "decisions", "reading", "players", "seats", "track", "lane", "pieces")
+SETUP_FLAGS = ("ruleset", "decisions", "reading", "players", "seats", "track", "lane", "pieces")
 
 
 def common_options(function: Command) -> Command:
-    for option in reversed(_SUBJECT_OPTIONS):
+    for option in reversed(_SETUP_OPTIONS):
         function = option(function)
     return function
 
 
-def takes_subject(function: Command) -> Command:
-    """Give a command the common flags. It receives `subject`, `as_json` and, if it asks, `seed`."""
+def takes_setup(function: Command) -> Command:
+    """Give a command the common flags. It receives `setup`, `as_json` and, if it asks, `seed`."""
 
     @functools.wraps(function)
-    def with_subject(**flags: Any) -> int:
-        subject = subject_from(**{name: flags.pop(name) for name in SUBJECT_FLAGS})
+    def with_setup(**flags: Any) -> int:
+        setup = setup_from(**{name: flags.pop(name) for name in SETUP_FLAGS})
         if "seed" not in function.__annotations__:
             del flags["seed"]
-        return function(subject=subject, **flags)
+        return function(setup=setup, **flags)
 
-    return common_options(with_subject)
+    return common_options(with_setup)
 
 
-def subject_from(
+def setup_from(
     *,
     ruleset: "str | Ruleset | None",
     decisions: Path | None,
@@ -116,12 +116,12 @@ def subject_from(
     players: int | None,
     seats: str | None,
     **size: int | None,
-) -> "Subject":
+) -> "Setup":
     from popcheck.model import InputError
     from popcheck.spec import load_decisions, load_ruleset
     from popcheck.spec.catalogue import catalogue
     from popcheck.spec.loader import BUNDLED
-    from popcheck.spec.subject import Subject
+    from popcheck.spec.setup import Setup
 
     if ruleset is None:
         raise InputError(f"--ruleset is required: {', '.join(BUNDLED)}, or a TOML file")
@@ -139,13 +139,13 @@ def subject_from(
         if players not in (None, len(given["seats"])):
             raise InputError(f"--players {players} contradicts --seats {seats}")
     board, overrides = replace(loaded.board, **given), catalogue().parse_readings(reading)
-    return Subject(loaded, board, overrides, players, given.get("seats"), arguments, decisions)
+    return Setup(loaded, board, overrides, players, given.get("seats"), arguments, decisions)
 
 
-def require_opponents(subject: "Subject") -> None:
+def require_opponents(setup: "Setup") -> None:
     from popcheck.model import InputError
 
-    if subject.boards[0].players < 2:
+    if setup.boards[0].players < 2:
         raise InputError(
             "this command needs 2 to 4 players; `verify explore` takes one colour alone"
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-    from popcheck.spec.subject import Subject
+    from popcheck.spec.setup import Setup
 
 
 class Exit(IntEnum):
@@ -44,14 +44,14 @@ def show(*parts: "RenderableType") -> None:
     sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
 
 
-def show_json(subject: "Subject", body: Mapping[str, Any]) -> None:
-    from popcheck.reports.documents import as_text, document
+def show_json(setup: "Setup", body: Mapping[str, Any]) -> None:
+    from popcheck.reports.common.documents import as_text, document
 
-    sys.stdout.write(as_text(document(subject, body)))
+    sys.stdout.write(as_text(document(setup, body)))
 
 
 def tell(message: str) -> None:
-    from popcheck.reports.text import printable
+    from popcheck.reports.common.text import printable
 
     print(printable(message), file=sys.stderr, flush=True)
 
@@ -62,7 +62,7 @@ def progress() -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
         yield tell
         return
-    from popcheck.reports.terminal import line
+    from popcheck.reports.common.terminal import line
 
     with console(stderr=True).status("", spinner="line") as status:
         yield lambda message: status.update(line(message))

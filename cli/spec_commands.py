@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from popcheck.cli import output, study_options
-from popcheck.cli.options import takes_subject
+from popcheck.cli import output, report_options
+from popcheck.cli.options import takes_setup
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
-    from popcheck.spec.subject import Subject
+    from popcheck.spec.setup import Setup
 
 
 @click.command(
@@ -18,20 +18,20 @@ if TYPE_CHECKING:
 )
 @click.option("--position", required=True, help="A word such as 0:y,y,0,5/y,y,y,f2, or JSON.")
 @click.option("--pop", required=True, type=click.IntRange(1, 6), help="The number popped.")
-@takes_subject
-def moves(subject: "Subject", position: str, pop: int, as_json: bool) -> int:
+@takes_setup
+def moves(setup: "Setup", position: str, pop: int, as_json: bool) -> int:
     """Show the outcomes of one pop, and the reasons."""
-    from popcheck.reports import terminal
-    from popcheck.reports.moves import moves_json, moves_view
+    from popcheck.reports.commands.moves import moves_json, moves_view
+    from popcheck.reports.common import terminal
 
-    game = subject.game_for(position)
+    game = setup.game_for(position)
     start = game.position(position)
     why = game.explain(start, pop)
     if as_json:
-        body = {"board": game.board.to_json(), **moves_json(subject, start, pop, why)}
-        output.show_json(subject, body)
+        body = {"board": game.board.to_json(), **moves_json(setup, start, pop, why)}
+        output.show_json(setup, body)
     else:
-        output.show(terminal.title(subject), moves_view(subject, game, start, pop, output.width()))
+        output.show(terminal.title(setup), moves_view(setup, game, start, pop, output.width()))
     return Exit.HOLDS
 
 
@@ -39,26 +39,24 @@ def moves(subject: "Subject", position: str, pop: int, as_json: bool) -> int:
     epilog="\b\nExample:\n  verify rules --ruleset fundex --decisions decisions.toml --write"
 )
 @click.option("--write", is_flag=True, help="Print a complete rulebook, in plain language.")
-@study_options.rulebook_option
-@study_options.strict_option
-@takes_subject
-def rules(
-    subject: "Subject", write: bool, rulebook: Path | None, strict: bool, as_json: bool
-) -> int:
+@report_options.rulebook_option
+@report_options.strict_option
+@takes_setup
+def rules(setup: "Setup", write: bool, rulebook: Path | None, strict: bool, as_json: bool) -> int:
     """Show a ruleset: its clauses, and what they settle and leave open."""
-    from popcheck.reports.rules import match_view, rules_json, rules_view, written_rulebook
+    from popcheck.reports.commands.rules import match_view, rules_json, rules_view, written_rulebook
 
-    match = study_options.rulebook_from(subject, rulebook)
+    match = report_options.rulebook_from(setup, rulebook)
     if as_json:
-        written = {"text": written_rulebook(subject)} if write else {}
-        output.show_json(subject, rules_json(subject, match) | written)
+        written = {"text": written_rulebook(setup)} if write else {}
+        output.show_json(setup, rules_json(setup, match) | written)
     elif write:
-        click.echo(written_rulebook(subject), nl=False)
+        click.echo(written_rulebook(setup), nl=False)
         if match:
-            output.console(stderr=True).print(match_view(subject, match))
+            output.console(stderr=True).print(match_view(setup, match))
     else:
-        output.show(rules_view(subject, match))
-    undecided = [q for q in subject.ruleset.open_questions if q not in subject.overrides]
+        output.show(rules_view(setup, match))
+    undecided = [q for q in setup.ruleset.open_questions if q not in setup.overrides]
     if write and undecided:
         output.tell(f"Undecided, so written with their defaults: {', '.join(undecided)}.")
-    return study_options.under_strictness(Exit.HOLDS, subject, strict)
+    return report_options.under_strictness(Exit.HOLDS, setup, strict)

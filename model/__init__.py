@@ -12,8 +12,8 @@ from popcheck.model.game import Game
 from popcheck.model.opening import OpeningPop
 from popcheck.model.position import YARD, Memory, Position, Step
 from popcheck.model.properties import PROPERTIES
-from popcheck.model.readings import QUESTIONS, Readings
 from popcheck.model.replay import Replay
+from popcheck.model.rules.readings import QUESTIONS, Readings
 
 __all__ = [
     "PROPERTIES",

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from popcheck.model import rules, staging
 from popcheck.model.board import Board
 from popcheck.model.position import Position
 from popcheck.model.properties import INVARIANTS
-from popcheck.model.readings import Readings
-from popcheck.model.scene import Ruling, Scene
-from popcheck.model.terms import Bool
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import Readings
+from popcheck.model.rules.scene import Ruling, Scene
+from popcheck.model.rules.turn import rule_on
+from popcheck.model.terms.values import Bool
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,8 @@ def _fired(conditions: Mapping[str, Bool]) -> tuple[str, ...]:
 
 def explain(board: Board, readings: Readings, position: Position, pop: int) -> Explanation:
     """Run the rules directly on integers."""
-    scene = staging.known_scene(board, readings, position)
-    return explanation_of(scene, rules.rule_on(scene, pop), position.turn)
+    scene = viewpoint.known_scene(board, readings, position)
+    return explanation_of(scene, rule_on(scene, pop), position.turn)
 
 
 def explanation_of(scene: Scene, ruling: Ruling, turn: int) -> Explanation:
@@ -57,11 +58,11 @@ def explanation_of(scene: Scene, ruling: Ruling, turn: int) -> Explanation:
         origin = target = None
         if option.played is not None:
             move = ruling.moves[option.played]
-            origin, target = staging.known(move.origin), staging.known(move.target)
-        outcome = staging.position_after(scene, option, turn)
+            origin, target = viewpoint.known(move.origin), viewpoint.known(move.target)
+        outcome = viewpoint.position_after(scene, option, turn)
         plays.setdefault(outcome, Play(outcome, origin, target, _fired(option.events)))
     refusals = dict.fromkeys(
-        Refusal(staging.known(move.origin), _fired(move.barriers))
+        Refusal(viewpoint.known(move.origin), _fired(move.barriers))
         for move in ruling.moves
         if not move.legal
     )
@@ -72,13 +73,13 @@ def violations(
     board: Board, readings: Readings, position: Position, pop: int
 ) -> dict[str, Position]:
     """The invariants that this step can break, each with an outcome that breaks it."""
-    scene = staging.known_scene(board, readings, position)
-    return violations_in(scene, rules.rule_on(scene, pop), position.turn, pop)
+    scene = viewpoint.known_scene(board, readings, position)
+    return violations_in(scene, rule_on(scene, pop), position.turn, pop)
 
 
 def violations_in(scene: Scene, ruling: Ruling, turn: int, pop: int) -> dict[str, Position]:
     return {
-        name: staging.position_after(scene, option, turn)
+        name: viewpoint.position_after(scene, option, turn)
         for option in ruling.options
         for name, invariant in INVARIANTS.items()
         if not invariant.survives(scene, option, pop)

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from popcheck.model import notation, rules, staging
+from popcheck.model import notation
 from popcheck.model.board import FACES, Board
+from popcheck.model.compiled import Kernel, compile_kernel
 from popcheck.model.errors import InputError
 from popcheck.model.explanation import Explanation, explain, sort_key
-from popcheck.model.kernel import Kernel, compile_kernel
 from popcheck.model.position import BLANK, YARD, Memory, Position
 from popcheck.model.properties import is_well_formed
-from popcheck.model.readings import Readings
-from popcheck.model.scene import Table
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import Readings
+from popcheck.model.rules.scene import BoardView
+from popcheck.model.rules.turn import is_finished
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Game:
         position = notation.read_position(value, self.lane_start)
         self._check_shape(position)
         position = position._replace(memory=self._checked_memory(position.memory))
-        if not is_well_formed(staging.known_scene(self.board, self.readings, position)):
+        if not is_well_formed(viewpoint.known_scene(self.board, self.readings, position)):
             also = ", or the + fields do not fit the pieces" * (position.memory != BLANK)
             raise InputError(
                 f"in {self.word(position)} two pieces share a cell (each player counts from their "
@@ -84,21 +86,21 @@ class Game:
 
     def is_home(self, own: tuple[int, ...]) -> bool:
         """Whether a player with these pieces has won."""
-        return all(rules.is_finished(self._table, progress) for progress in own)
+        return all(is_finished(self._view, progress) for progress in own)
 
     @cached_property
     def lane_start(self) -> int:
         """The progress of the first lane cell."""
-        return staging.known(self._table.lane_start)
+        return viewpoint.known(self._view.lane_start)
 
     @cached_property
     def end(self) -> int:
         """The greatest progress that a piece can have."""
-        return staging.known(self._table.end)
+        return viewpoint.known(self._view.end)
 
     @cached_property
-    def _table(self) -> Table:
-        return staging.known_table(self.board, self.readings, 0)
+    def _view(self) -> BoardView:
+        return viewpoint.known_view(self.board, self.readings, 0)
 
     @cached_property
     def _kernels(self) -> dict[int, Kernel]:
@@ -131,7 +133,7 @@ class Game:
 
     def _checked_memory(self, memory: Memory) -> Memory:
         """A field that these readings don't use is dropped, like any key that is not known."""
-        limits = staging.memory_limits(self._table.choices, self.board.pieces)
+        limits = viewpoint.memory_limits(self._view.choices, self.board.pieces)
         for name, value, limit in zip(Memory._fields, memory, limits, strict=True):
             if limit and not 0 <= value <= limit:
                 raise InputError(f'"{name}" must be from 0 to {limit}, not {value}')

@@ -9,23 +9,23 @@ from typing import NamedTuple
 
 from popcheck.model.board import SEATS
 from popcheck.model.position import YARD
-from popcheck.model.scene import MOVER, Option, Piece, Scene, Table
-from popcheck.model.staging import MEMORY_READINGS, memory_limits, scene_after
-from popcheck.model.terms import Bool, Num, all_of, any_of, between, implies, no, pick, when
+from popcheck.model.rules.scene import MOVER, BoardView, Option, Piece, Scene
+from popcheck.model.rules.viewpoint import MEMORY_READINGS, memory_limits, scene_after
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, implies, no, pick, when
 
 
-def _on_track(table: Table, square: Num) -> Bool:
-    return between(0, square, table.track - 1)
+def _on_track(view: BoardView, square: Num) -> Bool:
+    return between(0, square, view.track - 1)
 
 
-def _in_lane_of(table: Table, owner: int, square: Num) -> Bool:
+def _in_lane_of(view: BoardView, owner: int, square: Num) -> Bool:
     """The lane's cells and, where there is one, its goal."""
-    first, last = table.lane_squares[owner]
+    first, last = view.lane_cells[owner]
     return all_of(first <= square, square <= last)
 
 
-def _in_a_lane(table: Table, square: Num) -> Bool:
-    return any_of(*(_in_lane_of(table, owner, square) for owner in range(len(table.starts))))
+def _in_a_lane(view: BoardView, square: Num) -> Bool:
+    return any_of(*(_in_lane_of(view, owner, square) for owner in range(len(view.starts))))
 
 
 def _changes(scene: Scene, option: Option) -> Iterator[tuple[bool, Piece, Piece]]:
@@ -39,20 +39,18 @@ def _sharing(scene: Scene, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]
     """For each pair of pieces, one of them and whether they stand on one square."""
     for first, second in combinations(scene.pieces, 2):
         if (first.owner == second.owner) == same_colour:
-            shared = first.square == second.square
+            shared = first.cell == second.cell
             if shared is not False:
                 yield first, all_of(first.present, second.present, shared)
 
 
 def every_piece_has_a_place(scene: Scene) -> Bool:
-    table = scene.table
+    view = scene.view
 
     def real(piece: Piece) -> Bool:
-        placed = any_of(
-            piece.square == table.yard_square(piece.owner), _on_track(table, piece.square)
-        )
-        placed = placed is True or any_of(placed, _in_a_lane(table, piece.square))
-        return all_of(between(YARD, piece.progress, table.end), placed)
+        placed = any_of(piece.cell == view.yard_cell(piece.owner), _on_track(view, piece.cell))
+        placed = placed is True or any_of(placed, _in_a_lane(view, piece.cell))
+        return all_of(between(YARD, piece.progress, view.end), placed)
 
     return all_of(*(implies(piece.present, real(piece)) for piece in scene.pieces))
 
@@ -62,13 +60,11 @@ def only_played_or_captured_pieces_move(scene: Scene, option: Option, _pop: Num)
         return False
 
     def accounted_for(before: Piece, after: Piece) -> Bool:
-        stays = all_of(after.square == before.square, after.progress == before.progress)
+        stays = all_of(after.cell == before.cell, after.progress == before.progress)
         if option.played is None:
             return stays
-        landed_on = option.pieces[option.played].square == before.square
-        return any_of(
-            stays, all_of(landed_on, after.square == scene.table.yard_square(after.owner))
-        )
+        landed_on = option.pieces[option.played].cell == before.cell
+        return any_of(stays, all_of(landed_on, after.cell == scene.view.yard_cell(after.owner)))
 
     return all_of(
         *(
@@ -79,47 +75,45 @@ def only_played_or_captured_pieces_move(scene: Scene, option: Option, _pop: Num)
 
 
 def lanes_are_reached_exactly(scene: Scene, option: Option, pop: Num) -> Bool:
-    table = scene.table
+    view = scene.view
 
     def steps_taken(before: Piece, after: Piece) -> Num:
-        offset = before.square - table.starts[MOVER]
-        behind = pick(offset < 0, offset + table.track, offset)
+        offset = before.cell - view.starts[MOVER]
+        behind = pick(offset < 0, offset + view.track, offset)
         # Only its progress tells a piece that has come round to its start from a new one.
-        behind = pick(before.progress == table.track, table.track, behind)
-        circuit = table.track + pick(table.reads("turn-off", "on-start"), 1, 0)
-        from_track = circuit - behind + after.square - table.lane_square(MOVER, 0)
-        return pick(_on_track(table, before.square), from_track, after.square - before.square)
+        behind = pick(before.progress == view.track, view.track, behind)
+        circuit = view.track + pick(view.reads("turn-off", "on-start"), 1, 0)
+        from_track = circuit - behind + after.cell - view.lane_cell(MOVER, 0)
+        return pick(_on_track(view, before.cell), from_track, after.cell - before.cell)
 
     def exact(played: bool, before: Piece, after: Piece) -> Bool:
         if not played:
-            return after.square == before.square
-        return all_of(before.square >= 0, steps_taken(before, after) == pop)
+            return after.cell == before.cell
+        return all_of(before.cell >= 0, steps_taken(before, after) == pop)
 
     return all_of(
         *(
-            implies(
-                all_of(before.present, after.square >= table.track), exact(played, before, after)
-            )
+            implies(all_of(before.present, after.cell >= view.track), exact(played, before, after))
             for played, before, after in _changes(scene, option)
         )
     )
 
 
-def _is_a_cell(table: Table, piece: Piece) -> Bool:
-    return all_of(piece.square >= 0, piece.square != table.lane_square(piece.owner, table.lane))
+def _is_a_cell(view: BoardView, piece: Piece) -> Bool:
+    return all_of(piece.cell >= 0, piece.cell != view.lane_cell(piece.owner, view.lane))
 
 
 def no_cell_holds_two_of_a_colour(scene: Scene) -> Bool:
     pairs = _sharing(scene, same_colour=True)
-    return no(any_of(*(all_of(shared, _is_a_cell(scene.table, piece)) for piece, shared in pairs)))
+    return no(any_of(*(all_of(shared, _is_a_cell(scene.view, piece)) for piece, shared in pairs)))
 
 
 def lanes_hold_only_their_owners(scene: Scene) -> Bool:
-    table = scene.table
+    view = scene.view
     trespasses = (
-        all_of(piece.present, _in_lane_of(table, owner, piece.square))
+        all_of(piece.present, _in_lane_of(view, owner, piece.cell))
         for piece in scene.pieces
-        for owner in range(len(table.starts))
+        for owner in range(len(view.starts))
         if owner != piece.owner
     )
     return no(any_of(*trespasses))
@@ -127,29 +121,27 @@ def lanes_hold_only_their_owners(scene: Scene) -> Bool:
 
 def nothing_is_captured_in_a_lane(scene: Scene, option: Option, _pop: Num) -> Bool:
     taken = (
-        all_of(before.present, before.square >= scene.table.track, after.square < 0)
+        all_of(before.present, before.cell >= scene.view.track, after.cell < 0)
         for _, before, after in _changes(scene, option)
     )
     return no(any_of(*taken))
 
 
 def is_in_range(scene: Scene) -> Bool:
-    end = scene.table.end
+    end = scene.view.end
     return all_of(*(implies(p.present, between(YARD, p.progress, end)) for p in scene.pieces))
 
 
 def each_colour_is_well_formed(scene: Scene) -> Bool:
     """Pieces and memory are in range, and pieces stack only as the readings allow."""
-    table, reads = scene.table, scene.table.reads
-    limits = memory_limits(table.choices, table.pieces)
+    view, reads = scene.view, scene.view.reads
+    limits = memory_limits(view.choices, view.pieces)
     fields = zip(scene.memory, limits, MEMORY_READINGS.values(), strict=True)
 
     def may_stack(piece: Piece) -> Bool:
-        on_start = all_of(
-            reads("own-on-start", "exempt"), piece.square == table.starts[piece.owner]
-        )
-        on_track = all_of(reads("own-landing", "stack"), _on_track(table, piece.square))
-        return any_of(no(_is_a_cell(table, piece)), on_start, on_track)
+        on_start = all_of(reads("own-on-start", "exempt"), piece.cell == view.starts[piece.owner])
+        on_track = all_of(reads("own-landing", "stack"), _on_track(view, piece.cell))
+        return any_of(no(_is_a_cell(view, piece)), on_start, on_track)
 
     return all_of(
         is_in_range(scene),
@@ -163,13 +155,13 @@ def each_colour_is_well_formed(scene: Scene) -> Bool:
 
 
 def colours_mix_as_allowed(scene: Scene) -> Bool:
-    table, reads = scene.table, scene.table.reads
+    view, reads = scene.view, scene.view.reads
     sharing = any_of(reads("opponent-on-start", "share"), reads("safe-cells", "shared-starts"))
     stacks = any_of(reads("own-landing", "stack"), reads("own-on-start", "exempt"))
     survivors = all_of(reads("stack-capture", "one"), stacks)
 
     def may_mix(piece: Piece) -> Bool:
-        starts = (piece.square == table.quarter * seat for seat in range(SEATS))
+        starts = (piece.cell == view.quarter * seat for seat in range(SEATS))
         return any_of(survivors, when(sharing, lambda: any_of(*starts)))
 
     return all_of(

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
-from popcheck.spec import files
 from popcheck.spec.catalogue import catalogue
+from popcheck.spec.files.source import Source
+from popcheck.spec.files.text import write_text
 from popcheck.spec.loader import bundled_name
 from popcheck.spec.ruleset import Ruleset
-from popcheck.spec.source import Source
 
 DECISIONS_FORMAT = 1
 
@@ -78,5 +78,5 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
             table[key] = value
     updated = Source(path, tomlkit.dumps(document))
     decisions = _parse(updated, ruleset)
-    files.write_text(path, updated.text)
+    write_text(path, updated.text)
     return decisions

@@ -4,8 +4,8 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from popcheck.spec import files
 from popcheck.spec.decisions import empty_decisions, load_decisions
+from popcheck.spec.files.text import read_text
 from popcheck.spec.ruleset import Ruleset
 
 _PROBE = "appended"
@@ -15,7 +15,7 @@ def appendable_decisions(path: Path | None, ruleset: Ruleset) -> str:
     """The file's own text where its table comes last; else all of it as comments, then a copy."""
     if path is None:
         return empty_decisions(ruleset)
-    text = files.read_text(path).rstrip() + "\n"
+    text = read_text(path).rstrip() + "\n"
     for draft in (text, f"{text}\n[decisions]\n"):
         with suppress(tomllib.TOMLDecodeError):
             if _PROBE in tomllib.loads(f"{draft}{_PROBE} = 1").get("decisions", {}):

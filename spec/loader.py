@@ -9,12 +9,13 @@ from typing import Any, TypeAlias
 from popcheck.model import Board, InputError
 from popcheck.model.errors import name_key, nearest_hint, resolve_name
 from popcheck.spec.catalogue import FOLDER, catalogue
+from popcheck.spec.files.source import Source, full_answer, tidy
 from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing, Status
-from popcheck.spec.source import Source, full_answer, tidy
 
 Table: TypeAlias = dict[str, Any]
 """A part of a file that has the shape in `schema.py`, less the keys that were left out."""
 RULESET_FORMAT = 1
+GAMES = FOLDER / "games"
 MAX_EXTENDS = 16
 _SILENT = "The ruleset does not answer this question."
 BUNDLED = {
@@ -40,7 +41,7 @@ def bundled_name(name: str) -> str | None:
 def locate(name: str, folder: Path) -> Path:
     looks_like_file = bool(set(name) & set("./\\"))
     if not looks_like_file and (bundled := bundled_name(name)):
-        return FOLDER / f"{bundled}.toml"
+        return GAMES / f"{bundled}.toml"
     if "\0" not in name and (looks_like_file or os.path.isfile(folder / name)):
         return folder / name
     if "\0" not in name and os.path.isfile(folder / f"{name}.toml"):
@@ -61,7 +62,7 @@ def blank_ruleset() -> Ruleset:
 
 
 def _contents(source: Source) -> Table:
-    if source.path.parent == FOLDER and source.path.stem in BUNDLED:
+    if source.path.parent == GAMES and source.path.stem in BUNDLED:
         # Checking the shape would double a quick command's time, so a test does it for these.
         file: Table = _tidied(tomllib.loads(source.text))
         return file | {"questions": {q: full_answer(a) for q, a in file["questions"].items()}}

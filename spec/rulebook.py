@@ -10,7 +10,7 @@ from pathlib import Path
 
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
-from popcheck.spec import files
+from popcheck.spec.files.text import read_text
 from popcheck.spec.ruleset import Clause, Ruleset
 
 BACK_MATTER = "(back matter)"
@@ -119,7 +119,7 @@ def split_sentences(text: str, headings: Iterable[str]) -> list[Sentence]:
 def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
     """Which sentence of the text in this file each clause stands for."""
     headings = dict.fromkeys(clause.section for clause in ruleset.clauses if clause.section)
-    sentences = split_sentences(files.read_text(path), headings)
+    sentences = split_sentences(read_text(path), headings)
     if not sentences:
         raise InputError(f"{path}: there is no text in it")
     if len(sentences) > MAX_SENTENCES:

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from popcheck.model.errors import name_key, nearest_hint
-from popcheck.spec import files
 from popcheck.spec.catalogue import catalogue
-from popcheck.spec.source import Source, full_answer, tidy
-from popcheck.spec.toml_text import Key
+from popcheck.spec.files.source import Source, full_answer, tidy
+from popcheck.spec.files.text import check_format, parse_toml
+from popcheck.spec.files.toml_text import Key
 
 
 def _lower(value: object) -> object:
@@ -100,10 +100,10 @@ _PROBLEMS = {
 
 
 def parse(source: Source, model: type[Model], newest_format: int) -> Model:
-    data = files.parse_toml(source.text, source.path)
+    data = parse_toml(source.text, source.path)
     misspelt = "format" not in data and any(name_key(key)[:4] == "form" for key in data)
     if not misspelt:
-        files.check_format(data.get("format"), newest_format, source.path)
+        check_format(data.get("format"), newest_format, source.path)
     try:
         return model.model_validate(data)
     except ValidationError as invalid:

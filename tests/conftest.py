@@ -1,10 +1,10 @@
-import gc
 import json
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from popcheck.checks.garbage import collect_seldom
 from popcheck.cli.main import run
 
 settings.register_profile(
@@ -15,8 +15,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-# As in the command's workers: terms are many and free of cycles, so collect seldom.
-gc.set_threshold(200_000)
+collect_seldom()
 
 
 class Run(NamedTuple):

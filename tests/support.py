@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from popcheck.cli.options import subject_from
+from popcheck.cli.options import setup_from
 from popcheck.model import Board, Game
 from popcheck.spec import load_ruleset
 
@@ -20,8 +20,8 @@ def require(present, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
-def subject_of(ruleset, *readings, players=None, **size):
-    return subject_from(
+def setup_of(ruleset, *readings, players=None, **size):
+    return setup_from(
         ruleset=str(ruleset), decisions=None, reading=readings, players=players, seats=None, **size
     )
 

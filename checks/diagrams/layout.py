@@ -6,10 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Cases, Diagram, Logic
-from popcheck.model import YARD, Game, Memory, Position, movement, rules, staging
-from popcheck.model.readings import Choices, only
-from popcheck.model.scene import Piece, Scene
-from popcheck.model.terms import Bool, count, flag
+from popcheck.model import YARD, Game, Memory, Position
+from popcheck.model.rules import movement, viewpoint
+from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.scene import Piece, Scene
+from popcheck.model.rules.turn import has_won
+from popcheck.model.terms.values import Bool, count, flag
 
 
 class Place(NamedTuple):
@@ -46,7 +48,7 @@ class Layout:
         self.logic, self.game, self.board = logic, game, game.board
         self.choices = choices or only(game.readings)
         self.bits: list[Bit] = []
-        limits = staging.memory_limits(self.choices, self.board.pieces)._asdict()
+        limits = viewpoint.memory_limits(self.choices, self.board.pieces)._asdict()
         self.turn = self._new_counter(self.board.players - 1)
         self.memory = {name: self._new_counter(limit) for name, limit in limits.items()}
         logic.unknowns |= {name: counter.now for name, counter in self.memory.items()}
@@ -115,9 +117,9 @@ class Layout:
 
     def scene(self, turn: int) -> Scene:
         """Every position in which this player is to move, with a `Piece` for each bit."""
-        table = staging.table_for(self.board, self.choices, turn)
+        view = viewpoint.view_for(self.board, self.choices, turn)
         colours: list[list[Piece]] = []
-        for owner, player in enumerate(staging.from_turn(range(self.board.players), turn)):
+        for owner, player in enumerate(viewpoint.from_turn(range(self.board.players), turn)):
             slots = [
                 (layer, place.progress, flag(_flag_name(place, layer)))
                 for place, bits in self.places_of(player).items()
@@ -125,17 +127,17 @@ class Layout:
             ]
             waits: Bool = count(present for *_, present in reversed(slots)) < self.board.pieces
             slots.sort(key=lambda slot: slot[:2])
-            pieces = [movement.piece_at(table, owner, at, present) for _, at, present in slots]
-            colours.append([movement.piece_at(table, owner, YARD, waits), *pieces])
-        memory = staging.unknown_memory(self.choices, self.board.pieces)
+            pieces = [movement.piece_at(view, owner, at, present) for _, at, present in slots]
+            colours.append([movement.piece_at(view, owner, YARD, waits), *pieces])
+        memory = viewpoint.unknown_memory(self.choices, self.board.pieces)
         rivals = tuple(piece for colour in colours[1:] for piece in colour)
-        return Scene(table, tuple(colours[0]), rivals, memory, self.game.end + 2)
+        return Scene(view, tuple(colours[0]), rivals, memory, self.game.end + 2)
 
     @cached_property
     def is_home(self) -> list[Diagram]:
         """For each player, the positions with all that player's pieces in."""
         scenes = map(self.scene, range(self.board.players))
-        return self.logic.truths(rules.has_won(scene.table, scene.own) for scene in scenes)
+        return self.logic.truths(has_won(scene.view, scene.own) for scene in scenes)
 
     @cached_property
     def is_live(self) -> Diagram:

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import oxidd
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
-from popcheck.checks.exploration import estimate_states
+from popcheck.checks.limits import estimate_states
 from popcheck.model import Game, InputError
-from popcheck.model.program import INPUTS, Ref, flatten
-from popcheck.model.terms import COMPARISONS, OPERATIONS, Bool, Num, Term
+from popcheck.model.terms.program import INPUTS, Ref, flatten
+from popcheck.model.terms.values import COMPARISONS, OPERATIONS, Bool, Num, Term
 
 Diagram: TypeAlias = BCDDFunction
 Cases: TypeAlias = Mapping[int, Diagram]

@@ -10,11 +10,13 @@ from oxidd.util import BooleanOperator
 
 from popcheck.checks.diagrams.layout import Bit, Layout, Place
 from popcheck.checks.diagrams.logic import Diagram, Logic
-from popcheck.model import YARD, rules, staging
+from popcheck.model import YARD
 from popcheck.model.board import FACES
 from popcheck.model.properties import Invariant
-from popcheck.model.scene import MOVER, Option, Piece
-from popcheck.model.terms import Num, all_of, any_of, implies, no
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.scene import MOVER, Option, Piece
+from popcheck.model.rules.turn import rule_on
+from popcheck.model.terms.values import Num, all_of, any_of, implies, no
 
 
 class Steps:
@@ -91,9 +93,9 @@ class _Turn:
     ) -> None:
         self.layout, self.logic, self.turn, self.invariants = layout, layout.logic, turn, invariants
         self.scene = scene = layout.scene(turn)
-        self.players = staging.from_turn(range(layout.board.players), turn)
+        self.players = viewpoint.from_turn(range(layout.board.players), turn)
         self.places = [
-            Place(self.players[p.owner], staging.known(p.progress)) for p in scene.pieces
+            Place(self.players[p.owner], viewpoint.known(p.progress)) for p in scene.pieces
         ]
         everybody = [bit for bits in layout.places.values() for bit in bits]
         self.changing = {
@@ -108,7 +110,7 @@ class _Turn:
         options, terms = [], []
         for pop in FACES:
             tick()
-            for option in rules.rule_on(scene, pop).options:
+            for option in rule_on(scene, pop).options:
                 pairs = enumerate(zip(scene.pieces, option.pieces, strict=True))
                 changed = {index: after for index, (before, after) in pairs if after is not before}
                 options.append(changed)

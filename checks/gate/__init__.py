@@ -1,6 +1,5 @@
 """The engine gate.
 
-Read `verdict` first, then `campaign` (which cases are asked), `inference` (which readings explain
-the answers) and `diagnosis` (what is reported when none do). `client` and `process` speak the
-protocol; `log`, `vectors` and `serve` are the other ways in.
+`run` is the whole of it: `protocol` talks to the engine, `cases` decides what to ask, and `judge`
+says what the answers mean. `api`, `one_case`, `log` and `serve` are the other ways in.
 """

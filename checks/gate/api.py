@@ -8,18 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from popcheck.checks.gate.inference import allowed_readings
+from popcheck.checks.gate.judge.inference import allowed_readings
 from popcheck.checks.gate.limits import DEFAULT_TIMEOUT, MAX_BUDGET
-from popcheck.checks.gate.link import Link, LocalLink
 from popcheck.checks.gate.lock import locked_readings
-from popcheck.checks.gate.process import ProcessLink
+from popcheck.checks.gate.protocol.link import Link, LocalLink
+from popcheck.checks.gate.protocol.process import ProcessLink
 from popcheck.checks.gate.results import EngineResult
-from popcheck.checks.gate.verdict import Gate
+from popcheck.checks.gate.run import Gate
 from popcheck.checks.gate.wording import summary
 from popcheck.model import InputError
 from popcheck.spec import Ruleset, load_ruleset
 from popcheck.spec.catalogue import catalogue
-from popcheck.spec.subject import Subject
+from popcheck.spec.setup import Setup
 
 
 def check_engine(
@@ -50,10 +50,10 @@ def check_engine(
     if board.players < 2:
         raise InputError("the gate needs 2 to 4 seats")
     pins = catalogue().parse_readings(f"{q}={r}" for q, r in (readings or {}).items())
-    subject = Subject(loaded, board, pins, seats=None if seats is None else board.seats)
-    allowed = allowed_readings(subject) if lock is None else locked_readings(Path(lock), subject)
-    result = Gate(subject, allowed, budget, seed).judge(partial(_connect, engine))
-    return replace(result, summary=summary(subject, result))
+    setup = Setup(loaded, board, pins, seats=None if seats is None else board.seats)
+    allowed = allowed_readings(setup) if lock is None else locked_readings(Path(lock), setup)
+    result = Gate(setup, allowed, budget, seed).judge(partial(_connect, engine))
+    return replace(result, summary=summary(setup, result))
 
 
 def assert_engine_conforms(

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import combinations, islice
 
-from popcheck.checks.gate.blame import blame_for, by_kind
-from popcheck.checks.gate.cases import Case, Referee, pieces_in_play, simplicity
-from popcheck.checks.gate.driver import Driver
-from popcheck.checks.gate.inference import Inference
-from popcheck.checks.gate.link import EngineError
-from popcheck.checks.gate.reach import route_to
+from popcheck.checks.gate.cases.driver import Driver
+from popcheck.checks.gate.cases.rewind import route_to
+from popcheck.checks.gate.cases.via import write_via
+from popcheck.checks.gate.judge.blame import blame_for, by_kind
+from popcheck.checks.gate.judge.inference import Inference
+from popcheck.checks.gate.judge.referee import Case, Referee, pieces_in_play, simplicity
+from popcheck.checks.gate.protocol.link import EngineError
 from popcheck.checks.gate.results import Conflict, Exhibit, Failure
-from popcheck.checks.gate.via import write_via
 from popcheck.model import YARD, Game, Position, Step
 from popcheck.model.position import BLANK
 

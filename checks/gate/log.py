@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from popcheck.checks.gate.blame import blame_for
-from popcheck.checks.gate.cases import Case, Referee
 from popcheck.checks.gate.diagnosis import exhibit_of
-from popcheck.checks.gate.inference import Inference, allowed_readings
+from popcheck.checks.gate.judge.blame import blame_for
+from popcheck.checks.gate.judge.inference import Inference, allowed_readings
+from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.log_file import Entry, read_log
 from popcheck.checks.gate.remarks import hidden_by_choices
 from popcheck.checks.gate.results import Blame, Exhibit, GateVerdict
 from popcheck.model import Game, InputError
-from popcheck.model.readings import Choices
-from popcheck.spec.subject import Subject
+from popcheck.model.rules.readings import Choices
+from popcheck.spec.setup import Setup
 
 
 class Contradiction(NamedTuple):
@@ -53,15 +53,15 @@ class LogResult:
         return "fail" if self.illegal else "pass"
 
 
-def check_log(path: Path, subject: Subject) -> LogResult:
+def check_log(path: Path, setup: Setup) -> LogResult:
     """The first illegal step is the first after which no allowed combination explains the log."""
-    entries = list(read_log(path, subject))
+    entries = list(read_log(path, setup))
     if not any(entry.names_lane_cells for entry in entries):
-        return _judged(path, entries, allowed_readings(subject))
+        return _judged(path, entries, allowed_readings(setup))
     # The number that f1 stands for depends on where the lane turns off.
     results = []
-    for reading in allowed_readings(subject)["turn-off"]:
-        pinned = subject.with_overrides({"turn-off": reading})
+    for reading in allowed_readings(setup)["turn-off"]:
+        pinned = setup.with_overrides({"turn-off": reading})
         results.append(_judged(path, list(read_log(path, pinned)), allowed_readings(pinned)))
         if results[-1].illegal is None:
             break

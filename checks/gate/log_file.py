@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from popcheck.checks.gate.limits import MAX_LOG_BYTES, MAX_LOG_ENTRY
-from popcheck.checks.gate.lines import quote
+from popcheck.checks.gate.protocol.lines import quote
 from popcheck.model import Board, Game, InputError, Memory, Position
 from popcheck.model.board import FACES
 from popcheck.model.errors import nearest_hint
 from popcheck.model.notation import read_position
-from popcheck.spec import files
-from popcheck.spec.subject import PLAYER_COUNTS, Subject
+from popcheck.spec.files.text import read_text
+from popcheck.spec.setup import PLAYER_COUNTS, Setup
 
 LOG_FORMAT = 1
 _HEAD_KEYS = ("format", "board", "note")
@@ -34,9 +34,9 @@ class Entry(NamedTuple):
     """Whether the position is a word with f1, f2 and so on, whose numbers depend on `turn-off`."""
 
 
-def read_log(path: Path, subject: Subject) -> Iterator[Entry]:
-    text = files.read_text(path, MAX_LOG_BYTES)
-    reader, line, start, end = _Reader(subject), 1, 0, 0
+def read_log(path: Path, setup: Setup) -> Iterator[Entry]:
+    text = read_text(path, MAX_LOG_BYTES)
+    reader, line, start, end = _Reader(setup), 1, 0, 0
     if re.match(r"\s*\[", text) and text.rstrip().endswith("]"):
         text, end = text.rstrip()[:-1], text.index("[") + 1
     while found := _NEXT_ENTRY.search(text, end):
@@ -101,9 +101,9 @@ def _refuse_unknown(data: Iterable[str], valid: tuple[str, ...]) -> None:
 
 
 class _Reader:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._size, self._seats = subject.size, subject.seats
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._size, self._seats = setup.size, setup.seats
         self._game: Game | None = None
 
     def head(self, data: dict[str, Any]) -> None:
@@ -119,14 +119,14 @@ class _Reader:
         if not isinstance(board, dict) or not isinstance(board.get("seats", []), list):
             raise InputError('"board" must be an object, and its "seats" a list')
         _refuse_unknown(board, ("track", "lane", "pieces", "seats"))
-        subject = self._subject
-        self._size = replace(subject.size, **board)
-        self._seats, self._game = self._size.seats if "seats" in board else subject.seats, None
+        setup = self._setup
+        self._size = replace(setup.size, **board)
+        self._seats, self._game = self._size.seats if "seats" in board else setup.seats, None
         for name in ("track", "lane", "pieces"):
-            flag, logged = getattr(subject.size, name), getattr(self._size, name)
-            if flag not in (logged, getattr(subject.ruleset.board, name)):
+            flag, logged = getattr(setup.size, name), getattr(self._size, name)
+            if flag not in (logged, getattr(setup.ruleset.board, name)):
                 raise InputError(f"the log has {name} {logged}, which contradicts --{name} {flag}")
-        if subject.seats not in (None, self._seats):
+        if setup.seats not in (None, self._seats):
             raise InputError(f"the log has seats {board['seats']}, which contradicts --seats")
 
     def entry(self, data: dict[str, Any], line: int) -> Entry:
@@ -157,7 +157,7 @@ class _Reader:
         players = len(read_position(position, self._size.track).pieces)
         if players not in PLAYER_COUNTS:
             raise InputError(f"a game has 2 to 4 players, and this position {players}")
-        if self._subject.players not in (None, players):
+        if self._setup.players not in (None, players):
             raise InputError(f"this game has {players} players, which contradicts --players")
-        seats = self._seats or self._subject.board_for(players).seats
-        return self._subject.game(replace(self._size, seats=seats))
+        seats = self._seats or self._setup.board_for(players).seats
+        return self._setup.game(replace(self._size, seats=seats))

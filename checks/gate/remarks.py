@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from popcheck.checks.gate.cases import Case, Referee
-from popcheck.checks.gate.inference import Inference
+from popcheck.checks.gate.judge.inference import Inference
+from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.results import situations_left_out
 
 _WHAT_A_CHOICE_HIDES = {

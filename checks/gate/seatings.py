@@ -10,16 +10,16 @@ from itertools import combinations
 
 from popcheck.model import Board, Game, Position, Readings
 from popcheck.model.board import SEATS
-from popcheck.model.staging import from_turn
-from popcheck.spec.subject import PLAYER_COUNTS, Subject
+from popcheck.model.rules.viewpoint import from_turn
+from popcheck.spec.setup import PLAYER_COUNTS, Setup
 
 
-def seatings(subject: Subject) -> list[Board]:
+def seatings(setup: Setup) -> list[Board]:
     """The seating asked for; or the usual ones, then every other in an admitted turn order."""
-    if subject.seating_is_given:
-        return subject.boards
-    pinned = "turn-order" in subject.overrides
-    directions = [subject.answer("turn-order")] if pinned else subject.admitted("turn-order")
+    if setup.seating_is_given:
+        return setup.boards
+    pinned = "turn-order" in setup.overrides
+    directions = [setup.answer("turn-order")] if pinned else setup.admitted("turn-order")
     groups = [group for n in PLAYER_COUNTS for group in combinations(range(SEATS), n)]
     orders = [
         from_turn(group if direction == "clockwise" else (group[0], *group[:0:-1]), first)
@@ -28,8 +28,8 @@ def seatings(subject: Subject) -> list[Board]:
         for group in groups
         if first < len(group)
     ]
-    others = (replace(subject.size, seats=tuple(order)) for order in orders)
-    return list(dict.fromkeys([*subject.boards, *others]))
+    others = (replace(setup.size, seats=tuple(order)) for order in orders)
+    return list(dict.fromkeys([*setup.boards, *others]))
 
 
 def one_order_each(boards: Iterable[Board]) -> list[Board]:

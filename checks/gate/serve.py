@@ -4,17 +4,17 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from popcheck.checks.gate.lines import LineError, Lines, parse_object
-from popcheck.checks.gate.link import Message, respond
+from popcheck.checks.gate.protocol.lines import LineError, Lines, parse_object
+from popcheck.checks.gate.protocol.link import Message, respond
 from popcheck.checks.gate.seatings import game_on
 from popcheck.model import Board, InputError
-from popcheck.spec.subject import Subject
+from popcheck.spec.setup import Setup
 
 
 class ModelEngine:
-    def __init__(self, subject: Subject) -> None:
-        self.name = f"popcheck ({subject.ruleset.name})"
-        self._game = subject.game()
+    def __init__(self, setup: Setup) -> None:
+        self.name = f"popcheck ({setup.ruleset.name})"
+        self._game = setup.game()
 
     def board(self, track: Any, lane: Any, pieces: Any, seats: Any) -> bool:
         if not isinstance(seats, list):
@@ -29,9 +29,9 @@ class ModelEngine:
         return [outcome.to_outcome_json() for outcome in self._game.outcomes(position, pop)]
 
 
-def serve(subject: Subject, read: Callable[[], bytes]) -> Iterator[str]:
+def serve(setup: Setup, read: Callable[[], bytes]) -> Iterator[str]:
     """The replies to each chunk of requests, until `read` returns nothing."""
-    engine, lines = ModelEngine(subject), Lines()
+    engine, lines = ModelEngine(setup), Lines()
     while True:
         chunk = read()
         yield "".join(f"{json.dumps(_reply(engine, line))}\n" for line in lines.feed(chunk))

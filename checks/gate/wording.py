@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from popcheck.checks.gate.results import Blame, EngineResult, Exhibit, Failure
 from popcheck.model import Game, Position
-from popcheck.model.readings import spell
-from popcheck.spec.subject import Subject
+from popcheck.model.rules.readings import spell
+from popcheck.spec.setup import Setup
 
 
 def outcome_words(game: Game, outcomes: Iterable[Position]) -> list[str]:
@@ -20,49 +20,47 @@ def case_words(exhibit: Exhibit) -> str:
     return f"seats {seats}, {game.word(position)}, player {position.turn} pops {exhibit.pop}"
 
 
-def is_house_rule(subject: Subject, question: str, reading: str) -> bool:
-    return reading not in subject.ruleset.answers[question].admits
+def is_house_rule(setup: Setup, question: str, reading: str) -> bool:
+    return reading not in setup.ruleset.answers[question].admits
 
 
-def departure_words(subject: Subject, question: str, reading: str) -> str:
-    setting, sentence = f"{question}={reading}", subject.sentence(question, reading)
-    if subject.ruleset.answers[question].status == "decided":
-        return f"{setting}, against the decision for {subject.answer(question)}: {sentence}"
-    if is_house_rule(subject, question, reading):
+def departure_words(setup: Setup, question: str, reading: str) -> str:
+    setting, sentence = f"{question}={reading}", setup.sentence(question, reading)
+    if setup.ruleset.answers[question].status == "decided":
+        return f"{setting}, against the decision for {setup.answer(question)}: {sentence}"
+    if is_house_rule(setup, question, reading):
         return f"the house rule {setting}: {sentence}"
-    source = "--reading" if question in subject.overrides else "the lock file"
+    source = "--reading" if question in setup.overrides else "the lock file"
     return f"{setting}, which the text admits but {source} rules out: {sentence}"
 
 
-def headline(subject: Subject, failure: Failure) -> str:
+def headline(setup: Setup, failure: Failure) -> str:
     if failure.follows:
-        return f"The engine follows {departure_words(subject, *failure.follows)}"
+        return f"The engine follows {departure_words(setup, *failure.follows)}"
     return f"{failure.blame.problem[0].upper()}{failure.blame.problem[1:]}."
 
 
-def clause_words(subject: Subject, blame: Blame, readings: Mapping[str, str]) -> list[str]:
+def clause_words(setup: Setup, blame: Blame, readings: Mapping[str, str]) -> list[str]:
     """What the ruleset says on a fault: its clause, and the reading in force."""
-    topic, clause = blame.topic, subject.clause_for(blame.topic, blame.rule)
+    topic, clause = blame.topic, setup.clause_for(blame.topic, blame.rule)
     parts = [f"{clause.says} [{clause.id}]"] if clause else []
     if topic in readings:
-        parts.append(
-            f"Read as {topic}={readings[topic]}: {subject.sentence(topic, readings[topic])}"
-        )
-    return parts or [f"No clause is recorded on this: {subject.ask(topic)}"]
+        parts.append(f"Read as {topic}={readings[topic]}: {setup.sentence(topic, readings[topic])}")
+    return parts or [f"No clause is recorded on this: {setup.ask(topic)}"]
 
 
-def summary(subject: Subject, result: EngineResult) -> str:
+def summary(setup: Setup, result: EngineResult) -> str:
     """All that a failed test needs to show."""
     lines = [f"{result.verdict}: {result.reason} ({result.cases:,} cases)"]
     if result.combination:
-        changed = {q: r for q, r in result.combination.items() if r != subject.ruleset.defaults[q]}
+        changed = {q: r for q, r in result.combination.items() if r != setup.ruleset.defaults[q]}
         lines.append(f"Readings other than the defaults: {spell(changed) or 'none'}")
     for failure in result.failures:
         exhibit = failure.exhibit
-        clause = clause_words(subject, failure.blame, exhibit.game.readings)
+        clause = clause_words(setup, failure.blame, exhibit.game.readings)
         lines += [
             "",
-            headline(subject, failure),
+            headline(setup, failure),
             f"  case: {case_words(exhibit)}",
             f"  clause: {' '.join(clause)}",
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",

@@ -10,8 +10,8 @@ from popcheck.checks.simulation.turns import LUCK, PLAYING, POLICIES, WON, step_
 from popcheck.checks.simulation.vector import WIDTH, VectorLoop, Words
 from popcheck.model import QUESTIONS, YARD, Board, Game, Readings
 from popcheck.model.board import SEATS
-from popcheck.model.readings import Choices
-from popcheck.model.scene import reading_number
+from popcheck.model.rules.readings import Choices
+from popcheck.model.rules.scene import reading_number
 
 _POPS_A_ROUND, _GAMES_AT_ONCE = 48, 8192
 _RESULTS = ("status", "mover", "pops", "captures", "came_up")

@@ -6,11 +6,24 @@ The state is kept from the mover's chair, so it turns round the table when the t
 from collections.abc import Sequence
 from itertools import accumulate
 
-from popcheck.checks.frame import agree
-from popcheck.model import Board, Memory, Readings, rules, staging
-from popcheck.model.readings import Choices, only
-from popcheck.model.scene import Option, Scene, Table
-from popcheck.model.terms import Bool, Num, all_of, any_of, count, iff, no, number, pick, total
+from popcheck.checks.solver.any_step import agree
+from popcheck.model import Board, Memory, Readings
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.scene import BoardView, Option, Scene
+from popcheck.model.rules.turn import rule_on
+from popcheck.model.terms.values import (
+    Bool,
+    Num,
+    all_of,
+    any_of,
+    count,
+    iff,
+    no,
+    number,
+    pick,
+    total,
+)
 
 POLICIES = ("random", "sensible")
 LUCK = 2520
@@ -65,24 +78,24 @@ def _sensibly(options: Sequence[Option]) -> list[Bool]:
 def _alike(first: Option, second: Option) -> Bool:
     same = [iff(first.again, second.again), iff(first.won, second.won)]
     pairs = zip(first.pieces, second.pieces, strict=True)
-    return all_of(*same, *(one.square == other.square for one, other in pairs))
+    return all_of(*same, *(one.cell == other.cell for one, other in pairs))
 
 
 def step_updates(board: Board, choices: Choices, base: Readings) -> dict[str, Num]:
     """The next value of each field. `came_up` notes a pop that `base` rules on otherwise."""
     players, owners = board.players, range(board.players)
     starts = tuple(number(f"start{owner}") for owner in owners)
-    progress = staging.unknown_pieces(players, board.pieces)
-    memory = staging.unknown_memory(choices, board.pieces)
+    progress = viewpoint.unknown_pieces(players, board.pieces)
+    memory = viewpoint.unknown_memory(choices, board.pieces)
     heads, die = number("die") > 6, number("die")
     pop = pick(heads, die - 6, die)
 
     def scene_under(these: Choices) -> Scene:
-        table = Table(number("quarter"), board.lane, board.pieces, starts, these)
-        return staging.scene_of(table, progress, memory)
+        view = BoardView(number("quarter"), board.lane, board.pieces, starts, these)
+        return viewpoint.scene_of(view, progress, memory)
 
     scene = scene_under(choices)
-    every = rules.rule_on(scene, pop).options
+    every = rule_on(scene, pop).options
     options = [option for option in every if not _declines(option)]
     sensible, playing = number("policy") == POLICIES.index("sensible"), number("status") == PLAYING
     chosen = [
@@ -131,7 +144,7 @@ def step_updates(board: Board, choices: Choices, base: Readings) -> dict[str, Nu
     patience = number("quarter") * _IDLE_POPS_A_QUARTER + _IDLE_POPS
     gives_up = all_of(playing, any_of(pops >= MOST_POPS, idle >= patience))
     parts = dict(choices) != only(base) and no(
-        agree(every, rules.rule_on(scene_under(only(base)), pop).options, _alike)
+        agree(every, rule_on(scene_under(only(base)), pop).options, _alike)
     )
     captures = whether([option.events.get("capture", False) for option in options])
     return updates | {

@@ -9,8 +9,8 @@ import numpy as np
 from llvmlite import binding, ir
 from numpy.typing import NDArray
 
-from popcheck.model.program import INPUTS, Operand, Program, Ref, flatten
-from popcheck.model.terms import Num
+from popcheck.model.terms.program import INPUTS, Operand, Program, Ref, flatten
+from popcheck.model.terms.values import Num
 
 WIDTH = 32
 Words = NDArray[np.int16]

@@ -98,7 +98,7 @@ def test_a_fault_of_our_own_is_no_verdict(verify, monkeypatch, kind):
     def fail(_prover):
         raise kind
 
-    monkeypatch.setattr("popcheck.checks.prove.Prover.prove_all", fail)
+    monkeypatch.setattr("popcheck.checks.invariants.prove.Prover.prove_all", fail)
     run = verify("prove --ruleset fundex")
     assert run.status == 3
     assert "a fault in popcheck itself" in run.err

@@ -396,7 +396,7 @@ tries | 0:-/14+tries=1 | 6 | opponent-on-start=block
 """
 
 
-def read_table():
+def read_view():
     for line in filter(None, TABLE.splitlines()):
         if not line.startswith(" "):
             question, position, pop, beside = map(str.strip, line.split("|"))
@@ -406,7 +406,7 @@ def read_table():
             yield question, reading, (position, int(pop), beside), set(expected.split())
 
 
-CASES = list(read_table())
+CASES = list(read_view())
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
@@ -420,7 +420,7 @@ def test_each_reading_gives_the_outcomes_worked_out_for_it(question):
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
-def test_the_table_tells_every_two_readings_apart(question):
+def test_the_view_tells_every_two_readings_apart(question):
     results = {reading: {} for reading in QUESTIONS[question]}
     for name, reading, step, expected in CASES:
         if name == question:

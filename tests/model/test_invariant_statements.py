@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 from shorthand import in_short, staged
 
-from popcheck.model import YARD, rules, staging
+from popcheck.model import YARD
 from popcheck.model.explanation import violations
-from popcheck.model.movement import piece_at
 from popcheck.model.properties import INVARIANTS, is_well_formed
-from popcheck.model.readings import only
-from popcheck.model.scene import Piece, Recall
+from popcheck.model.rules import turn as rules
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.movement import piece_at
+from popcheck.model.rules.readings import only
+from popcheck.model.rules.scene import Counters, Piece
 
 CONSERVATION, EXACT, STACKING, EXCLUSIVITY = INVARIANTS
 # In a scene the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
@@ -21,11 +23,11 @@ PLAYED, OWN, RIVAL = 2, 3, 7
 def objections(settings, short, pop, played, changes):
     """A change is a piece's new progress, some new fields, or None to remove it."""
     game, position = staged(settings, short)
-    scene = staging.scene_at(game.board, only(game.readings), position)
+    scene = viewpoint.scene_at(game.board, only(game.readings), position)
     pieces = list(scene.pieces)
     for index, change in changes.items():
         if isinstance(change, int):
-            pieces[index] = piece_at(scene.table, pieces[index].owner, change)
+            pieces[index] = piece_at(scene.view, pieces[index].owner, change)
         else:
             pieces[index] = change and pieces[index]._replace(**change)
     step = rules.standstill(scene, True, {})._replace(
@@ -41,17 +43,17 @@ def objections(settings, short, pop, played, changes):
         ("0:3,9/20", 3, {PLAYED: 6, RIVAL: YARD}, set()),
         ("0:3,9/21", 3, {PLAYED: 6, RIVAL: YARD}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: 6, RIVAL: 0}, {CONSERVATION}),
-        ("0:3,9/20", 3, {PLAYED: 6, RIVAL: {"progress": YARD, "square": -1}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, RIVAL: {"progress": YARD, "cell": -1}}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: 6, OWN: 10}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: 6, OWN: {"progress": 10}}, {CONSERVATION}),
-        ("0:3,9/20", 3, {PLAYED: 6, OWN: {"square": 10}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: 6, OWN: {"cell": 10}}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: 6, RIVAL: None}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: 6, OWN: {"owner": 1}}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: {"present": False}}, {CONSERVATION}),
-        ("0:3,9/20", 3, {PLAYED: {"square": -2}}, {CONSERVATION}),
+        ("0:3,9/20", 3, {PLAYED: {"cell": -2}}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: {"progress": -2}}, {CONSERVATION}),
         ("0:3,9/20", 3, {PLAYED: {"progress": 32}}, {CONSERVATION}),
-        ("0:27,f2/-", 5, {PLAYED: {"square": 32}}, {CONSERVATION}),
+        ("0:27,f2/-", 5, {PLAYED: {"cell": 32}}, {CONSERVATION}),
         ("0:3,9/20", 6, {PLAYED: 9}, {STACKING}),
         ("0:0,9/20", 6, {1: 0}, {CONSERVATION, STACKING}),
         ("0:27,f2/-", 2, {PLAYED: 29}, {STACKING}),
@@ -64,12 +66,12 @@ def objections(settings, short, pop, played, changes):
         ("0:0,9/-", 1, {PLAYED: 29}, {EXACT}),
         ("0:3,f1/-", 1, {PLAYED: 4, OWN: 0}, {CONSERVATION}),
         ("0:3,f2/-", 1, {PLAYED: 4, OWN: 30}, {CONSERVATION, EXACT}),
-        ("0:27,f2/-", 6, {PLAYED: {"progress": 28, "square": 33}}, {EXCLUSIVITY}),
-        ("0:f3,f4/-", 6, {PLAYED: {"square": 36}}, {EXCLUSIVITY}),
+        ("0:27,f2/-", 6, {PLAYED: {"progress": 28, "cell": 33}}, {EXCLUSIVITY}),
+        ("0:f3,f4/-", 6, {PLAYED: {"cell": 36}}, {EXCLUSIVITY}),
         ("0:27,f1/-", 1, {PLAYED: 28, OWN: YARD}, {EXCLUSIVITY}),
         ("0:26,27/-", 1, {PLAYED: 27, OWN: YARD}, set()),
         ("0:3,9/f1", 1, {PLAYED: 4, RIVAL: YARD}, {CONSERVATION, EXCLUSIVITY}),
-        ("0:3,9/f1", 1, {PLAYED: 4, RIVAL: {"square": 28}}, {CONSERVATION, EXACT, EXCLUSIVITY}),
+        ("0:3,9/f1", 1, {PLAYED: 4, RIVAL: {"cell": 28}}, {CONSERVATION, EXACT, EXCLUSIVITY}),
     ],
 )
 def test_a_forged_move_breaks_exactly_these_invariants(short, pop, changes, broken):
@@ -80,11 +82,11 @@ def test_a_forged_move_breaks_exactly_these_invariants(short, pop, changes, brok
 @pytest.mark.parametrize("after", [-1, 3, 29, 34])
 def test_an_empty_place_breaks_no_invariant(before, after):
     game, position = staged("", "0:3/-")
-    scene = staging.known_scene(game.board, game.readings, position)
+    scene = viewpoint.known_scene(game.board, game.readings, position)
     empty = Piece(0, 3, before, present=False)
     scene = replace(scene, own=(empty, *scene.own, empty))
     step = rules.standstill(scene, True, {})._replace(
-        pieces=(empty._replace(square=after), *scene.pieces[1:])
+        pieces=(empty._replace(cell=after), *scene.pieces[1:])
     )
     assert is_well_formed(scene)
     assert all(invariant.survives(scene, step, 1) for invariant in INVARIANTS.values())
@@ -92,9 +94,9 @@ def test_an_empty_place_breaks_no_invariant(before, after):
 
 def test_an_empty_start_is_not_the_piece_that_entered():
     game, position = staged("bonus-piece=entered", "0:3/-")
-    scene = staging.known_scene(game.board, game.readings, position)
-    own = (*scene.own, piece_at(scene.table, 0, 0, present=False))
-    assert not is_well_formed(replace(scene, own=own, memory=Recall(entered=1)))
+    scene = viewpoint.known_scene(game.board, game.readings, position)
+    own = (*scene.own, piece_at(scene.view, 0, 0, present=False))
+    assert not is_well_formed(replace(scene, own=own, memory=Counters(entered=1)))
 
 
 def test_nothing_may_move_when_no_piece_is_played():
@@ -134,5 +136,5 @@ def test_the_readings_that_break_an_invariant(settings, short, pop, broken):
 )
 def test_a_well_formed_scene_is_in_range(own, memory, well_formed):
     game, _ = staged("tries=three", "0:-/-")
-    table = staging.table_for(game.board, only(game.readings), 0)
-    assert is_well_formed(staging.scene_of(table, [own, [YARD, YARD]], memory)) is well_formed
+    view = viewpoint.view_for(game.board, only(game.readings), 0)
+    assert is_well_formed(viewpoint.scene_of(view, [own, [YARD, YARD]], memory)) is well_formed

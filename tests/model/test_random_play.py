@@ -6,14 +6,16 @@ from itertools import compress
 
 import pytest
 
-from popcheck.model import QUESTIONS, Board, Game, Memory, Readings, rules, staging
+from popcheck.model import QUESTIONS, Board, Game, Memory, Readings
+from popcheck.model.compiled import compile_monitor
 from popcheck.model.explanation import violations
-from popcheck.model.kernel import compile_monitor
-from popcheck.model.movement import piece_at
-from popcheck.model.program import Ref, flatten
-from popcheck.model.readings import only
-from popcheck.model.scene import Recall, Scene, reading_number
-from popcheck.model.terms import COMPARISONS, OPERATIONS, number
+from popcheck.model.rules import turn as rules
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.movement import piece_at
+from popcheck.model.rules.readings import only
+from popcheck.model.rules.scene import Counters, Scene, reading_number
+from popcheck.model.terms.program import Ref, flatten
+from popcheck.model.terms.values import COMPARISONS, OPERATIONS, number
 from popcheck.spec.catalogue import catalogue
 
 MEANINGS = {
@@ -61,10 +63,10 @@ def test_compiled_interpreted_and_explained_steps_agree(seed):
     rng = random.Random(seed)
     game = random_game(rng)
     for position, pop in random_steps(game, rng, 100):
-        scene = staging.scene_at(game.board, only(game.readings), position)
+        scene = viewpoint.scene_at(game.board, only(game.readings), position)
         interpreted = {}
         for option in rules.rule_on(scene, pop).options:
-            outcome = staging.position_after(scene, option, position.turn)
+            outcome = viewpoint.position_after(scene, option, position.turn)
             interpreted[outcome] = interpreted.get(outcome, False) or not option.again
         assert interpreted
         assert game.successors(position, pop) == interpreted
@@ -78,10 +80,10 @@ def test_compiled_interpreted_and_explained_steps_agree(seed):
 
 def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in():
     board, rng = Board(8, 3, 2, (0, 1, 3)), random.Random(0)
-    scene = staging.scene_of(
-        staging.table_for(board, QUESTIONS, 0),
-        staging.unknown_pieces(board.players, board.pieces),
-        staging.unknown_memory(QUESTIONS, board.pieces),
+    scene = viewpoint.scene_of(
+        viewpoint.view_for(board, QUESTIONS, 0),
+        viewpoint.unknown_pieces(board.players, board.pieces),
+        viewpoint.unknown_memory(QUESTIONS, board.pieces),
     )
     rows = [
         [o.enabled, o.again, o.won, *o.memory, *(piece.progress for piece in o.pieces)]
@@ -120,16 +122,18 @@ def test_the_reasons_against_a_move_are_the_same_when_the_position_is_unknown():
     rng, names = random.Random(0), ["p0_0", "p0_1", "p1_0", "p1_1"]
     for _ in range(10):
         game = random_game(rng, Board(8, 3, 2))
-        table = staging.known_table(game.board, game.readings, 0)
-        memory = staging.unknown_memory(table.choices, 2)
-        unknown = staging.scene_of(table, staging.unknown_pieces(2, 2), memory)
+        view = viewpoint.known_view(game.board, game.readings, 0)
+        memory = viewpoint.unknown_memory(view.choices, 2)
+        unknown = viewpoint.scene_of(view, viewpoint.unknown_pieces(2, 2), memory)
         terms = reasons(rules.rule_on(unknown, number("pop")))
         program = flatten(terms.values())
         for position, pop in random_steps(game, rng, 60):
             if position.turn == 0:
                 inputs = dict(zip(names, sum(position.pieces, ()), strict=True))
                 values = evaluate(program, inputs | {"pop": pop, **position.memory._asdict()})
-                known = rules.rule_on(staging.known_scene(game.board, game.readings, position), pop)
+                known = rules.rule_on(
+                    viewpoint.known_scene(game.board, game.readings, position), pop
+                )
                 assert set(compress(terms, values)) == {k for k, v in reasons(known).items() if v}
 
 
@@ -147,14 +151,14 @@ def test_empty_places_change_nothing(seed):
     for _ in range(12):
         game = random_game(rng, Board(8, 3, 2))
         for position, pop in random_steps(game, rng, 25):
-            scene = staging.known_scene(game.board, game.readings, position)
+            scene = viewpoint.known_scene(game.board, game.readings, position)
             own, rivals = (
-                tuple(piece_at(scene.table, owner, at, False) for at in range(-1, game.end + 1))
+                tuple(piece_at(scene.view, owner, at, False) for at in range(-1, game.end + 1))
                 for owner in (0, 1)
             )
             playable = len(scene.own) + 2
             padded = Scene(
-                scene.table, scene.own + own, scene.rivals + rivals, scene.memory, playable
+                scene.view, scene.own + own, scene.rivals + rivals, scene.memory, playable
             )
             assert endings(padded, pop) == endings(scene, pop)
 
@@ -163,12 +167,12 @@ def test_empty_places_change_nothing(seed):
 def test_memory_means_nothing_under_readings_that_do_not_use_it(pop):
     """A solver that compares two readings shows both of them one memory."""
     game = Game()
-    scene = staging.known_scene(game.board, game.readings, game.position("0:y,y,y,3/y,y,y,y"))
-    assert endings(replace(scene, memory=Recall(1, 1, 2, 1)), pop) == endings(scene, pop)
+    scene = viewpoint.known_scene(game.board, game.readings, game.position("0:y,y,y,3/y,y,y,y"))
+    assert endings(replace(scene, memory=Counters(1, 1, 2, 1)), pop) == endings(scene, pop)
 
 
 def test_no_unknown_reading_shares_its_name_with_a_memory_field():
-    unknowns = [*map(reading_number, QUESTIONS), *staging.unknown_memory(QUESTIONS, 4)]
+    unknowns = [*map(reading_number, QUESTIONS), *viewpoint.unknown_memory(QUESTIONS, 4)]
     assert len(flatten(unknowns).inputs) == len(QUESTIONS) + len(Memory._fields)
 
 

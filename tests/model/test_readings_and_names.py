@@ -2,7 +2,7 @@ import pytest
 
 from popcheck.model import QUESTIONS, InputError, Readings
 from popcheck.model.errors import nearest_hint, resolve_name
-from popcheck.model.readings import combinations_in, only, spell
+from popcheck.model.rules.readings import combinations_in, only, spell
 
 CORE = """
 own-landing illegal stack bump

@@ -5,26 +5,27 @@ from itertools import product
 
 import pytest
 
-from popcheck.model import staging, terms
-from popcheck.model.kernel import _PYTHON
-from popcheck.model.program import as_source, flatten
-from popcheck.model.terms import flag, number
+from popcheck.model.compiled import _PYTHON
+from popcheck.model.rules import viewpoint
+from popcheck.model.terms import values
+from popcheck.model.terms.program import as_source, flatten
+from popcheck.model.terms.values import flag, number
 
 NUMBERS, TRUTHS = (-1, 0, 1, 2), (False, True)
 OPERATORS = ("add", "sub", "mul", "eq", "ne", "lt", "le", "gt", "ge")
 # An operation, what it should mean, and the values of each argument.
 OPERATIONS = {
     **{name: (getattr(operator, name),) * 2 + (NUMBERS, NUMBERS) for name in OPERATORS},
-    "no": (terms.no, operator.not_, TRUTHS),
-    "no no": (lambda a: terms.no(terms.no(a)), bool, TRUTHS),
-    "all_of": (terms.all_of, lambda *each: all(each), TRUTHS, TRUTHS, TRUTHS),
-    "any_of": (terms.any_of, lambda *each: any(each), TRUTHS, TRUTHS, TRUTHS),
-    "implies": (terms.implies, operator.le, TRUTHS, TRUTHS),
-    "iff": (terms.iff, operator.eq, TRUTHS, TRUTHS),
-    "when": (lambda a, b: terms.when(a, lambda: b), operator.and_, TRUTHS, TRUTHS),
-    "pick": (terms.pick, lambda a, b, c: b if a else c, TRUTHS, NUMBERS, NUMBERS),
-    "between": (terms.between, lambda a, b, c: a <= b <= c, NUMBERS, NUMBERS, NUMBERS),
-    "count": (lambda *each: terms.count(each), operator.add, TRUTHS, TRUTHS),
+    "no": (values.no, operator.not_, TRUTHS),
+    "no no": (lambda a: values.no(values.no(a)), bool, TRUTHS),
+    "all_of": (values.all_of, lambda *each: all(each), TRUTHS, TRUTHS, TRUTHS),
+    "any_of": (values.any_of, lambda *each: any(each), TRUTHS, TRUTHS, TRUTHS),
+    "implies": (values.implies, operator.le, TRUTHS, TRUTHS),
+    "iff": (values.iff, operator.eq, TRUTHS, TRUTHS),
+    "when": (lambda a, b: values.when(a, lambda: b), operator.and_, TRUTHS, TRUTHS),
+    "pick": (values.pick, lambda a, b, c: b if a else c, TRUTHS, NUMBERS, NUMBERS),
+    "between": (values.between, lambda a, b, c: a <= b <= c, NUMBERS, NUMBERS, NUMBERS),
+    "count": (lambda *each: values.count(each), operator.add, TRUTHS, TRUTHS),
     "same": (lambda a: a == a, lambda a: True, NUMBERS),
 }
 
@@ -40,24 +41,24 @@ def run(term, inputs):
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_an_operation_means_the_same_whichever_arguments_are_unknown(name):
     operation, meaning, *domains = OPERATIONS[name]
-    for values, hidden in product(product(*domains), product(TRUTHS, repeat=len(domains))):
-        inputs = dict(zip("abc", values, strict=False))
+    for given, hidden in product(product(*domains), product(TRUTHS, repeat=len(domains))):
+        inputs = dict(zip("abc", given, strict=False))
         arguments = [
             (flag if type(value) is bool else number)(letter) if unknown else value
             for (letter, value), unknown in zip(inputs.items(), hidden, strict=True)
         ]
-        assert run(operation(*arguments), inputs) == meaning(*values), (values, hidden)
+        assert run(operation(*arguments), inputs) == meaning(*given), (given, hidden)
 
 
 def test_a_rule_cannot_branch_on_an_unknown():
     with pytest.raises(TypeError, match="branched"):
         bool(number("a") < 3)
     with pytest.raises(TypeError, match="unknown"):
-        staging.known(number("a"))
+        viewpoint.known(number("a"))
 
 
 def test_equal_operations_are_computed_once():
-    program = flatten([terms.any_of(number("a") + 1 < 5, flag("b")), number("a") + 1 < 5])
+    program = flatten([values.any_of(number("a") + 1 < 5, flag("b")), number("a") + 1 < 5])
     assert [line.op for line in program.instructions] == ["number", "add", "lt", "flag", "or"]
     assert [(line.name, line.is_truth) for line in program.inputs] == [("a", False), ("b", True)]
     assert as_source(program, _PYTHON, str) == (
@@ -67,4 +68,4 @@ def test_equal_operations_are_computed_once():
 
 
 def test_a_sum_deeper_than_pythons_stack_still_runs():
-    assert run(terms.total([number("a")] * 3000), {"a": 2}) == 6000
+    assert run(values.total([number("a")] * 3000), {"a": 2}) == 6000

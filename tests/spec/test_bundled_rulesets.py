@@ -8,8 +8,8 @@ import pytest
 from popcheck.model import PROPERTIES, QUESTIONS, Board, Readings
 from popcheck.model.opening import OPENING_QUESTIONS
 from popcheck.spec import load_ruleset
-from popcheck.spec.catalogue import FOLDER, catalogue
-from popcheck.spec.loader import BUNDLED
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.loader import BUNDLED, GAMES
 
 RULESETS = {name: load_ruleset(name) for name in BUNDLED}
 PRINTED = ("pressman", "fundex")
@@ -23,12 +23,12 @@ def test_the_catalogue_and_the_model_name_the_same_things():
     assert not set(book.points) & set(book.questions)
     assert {rule.topic for rule in book.rules.values()} <= set(book.topics)
     assert {rule.backed_by for rule in book.rules.values()} <= {"", *book.topics}
-    assert {path.stem for path in FOLDER.glob("*.toml")} == {"catalogue", *BUNDLED}
+    assert {path.stem for path in GAMES.glob("*.toml")} == {*BUNDLED}
 
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_file_reads_the_same_when_it_is_checked_as_a_users_is(name, tmp_path):
-    copy = shutil.copy(FOLDER / f"{name}.toml", tmp_path)
+    copy = shutil.copy(GAMES / f"{name}.toml", tmp_path)
     assert load_ruleset(copy) == RULESETS[name]
 
 

@@ -6,13 +6,13 @@ from popcheck.model import Board
 from popcheck.spec import load_ruleset
 from popcheck.spec.catalogue import catalogue
 from popcheck.spec.loader import BUNDLED, blank_ruleset
-from popcheck.spec.subject import Subject
+from popcheck.spec.setup import Setup
 
 PAGE = Path(__file__).parents[2] / "docs" / "questions.md"
 BEGIN = "<!-- Written by: python tests/spec/test_questions_page.py -->\n"
 END = "<!-- End of the written tables. -->\n"
 GAMES = [load_ruleset(name) for name in BUNDLED]
-NEUTRAL = Subject(blank_ruleset(), Board())
+NEUTRAL = Setup(blank_ruleset(), Board())
 
 
 def row(*cells):

@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from saved_files import SAVED_AS, written
 
 from popcheck.model import InputError
-from popcheck.spec import files
+from popcheck.spec.files.text import (
+    decode,
+    read_text,
+    replacing,
+    require_writable_folder,
+    write_text,
+)
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -19,14 +25,14 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
     st.sampled_from([way for way in SAVED_AS if way.startswith(("UTF", "CR", "Windows"))]),
 )
 def test_text_survives_every_encoding(text, way):
-    assert files.decode(SAVED_AS[way](f"x{text}")) == f"x{text}"
+    assert decode(SAVED_AS[way](f"x{text}")) == f"x{text}"
 
 
 @given(st.binary(max_size=40))
 def test_any_bytes_are_text_or_are_refused(tmp_path, data):
     (path := tmp_path / "any").write_bytes(data)
     try:
-        assert not set(files.read_text(path)) & {"\0", "\r", "\ufeff"}
+        assert not set(read_text(path)) & {"\0", "\r", "\ufeff"}
     except InputError as refusal:
         assert "plain text" in str(refusal)
 
@@ -38,13 +44,13 @@ def test_any_bytes_are_text_or_are_refused(tmp_path, data):
 def test_a_document_or_picture_is_not_taken_for_text(data, tmp_path):
     (path := tmp_path / "rules.txt").write_bytes(data)
     with pytest.raises(InputError, match=r"rules\.txt: .*plain text"):
-        files.read_text(path)
+        read_text(path)
 
 
 def test_the_size_limit_is_exact(tmp_path):
-    assert len(files.read_text(written(tmp_path, "x" * 2**20))) == 2**20
+    assert len(read_text(written(tmp_path, "x" * 2**20))) == 2**20
     with pytest.raises(InputError, match="larger than the limit of 1 MiB"):
-        files.read_text(written(tmp_path, "x" * (2**20 + 1)))
+        read_text(written(tmp_path, "x" * (2**20 + 1)))
 
 
 def contents(folder):
@@ -53,7 +59,7 @@ def contents(folder):
 
 def test_ctrl_c_leaves_the_old_file_whole(tmp_path):
     path = written(tmp_path, "old")
-    with pytest.raises(KeyboardInterrupt), files.replacing(path) as file:
+    with pytest.raises(KeyboardInterrupt), replacing(path) as file:
         file.write("half of the new")
         file.flush()
         assert path.read_text() == "old"
@@ -68,12 +74,12 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
     path = written(tmp_path, "old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match=r"game\.toml: cannot write it: No space left"):
-        files.write_text(path, "new")
+        write_text(path, "new")
     assert contents(tmp_path) == {"game.toml": "old"}
 
 
 def in_a_process(code, **streams):
-    head = "from pathlib import Path; from popcheck.spec.files import write_text"
+    head = "from pathlib import Path; from popcheck.spec.files.text import write_text"
     return subprocess.run([sys.executable, "-B", "-c", f"{head}\n{code}"], check=False, **streams)
 
 
@@ -101,7 +107,7 @@ def test_replacing_keeps_links_and_permissions(tmp_path):
     real, link = written(tmp_path, "old"), tmp_path / "link"
     real.chmod(0o600)
     link.symlink_to(real)
-    files.write_text(link, "new")
+    write_text(link, "new")
     assert link.is_symlink()
     assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o600)
 
@@ -111,16 +117,16 @@ def test_a_read_only_file_is_left_alone(tmp_path, monkeypatch):
     # An administrator may write anywhere, so the system's answer is staged.
     monkeypatch.setattr(os, "access", lambda *_: False)
     with pytest.raises(InputError, match="read-only"):
-        files.write_text(path, "new")
+        write_text(path, "new")
     assert contents(tmp_path) == {"game.toml": "old"}
 
 
 def test_a_place_that_cannot_be_written_is_named(tmp_path):
     file, folder = written(tmp_path, "old"), tmp_path / "new" / "folder"
-    files.require_writable_folder(folder)
+    require_writable_folder(folder)
     for path in (file / "inside", folder):
         with pytest.raises(InputError, match=f"{path.name}: cannot write it"):
-            files.write_text(path, "new")
+            write_text(path, "new")
     with pytest.raises(InputError, match="cannot write to this folder: it is a file"):
-        files.require_writable_folder(file)
+        require_writable_folder(file)
     assert {path.name for path in tmp_path.rglob("*")} == {"game.toml", "new", "folder"}

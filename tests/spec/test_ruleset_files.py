@@ -9,8 +9,8 @@ from saved_files import RULESET, SAVED_AS, resaved, written
 from popcheck.model import Board, InputError
 from popcheck.spec import Answer, Clause, load_ruleset
 from popcheck.spec.catalogue import catalogue
+from popcheck.spec.files.toml_text import line_of, past_limits
 from popcheck.spec.loader import MAX_EXTENDS
-from popcheck.spec.toml_text import line_of, past_limits
 
 SAMPLE = RULESET.read_text(encoding="utf-8")
 

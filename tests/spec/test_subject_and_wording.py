@@ -8,30 +8,30 @@ from popcheck.spec import load_ruleset
 from popcheck.spec.catalogue import catalogue
 from popcheck.spec.loader import BUNDLED, blank_ruleset
 from popcheck.spec.ruleset import NEUTRAL_WORDS
-from popcheck.spec.subject import Subject
+from popcheck.spec.setup import Setup
 
-FUNDEX = Subject(load_ruleset("fundex"), Board())
+FUNDEX = Setup(load_ruleset("fundex"), Board())
 
 
 def with_words(size=None, **words):
-    return Subject(replace(blank_ruleset(), words=NEUTRAL_WORDS | words), size or Board())
+    return Setup(replace(blank_ruleset(), words=NEUTRAL_WORDS | words), size or Board())
 
 
-def every_text(subject):
+def every_text(setup):
     book = catalogue()
     return [
-        *map(subject.ask, book.topics),
-        *(subject.sentence(name, r) for name, q in book.questions.items() for r in q.readings),
-        *(subject.say(point.sentence) for point in book.points.values()),
-        *(subject.reason(rule)[0] for rule in book.rules),
-        *map(subject.say, book.properties.values()),
+        *map(setup.ask, book.topics),
+        *(setup.sentence(name, r) for name, q in book.questions.items() for r in q.readings),
+        *(setup.say(point.sentence) for point in book.points.values()),
+        *(setup.reason(rule)[0] for rule in book.rules),
+        *map(setup.say, book.properties.values()),
     ]
 
 
 @pytest.mark.parametrize("name", [*BUNDLED, None])
 def test_every_text_is_filled_in_with_its_articles_right(name):
     ruleset = load_ruleset(name) if name else blank_ruleset()
-    texts = every_text(Subject(ruleset, ruleset.board))
+    texts = every_text(Setup(ruleset, ruleset.board))
     assert len(set(texts)) == len(texts)
     faults = (
         r"[{}]|  |\b[Aa] [aeio]|[A-Z]{2}s\b|\bthe [A-Z]{2,}\b(?! (space|circle))"
@@ -73,12 +73,12 @@ def test_a_word_stays_text(word):
 
 
 def test_overrides_come_first_and_may_be_house_rules():
-    subject = FUNDEX.with_overrides({"lane-jump": "barred", "overshoot": "lap"})
-    assert subject.readings == FUNDEX.readings.replace(subject.overrides)
-    assert subject.choices["lane-jump"] == ("barred", "allowed")
-    assert subject.choices["overshoot"] == ("lap",)
-    assert subject.house_rules == {"overshoot": "lap"}
-    assert subject.opening == OpeningPop("lowest", "tied-again")
+    setup = FUNDEX.with_overrides({"lane-jump": "barred", "overshoot": "lap"})
+    assert setup.readings == FUNDEX.readings.replace(setup.overrides)
+    assert setup.choices["lane-jump"] == ("barred", "allowed")
+    assert setup.choices["overshoot"] == ("lap",)
+    assert setup.house_rules == {"overshoot": "lap"}
+    assert setup.opening == OpeningPop("lowest", "tied-again")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,120 @@
+"""Every check on one ruleset, and the one verdict on each property that they add up to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+from popcheck.checks.ambiguity.assessment import (
+    Assessment,
+    Effort,
+    assessment_from,
+    assessment_jobs,
+)
+from popcheck.checks.explore.argument import decide_liveness
+from popcheck.checks.explore.results import Exploration
+from popcheck.checks.explore.seatings import explore_seatings
+from popcheck.checks.invariants.fuzz import Fuzzing, fuzz
+from popcheck.checks.limits import Limits
+from popcheck.checks.parallel import run_jobs
+from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
+from popcheck.model import Board
+from popcheck.model.board import MIN_TRACK
+from popcheck.model.properties import INVARIANTS, LIVENESS
+from popcheck.spec.setup import Setup
+
+FUZZ_EXAMPLES = 24
+_SMALL_LANE, _SMALL_PIECES = 3, 2
+# Two workers and the parent share 1 GB.
+_MEGABYTES = 500
+_FUZZING, _ARGUMENT = "the fuzzing", "the liveness argument"
+_SMALL, _ALONE, _FULL = "a small board's graph", "one colour alone", "the two-player game"
+
+
+@dataclass(frozen=True)
+class AllChecks:
+    assessment: Assessment
+    explorations: tuple[Exploration, ...]
+    """Of the real board for two players if they were asked about, one colour, and a small board."""
+    arguments: Mapping[Board, Findings]
+    """Liveness for each seating that no exploration decided."""
+    fuzzing: Fuzzing
+
+    @cached_property
+    def properties(self) -> dict[str, Finding]:
+        return {name: self._invariant(name) for name in INVARIANTS} | {
+            name: self._liveness(name) for name in LIVENESS
+        }
+
+    @property
+    def full_size(self) -> Exploration | None:
+        boards = self.assessment.setup.boards
+        return next((found for found in self.explorations if found.game.board in boards), None)
+
+    def _invariant(self, name: str) -> Finding:
+        """The proof speaks, unless any other check has a game that says otherwise."""
+        others = [self.fuzzing.properties[name], *(e.properties[name] for e in self.explorations)]
+        proof = self.assessment.proofs[name].finding
+        if self.fuzzing.disagreement and proof.verdict == "proved":
+            # The proof is then of rules other than those that run.
+            proof = self.fuzzing.properties[name]
+        return weakest([proof, *(finding for finding in others if finding.counterexample)])
+
+    def _liveness(self, name: str) -> Finding:
+        setup, by_board = self.assessment.setup, {}
+        for board in setup.boards:
+            found = [e.properties[name] for e in self.explorations if e.game.board == board]
+            found += [self.arguments[board][name]] if board in self.arguments else []
+            decided = [finding for finding in found if finding.verdict != "unknown"]
+            by_board[board] = min(decided or found, key=lambda f: f.verdict != "refuted")
+        worst = weakest(by_board.values())
+        if worst.verdict != "proved" or len(by_board) == 1:
+            return worst
+        seatings = " / ".join(",".join(map(str, board.seats)) for board in by_board)
+        return Finding(
+            "proved",
+            f"every reachable position of the {setup.size.size}, seats {seatings}",
+            "; ".join(dict.fromkeys(finding.method for finding in by_board.values())),
+        )
+
+
+def _explore(setup: Setup, board: Board, seconds: float) -> Exploration:
+    seated = replace(setup, size=board, seats=board.seats)
+    # One colour would fit a graph, but that takes an eighth of the whole run to tell no more.
+    backend = "symbolic" if board.players == 1 else None
+    return explore_seatings(seated, Limits(seconds, _MEGABYTES), backend=backend).explorations[0]
+
+
+def _argue(setup: Setup, boards: list[Board], seed: int) -> dict[Board, Findings]:
+    return {board: decide_liveness(setup.game(board), seed=seed) for board in boards}
+
+
+def run_all_checks(
+    setup: Setup, effort: Effort, seconds: float, progress: Progress = quietly
+) -> AllChecks:
+    """`seconds` limits each exploration; the liveness argument stands in for one that stops."""
+    pair = next((board for board in setup.boards if board.players == 2), None)
+    size = setup.size
+    small = replace(
+        pair or setup.board_for(2),
+        track=MIN_TRACK,
+        lane=min(size.lane, _SMALL_LANE),
+        pieces=min(size.pieces, _SMALL_PIECES),
+    )
+    boards = {_FULL: pair, _ALONE: size.with_players(1), _SMALL: small if small != pair else None}
+    explorations = {
+        name: partial(_explore, setup, board, seconds) for name, board in boards.items() if board
+    }
+    crowded = [board for board in setup.boards if board != pair]
+    jobs: dict[str, Callable[[], Any]] = {
+        **assessment_jobs(setup, effort),
+        _FUZZING: partial(fuzz, setup, FUZZ_EXAMPLES, effort.seed),
+        _ARGUMENT: partial(_argue, setup, crowded, effort.seed),
+        **explorations,
+    }
+    results = run_jobs(jobs, effort.workers, progress)
+    arguments = results[_ARGUMENT]
+    if pair and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):
+        arguments = _argue(setup, [pair], effort.seed) | arguments
+    explored = tuple(results[name] for name in explorations)
+    return AllChecks(assessment_from(setup, results), explored, arguments, results[_FUZZING])

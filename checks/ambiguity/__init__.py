@@ -1,0 +1,1 @@
+"""What a text's open questions do to the game."""

@@ -1,0 +1,41 @@
+"""Where two rulesets differ, each difference with its witnesses."""
+
+from dataclasses import dataclass, replace
+
+from popcheck.checks.ambiguity.questions import Ambiguity, examine
+from popcheck.checks.ambiguity.renaming import Renaming, find_renaming
+from popcheck.checks.results import Progress, quietly
+from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
+from popcheck.spec import Answer
+from popcheck.spec.setup import Setup
+
+
+@dataclass(frozen=True)
+class Difference:
+    bridge: Setup
+    """The first ruleset, with each difference as an open question. Witnesses play by it."""
+    questions: list[Ambiguity]
+    """Those whose readings in force differ, and then those that only admit other readings."""
+    irreconcilable: list[str]
+    """The questions on which no reading is admitted by both."""
+    renaming: Renaming
+
+
+def compare(first: Setup, second: Setup, progress: Progress = quietly) -> Difference:
+    answers, irreconcilable = {}, []
+    for question in first.ruleset.answers:
+        ours, theirs = first.admitted(question), second.admitted(question)
+        one_sided = [r for r in (*ours, *theirs) if (r in ours) != (r in theirs)]
+        readings = tuple(dict.fromkeys((ours[0], theirs[0], *one_sided)))
+        answers[question] = Answer("open" if readings[1:] else "stated", ours[0], readings)
+        irreconcilable += [question] * set(ours).isdisjoint(theirs)
+    bridge = replace(first, ruleset=replace(first.ruleset, answers=answers), overrides={})
+    differing = sorted(
+        bridge.ruleset.open_questions, key=lambda q: first.answer(q) == second.answer(q)
+    )
+    progress(f"finding a witness for each difference ({len(differing)})")
+    questions = [examine(bridge, question, DEFAULT_TIMEOUT) for question in differing]
+    progress("trying every renaming of the die's faces")
+    boards = zip(first.boards, second.boards, strict=True)
+    renaming = find_renaming([(first.game(a), second.game(b)) for a, b in boards])
+    return Difference(bridge, questions, irreconcilable, renaming)

@@ -1,0 +1,81 @@
+"""Each open question of a ruleset, with computed evidence of where its readings part."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, product
+
+from popcheck.checks.ambiguity.witnesses import Comparison, Witness, WitnessSearch
+from popcheck.checks.results import Progress, quietly
+from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
+from popcheck.model import QUESTIONS, OpeningPop
+from popcheck.model.board import FACES
+from popcheck.model.opening import OPENING_QUESTIONS
+from popcheck.spec.setup import Setup
+
+
+@dataclass(frozen=True)
+class Ambiguity:
+    question: str
+    readings: tuple[str, ...]
+    """The one in force first."""
+    witnesses: tuple[Witness, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    chances: Mapping[str, Mapping[int, tuple[Fraction, ...]]] | None = None
+    """For a question on the opening pop: by reading and player count, who starts how often."""
+    tie_chances: Mapping[int, Fraction] | None = None
+    """For the question on ties: by player count, how often the opening pop is tied."""
+
+    @property
+    def is_about_play(self) -> bool:
+        """The others are settled around the table, and no single pop can tell them apart."""
+        return self.question in QUESTIONS
+
+    @property
+    def is_unresolved(self) -> bool:
+        return any(comparison.differ == "unknown" for comparison in self.comparisons)
+
+    @property
+    def changes_who_starts(self) -> bool:
+        chances = list((self.chances or {}).values())
+        return any(other != chances[0] for other in chances)
+
+
+def unresolved_in(ambiguities: Iterable[Ambiguity]) -> list[str]:
+    return [
+        f"for {found.question} there is neither a witness nor a proof that none exists"
+        for found in ambiguities
+        if found.is_unresolved
+    ]
+
+
+def find_ambiguities(
+    setup: Setup, timeout: float = DEFAULT_TIMEOUT, progress: Progress = quietly
+) -> list[Ambiguity]:
+    questions = setup.ruleset.open_questions
+    progress(f"finding witnesses for {len(questions)} open questions")
+    return [examine(setup, question, timeout) for question in questions]
+
+
+def examine(setup: Setup, question: str, timeout: float) -> Ambiguity:
+    readings = setup.admitted(question)
+    if question in QUESTIONS:
+        search = WitnessSearch(setup, question, timeout)
+        comparisons = tuple(search.compare(*pair) for pair in combinations(readings, 2))
+        return Ambiguity(question, readings, tuple(search.witnesses), comparisons)
+    if question not in OPENING_QUESTIONS:
+        return Ambiguity(question, readings)
+    openings = {reading: setup.with_overrides({question: reading}).opening for reading in readings}
+    chances = {
+        reading: {board.players: opening.chances(board.players) for board in setup.boards}
+        for reading, opening in openings.items()
+    }
+    ties = {board.players: _tie_chance(board.players) for board in setup.boards}
+    tie_chances = ties if question == "opening-tie" else None
+    return Ambiguity(question, readings, chances=chances, tie_chances=tie_chances)
+
+
+def _tie_chance(players: int) -> Fraction:
+    rounds = list(product(FACES, repeat=players))
+    ties = sum(len(OpeningPop().after_round(range(players), pops)) > 1 for pops in rounds)
+    return Fraction(ties, len(rounds))

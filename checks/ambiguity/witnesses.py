@@ -1,0 +1,217 @@
+"""Where two readings of a question part: a game from the opening, or z3's word that none does."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations, islice, product
+from random import Random
+
+from popcheck.checks.results import LimitError
+from popcheck.checks.routes.playouts import wander
+from popcheck.checks.routes.search import Routes, distance
+from popcheck.checks.solver.any_step import (
+    AnyStep,
+    agree,
+    fewest_changes,
+    readings_are,
+    readings_in,
+    stand_alike,
+)
+from popcheck.checks.solver.smt import Solver, value_of
+from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Replay, Step
+from popcheck.model.board import FACES
+from popcheck.model.position import BLANK
+from popcheck.model.properties import is_well_formed
+from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.scene import Counters, Option
+from popcheck.model.rules.turn import rule_on
+from popcheck.model.terms.values import Bool, all_of, iff, no
+from popcheck.spec.setup import Setup
+
+_POSITIONS_TO_TRY, _MOST_BASES = 6, 4
+_GAMES, _POPS_A_GAME = 10, 200
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A game that reaches a position, a pop there, and what each reading makes of it."""
+
+    replay: Replay
+    pop: int
+    outcomes: Mapping[str, tuple[Position, ...]]
+    beside: Mapping[str, str]
+    """The changes to other questions without which the readings would not part."""
+
+    @property
+    def step(self) -> Step:
+        return Step(self.replay.end, self.pop)
+
+    def separates(self, first: str, second: str) -> bool:
+        if first not in self.outcomes or second not in self.outcomes:
+            return False
+        return visible(self.outcomes[first]) != visible(self.outcomes[second])
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How two readings of one question relate."""
+
+    readings: tuple[str, str]
+    differ: str
+    """`always` (beside the readings in force), `beside` (only with others), `never`, `unknown`."""
+    beside: tuple[Mapping[str, str], ...] = ()
+    how_known: str = ""
+
+
+def visible(outcomes: Iterable[Position]) -> set[Position]:
+    """What a player can see of some outcomes."""
+    return {
+        outcome._replace(memory=BLANK) if outcome.memory != BLANK else outcome
+        for outcome in outcomes
+    }
+
+
+@cache
+def _simple_positions(board: Board) -> list[Position]:
+    """Two pieces in play at most, nearest the opening first. Most readings part in one of these."""
+    waiting = (YARD,) * board.pieces
+    places = range(YARD, board.track + board.lane)
+
+    def colour(*out: int) -> tuple[int, ...]:
+        return (waiting + out)[-board.pieces :]
+
+    pairs = [(colour(*two), waiting) for two in combinations(places, 2)]
+    pairs += [
+        (colour(own), colour(rival)) for own, rival in product(places, range(YARD, board.track))
+    ]
+    others = (waiting,) * (board.players - 2)
+    return sorted({Position(0, (*pair, *others)) for pair in pairs}, key=lambda p: (distance(p), p))
+
+
+class WitnessSearch:
+    def __init__(self, setup: Setup, question: str, timeout: float) -> None:
+        self._setup, self._question, self._timeout = setup, question, timeout
+        self._games = cache(Game)
+        self.witnesses: list[Witness] = []
+
+    def compare(self, first: str, second: str) -> Comparison:
+        """Adds a witness for the pair, unless one that was found before will do."""
+        pair, setup = (first, second), self._setup
+        if any(not w.beside and w.separates(*pair) for w in self.witnesses):
+            return Comparison(pair, "always")
+        try:
+            if self._find(pair, setup.readings):
+                return Comparison(pair, "always")
+            return self._beside_others(pair)
+        except LimitError as error:
+            return Comparison(pair, "unknown", how_known=str(error))
+
+    def _beside_others(self, pair: tuple[str, str]) -> Comparison:
+        setup, asked = self._setup, self._question
+        others = {**setup.choices, self._question: (setup.answer(self._question),)}
+        bases, unreached = list[Mapping[str, str]](), list[Mapping[str, str]]()
+        for board in setup.boards:
+            # Once a set is known, it is enough to rule out a difference under the defaults.
+            choices = only(setup.readings) if bases else others
+            if bases and {} in unreached:
+                break
+            solver = self._solver(AnyStep(board, self._with_pair(choices, pair), turn=None), pair)
+            solver.add(*(no(readings_are(base)) for base in bases if choices is others))
+            while solution := fewest_changes(solver, setup.readings, choices):
+                readings = readings_in(solution).replace(
+                    {self._question: setup.answer(self._question)}
+                )
+                changes = readings.differences(setup.readings)
+                known = any(w.beside == changes and w.separates(*pair) for w in self.witnesses)
+                if not known and not self._find(pair, readings, board):
+                    unreached.append(changes)
+                    solver.add(no(readings_are({q: readings[q] for q in others if q != asked})))
+                    if len(unreached) >= _MOST_BASES:
+                        break
+                    continue
+                if not changes:
+                    return Comparison(pair, "always")
+                bases.append(changes)
+                solver.add(no(readings_are(changes)))
+                if len(bases) == _MOST_BASES:
+                    break
+        if {} in unreached or (unreached and not bases):
+            how = "they part in positions that no game was found to reach"
+            how = f"under the readings in force {how}" if bases else how
+            return Comparison(pair, "beside" if bases else "unknown", tuple(bases), how)
+        players = ", ".join(str(board.players) for board in setup.boards)
+        under = "the readings in force" if bases else "any admitted readings"
+        how = (
+            f"z3 finds no difference under {under}, for any pop in any well-formed position of "
+            f"the {setup.size.size} with {players} players"
+        )
+        return Comparison(pair, "beside" if bases else "never", tuple(bases), how)
+
+    def _with_pair(self, choices: Choices, pair: tuple[str, str]) -> Choices:
+        return {**choices, self._question: pair}
+
+    def _solver(self, any_step: AnyStep, pair: tuple[str, str]) -> Solver:
+        scenes = [any_step.scene_under({self._question: reading}) for reading in pair]
+        first, second = (rule_on(scene, any_step.pop).options for scene in scenes)
+
+        def alike(one: Option, other: Option) -> Bool:
+            same_sequel = all_of(iff(one.again, other.again), iff(one.won, other.won))
+            return all_of(same_sequel, stand_alike(one.pieces, other.pieces))
+
+        # Memory that only one of the readings keeps is no obstacle to asking the other.
+        fit = (is_well_formed(replace(scene, memory=Counters())) for scene in scenes)
+        return Solver(
+            any_step.is_live, *fit, no(agree(first, second, alike)), timeout=self._timeout
+        )
+
+    def _find(self, pair: tuple[str, str], base: Readings, board: Board | None = None) -> bool:
+        board = board or self._setup.boards[0]
+        games = [self._games(board, base.replace({self._question: reading})) for reading in pair]
+        routes = [Routes(game) for game in games]
+        for position, pop in self._suspects(pair, games):
+            outcomes = self._outcomes(board, base, position, pop)
+            if not set(pair) <= outcomes.keys() or visible(outcomes[pair[0]]) == visible(
+                outcomes[pair[1]]
+            ):
+                continue
+            for route in routes:
+                if route.game.position(position) == position and (
+                    replay := route.find(position, attempts=3)
+                ):
+                    beside = base.differences(self._setup.readings)
+                    self.witnesses.append(Witness(replay, pop, outcomes, beside))
+                    return True
+        return False
+
+    def _suspects(self, pair: tuple[str, str], games: list[Game]) -> Iterator[Step]:
+        """The cheapest sources first: simple positions, random games, and then z3."""
+        first, second = games
+
+        def differ(step: Step) -> bool:
+            ours, theirs = first.successors(*step), second.successors(*step)
+            return ours != theirs and visible(ours) != visible(theirs)
+
+        simple = (
+            Step(position, pop) for position in _simple_positions(first.board) for pop in FACES
+        )
+        yield from islice(filter(differ, simple), 10 * _POSITIONS_TO_TRY)
+        played = (
+            wander(game, Random(seed), _POPS_A_GAME) for game in games for seed in range(_GAMES)
+        )
+        met = dict.fromkeys(step for replay in played for step in replay.steps if differ(step))
+        yield from sorted(met, key=lambda step: distance(step.position))[:_POSITIONS_TO_TRY]
+        any_step = AnyStep(first.board, self._with_pair(only(first.readings), pair))
+        for solution in any_step.simplest(self._solver(any_step, pair), _POSITIONS_TO_TRY):
+            yield Step(any_step.position(solution), value_of(any_step.pop, solution))
+
+    def _outcomes(
+        self, board: Board, base: Readings, position: Position, pop: int
+    ) -> dict[str, tuple[Position, ...]]:
+        outcomes = {}
+        for reading in self._setup.admitted(self._question):
+            # A position that a reading rules out has no outcomes under it.
+            with suppress(InputError):
+                game = self._games(board, base.replace({self._question: reading}))
+                outcomes[reading] = tuple(game.outcomes(position, pop))
+        return outcomes

@@ -1,0 +1,26 @@
+"""A replay made into a counterexample, with its fault in words."""
+
+from popcheck.checks.results import Counterexample
+from popcheck.model import Replay
+from popcheck.model.board import FACES
+from popcheck.model.explanation import violations
+
+
+def breaking_step(replay: Replay, invariant: str) -> Counterexample | None:
+    """The replay with one more step, which breaks the invariant, if there is such a step."""
+    game, position = replay.game, replay.end
+    for pop in FACES:
+        if outcome := violations(game.board, game.readings, position, pop).get(invariant):
+            step = f"from {game.word(position)}, a pop of {pop} leads to {game.word(outcome)}"
+            return Counterexample(replay.then(pop, outcome), step)
+    return None
+
+
+def trap(replay: Replay, name: str, player: int = 0) -> Counterexample:
+    """A counterexample to a liveness property, whose trap is where the replay ends."""
+    consequence = {
+        "can-finish": "nobody can ever win",
+        "no-doomed-player": f"player {player} can never get all pieces in",
+        "turn-ends": f"player {replay.end.turn}'s turn can never end",
+    }[name]
+    return Counterexample(replay, f"from {replay.game.word(replay.end)}, {consequence}")

@@ -1,0 +1,250 @@
+"""The complete state graph of a small game, in networkx."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import repeat
+
+import networkx as nx
+
+from popcheck.checks.counterexamples import breaking_step, trap
+from popcheck.checks.explore.results import Exploration, GraphFacts, scope_of
+from popcheck.checks.limits import Clock, Limits, estimate_states, most_states
+from popcheck.checks.results import Counterexample, Finding, LimitError, Progress, quietly
+from popcheck.checks.routes.one_colour import alone, with_piece_moved
+from popcheck.model import PROPERTIES, YARD, Game, Position, Replay, Step
+from popcheck.model.board import FACES
+from popcheck.model.compiled import compile_monitor
+from popcheck.model.position import BLANK
+from popcheck.model.properties import INVARIANTS
+
+METHOD = "state graph"
+CAPTURE = 0
+"""Stands in for a pop on the edges by which one colour alone loses a piece."""
+_EVERY_POP = sum(1 << pop for pop in FACES)
+_POPS_IN = [tuple(pop for pop in (CAPTURE, *FACES) if mask >> pop & 1) for mask in range(128)]
+
+
+class _Numbering(dict[Position, int]):
+    """Asked for a position that it has not seen, it gives it the next number."""
+
+    def __init__(self, first: Iterable[Position]) -> None:
+        self.positions = list(dict.fromkeys(first))
+        super().__init__((position, number) for number, position in enumerate(self.positions))
+
+    def __missing__(self, position: Position) -> int:
+        self[position] = number = len(self.positions)
+        self.positions.append(position)
+        return number
+
+
+class StateGraph:
+    """Nodes are numbers, in breadth-first order from `starts`.
+
+    One colour alone has extra edges, for the captures that opponents could make.
+    """
+
+    def __init__(
+        self, game: Game, starts: Iterable[Position], limits: Limits, clock: Clock
+    ) -> None:
+        self.game, self._limits, self._clock = game, limits, clock
+        self.graph: nx.DiGraph[int] = nx.DiGraph()
+        # A dictionary for each edge would triple the memory, so its pops are kept as one byte.
+        no_attributes: dict[str, object] = {}
+        vars(self.graph)["edge_attr_dict_factory"] = lambda: no_attributes
+        self._pops: dict[int, bytes] = {}
+        self._numbers = _Numbering(starts)
+        self.positions = self._numbers.positions
+        self._parents: list[int | None] = [None] * len(self.positions)
+        self.ends_turn: list[int] = []
+        self.transitions = 0
+        self.graph.add_nodes_from(range(len(self.positions)))
+        clock.stage = f"building the graph of the {game.board}"
+        for number, position in enumerate(self.positions):
+            if position.winner is None:
+                self._expand(number, position)
+            if not number % 1024:
+                self._check_limits()
+
+    def _check_limits(self) -> None:
+        self._clock.tick()
+        if len(self.positions) > most_states(self._limits):
+            raise LimitError(f"the graph outgrew the memory limit of {self._limits.megabytes} MB")
+
+    def _expand(self, number: int, position: Position) -> None:
+        edges: dict[Position, int] = {}
+        can_end = False
+        for pop in FACES:
+            outcomes, mask = self.game.successors(position, pop), 1 << pop
+            self.transitions += len(outcomes)
+            can_end = can_end or any(outcomes.values())
+            for outcome in outcomes:
+                if edges.setdefault(outcome, mask) != mask:
+                    edges[outcome] |= mask
+        if can_end:
+            self.ends_turn.append(number)
+        for outcome in self._captures(position):
+            edges.setdefault(outcome, 1 << CAPTURE)
+        self._pops[number] = bytes(edges.values())
+        known = len(self.positions)
+        self.graph.add_edges_from(zip(repeat(number), map(self._numbers.__getitem__, edges)))
+        self._parents += [number] * (len(self.positions) - known)
+
+    def edges_from(self, number: int) -> dict[int, tuple[int, ...]]:
+        """Each successor of a node, with the pops that lead there."""
+        pops = (_POPS_IN[mask] for mask in self._pops.get(number, b""))
+        return dict(zip(self.graph.successors(number), pops, strict=True))
+
+    def _captures(self, position: Position) -> Iterator[Position]:
+        if len(position.pieces) == 1 and position.memory == BLANK:
+            own = position.pieces[0]
+            for progress in own:
+                if YARD < progress < self.game.lane_start:
+                    yield Position(0, (with_piece_moved(own, progress, YARD),))
+
+    def leading_to(self, goals: Iterable[int]) -> set[int]:
+        layers = nx.bfs_layers(self.graph.reverse(copy=False), list(goals))
+        return {number for layer in layers for number in layer}
+
+    @cached_property
+    def won(self) -> list[int]:
+        return [n for n, position in enumerate(self.positions) if position.winner is not None]
+
+    @cached_property
+    def live(self) -> set[int]:
+        return set(self.graph).difference(self.won)
+
+    @cached_property
+    def unfinishable(self) -> set[int]:
+        return self.live - self.leading_to(self.won)
+
+    def doomed(self, player: int) -> set[int]:
+        """Being beaten is not doom, if the player's pieces could still have got in."""
+        if self.game.board.players == 1:
+            return self.unfinishable
+        goals = [n for n in self.won if self.positions[n].pieces[player] not in self._hopeless]
+        return self.unfinishable if goals == self.won else self.live - self.leading_to(goals)
+
+    @cached_property
+    def _hopeless(self) -> set[tuple[int, ...]]:
+        """The losers' pieces that could not get in, even with the board to themselves."""
+        colours = sorted({own for n in self.won for own in self.positions[n].pieces})
+        starts = [Position(0, (own,)) for own in colours if not self.game.is_home(own)]
+        solo = StateGraph(alone(self.game), starts, self._limits, self._clock)
+        return {start.pieces[0] for n, start in enumerate(starts) if n in solo.unfinishable}
+
+    @cached_property
+    def endless(self) -> set[int]:
+        """Where, whatever is popped, the players can choose to keep the game going."""
+        kept, doubtful = set(self.live), set(self.live)
+        while doubtful:
+            number = doubtful.pop()
+            usable = 0
+            for target, pops in zip(self.graph.successors(number), self._pops[number], strict=True):
+                if target in kept:
+                    usable |= pops
+            if usable != _EVERY_POP:
+                kept.remove(number)
+                doubtful.update(kept.intersection(self.graph.predecessors(number)))
+        return kept
+
+    def shortest_game(self, targets: Iterable[int]) -> Replay | None:
+        """To the nearest of these nodes that play reaches without an imagined capture."""
+        for target in sorted(targets):
+            steps, number = [], target
+            while (parent := self._parents[number]) is not None:
+                steps.append(Step(self.positions[parent], self.edges_from(parent)[number][0]))
+                number = parent
+            if all(step.pop != CAPTURE for step in steps):
+                return Replay(self.game, tuple(reversed(steps)), self.positions[target])
+        return None
+
+    @cached_property
+    def breaches(self) -> dict[str, list[int]]:
+        """For each invariant, the nodes with a step that breaks it."""
+        game, found = self.game, {name: list[int]() for name in INVARIANTS}
+        monitors = [
+            compile_monitor(game.board, game.readings, t) for t in range(game.board.players)
+        ]
+        for number in self.live:
+            position = self.positions[number]
+            for name in monitors[position.turn](position):
+                found[name].append(number)
+            if not number % 1024:
+                self._clock.tick()
+        return found
+
+    def decide(self, name: str) -> Finding:
+        self._clock.stage = f"deciding {name}"
+        self._clock.tick()
+        player = 0
+        if name in INVARIANTS:
+            bad = set(self.breaches[name])
+        elif name == "no-doomed-player":
+            sets = [self.doomed(player) for player in range(self.game.board.players)]
+            bad = min(filter(None, sets), key=min, default=set())
+            player = sets.index(bad)
+        elif name == "turn-ends":
+            bad = self.live - self.leading_to(self.ends_turn)
+        else:
+            bad = self.unfinishable
+        if not bad:
+            return Finding("proved", scope_of(self.game), METHOD)
+        example: Counterexample | None = None
+        if replay := self.shortest_game(bad):
+            example = (
+                breaking_step(replay, name) if name in INVARIANTS else trap(replay, name, player)
+            )
+        if example:
+            return Finding("refuted", str(self.game.board), METHOD, example)
+        note = "it fails only after captures, which one colour alone cannot replay"
+        return Finding("unknown", str(self.game.board), METHOD, note=note)
+
+    def facts(self) -> GraphFacts:
+        sizes = [len(component) for component in nx.strongly_connected_components(self.graph)]
+        doomed = set().union(*map(self.doomed, range(self.game.board.players)))
+        # One colour alone has no game to end: its imagined captures follow no rule.
+        ends = None if self.game.board.players == 1 else not self.endless
+        endless = self.shortest_game(self.endless) if ends is False else None
+        return GraphFacts(self.transitions, len(sizes), max(sizes), len(doomed), ends, endless)
+
+    def graphml(self) -> Iterator[str]:
+        """The graph as GraphML, a line at a time, so that the export needs no more memory."""
+        yield '<?xml version="1.0" encoding="utf-8"?>\n'
+        yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+        keys = (("board", "graph", "string"), ("winner", "node", "int"), ("pops", "edge", "string"))
+        for name, owner, kind in keys:
+            yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
+        yield f'<graph edgedefault="directed"><data key="board">{self.game.board}</data>\n'
+        words = [self.game.word(position) for position in self.positions]
+        for word, (*_, winner) in zip(words, self.positions, strict=True):
+            data = "" if winner is None else f'<data key="winner">{winner}</data>'
+            yield f'<node id="{word}">{data}</node>\n'
+        for source in self.graph:
+            for target, pops in self.edges_from(source).items():
+                label = " ".join(str(pop or "capture") for pop in pops)
+                ends = f'source="{words[source]}" target="{words[target]}"'
+                yield f'<edge {ends}><data key="pops">{label}</data></edge>\n'
+        yield "</graph></graphml>\n"
+
+
+def explore_graph(
+    game: Game, limits: Limits, progress: Progress = quietly
+) -> tuple[Exploration, StateGraph | None]:
+    """The exploration, and its graph unless a limit stopped it."""
+    try:
+        if (estimate := estimate_states(game)) > most_states(limits):
+            raise LimitError(
+                f"the {game.board} has up to {estimate:.1e} states, and a graph in "
+                f"{limits.megabytes} MB holds {most_states(limits):,}; use a smaller board, "
+                "--players 1 or --backend symbolic"
+            )
+        graph = StateGraph(game, game.openings(), limits, limits.clock(progress))
+        properties = {name: graph.decide(name) for name in PROPERTIES}
+        return Exploration(game, "graph", len(graph.live), properties, graph.facts()), graph
+    except LimitError as error:
+        unknown = Finding("unknown", str(game.board), METHOD, note=str(error))
+        return Exploration(
+            game, "graph", None, dict.fromkeys(PROPERTIES, unknown), None, str(error)
+        ), None

@@ -1,0 +1,111 @@
+"""Choosing how to explore each seating: a graph, diagrams, or an argument that lists nothing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from popcheck.checks.explore.results import Exploration
+from popcheck.checks.explore.symbolic import explore_symbolically
+from popcheck.checks.limits import Limits, estimate_states, most_states
+from popcheck.checks.results import Finding, LimitError, Progress, quietly
+from popcheck.model import PROPERTIES, Board, Game
+from popcheck.model.properties import INVARIANTS
+from popcheck.spec.setup import Setup
+
+GraphMLSink: TypeAlias = Callable[[Iterator[str]], None]
+
+# Beyond these sizes a back end still works when asked for, but no longer within seconds.
+_QUICK_GRAPH, _QUICK_DIAGRAMS = 200_000, 10**9
+
+
+@dataclass(frozen=True)
+class ExploredSeatings:
+    explorations: tuple[Exploration, ...]
+    """The first is of the seating asked for, or else of two players."""
+    left_out: dict[Board, str]
+    """Seatings that nobody asked for by name and that were not explored, with the reason."""
+
+
+def backend_for(game: Game, limits: Limits) -> str:
+    """The back end that tells most in a few seconds."""
+    states = estimate_states(game)
+    if states <= min(_QUICK_GRAPH, most_states(limits)):
+        return "graph"
+    return "symbolic" if game.board.players < 3 or states <= _QUICK_DIAGRAMS else "argument"
+
+
+def explore_seatings(
+    setup: Setup,
+    limits: Limits,
+    progress: Progress = quietly,
+    *,
+    backend: str | None = None,
+    count: bool = False,
+    graphml: GraphMLSink | None = None,
+    seed: int = 0,
+) -> ExploredSeatings:
+    """Explore the seating asked for, or every one that suits. They share the time limit.
+
+    `count` asks for the number of positions even where the verdicts come from the argument.
+    """
+    limits, explorations, left_out = limits.from_now(), list[Exploration](), {}
+    for board in setup.boards:
+        game = setup.game(board)
+        if explorations and (reason := _why_not(game, limits, backend, graphml)):
+            left_out[board] = reason
+            continue
+        chosen = "graph" if graphml else backend or backend_for(game, limits)
+        progress(f"exploring the {board}")
+        if chosen == "graph":
+            explorations.append(_with_graph(game, limits, progress, graphml))
+        elif chosen == "symbolic":
+            explorations.append(explore_symbolically(game, limits, progress))
+        elif count:
+            argued = _by_argument(setup, game, limits, progress, seed)
+            explorations.append(explore_symbolically(game, limits, progress, argued.properties))
+        else:
+            explorations.append(_by_argument(setup, game, limits, progress, seed))
+    return ExploredSeatings(tuple(explorations), left_out)
+
+
+def _why_not(game: Game, limits: Limits, backend: str | None, graphml: GraphMLSink | None) -> str:
+    if graphml:
+        return "a GraphML file holds one seating"
+    if backend == "graph" and estimate_states(game) > most_states(limits):
+        return "too large for a graph"
+    if backend == "symbolic" and backend_for(game, limits) == "argument":
+        return "too large for diagrams to be quick"
+    return ""
+
+
+def _with_graph(
+    game: Game, limits: Limits, progress: Progress, graphml: GraphMLSink | None
+) -> Exploration:
+    from popcheck.checks.explore.graph import explore_graph
+
+    exploration, graph = explore_graph(game, limits, progress)
+    if graph and graphml:
+        progress("writing GraphML")
+        graphml(graph.graphml())
+    return exploration
+
+
+def _by_argument(
+    setup: Setup, game: Game, limits: Limits, progress: Progress, seed: int
+) -> Exploration:
+    """The invariants by induction and liveness from one colour, so nothing is counted."""
+    from popcheck.checks.explore.argument import argue_liveness
+    from popcheck.checks.invariants.prove import METHOD, Prover
+
+    clock, seated = limits.clock(progress), replace(setup, seats=game.board.seats)
+    findings = dict[str, Finding]()
+    prover = Prover(seated)
+    for name in INVARIANTS:
+        try:
+            clock.stage = f"proving {name}"
+            prover.timeout = clock.seconds_left()
+            findings[name] = prover.in_force(name)
+        except LimitError as error:
+            findings[name] = Finding("unknown", str(game.board), METHOD, note=str(error))
+    findings |= argue_liveness(game, clock, limits.megabytes, seed)
+    return Exploration(game, "argument", None, {name: findings[name] for name in PROPERTIES})

@@ -1,0 +1,175 @@
+"""All seven properties, decided on the exact set of reachable positions."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import islice
+
+from oxidd.util import DDMemoryError
+
+from popcheck.checks.counterexamples import breaking_step, trap
+from popcheck.checks.diagrams.colour import Colour
+from popcheck.checks.diagrams.fixpoints import Dynamics
+from popcheck.checks.diagrams.layout import Layout
+from popcheck.checks.diagrams.logic import Diagram, Logic
+from popcheck.checks.diagrams.relation import build_relation
+from popcheck.checks.explore.results import Exploration, scope_of
+from popcheck.checks.limits import Clock, Limits
+from popcheck.checks.results import Counterexample, Finding, Findings, LimitError, Progress, quietly
+from popcheck.checks.routes.search import Routes
+from popcheck.model import PROPERTIES, Game, Position, Replay
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.terms.values import no
+
+METHOD = "decision diagrams"
+_POSITIONS_TO_TRY = 8
+_PATIENCE = 24
+
+
+class StateSpace:
+    """One game's relation and the sets that follow from it, each computed when first needed."""
+
+    def __init__(self, game: Game, logic: Logic, clock: Clock, *, roomy: bool = False) -> None:
+        self.game, self.logic, self.clock = game, logic, clock
+        clock.stage = "turning the rules into diagrams"
+        self.layout = layout = Layout(logic, game, roomy=roomy)
+        self.relation = relation = build_relation(layout, INVARIANTS, clock.tick)
+        self.colours = [Colour(layout, relation, p, clock) for p in range(game.board.players)]
+        kinds = (dict(enumerate(relation.advances)), relation.standstills, relation.setbacks)
+        self.dynamics = Dynamics(
+            layout, *kinds, layout.is_live, clock.tick, _PATIENCE, relation.raids
+        )
+
+    @cached_property
+    def reachable(self) -> Diagram:
+        """Won positions too. One colour alone may also suffer any capture."""
+        self.clock.stage = "finding the reachable positions"
+        layout = self.layout
+        if self.game.board.players == 1:
+            return self.colours[0].reachable
+        likely = self.logic.all_of(colour.likely for colour in self.colours)
+        guess = likely & layout.is_encoding & layout.colours_apart & layout.is_live
+        return self.dynamics.reachable(
+            self.logic.any_of(map(layout.only, self.game.openings())), guess
+        )
+
+    @cached_property
+    def live(self) -> Diagram:
+        return self.reachable & self.layout.is_live
+
+    @cached_property
+    def won(self) -> Diagram:
+        return self.reachable & ~self.layout.is_live
+
+    def _hopeful(self, player: int, positions: Diagram) -> Diagram:
+        colour = self.colours[player]
+        return self.layout.turn.now[player].ite(positions, colour.at_rest(positions))
+
+    @cached_property
+    def _someone_can_finish_alone(self) -> Diagram:
+        return self.logic.any_of(
+            self._hopeful(player, colour.can_finish_unaided)
+            for player, colour in enumerate(self.colours)
+        )
+
+    @cached_property
+    def unfinishable(self) -> Diagram:
+        if self.game.board.players == 1:
+            return self.doomed(0)
+        guess = self._someone_can_finish_alone
+        return self.live & ~self.dynamics.leading_to(self.won, guess, self.reachable)
+
+    def doomed(self, player: int) -> Diagram:
+        """Being beaten is not doom, if the player's pieces could still have got in."""
+        colour = self.colours[player]
+        if self.game.board.players == 1:
+            return self.live & ~colour.can_finish
+        goal = self.won & colour.at_rest(colour.can_finish)
+        if goal == self.won:
+            return self.unfinishable
+        guess = self._hopeful(player, colour.can_finish_unaided)
+        return self.live & ~self.dynamics.leading_to(goal, guess, self.reachable)
+
+    @cached_property
+    def stuck(self) -> Diagram:
+        return self.dynamics.avoiding(self.relation.ends_turn | self.won, self.reachable)
+
+    def simplest(self, positions: Diagram) -> Iterator[Position]:
+        """The positions of a set, those with the least advanced pieces first."""
+        layout, literal = self.layout, self.logic.literal
+        places = sorted(layout.places.items(), key=lambda item: -item[0].progress)
+        bits = [*(bit for _, bits in places for bit in reversed(bits)), *layout.control_bits]
+        while positions.satisfiable():
+            chosen, needed = positions, set()
+            for bit in bits:
+                without = chosen & literal(bit.now, False)
+                if without.satisfiable():
+                    chosen = without
+                else:
+                    needed.add(bit.now)
+            yield layout.position(frozenset(needed))
+            positions &= ~chosen
+
+    def decide(self, name: str) -> Finding:
+        self.clock.stage = f"deciding {name}"
+        for bad, explain in self._faults(name):
+            if bad.satisfiable():
+                return self._refute(bad, explain)
+        return Finding("proved", scope_of(self.game), METHOD)
+
+    def _faults(
+        self, name: str
+    ) -> Iterator[tuple[Diagram, Callable[[Replay], Counterexample | None]]]:
+        """Sets that must be empty, each with how a game that reaches it shows the fault."""
+        if name in INVARIANTS:
+            yield self.live & self.relation.breaks[name], lambda replay: breaking_step(replay, name)
+            wrong = self.logic.truth(no(INVARIANTS[name].of_position(self.layout.scene(0))))
+            yield self.reachable & wrong, lambda replay: breaking_step(replay.undone(), name)
+            yield self.live & self.relation.spills, lambda replay: breaking_step(replay, name)
+            return
+        # A turn that never ends breaks all three, and is far cheaper to find than the rest.
+        yield self.stuck, partial(trap, name=name)
+        if name == "can-finish":
+            yield self.unfinishable, partial(trap, name=name)
+        elif name == "no-doomed-player":
+            for player in range(self.game.board.players):
+                yield self.doomed(player), partial(trap, name=name, player=player)
+
+    def _refute(self, bad: Diagram, explain: Callable[[Replay], Counterexample | None]) -> Finding:
+        routes = Routes(self.game, lambda position: self.layout.contains(self.reachable, position))
+        for position in islice(self.simplest(bad), _POSITIONS_TO_TRY):
+            self.clock.tick()
+            if (replay := routes.find(position)) and (example := explain(replay)):
+                return Finding("refuted", str(self.game.board), METHOD, example)
+        note = "the diagrams hold a fault, but no game that shows it was found"
+        return Finding("unknown", str(self.game.board), METHOD, note=note)
+
+
+def _roomy_enough(game: Game, megabytes: int, clock: Clock) -> tuple[StateSpace, int | None]:
+    """The state space, and its live positions unless a step leaves the board altogether."""
+    logic = Logic.sized_for(game, megabytes)
+    for roomy in (False, True):
+        space = StateSpace(game, logic, clock, roomy=roomy)
+        if not (space.live & space.relation.spills).satisfiable():
+            return space, space.layout.count(space.live)
+    return space, None
+
+
+def explore_symbolically(
+    game: Game, limits: Limits, progress: Progress = quietly, known: Findings | None = None
+) -> Exploration:
+    """Count the positions, and decide each property that `known` does not settle."""
+    clock, live_states, stopped_by = limits.clock(progress), None, ""
+    findings = {name: f for name, f in (known or {}).items() if f.verdict in ("proved", "refuted")}
+    try:
+        space, live_states = _roomy_enough(game, limits.megabytes, clock)
+        for name in PROPERTIES if live_states is not None else INVARIANTS:
+            findings[name] = findings.get(name) or space.decide(name)
+    except LimitError as error:
+        stopped_by = str(error)
+    except DDMemoryError:
+        stopped_by = clock.out_of_memory(limits.megabytes)
+    else:
+        stopped_by = "" if live_states is not None else "a step takes a piece off the board"
+    unknown = Finding("unknown", str(game.board), METHOD, note=stopped_by)
+    properties = {**dict.fromkeys(PROPERTIES, unknown), **(known or {}), **findings}
+    return Exploration(game, "symbolic", live_states, properties, stopped_by=stopped_by)

@@ -1,0 +1,88 @@
+"""Cases that z3 finds: each rule's boundary, and a witness between two sets of readings."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from popcheck.checks.gate.cases.rewind import route_to
+from popcheck.checks.gate.judge.formulas import part_ways, rules_in_play
+from popcheck.checks.routes.one_colour import with_piece_moved
+from popcheck.checks.solver.any_step import AnyStep, readings_are
+from popcheck.checks.solver.smt import Solver, value_of
+from popcheck.model import YARD, Board, Position, Readings, Step
+from popcheck.model.rules.readings import only
+from popcheck.model.terms.values import Bool, count, no
+
+_GUESSES = 6
+
+
+def _reachable_step(
+    any_step: AnyStep, solver: Solver, readings: Readings, wanted: Bool
+) -> Step | None:
+    """A step with few pieces in play for which `wanted` holds, proved reachable."""
+    pieces = [progress for own in any_step.progress for progress in own]
+    in_play = count(progress > YARD for progress in pieces)
+    # Pieces on or just past a start are the solver's favourites, and the hardest to reach.
+    settled = [no(progress == cell) for progress in pieces for cell in (0, 1, 2)]
+    with solver.assuming(wanted):
+        if solver.solve() is None:
+            return None
+        hints = settled if solver.solve(*settled) is not None else []
+        most, guesses = 0, 0
+        while guesses < _GUESSES and most <= len(pieces):
+            solution = solver.solve(in_play <= most, *hints)
+            if solution is None:
+                most += 1
+                continue
+            guesses += 1
+            position = any_step.position(solution)
+            solver.add(no(any_step.is_at(position)))
+            if route_to(any_step.board, readings, position, thorough=True) is not None:
+                return Step(position, value_of(any_step.pop, solution))
+            if guesses % 2 == 0:
+                most += 1
+    return None
+
+
+def _nudged(position: Position, end: int) -> Iterator[Position]:
+    for player, own in enumerate(position.pieces):
+        for origin in dict.fromkeys(own[own.count(YARD) :]):
+            for target in (origin - 1, origin + 1):
+                if target <= end:
+                    pieces = list(position.pieces)
+                    pieces[player] = with_piece_moved(own, origin, target)
+                    yield position._replace(pieces=tuple(pieces))
+
+
+@lru_cache(maxsize=16)
+def boundaries(board: Board, readings: Readings) -> tuple[Position, ...]:
+    """For each rule, a position in which it applies, and those with one piece a cell away."""
+    any_step = AnyStep(board, only(readings))
+    solver = Solver(any_step.is_live)
+    end = value_of(any_step.scene.view.end, {})
+    found: dict[Position, None] = {}
+    for applies in rules_in_play(any_step.ruling).values():
+        if step := _reachable_step(any_step, solver, readings, applies):
+            found[step.position] = None
+            for position in _nudged(step.position, end):
+                if route_to(board, readings, position) is not None:
+                    found[position] = None
+    return tuple(found)
+
+
+@lru_cache(maxsize=256)
+def witness(board: Board, ours: Readings, theirs: Readings, complete: bool) -> Step | None:
+    """A step, reachable under our readings, whose answer must refute ours or theirs."""
+    any_step = AnyStep(board, {q: tuple(dict.fromkeys((ours[q], theirs[q]))) for q in ours})
+    solver = Solver(any_step.is_live, readings_are(ours))
+    differ = part_ways(
+        any_step.scene_under(ours), any_step.scene_under(theirs), any_step.pop, complete
+    )
+    return _reachable_step(any_step, solver, ours, differ)
+
+
+@lru_cache(maxsize=256)
+def can_apply(board: Board, readings: Readings, rule: str) -> bool:
+    """Whether a game is found in which the rule takes part."""
+    any_step = AnyStep(board, only(readings))
+    applies = rules_in_play(any_step.ruling).get(rule, False)
+    return _reachable_step(any_step, Solver(any_step.is_live), readings, applies) is not None

@@ -1,0 +1,79 @@
+"""What the gate needs of a connection, and the connection to an engine in this process."""
+
+import traceback
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol, TypeAlias
+
+from popcheck.checks.gate.protocol.lines import PROTOCOL, quote
+from popcheck.model import InputError
+
+Message: TypeAlias = dict[str, Any]
+
+
+class EngineError(Exception):
+    """The engine broke the protocol, and cannot be asked any more."""
+
+
+class EngineTimeoutError(EngineError):
+    """The engine may be right, but it did not say so in time."""
+
+
+class Link(Protocol):
+    def exchange(self, requests: Sequence[Message]) -> Iterator[Message]:
+        """The reply to each request, in order."""
+
+    def close(self) -> str:
+        """End the engine, and return the end of its standard error."""
+
+
+def respond(engine: Any, request: Message) -> Message:
+    """The reply of an object that has a method for each of the protocol's commands."""
+    replays = hasattr(engine, "choose")
+    match request.get("cmd"):
+        case "outcomes" if replays:
+            return {"outcomes": engine.outcomes(request["pop"])}
+        case "outcomes":
+            return {"outcomes": engine.outcomes(request["position"], request["pop"])}
+        case "choose" if replays:
+            return {"ok": engine.choose(request["pop"], request["index"]) is not False}
+        case "reset" if replays:
+            return {"position": engine.reset()}
+        case "board":
+            size = (request[key] for key in ("track", "lane", "pieces", "seats"))
+            return {"ok": engine.board(*size) is not False}
+        case "hello":
+            return {
+                "protocol": PROTOCOL,
+                "name": getattr(engine, "name", type(engine).__name__),
+                "mode": "replay" if replays else "position",
+                "offers": getattr(engine, "offers", "all"),
+            }
+    raise InputError(f"unknown cmd {quote(request.get('cmd'))}; expected hello, board or outcomes")
+
+
+class LocalLink:
+    """Calls an engine's methods. The traceback of an exception stands in for standard error."""
+
+    def __init__(self, engine: object) -> None:
+        needed = ["board", "outcomes", *["reset"] * hasattr(engine, "choose")]
+        if isinstance(engine, type):
+            raise InputError(f"pass an engine, as in {engine.__name__}(), and not its class")
+        if missing := [name for name in needed if not callable(getattr(engine, name, None))]:
+            raise InputError(
+                f"the engine has no method {missing[0]}(); pass an object with board() and "
+                "outcomes(), or a command as a list of words"
+            )
+        self._engine = engine
+        self._traceback = ""
+
+    def exchange(self, requests: Sequence[Message]) -> Iterator[Message]:
+        for request in requests:
+            try:
+                reply = respond(self._engine, request)
+            except (Exception, SystemExit) as error:
+                self._traceback = "".join(traceback.format_exception(error, limit=-3)).rstrip()
+                raise EngineError(f"the engine raised {quote(repr(error))}") from None
+            yield reply
+
+    def close(self) -> str:
+        return self._traceback

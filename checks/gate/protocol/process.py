@@ -1,0 +1,166 @@
+"""The connection to an engine that is a program. No engine can block it or outlive it.
+
+Each pipe has a thread, so that a full pipe never stops the gate from watching the clock.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from queue import Empty, Full, Queue, SimpleQueue
+from threading import Event, Thread
+from typing import IO
+
+import psutil
+
+from popcheck.checks.gate.protocol.lines import LineError, Lines, decode_line, parse_object, quote
+from popcheck.checks.gate.protocol.link import EngineError, EngineTimeoutError, Message
+
+_CHUNK = 2**16
+_CHUNKS_HELD = 64
+_TAIL_BYTES, _TAIL_LINES = 2000, 15
+_POLL, _GRACE = 0.1, 1.0
+
+
+class ProcessLink:
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        self._timeout = timeout
+        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
+        self._chunks: Queue[bytes] = Queue(_CHUNKS_HELD)
+        self._lines = Lines()
+        self._ready: deque[str] = deque()
+        self._errors = b""
+        self._closing = Event()
+        self._answered = self._ended = self._stuck = False
+        self._offspring: set[psutil.Process] = set()
+        pipe = subprocess.PIPE
+        try:
+            self._process = subprocess.Popen(
+                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            raise EngineError(_cannot_start(command, error)) from None
+        jobs = (
+            (self._write, self._process.stdin),
+            (self._read, self._process.stdout),
+            (self._read_errors, self._process.stderr),
+        )
+        self._threads = [Thread(target=job, args=(end,), daemon=True) for job, end in jobs]
+        for thread in self._threads:
+            thread.start()
+
+    def exchange(self, requests: Sequence[Message]) -> Iterator[Message]:
+        self._requests.put("".join(f"{json.dumps(request)}\n" for request in requests).encode())
+        for _ in requests:
+            if not self._ready:
+                self._wait_for_a_line()
+            try:
+                reply = parse_object(self._ready.popleft())
+            except LineError as error:
+                raise EngineError(
+                    f"a line on the engine's standard output {error}\n"
+                    "Each reply is one JSON object on one line; debug output goes to standard error"
+                ) from None
+            if not self._answered:
+                self._answered = True
+                self._note_offspring()
+            yield reply
+
+    def close(self) -> str:
+        try:
+            self._note_offspring()
+            self._closing.set()
+            self._requests.put(None)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(0 if self._stuck else _GRACE)
+        finally:
+            self._kill()
+        for thread in self._threads:
+            thread.join(_GRACE)
+        text = decode_line(self._errors.replace(b"\0", b""))
+        return "\n".join(text.strip().splitlines()[-_TAIL_LINES:])
+
+    def _wait_for_a_line(self) -> None:
+        deadline, gone = time.monotonic() + self._timeout, False
+        while not self._ready:
+            if self._ended:
+                raise EngineError(self._how_it_ended())
+            if time.monotonic() > deadline:
+                self._stuck = True
+                raise EngineTimeoutError(self._how_it_stalled())
+            try:
+                chunk = self._chunks.get(timeout=_POLL)
+            except Empty:
+                # A child of the engine may hold the pipe open after the engine has crashed.
+                self._ended, gone = gone, bool(self._process.poll())
+                continue
+            self._ended = not chunk
+            self._ready.extend(self._lines.feed(chunk))
+
+    def _how_it_ended(self) -> str:
+        try:
+            status = self._process.wait(_GRACE)
+        except subprocess.TimeoutExpired:
+            return "the engine closed its standard output without replying"
+        if status < 0:
+            return f"the engine crashed on signal {-status} ({signal.strsignal(-status)})"
+        return f"the engine exited with status {status} without replying"
+
+    def _how_it_stalled(self) -> str:
+        late = f"the engine did not reply within {self._timeout:g} s (--timeout)"
+        if begun := decode_line(self._lines.unfinished).strip():
+            return f"{late}; it wrote this and no line end: {quote(begun)}"
+        return f"{late}; it hangs, does not read its input, or does not flush its output"
+
+    def _note_offspring(self) -> None:
+        """Children may leave the process group, and cannot be traced once their parent is gone."""
+        if self._process.returncode is None:
+            with suppress(psutil.Error):
+                self._offspring.update(psutil.Process(self._process.pid).children(recursive=True))
+
+    def _kill(self) -> None:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        for child in self._offspring:
+            with suppress(psutil.Error):
+                child.kill()
+        self._process.wait()
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while data := self._requests.get():
+                while data:
+                    data = data[pipe.write(data) :]
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while True:
+                chunk = pipe.read(_CHUNK)
+                while not self._closing.is_set():
+                    with suppress(Full):
+                        self._chunks.put(chunk, timeout=_POLL)
+                        break
+                if not chunk:
+                    return
+
+    def _read_errors(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while chunk := pipe.read(_CHUNK):
+                self._errors = (self._errors + chunk)[-_TAIL_BYTES:]
+
+
+def _cannot_start(command: Sequence[str], error: Exception) -> str:
+    missing = isinstance(error, FileNotFoundError)
+    cause = "not found" if missing else getattr(error, "strerror", None) or str(error)
+    if missing and " " in command[0]:
+        cause += ". No shell is used, so give the command as separate words, without quotes"
+    elif not missing and os.path.isfile(command[0]):
+        cause += ". If it is a script, name its interpreter first"
+    return f"cannot start '{quote(command[0])}': {cause}"

@@ -1,0 +1,1 @@
+"""The invariants, proved by induction and fuzzed."""

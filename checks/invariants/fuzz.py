@@ -1,0 +1,284 @@
+"""A hypothesis state machine that plays the full board under admitted readings.
+
+Games take hundreds of pops, so besides single steps it has strides of many, and it may begin in
+the middle or at the end of a game. Every position that it visits has been reached by play.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from random import Random
+from tempfile import TemporaryDirectory
+
+import hypothesis
+from hypothesis import configuration
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from popcheck.checks.invariants.agreement import SolverRules
+from popcheck.checks.invariants.refutation import earliest_break
+from popcheck.checks.results import Counterexample, Finding, Findings, Progress, quietly
+from popcheck.checks.routes.playouts import wander, without_loops
+from popcheck.checks.routes.search import Routes
+from popcheck.model import Board, Explanation, Game, Position, Readings, Replay, Step
+from popcheck.model.board import FACES
+from popcheck.model.explanation import explanation_of, violations_in
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import combinations_in, only
+from popcheck.model.rules.turn import rule_on
+from popcheck.spec.setup import Setup
+
+METHOD = "hypothesis state machine"
+_ACTIONS, _STRIDE, _LONGEST_GAME, _SHRINKING_RUNS = 12, 8, 1000, 25
+_PHASES = {"opening": 0.0, "midgame": 0.5, "endgame": 0.9}
+# Hypothesis mixes large numbers from the source of every imported module into its draws, so a run
+# would depend on what else is loaded. It leaves small ones alone.
+_SEEDS = st.builds(lambda high, low: high * 100 + low, st.integers(0, 99), st.integers(0, 99))
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """Two evaluations of the one statement of the rules gave different outcomes."""
+
+    game: Game
+    step: Step
+    evaluation: str
+
+
+@dataclass(frozen=True)
+class Fuzzing:
+    properties: Findings
+    """Under the readings in force."""
+    under_other_readings: Mapping[str, Counterexample]
+    seed: int
+    steps: int
+    combinations: int
+    phases: Mapping[str, int]
+    rules: Mapping[str, int]
+    z3_comparisons: int
+    disagreement: Disagreement | None
+
+
+class _FaultError(Exception):
+    """Tells hypothesis that this run is one to shrink. The fault itself is in `_Faults`."""
+
+
+class _Shrunk(BaseException):
+    """Stops hypothesis, which would spend hundreds of runs on seeds that cannot get simpler."""
+
+
+@dataclass
+class _Faults:
+    """What one search has seen go wrong."""
+
+    games: dict[str, list[Replay]] = field(default_factory=dict)
+    """For each invariant, games that end where a step breaks it."""
+    disagreement: Disagreement | None = None
+    runs_since: int = 0
+
+
+class _Evaluations:
+    """Compiled and solver forms of the rules, kept for the whole run because they are dear."""
+
+    def __init__(self, setup: Setup) -> None:
+        solver_rules = cache(lambda board: SolverRules(board, setup.choices))
+        self.game = lru_cache(maxsize=64)(Game)
+        self.by_z3 = cache(lambda game, step: solver_rules(game.board).outcomes(game, step))
+
+
+@dataclass
+class _Tally:
+    evaluations: _Evaluations
+    steps: Counter[bool] = field(default_factory=Counter)
+    """By whether the readings were those in force."""
+    rules: Counter[str] = field(default_factory=Counter)
+    phases: Counter[str] = field(default_factory=Counter)
+    readings: set[Readings] = field(default_factory=set)
+    z3_comparisons: int = 0
+    disagreement: Disagreement | None = None
+
+
+def _lead_in(game: Game, seed: int, share: float) -> Replay:
+    """The first part of a random game."""
+
+    def is_off_the_board(position: Position) -> bool:
+        return any(len(own) != game.board.pieces or own[-1] > game.end for own in position.pieces)
+
+    whole = wander(game, Random(seed), _LONGEST_GAME if share else 1, is_off_the_board).steps
+    cut = int(len(whole) * share)
+    return Replay(game, whole[:cut], whole[cut].position)
+
+
+def _machine(
+    setup: Setup, watched: Collection[str], vary: bool, tally: _Tally, faults: _Faults
+) -> type[RuleBasedStateMachine]:
+    choices = setup.choices if vary else only(setup.readings)
+    readings = st.fixed_dictionaries(
+        {q: st.sampled_from(among) for q, among in choices.items() if len(among) > 1}
+    )
+
+    class Play(RuleBasedStateMachine):
+        @initialize(
+            board=st.sampled_from(setup.boards),
+            changes=readings,
+            phase=st.sampled_from(list(_PHASES)),
+            seed=_SEEDS,
+            skips_z3=st.booleans(),
+        )
+        def begin(
+            self, board: Board, changes: dict[str, str], phase: str, seed: int, skips_z3: bool
+        ) -> None:
+            self.game = tally.evaluations.game(board, setup.readings.replace(changes))
+            self.replay = _lead_in(self.game, seed, _PHASES[phase])
+            self.z3_is_due = not skips_z3 and (faults.disagreement or not faults.games)
+            tally.phases[phase] += 1
+            tally.readings.add(self.game.readings)
+
+        @rule(pop=st.sampled_from(FACES), choice=st.integers(0, 9))
+        def step(self, pop: int, choice: int) -> None:
+            self._play(pop, choice)
+
+        @rule(seed=_SEEDS)
+        def stride(self, seed: int) -> None:
+            random = Random(seed)
+            for _ in range(_STRIDE):
+                self._play(random.choice(FACES), random.randrange(60))
+
+        def teardown(self) -> None:
+            faults.runs_since += bool(faults.games or faults.disagreement)
+            if faults.runs_since > _SHRINKING_RUNS:
+                raise _Shrunk
+
+        def _play(self, pop: int, choice: int) -> None:
+            game, position = self.game, self.replay.end
+            if position.winner is not None:
+                return
+            step, scene = (
+                Step(position, pop),
+                viewpoint.known_scene(game.board, game.readings, position),
+            )
+            ruling = rule_on(scene, pop)
+            why = explanation_of(scene, ruling, position.turn)
+            broken = violations_in(scene, ruling, position.turn, pop)
+            names = [name for name in watched if name in broken]
+            if evaluation := self._dissenter(step, why):
+                faults.disagreement = Disagreement(game, step, evaluation)
+            else:
+                for name in names:
+                    faults.games.setdefault(name, []).append(self.replay)
+            if evaluation or names:
+                raise _FaultError
+            tally.steps[vary] += 1
+            tally.rules.update(why.rules)
+            # A position that breaks an invariant not watched here may be off the board.
+            outcome = why.plays[choice % len(why.plays)].outcome
+            if "piece-conservation" not in broken:
+                self.replay = self.replay.then(pop, outcome)
+
+        def _dissenter(self, step: Step, why: Explanation) -> str:
+            """The evaluation of the rules that differs from the integers on this step, if any."""
+            outcomes = {play.outcome for play in why.plays}
+            if outcomes != self.game.successors(*step).keys():
+                return "compiled Python"
+            if self.z3_is_due and why.rules - {"lost-pop", "needs-entry-face"}:
+                self.z3_is_due = False
+                tally.z3_comparisons += 1
+                if outcomes != tally.evaluations.by_z3(self.game, step):
+                    return "z3"
+            return ""
+
+    return Play
+
+
+def _hunt(
+    setup: Setup, watched: list[str], vary: bool, examples: int, seed: int, tally: _Tally
+) -> dict[str, Counterexample]:
+    """Run until no watched invariant breaks; each that does is shrunk, and no longer watched."""
+    settings = hypothesis.settings(
+        max_examples=examples,
+        stateful_step_count=_ACTIONS,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        report_multiple_bugs=False,
+        verbosity=hypothesis.Verbosity.quiet,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    found: dict[str, Counterexample] = {}
+    while not tally.disagreement:
+        faults = _Faults()
+        machine = _machine(setup, [n for n in watched if n not in found], vary, tally, faults)
+        with suppress(_FaultError, _Shrunk):
+            run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
+        found |= {name: _shortest(games, name) for name, games in faults.games.items()}
+        tally.disagreement = faults.disagreement
+        if not faults.games or len(found) == len(watched):
+            break
+    return found
+
+
+def _shortest(games: list[Replay], name: str) -> Counterexample:
+    """Hypothesis shrinks its own steps; this shortens the random game that came before them."""
+    replay = min(map(without_loops, games), key=lambda game: len(game.steps))
+    example = earliest_break(replay, name)
+    assert example, "the machine saw a step from the end of this replay break the invariant"
+    route = Routes(replay.game).find(example.replay.undone().end, attempts=3)
+    direct = earliest_break(route, name) if route else None
+    return min(example, direct or example, key=lambda found: len(found.replay.steps))
+
+
+@contextmanager
+def leaving_no_files() -> Iterator[None]:
+    """Hypothesis keeps caches in the working folder, which is the user's."""
+    home = getattr(configuration, "__hypothesis_home_directory", None)
+    with TemporaryDirectory() as folder:
+        configuration.set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(home)
+
+
+def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -> Fuzzing:
+    """If other readings are admitted, half of the examples play any of them."""
+    progress("fuzzing")
+    tally = _Tally(_Evaluations(setup))
+    varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
+    with leaving_no_files():
+        refuted = _hunt(setup, list(INVARIANTS), False, max(examples - varied, 1), seed, tally)
+        unbroken = [name for name in INVARIANTS if name not in refuted]
+        elsewhere = _hunt(setup, unbroken, True, varied, seed, tally) if varied else {}
+    disagreement = tally.disagreement
+    refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == setup.readings}
+
+    players = ", ".join(str(board.players) for board in setup.boards)
+    scope = (
+        f"{tally.steps[False]:,} steps on the {setup.size.size}, {players} players (seed {seed})"
+    )
+    unrefuted = Finding("tested", scope, METHOD)
+    if disagreement or not tally.steps[False]:
+        note = (
+            f"{disagreement.evaluation} and the integers disagree"
+            if disagreement
+            else "no step was played"
+        )
+        unrefuted = Finding("unknown", scope, METHOD, note=note)
+    properties = dict.fromkeys(INVARIANTS, unrefuted) | {
+        name: Finding("refuted", str(example.replay.game.board), METHOD, example)
+        for name, example in refuted.items()
+    }
+    return Fuzzing(
+        properties,
+        {name: example for name, example in elsewhere.items() if name not in refuted},
+        seed,
+        tally.steps.total(),
+        len(tally.readings),
+        dict(tally.phases),
+        dict(sorted(tally.rules.items())),
+        tally.z3_comparisons,
+        disagreement,
+    )

@@ -1,0 +1,248 @@
+"""The four invariants by induction, for every track length and every admitted reading."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from popcheck.checks.invariants.refutation import always_breaks, game_that_breaks
+from popcheck.checks.results import Finding, LimitError, Progress, quietly
+from popcheck.checks.solver.any_step import (
+    AnyStep,
+    fewest_changes,
+    readings_are,
+    readings_in,
+    readings_within,
+)
+from popcheck.checks.solver.obligations import (
+    BOOKKEEPING,
+    Obligation,
+    bookkeeping,
+    follows_from_range,
+    invariance,
+    steps_are_in_order,
+)
+from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver, filled_in
+from popcheck.model import Board, Readings
+from popcheck.model.board import MIN_TRACK
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.rules.readings import combinations_in, only, spell
+from popcheck.model.rules.scene import reading_number
+from popcheck.model.terms.values import all_of, no
+from popcheck.spec.setup import Setup
+
+METHOD = "induction with z3"
+
+
+@dataclass(frozen=True)
+class Breach:
+    """A smallest set of readings that makes the induction fail, where it would otherwise hold.
+
+    `changes` is empty if the induction fails under every admitted combination.
+    """
+
+    changes: Mapping[str, str]
+    finding: Finding
+    """For one admitted combination that holds the changes."""
+    always: bool = False
+    """Whether every such combination has a game that breaks the invariant. False: not known."""
+
+    @property
+    def claim(self) -> str:
+        """What was checked, and no more."""
+        having = f" with {spell(self.changes, ' and ')}" if self.changes else ""
+        if self.finding.verdict != "refuted":
+            return f"not proved for admitted combinations{having}"
+        return (
+            f"broken by {'every' if self.always else 'at least one'} admitted combination{having}"
+        )
+
+
+@dataclass(frozen=True)
+class Proof:
+    finding: Finding
+    """Under the readings in force."""
+    otherwise: Finding
+    """Under every admitted combination that holds none of the `breaches`."""
+    breaches: tuple[Breach, ...]
+    combinations: int
+
+    @property
+    def under_every_reading(self) -> bool:
+        return self.otherwise.verdict == "proved" and not self.breaches
+
+
+class _Failure(NamedTuple):
+    """The induction fails on this board under these readings, and `changes` are to blame."""
+
+    changes: Mapping[str, str]
+    readings: Readings
+    board: Board
+
+
+@dataclass
+class Prover:
+    setup: Setup
+    timeout: float = DEFAULT_TIMEOUT
+    progress: Progress = quietly
+    discharged: dict[str, Obligation] = field(default_factory=dict)
+    """Every obligation that z3 found to hold, by a name that suits a file."""
+    _without_exception: set[str] = field(default_factory=set, init=False, repr=False)
+
+    def prove_all(self) -> dict[str, Proof]:
+        return {name: self.prove(name) for name in INVARIANTS}
+
+    def prove(self, name: str) -> Proof:
+        self.progress(f"proving {name}")
+        failures, otherwise = list[_Failure](), Finding("proved", self._scope, METHOD)
+        try:
+            for failure in self._failures(name):
+                failures.append(failure)
+        except LimitError as error:
+            otherwise = self._unknown(str(error))
+        if any(not failure.changes for failure in failures):
+            otherwise = self._unknown("the induction holds under no admitted combination")
+        smallest = [
+            failure
+            for failure in failures
+            if not any(other.changes.items() < failure.changes.items() for other in failures)
+        ]
+        breaches = tuple(self._breach(name, failure) for failure in smallest)
+
+        readings = self.setup.readings
+        same = [
+            b.finding for b, f in zip(breaches, smallest, strict=True) if f.readings == readings
+        ]
+        is_excepted = any(breach.changes.items() <= readings.items() for breach in breaches)
+        if otherwise.verdict == "proved" and not is_excepted:
+            finding = otherwise
+        else:
+            finding = same[0] if same else self.in_force(name)
+        return Proof(finding, otherwise, breaches, combinations_in(self.setup.choices))
+
+    def in_force(self, name: str) -> Finding:
+        """The verdict for the readings in force alone, which is quicker to reach."""
+        readings = self.setup.readings
+        try:
+            for board in self.setup.boards:
+                any_step = AnyStep(board, only(readings), turn=None, any_size=True)
+                for key, obligation in self._open_obligations(name, any_step, "in-force"):
+                    if self._solver(obligation).solve() is not None:
+                        return self._refute(name, board, readings)
+                    self._discharge(key, obligation, [])
+        except LimitError as error:
+            return self._unknown(str(error))
+        return Finding("proved", self._scope, METHOD)
+
+    @property
+    def _scope(self) -> str:
+        players = ", ".join(str(board.players) for board in self.setup.boards)
+        pieces = self.setup.size.pieces
+        return (
+            f"{players} players of {pieces} piece{'s' * (pieces > 1)}, any seats, "
+            f"every track from {MIN_TRACK} cells, every lane that holds the pieces"
+        )
+
+    def _unknown(self, note: str) -> Finding:
+        return Finding("unknown", self._scope, METHOD, note=note)
+
+    @cached_property
+    def _any_steps(self) -> list[AnyStep]:
+        setup = self.setup
+        return [AnyStep(board, setup.choices, turn=None, any_size=True) for board in setup.boards]
+
+    def _solver(self, obligation: Obligation) -> Solver:
+        return Solver(*obligation.assertions, timeout=self.timeout, any_size=True)
+
+    def _open_obligations(
+        self, name: str, any_step: AnyStep, kind: str
+    ) -> list[tuple[str, Obligation]]:
+        """What is left to show, each with its key in `discharged`."""
+        suffix = f".{any_step.board.players}-players.{kind}"
+        positions = follows_from_range(name, any_step)
+        if self._solver(positions).solve() is None:
+            self._discharge(positions.name + suffix, positions, [])
+            obligations = [steps_are_in_order(name, any_step)]
+        else:
+            obligations = invariance(name, any_step)
+        if BOOKKEEPING + suffix not in self._without_exception:
+            obligations.append(bookkeeping(any_step))
+        return [(obligation.name + suffix, obligation) for obligation in obligations]
+
+    def _discharge(self, key: str, obligation: Obligation, failures: Sequence[_Failure]) -> None:
+        if not failures:
+            self._without_exception.add(key)
+        self.discharged[key] = _excepting(obligation, failures)
+
+    def _failures(self, name: str) -> Iterator[_Failure]:
+        """Leave the readings unknown, and rule out failing sets until the induction holds."""
+        choices, base, found = self.setup.choices, self.setup.readings, list[_Failure]()
+        for any_step in self._any_steps:
+            for key, obligation in self._open_obligations(name, any_step, "admitted"):
+                # Bookkeeping serves every invariant, so it must not take on this one's exceptions.
+                is_shared = obligation.name == BOOKKEEPING
+                excepted = [] if is_shared else list(found)
+                solver = self._solver(_excepting(obligation, excepted))
+                while (solution := fewest_changes(solver, base, choices)) is not None:
+                    readings = readings_in(solution)
+                    if readings == base:
+                        # Blame is relative to a combination that is sound, so find one.
+                        sound = self._nearest_sound(obligation, solver, excepted)
+                        if sound is None:
+                            yield _Failure({}, readings, any_step.board)
+                            return
+                        base = sound
+                        continue
+                    failure = _Failure(readings.differences(base), readings, any_step.board)
+                    excepted.append(failure)
+                    solver.add(no(readings_are(failure.changes)))
+                    if all(failure.changes != other.changes for other in found):
+                        found.append(failure)
+                        yield failure
+                if is_shared and excepted:
+                    key += f".for-{name}"
+                self._discharge(key, obligation, excepted)
+
+    def _nearest_sound(
+        self, obligation: Obligation, solver: Solver, excepted: Sequence[_Failure]
+    ) -> Readings | None:
+        """An admitted combination, near the one in force, under which the obligation holds."""
+        choices = self.setup.choices
+        questions = {reading_number(question).args[0] for question in choices}
+        outside = (no(readings_are(failure.changes)) for failure in excepted)
+        candidates = Solver(readings_within(choices), *outside, timeout=self.timeout)
+        while (found := fewest_changes(candidates, self.setup.readings, choices)) is not None:
+            step = solver.solve(readings_are(readings_in(found)))
+            if step is None:
+                return readings_in(found)
+            # One failing step rules out every combination under which it fails.
+            candidates.add(no(filled_in(all_of(*obligation.assertions), step, but=questions)))
+        return None
+
+    def _breach(self, name: str, failure: _Failure) -> Breach:
+        finding, always = self._refute(name, failure.board, failure.readings), False
+        if example := finding.counterexample:
+            with suppress(LimitError):
+                always = always_breaks(
+                    name, example.replay, failure.changes, self.setup.choices, self.timeout
+                )
+        return Breach(failure.changes, finding, always)
+
+    def _refute(self, name: str, first: Board, readings: Readings) -> Finding:
+        """A failed induction is a refutation only if a real game leads to the failure."""
+        boards = [board for board in self.setup.boards if board.players >= first.players]
+        try:
+            if example := game_that_breaks(name, boards, readings, self.timeout):
+                return Finding("refuted", str(example.replay.game.board), METHOD, example)
+        except LimitError as error:
+            return self._unknown(f"the induction fails, and in the search for a game {error}")
+        return self._unknown("the induction fails, but no game was found that reaches the failure")
+
+
+def _excepting(obligation: Obligation, failures: Sequence[_Failure]) -> Obligation:
+    sets = [failure.changes for failure in failures]
+    return obligation._replace(
+        claim=obligation.claim + "".join(f"\nExcept with {spell(changes)}." for changes in sets),
+        assertions=[*obligation.assertions, *(no(readings_are(changes)) for changes in sets)],
+    )

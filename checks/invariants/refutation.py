@@ -1,0 +1,117 @@
+"""From a failed induction to real games that break the invariant."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice, pairwise, product
+
+from popcheck.checks.counterexamples import breaking_step
+from popcheck.checks.results import Counterexample
+from popcheck.checks.routes.search import Routes
+from popcheck.checks.solver.any_step import (
+    AnyStep,
+    fewest_changes,
+    leads_to,
+    readings_are,
+    readings_in,
+    readings_within,
+)
+from popcheck.checks.solver.obligations import some_option_breaks
+from popcheck.checks.solver.smt import Solver
+from popcheck.model import Board, Game, Readings, Replay
+from popcheck.model.board import FACES
+from popcheck.model.compiled import compile_monitor
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.turn import rule_on
+from popcheck.model.terms.values import Bool, all_of, any_of, no
+
+_POSITIONS_TO_TRY, _GAMES_TO_COVER, _NEAR_THE_OPENING = 6, 12, 500
+
+
+def game_that_breaks(
+    name: str, boards: Sequence[Board], readings: Readings, timeout: float
+) -> Counterexample | None:
+    """On one of these boards if possible, or else with another track or lane."""
+    for any_size, board in product((False, True), boards):
+        for replay in _suspect_games(name, Game(board, readings), any_size, timeout):
+            if example := earliest_break(replay, name):
+                return example
+    return None
+
+
+def earliest_break(replay: Replay, name: str) -> Counterexample | None:
+    """The replay, as far as the first position with a step that breaks the invariant."""
+    positions = [*(step.position for step in replay.steps), replay.end]
+    beginnings = (Replay(replay.game, replay.steps[:n], end) for n, end in enumerate(positions))
+    return next(filter(None, (breaking_step(beginning, name) for beginning in beginnings)), None)
+
+
+def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
+    """A breadth-first look at the first few pops, where it is hard to guess what can be reached."""
+    monitor = cache(lambda turn: compile_monitor(game.board, game.readings, turn, [name]))
+    replays = [Replay(game, (), game.opening())]
+    seen = {game.opening()}
+    for replay in islice(replays, _NEAR_THE_OPENING):
+        if monitor(replay.end.turn)(replay.end):
+            return breaking_step(replay, name)
+        for pop in FACES:
+            for outcome in game.successors(replay.end, pop):
+                if outcome not in seen and outcome.winner is None:
+                    seen.add(outcome)
+                    replays.append(replay.then(pop, outcome))
+    return None
+
+
+def _suspect_games(name: str, game: Game, any_size: bool, timeout: float) -> Iterator[Replay]:
+    for turn in range(game.board.players):
+        any_step = AnyStep(game.board, only(game.readings), turn=turn, any_size=any_size)
+        fails = some_option_breaks(any_step, INVARIANTS[name])
+        solver = Solver(
+            any_step.is_live, any_step.fits_the_limits, fails, timeout=timeout, any_size=any_size
+        )
+        for solution in any_step.simplest(solver, _POSITIONS_TO_TRY):
+            if replay := Routes(any_step.game(solution)).find(
+                any_step.position(solution), attempts=4
+            ):
+                yield replay
+
+
+def breaks_under(name: str, replay: Replay, choices: Choices) -> Bool:
+    """The readings under which this very game can be played, and breaks the invariant."""
+    positions = [*(step.position for step in replay.steps), replay.end]
+    played, broken = [], []
+    for (before, after), (_, pop) in zip(pairwise(positions), replay.steps, strict=True):
+        scene = viewpoint.scene_at(replay.game.board, choices, before)
+        ways = [
+            (leads_to(scene, option, before.turn, after), option)
+            for option in rule_on(scene, pop).options
+        ]
+        played.append(any_of(*(way for way, _ in ways)))
+        broken += [
+            all_of(way, no(INVARIANTS[name].survives(scene, option, pop)))
+            for way, option in ways
+            if way is not False
+        ]
+    return all_of(*played, any_of(*broken))
+
+
+def always_breaks(
+    name: str, first: Replay, changes: Mapping[str, str], choices: Choices, timeout: float
+) -> bool:
+    """Whether games were found, starting with this one, for every combination with `changes`."""
+    uncovered = Solver(readings_within(choices), readings_are(changes), timeout=timeout)
+    replay = first
+    for _ in range(_GAMES_TO_COVER):
+        uncovered.add(no(breaks_under(name, replay, choices)))
+        solution = fewest_changes(uncovered, first.game.readings, choices)
+        if solution is None:
+            return True
+        game = Game(first.game.board, readings_in(solution))
+        example = _break_near_the_opening(name, game) or game_that_breaks(
+            name, [game.board], game.readings, timeout
+        )
+        if example is None:
+            return False
+        replay = example.replay
+    return False

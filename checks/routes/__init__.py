@@ -1,0 +1,1 @@
+"""Games from the opening that reach a given position."""

@@ -1,0 +1,1 @@
+"""Questions about any one step, put to z3."""

@@ -1,0 +1,134 @@
+"""Claims for a solver: each holds exactly if its assertions cannot all be true."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from popcheck.checks.solver import smt
+from popcheck.checks.solver.any_step import AnyStep
+from popcheck.model import YARD
+from popcheck.model.position import BLANK
+from popcheck.model.properties import INVARIANTS, Invariant, is_in_range
+from popcheck.model.rules import movement, viewpoint
+from popcheck.model.rules.scene import Option, Piece, Scene
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, no
+
+BOOKKEEPING = "bookkeeping"
+
+
+class Obligation(NamedTuple):
+    name: str
+    claim: str
+    assertions: Sequence[Bool]
+
+    def holds(self, timeout: float) -> bool:
+        """Raises `LimitError` if the solver cannot tell."""
+        return smt.Solver(*self.assertions, timeout=timeout).solve() is None
+
+    def script(self) -> str:
+        return smt.script(self.assertions, f"{self.claim}\nThe claim holds if this is unsat.")
+
+
+def fails_at_opening(any_step: AnyStep, invariant: Invariant) -> Bool:
+    waiting = [[YARD] * any_step.board.pieces] * any_step.board.players
+    return no(invariant.of_position(viewpoint.scene_of(any_step.scene.view, waiting, BLANK)))
+
+
+def some_option_breaks(any_step: AnyStep, invariant: Invariant) -> Bool:
+    scene, options = any_step.scene, any_step.ruling.options
+    breaks = (all_of(o.enabled, no(invariant.survives(scene, o, any_step.pop))) for o in options)
+    return any_of(*breaks)
+
+
+def fails_in_a_step(any_step: AnyStep, invariant: Invariant) -> Bool:
+    return all_of(invariant.of_position(any_step.scene), some_option_breaks(any_step, invariant))
+
+
+def fails_between_steps(any_step: AnyStep, invariant: Invariant) -> Bool:
+    """Between steps the pieces are sorted and the next player takes the chair.
+
+    One rotation of the players, one of the mover's pieces and one swap generate all such changes.
+    """
+    scene, view = any_step.scene, any_step.scene.view
+    own, *rivals = viewpoint.progress_by_owner(scene, scene.pieces)
+    next_chair = replace(view, starts=tuple(viewpoint.from_turn(view.starts, 1)))
+    views = (
+        viewpoint.scene_of(next_chair, [*rivals, own], BLANK),
+        replace(scene, own=(*scene.own[1:], scene.own[0])),
+        replace(scene, own=(*reversed(scene.own[:2]), *scene.own[2:])),
+    )
+    return all_of(invariant.of_position(scene), no(all_of(*map(invariant.of_position, views))))
+
+
+def induction(name: str, any_step: AnyStep, invariant: Invariant) -> Obligation:
+    """The invariant holds at the opening, and no step breaks it."""
+    fails = any_of(fails_at_opening(any_step, invariant), fails_in_a_step(any_step, invariant))
+    claim = (
+        f"{name} holds at the opening and after every step, for {any_step.board.players} players."
+    )
+    return Obligation(name, claim, [any_step.setting, fails])
+
+
+def _progress_tells_all(scene: Scene, option: Option, _pop: Num) -> Bool:
+    """A position keeps only progress, so the squares that were judged must follow from it."""
+    if [piece.owner for piece in option.pieces] != [piece.owner for piece in scene.pieces]:
+        return False
+
+    def follows(old: Piece, new: Piece) -> Bool:
+        # The last case includes the others, but z3 is far faster for having them.
+        waiting = movement.piece_at(scene.view, new.owner, YARD)
+        cases = (old, waiting, movement.piece_at(scene.view, new.owner, new.progress))
+        return any_of(*(all_of(new.progress == c.progress, new.cell == c.cell) for c in cases))
+
+    pairs = zip(scene.pieces, option.pieces, strict=True)
+    return all_of(*(all_of(new.present, follows(old, new)) for old, new in pairs if new is not old))
+
+
+def bookkeeping(any_step: AnyStep) -> Obligation:
+    """What the proof of every invariant leans on."""
+    claim = (
+        "At the opening and after every step each piece's progress is in range and gives its "
+        f"square, for {any_step.board.players} players."
+    )
+    invariant = Invariant(is_in_range, _progress_tells_all)
+    return induction(BOOKKEEPING, any_step, invariant)._replace(claim=claim)
+
+
+def follows_from_range(name: str, any_step: AnyStep) -> Obligation:
+    """If so, `bookkeeping` carries what the invariant says of positions, with no induction."""
+    fails = all_of(is_in_range(any_step.scene), no(INVARIANTS[name].of_position(any_step.scene)))
+    claim = (
+        f"{name} holds in every position that is in range, for {any_step.board.players} players."
+    )
+    return Obligation(f"{name}.positions", claim, [any_step.setting, fails])
+
+
+def steps_are_in_order(name: str, any_step: AnyStep) -> Obligation:
+    """With `follows_from_range` and `bookkeeping`, the invariant holds throughout every game."""
+    breaks = some_option_breaks(any_step, Invariant(of_step=INVARIANTS[name].of_step))
+    claim = (
+        f"{name} holds of every step from a position in range, "
+        f"for {any_step.board.players} players."
+    )
+    return Obligation(
+        f"{name}.steps", claim, [any_step.setting, is_in_range(any_step.scene), breaks]
+    )
+
+
+def invariance(name: str, any_step: AnyStep) -> list[Obligation]:
+    """With `bookkeeping`, the invariant holds throughout every game. z3 is faster on two parts."""
+    invariant, in_range = INVARIANTS[name], is_in_range(any_step.scene)
+    in_a_step = all_of(in_range, fails_in_a_step(any_step, invariant))
+    players = f"for {any_step.board.players} players."
+    return [
+        Obligation(
+            f"{name}.induction",
+            f"{name} holds at the opening and survives every step in range, {players}",
+            [any_step.setting, any_of(fails_at_opening(any_step, invariant), in_a_step)],
+        ),
+        Obligation(
+            f"{name}.next-chair",
+            f"{name} still holds once the pieces are sorted and the turn passes, {players}",
+            [any_step.setting, in_range, fails_between_steps(any_step, invariant)],
+        ),
+    ]

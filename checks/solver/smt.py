@@ -1,0 +1,163 @@
+"""Terms as SMT-LIB, and z3 on that very text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias, cast
+
+from popcheck.checks.results import LimitError
+from popcheck.model.terms.program import INPUTS, Ref, Syntax, as_source, flatten
+from popcheck.model.terms.values import (
+    COMPARISONS,
+    OPERATIONS,
+    Bool,
+    Num,
+    Term,
+    all_of,
+    any_of,
+    no,
+    pick,
+)
+
+Solution: TypeAlias = Mapping[str, int]
+DEFAULT_TIMEOUT = 60.0
+
+
+def _prefix(symbol: str) -> Callable[[Sequence[str]], str]:
+    return lambda operands: f"({symbol} {' '.join(operands)})"
+
+
+_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "eq": "=", "lt": "<", "le": "<=", "pick": "ite"}
+_SMT: Syntax = {op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not")}
+_CONNECTIVES: Mapping[str, Callable[..., Bool]] = {"and": all_of, "or": any_of, "not": no}
+_EVALUATE: Mapping[str, Callable[..., Any]] = {
+    **OPERATIONS,
+    **COMPARISONS,
+    **_CONNECTIVES,
+    "pick": pick,
+}
+
+
+def _constant(value: int) -> str:
+    return f"(- {-value})" if value < 0 else str(value).lower()
+
+
+def _by_cases(condition: Bool, done: dict[int, tuple[Term, Bool]]) -> Bool:
+    """Split each comparison with a piece that may be in its yard; z3 is then far faster."""
+    if not isinstance(condition, Term):
+        return condition
+    if id(condition) not in done:
+        op, args, result = condition.op, condition.args, cast(Bool, condition)
+        if op in _CONNECTIVES:
+            result = _CONNECTIVES[op](*(_by_cases(arg, done) for arg in args))
+        elif op in COMPARISONS and (side := next(filter(_may_be_yard, args), None)) is not None:
+            test, *branches = side.args
+            cases = (
+                COMPARISONS[op](*(b if arg is side else arg for arg in args)) for b in branches
+            )
+            then, otherwise = (_by_cases(case, done) for case in cases)
+            result = any_of(all_of(test, then), all_of(no(test), otherwise))
+        # The key is kept alive, since a freed term's id may be used again.
+        done[id(condition)] = condition, result
+    return done[id(condition)][1]
+
+
+def _may_be_yard(value: Num) -> bool:
+    then = value.args[1] if isinstance(value, Term) and value.op == "pick" else None
+    return type(then) is int and then < 0
+
+
+def declarations_and_assertions(assertions: Sequence[Bool]) -> str:
+    done: dict[int, tuple[Term, Bool]] = {}
+    program = flatten(_by_cases(assertion, done) for assertion in assertions)
+    definitions, outputs = as_source(program, _SMT, _constant)
+    sorts = ("Int", "Bool")
+    lines = [f"(declare-const {line.name} {sorts[line.is_truth]})" for line in program.inputs]
+    # Not define-fun: z3 would list every such definition in each of its models.
+    lines += ["(assert", *(f"(let (({name} {text}))" for name, text, _ in definitions)]
+    lines += ["(and true true", *outputs, ")" * (len(definitions) + 2)]
+    return "\n".join(lines)
+
+
+def script(assertions: Sequence[Bool], comment: str) -> str:
+    """A complete SMT-LIB 2 script."""
+    head = "".join(f"; {line}\n" for line in comment.splitlines())
+    return f"{head}(set-logic QF_LIA)\n{declarations_and_assertions(assertions)}\n(check-sat)\n"
+
+
+def value_of(value: Num, solution: Solution) -> int:
+    """A constant, or an unknown's value in a solution."""
+    return solution[value.args[0]] if isinstance(value, Term) else value
+
+
+def filled_in(condition: Bool, solution: Solution, but: Collection[str]) -> Bool:
+    """The condition with a solution's values for all unknowns but the numbers named."""
+    program, values = flatten([condition]), list[Any]()
+    for line in program.instructions:
+        if line.op not in INPUTS:
+            known = (values[o.line] if isinstance(o, Ref) else o for o in line.operands)
+            values.append(_EVALUATE[line.op](*known))
+        elif line.name in but:
+            values.append(Term(line.op, (line.name,)))
+        else:
+            values.append(bool(solution[line.name]) if line.is_truth else solution[line.name])
+    return cast(Bool, values[-1]) if values else condition
+
+
+class Solver:
+    """An incremental solver. Running out of time raises `LimitError`: it is never an answer.
+
+    `any_size` tunes it for a board of unknown size, and changes no answer.
+    """
+
+    def __init__(
+        self, *assertions: Bool, timeout: float = DEFAULT_TIMEOUT, any_size: bool = False
+    ) -> None:
+        import z3
+
+        # A context of its own keeps each answer independent of what was solved before.
+        self._solver = z3.SimpleSolver(ctx=z3.Context())
+        self._solver.set(timeout=max(1, min(int(timeout * 1000), 2**31)))
+        # The older simplex solver is about twice as fast on these small integers.
+        self._solver.set("arith.solver", 2)
+        if any_size:
+            # Where little is bounded, z3's eager reasoning about bounds is half of the work.
+            self._solver.set("arith.propagation_mode", 0, "arith.eager_eq_axioms", False)
+            self._solver.set(phase_selection=0)
+        self._timeout = timeout
+        self.add(*assertions)
+
+    def add(self, *assertions: Bool) -> None:
+        import z3
+
+        text = declarations_and_assertions(assertions)
+        self._solver.add(z3.parse_smt2_string(text, ctx=self._solver.ctx))
+
+    @contextmanager
+    def assuming(self, *assertions: Bool) -> Iterator[None]:
+        self._solver.push()
+        try:
+            self.add(*assertions)
+            yield
+        finally:
+            self._solver.pop()
+
+    def solve(self, *assertions: Bool) -> Solution | None:
+        """Values that satisfy all assertions and these too, or None if there are none."""
+        import z3
+
+        with self.assuming(*assertions):
+            answer = self._solver.check()
+            if answer == z3.unsat:
+                return None
+            if answer != z3.sat:
+                reason = self._solver.reason_unknown()
+                if "keyboard" in reason:
+                    raise KeyboardInterrupt
+                raise LimitError(f"z3 gave no answer within {self._timeout:g} s ({reason})")
+            model = self._solver.model()
+            values: dict[str, int] = defaultdict(int)
+            for unknown in model.decls():
+                value = model[unknown]
+                values[unknown.name()] = z3.is_true(value) if z3.is_bool(value) else value.as_long()
+            return values

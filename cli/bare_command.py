@@ -1,0 +1,85 @@
+"""The bare command: every check, a summary, and the reports."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from popcheck.cli import output, report_options
+from popcheck.cli.options import (
+    FILE,
+    SETUP_FLAGS,
+    Amount,
+    Command,
+    common_options,
+    require_opponents,
+    setup_from,
+)
+
+_SECONDS_TO_EXPLORE = 15
+_REPORTS = ("report.html", "report.md", "report.json")
+_OPTIONS = (
+    click.option("--out", type=FILE, metavar="DIR", help="Write here (default verify-out/NAME)."),
+    report_options.strict_option,
+    report_options.rulebook_option,
+    report_options.games_option,
+    report_options.changes_option,
+    report_options.jobs_option,
+    click.option(
+        "--time-limit",
+        type=Amount(),
+        default=_SECONDS_TO_EXPLORE,
+        metavar="SECONDS",
+        help=f"The longest that each exploration may take (default {_SECONDS_TO_EXPLORE}).",
+    ),
+)
+
+
+def options(function: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return common_options(function)
+
+
+def run(**flags: Any) -> int:
+    setup = setup_from(**{name: flags[name] for name in SETUP_FLAGS})
+    require_opponents(setup)
+    match = report_options.rulebook_from(setup, flags["rulebook"])
+
+    from popcheck.checks.all_checks import run_all_checks
+    from popcheck.checks.ambiguity.assessment import Effort
+    from popcheck.reports.commands.rules import match_view, rulebook_json
+    from popcheck.reports.common.documents import as_text, document
+    from popcheck.reports.designer.documents import all_checks_json
+    from popcheck.reports.designer.pages import pages
+    from popcheck.reports.designer.summary import summary_view
+    from popcheck.spec.decisions_draft import appendable_decisions
+    from popcheck.spec.files.text import require_writable_file, require_writable_folder, write_text
+
+    decisions_so_far = appendable_decisions(flags["decisions"], setup.ruleset)
+    folder = flags["out"] or Path("verify-out", _folder_name(setup.ruleset.name))
+    require_writable_folder(folder)
+    for name in _REPORTS:
+        require_writable_file(folder / name, (*setup.files, flags["rulebook"]))
+    effort = Effort(flags["games"], flags["seed"], flags["changes"], flags["jobs"])
+    with output.progress() as progress:
+        found = run_all_checks(setup, effort, flags["time_limit"], progress)
+
+    body = all_checks_json(found) | rulebook_json(match)
+    texts = *pages(found, match, decisions_so_far), as_text(document(setup, body))
+    for name, text in zip(_REPORTS, texts, strict=True):
+        write_text(folder / name, text)
+    if flags["as_json"]:
+        output.show_json(setup, body)
+    else:
+        output.show(summary_view(found), *([match_view(setup, match)] if match else []))
+    output.tell(f"Wrote {folder / 'report.html'}, with report.md and report.json beside it.")
+    status = output.exit_for(finding.verdict for finding in found.properties.values())
+    status = report_options.unless_cut_short(status, found.assessment.shortfalls)
+    return report_options.under_strictness(status, setup, flags["strict"])
+
+
+def _folder_name(ruleset: str) -> str:
+    """A ruleset's name comes from a file, and must not lead out of the output folder."""
+    return re.sub(r"[^\w -]+", "-", ruleset).strip(" -")[:60] or "ruleset"

@@ -1,0 +1,61 @@
+"""Flags that the bare command shares with the commands that do a part of its work."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from popcheck.checks.ambiguity.estimates import DEFAULT_GAMES, MAX_GAMES, MIN_GAMES
+from popcheck.cli import output
+from popcheck.cli.options import FILE
+from popcheck.cli.output import Exit
+
+if TYPE_CHECKING:
+    from popcheck.spec.rulebook import RulebookMatch
+    from popcheck.spec.setup import Setup
+
+rulebook_option = click.option(
+    "--rulebook", type=FILE, metavar="FILE", help="Your copy of the rules' text, to show and check."
+)
+strict_option = click.option("--strict", is_flag=True, help="Exit with 1 if a question is open.")
+games_option = click.option(
+    "--games",
+    type=click.IntRange(MIN_GAMES, MAX_GAMES),
+    default=DEFAULT_GAMES,
+    metavar="N",
+    help=f"Games to simulate for each reading and setting (default {DEFAULT_GAMES}).",
+)
+changes_option = click.option(
+    "--changes",
+    type=click.IntRange(1, 99),
+    metavar="N",
+    help="Look for traps among up to N changed readings "
+    "(default: any number, or 2 if there are over a million combinations).",
+)
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(1, 16),
+    metavar="N",
+    help="Checks to run at a time (default: one for each core, up to 4).",
+)
+
+
+def rulebook_from(setup: "Setup", path: Path | None) -> "RulebookMatch | None":
+    from popcheck.spec.rulebook import match_rulebook
+
+    return match_rulebook(setup.ruleset, path) if path else None
+
+
+def unless_cut_short(status: Exit, shortfalls: list[str]) -> Exit:
+    if status != Exit.HOLDS or not shortfalls:
+        return status
+    output.tell(f"Incomplete, so the exit status is 3: {'; '.join(shortfalls)}.")
+    return Exit.NO_VERDICT
+
+
+def under_strictness(status: Exit, setup: "Setup", strict: bool) -> Exit:
+    still_open = setup.ruleset.open_questions
+    if not (strict and still_open):
+        return status
+    output.tell(f"--strict: still open: {', '.join(still_open)}. `verify decide` closes them.")
+    return Exit.REFUTED

@@ -1,0 +1,131 @@
+"""The rules compiled to a plain Python function, for one board, mover and set of readings.
+
+The source is generated from numbers alone; no text of a user's ever reaches it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
+from typing import Any, TypeAlias
+
+from popcheck.model.board import FACES, Board
+from popcheck.model.position import BLANK, Memory, Position
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import Readings
+from popcheck.model.rules.scene import Scene
+from popcheck.model.rules.turn import rule_on
+from popcheck.model.terms.program import ARITHMETIC, Syntax, as_source, flatten, infix
+from popcheck.model.terms.values import Num, all_of, any_of, no, number
+
+Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
+"""From a position and a pop to each outcome, and whether it may end the mover's turn."""
+
+_PYTHON: Syntax = {
+    **ARITHMETIC,
+    "eq": infix("=="),
+    "and": infix("and"),
+    "or": infix("or"),
+    "not": lambda operands: f"(not {operands[0]})",
+    "pick": lambda operands: f"({operands[1]} if {operands[0]} else {operands[2]})",
+}
+
+
+def compile_kernel(board: Board, readings: Readings, turn: int) -> Kernel:
+    scene = _unknown_scene(board, readings, turn)
+    roots: list[Num] = []
+    shapes = []
+    for option in rule_on(scene, number("pop")).options:
+        after = viewpoint.from_turn(viewpoint.progress_by_owner(scene, option.pieces), -turn)
+        roots += [option.enabled, option.again, option.won, *option.memory]
+        roots += [progress for own in after for progress in own]
+        shapes.append([len(own) for own in after])
+    lines, outputs = _assignments(roots)
+    lines.append("outcomes = {}")
+    texts, names = iter(outputs), _piece_names(board)
+    for shape in shapes:
+        lines += _emit_option(texts, shape, names, turn)
+    kernel: Kernel = _function(board, "position, pop", [*lines, "return outcomes"])
+    return kernel
+
+
+def compile_monitor(
+    board: Board, readings: Readings, turn: int, names: Sequence[str] = tuple(INVARIANTS)
+) -> Callable[[Position], list[str]]:
+    """A function that names the invariants which some step from a position breaks."""
+    scene = _unknown_scene(board, readings, turn)
+    steps = [(option, pop) for pop in FACES for option in rule_on(scene, pop).options]
+    lines, outputs = _assignments(
+        [
+            any_of(*(all_of(o.enabled, no(invariant.survives(scene, o, pop))) for o, pop in steps))
+            for invariant in map(INVARIANTS.__getitem__, names)
+        ]
+    )
+    broken = f"list(compress({tuple(names)}, {_tuple(outputs)}))"
+    monitor: Callable[[Position], list[str]] = _function(
+        board, "position", [*lines, f"return {broken}"]
+    )
+    return monitor
+
+
+def _unknown_scene(board: Board, readings: Readings, turn: int) -> Scene:
+    view = viewpoint.known_view(board, readings, turn)
+    return viewpoint.scene_of(
+        view,
+        viewpoint.from_turn(viewpoint.unknown_pieces(board.players, board.pieces), turn),
+        viewpoint.unknown_memory(view.choices, board.pieces),
+    )
+
+
+def _piece_names(board: Board) -> list[list[str]]:
+    unknown = viewpoint.unknown_pieces(board.players, board.pieces)
+    return [as_source(flatten(own), _PYTHON, str)[1] for own in unknown]
+
+
+def _assignments(roots: list[Num]) -> tuple[list[str], list[str]]:
+    definitions, outputs = as_source(flatten(roots), _PYTHON, str)
+    return [f"{name} = {text}" for name, text, _ in definitions], outputs
+
+
+def _function(board: Board, parameters: str, body: list[str]) -> Any:
+    unpack = [
+        f"{_tuple([_tuple(own) for own in _piece_names(board)])} = pieces = position[1]",
+        f"{_tuple(list(Memory._fields))} = position[2]",
+    ]
+    scope = {
+        "Position": Position,
+        "Memory": Memory,
+        "BLANK": BLANK,
+        "compress": compress,
+        "new": tuple.__new__,
+    }
+    exec("\n    ".join([f"def compiled({parameters}):", *unpack, *body]), scope)
+    return scope["compiled"]
+
+
+def _tuple(items: list[str]) -> str:
+    return "(" + "".join(f"{item}, " for item in items) + ")"
+
+
+def _emit_option(
+    texts: Iterator[str], shape: list[int], names: list[list[str]], turn: int
+) -> list[str]:
+    enabled, again, won = next(texts), next(texts), next(texts)
+    fields = [next(texts) for _ in Memory._fields]
+    memory = "BLANK" if set(fields) == {"0"} else f"Memory{_tuple(fields)}"
+    players = []
+    for player, size in enumerate(shape):
+        own = [next(texts) for _ in range(size)]
+        if own == names[player]:
+            players.append(f"pieces[{player}]")
+        else:
+            # Most moves leave a rival alone, and then its sorted tuple is kept.
+            unchanged = f"(own := {_tuple(own)}) == pieces[{player}]"
+            players.append(f"pieces[{player}] if {unchanged} else tuple(sorted(own))")
+    next_turn = f"{turn} if again or won else {(turn + 1) % len(names)}"
+    outcome = f"({next_turn}, {_tuple(players)}, {memory}, {turn} if won else None)"
+    return [
+        f"if {enabled}:",
+        f"    again, won = {again}, {won}",
+        f"    outcome = new(Position, {outcome})",
+        "    outcomes[outcome] = not again or outcomes.get(outcome, False)",
+    ]

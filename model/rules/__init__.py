@@ -1,0 +1,1 @@
+"""The order in which a step is decided, and the readings that fill it in."""

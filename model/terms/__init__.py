@@ -1,0 +1,1 @@
+"""Values that may be unknown, and programs made of them."""

@@ -1,0 +1,128 @@
+"""Terms flattened into a straight-line program, with each distinct operation once."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from popcheck.model.terms.values import Num, Term
+
+INPUTS = ("number", "flag")
+_TRUTH_OPS = frozenset({"flag", "eq", "lt", "le", "and", "or", "not"})
+
+
+class Ref(NamedTuple):
+    """The result of an earlier instruction."""
+
+    line: int
+
+
+Operand: TypeAlias = Ref | int
+
+
+class Instruction(NamedTuple):
+    op: str
+    operands: tuple[Operand, ...]
+    name: str = ""
+
+    @property
+    def is_truth(self) -> bool:
+        return self.op in _TRUTH_OPS
+
+
+@dataclass(frozen=True)
+class Program:
+    instructions: tuple[Instruction, ...]
+    outputs: tuple[Operand, ...]
+
+    @property
+    def inputs(self) -> list[Instruction]:
+        return [line for line in self.instructions if line.op in INPUTS]
+
+
+def flatten(roots: Iterable[Num]) -> Program:
+    """The program that computes these terms."""
+    instructions: list[Instruction] = []
+    lines: dict[tuple[Any, ...], Ref] = {}
+    done: dict[int, Ref] = {}
+    # A loop, not recursion: sums over a long track nest deeper than Python's stack.
+    unfinished: list[tuple[Term, Iterator[Any], list[Any]]] = []
+    # The list keeps every term alive, since a freed term's id may be used again.
+    roots = list(roots)
+    args, operands = iter(roots), list[Any]()
+    while True:
+        for arg in args:
+            if not isinstance(arg, Term):
+                operands.append(arg)
+            elif ref := done.get(id(arg)):
+                operands.append(ref)
+            else:
+                unfinished.append((arg, args, operands))
+                args, operands = iter(arg.args), []
+                break
+        else:
+            if not unfinished:
+                return Program(tuple(instructions), tuple(operands))
+            own = tuple(operands)
+            term, args, operands = unfinished.pop()
+            if not (ref := lines.get((term.op, own))):
+                ref = lines[term.op, own] = Ref(len(lines))
+                is_input = term.op in INPUTS
+                instructions.append(
+                    Instruction(term.op, (), own[0]) if is_input else Instruction(term.op, own)
+                )
+            done[id(term)] = ref
+            operands.append(ref)
+
+
+Syntax: TypeAlias = Mapping[str, Callable[[Sequence[str]], str]]
+
+
+def infix(symbol: str) -> Callable[[Sequence[str]], str]:
+    return lambda operands: "(" + f" {symbol} ".join(operands) + ")"
+
+
+ARITHMETIC: Syntax = {
+    "add": infix("+"),
+    "sub": infix("-"),
+    "mul": infix("*"),
+    "lt": infix("<"),
+    "le": infix("<="),
+}
+_LONGEST_INLINE = 400
+
+
+class Definition(NamedTuple):
+    name: str
+    text: str
+    is_truth: bool
+
+
+def as_source(
+    program: Program, syntax: Syntax, constant: Callable[[int], str]
+) -> tuple[list[Definition], list[str]]:
+    """Source text in some language: definitions in order, and the outputs.
+
+    A result that is used once stays inline, so that the target language can short-circuit it.
+    """
+    uses = [0] * len(program.instructions)
+    for operands in (program.outputs, *(line.operands for line in program.instructions)):
+        for operand in operands:
+            if isinstance(operand, Ref):
+                uses[operand.line] += 1
+
+    texts: list[str] = []
+    definitions: list[Definition] = []
+
+    def text_of(operand: Operand) -> str:
+        return texts[operand.line] if isinstance(operand, Ref) else constant(operand)
+
+    for index, line in enumerate(program.instructions):
+        if line.op in INPUTS:
+            texts.append(line.name)
+            continue
+        text = syntax[line.op]([text_of(operand) for operand in line.operands])
+        if uses[index] > 1 or len(text) > _LONGEST_INLINE:
+            definitions.append(Definition(f"t{len(definitions)}", text, line.is_truth))
+            text = definitions[-1].name
+        texts.append(text)
+    return definitions, [text_of(output) for output in program.outputs]

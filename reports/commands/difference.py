@@ -1,0 +1,124 @@
+"""Two rulesets compared, for the terminal and as JSON."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from popcheck.checks.ambiguity.difference import Difference
+from popcheck.model import Replay
+from popcheck.reports.common import terminal
+from popcheck.reports.common.documents import replay_json
+from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
+from popcheck.reports.common.text import listing, plural
+from popcheck.reports.designer import story
+from popcheck.reports.designer.documents import evidence_json
+from popcheck.reports.designer.effects import tell_chances
+from popcheck.reports.designer.summary import example_view
+from popcheck.spec.setup import Setup
+
+
+def _side_json(setup: Setup, question: str) -> dict[str, Any]:
+    return {
+        "reading": setup.answer(question),
+        "status": setup.ruleset.status_of(question),
+        "admits": list(setup.admitted(question)),
+    }
+
+
+def _side_row(setup: Setup, question: str) -> tuple[str, str]:
+    reading, *others = setup.admitted(question)
+    standing = f"open; or {listing(others, 'or')}" if others else setup.ruleset.status_of(question)
+    return setup.ruleset.name, f"{reading} ({standing}): {setup.sentence(question, reading)}"
+
+
+@dataclass(frozen=True)
+class DifferenceReport:
+    first: Setup
+    second: Setup
+    difference: Difference
+
+    @property
+    def _sizes(self) -> dict[str, tuple[int, int]]:
+        names = ("track", "lane", "pieces")
+        sizes = {n: (getattr(self.first.size, n), getattr(self.second.size, n)) for n in names}
+        return {name: pair for name, pair in sizes.items() if pair[0] != pair[1]}
+
+    def _parting_json(self, faces: tuple[int, int], replay: Replay) -> dict[str, Any]:
+        games = replay.game, replace(replay.game, readings=self.second.readings)
+        outcomes = [
+            sorted(game.successors(replay.end, face), key=lambda outcome: outcome[:3])
+            for game, face in zip(games, faces, strict=True)
+        ]
+        return {
+            "faces": list(faces),
+            **replay_json(self.first, replay),
+            "position": replay.end.to_json(),
+            "outcomes": [[outcome.to_outcome_json() for outcome in side] for side in outcomes],
+        }
+
+    def json(self) -> dict[str, Any]:
+        renaming = self.difference.renaming
+        return {
+            "other_ruleset": self.second.ruleset.name,
+            "board": {name: list(pair) for name, pair in self._sizes.items()},
+            "differences": [
+                {
+                    "id": found.question,
+                    "first": _side_json(self.first, found.question),
+                    "second": _side_json(self.second, found.question),
+                    **evidence_json(self.first, found),
+                }
+                for found in self.difference.questions
+            ],
+            "irreconcilable": self.difference.irreconcilable,
+            "renaming": {
+                "verdict": renaming.verdict,
+                "reason": renaming.reason,
+                "faces": {str(ours): theirs for ours, theirs in renaming.faces.items()},
+                "partings": [self._parting_json(*item) for item in renaming.partings.items()],
+            },
+        }
+
+    def view(self, width: int) -> RenderableType:
+        first, second, difference = self.first, self.second, self.difference
+        count = plural(len(difference.questions) + len(self._sizes), "difference")
+        parts: list[RenderableType] = [
+            heading(f"{first.ruleset.title} and {second.ruleset.title}: {count}"),
+            *(line(f"{name}: {a} against {b}") for name, (a, b) in self._sizes.items()),
+            *self._verdict(),
+        ]
+        if difference.questions:
+            parts.append(line(f"Examples are played by {first.ruleset.name}'s other rules.", "dim"))
+        for found in difference.questions:
+            question = found.question
+            notes = list(story.tell_comparisons(found.comparisons))
+            notes += (f"{r}: {' '.join(tell_chances(found, r))}" for r in found.chances or ())
+            rows = terminal.table(_side_row(side, question) for side in (first, second))
+            title = heading(f"{question}: {first.ask(question)}")
+            parts += [BLANK_LINE, title, indented(rows, *map(line, notes))]
+            # The first witness is for the first pair of readings, and --json has the rest.
+            examples = (story.tell_example(first, question, w) for w in found.witnesses[:1])
+            parts += (example_view(example, width) for example in examples)
+        return Group(*parts)
+
+    def _verdict(self) -> list[RenderableType]:
+        renaming, clashes = self.difference.renaming, self.difference.irreconcilable
+        moved = [f"{ours} as {theirs}" for ours, theirs in renaming.faces.items() if ours != theirs]
+        answer = {
+            "same": f"Yes, {'reading ' + listing(moved) if moved else 'with no face renamed'}",
+            "different": "No",
+            "unknown": "Unknown",
+        }[renaming.verdict]
+        parts: list[RenderableType] = [
+            heading("Do they play the same once the die's faces are renamed?"),
+            indented(line(f"{answer}: {renaming.reason}.")),
+        ]
+        faces = tuple(int(side.answer("entry-face")) for side in (self.first, self.second))
+        if replay := renaming.partings.get((faces[0], faces[1])):
+            word = replay.game.word(replay.end)
+            told = f"The entry faces, {faces[0]} and {faces[1]}, have other outcomes in {word}."
+            parts.append(indented(line(told)))
+        if clashes:
+            parts.append(line(f"No reading of both texts agrees on {listing(clashes)}."))
+        return parts

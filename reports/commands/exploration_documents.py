@@ -1,0 +1,40 @@
+"""An exploration of the reachable positions, as JSON."""
+
+from typing import Any
+
+from popcheck.checks.explore.results import Exploration
+from popcheck.checks.explore.seatings import ExploredSeatings
+from popcheck.reports.common.documents import findings_json, replay_json
+from popcheck.spec.setup import Setup
+
+
+def exploration_json(setup: Setup, exploration: Exploration) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "board": exploration.game.board.to_json(),
+        "backend": exploration.backend,
+        "complete": exploration.complete,
+        "live_states": exploration.live_states,
+    }
+    if exploration.stopped_by:
+        data["stopped_by"] = exploration.stopped_by
+    if facts := exploration.graph:
+        data |= {
+            "transitions": facts.transitions,
+            "components": facts.components,
+            "largest_component": facts.largest_component,
+            "doomed_states": facts.doomed_states,
+            "ends_with_probability_1": facts.always_ends,
+        }
+        if facts.endless:
+            end = facts.endless.end.to_outcome_json()
+            data["endless_game"] = {**replay_json(setup, facts.endless), "end": end}
+    return {**data, "properties": findings_json(setup, exploration.properties)}
+
+
+def seatings_json(setup: Setup, explored: ExploredSeatings) -> dict[str, Any]:
+    """The first seating at the top level, and every seating under `seatings`."""
+    seatings = [exploration_json(setup, one) for one in explored.explorations]
+    left_out = [
+        {"board": board.to_json(), "reason": why} for board, why in explored.left_out.items()
+    ]
+    return {**seatings[0], "seatings": seatings, "not_explored": left_out}

@@ -1,0 +1,103 @@
+"""What a ruleset says, for the terminal and as JSON; and the rulebook that it amounts to."""
+
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from popcheck.reports.common import clauses, terminal
+from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
+from popcheck.reports.common.text import printable
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.rulebook import RulebookMatch
+from popcheck.spec.setup import Setup
+
+_LINE_WIDTH = 80
+
+
+def rulebook_json(match: RulebookMatch | None) -> dict[str, Any]:
+    if match is None:
+        return {}
+    return {
+        "rulebook": {
+            "sentences": {name: sentence.text for name, sentence in match.sentences.items()},
+            "changed": list(match.changed),
+            "missing": list(match.missing),
+            "uncovered": [asdict(s) | {"fingerprint": s.fingerprint} for s in match.uncovered],
+            "outside_the_rules": [sentence.text for sentence in match.outside],
+        }
+    }
+
+
+def rules_json(setup: Setup, match: RulebookMatch | None) -> dict[str, Any]:
+    ruleset = setup.ruleset
+    return {
+        "title": ruleset.title,
+        "words": dict(ruleset.words),
+        "clauses": [asdict(c) | {"status": ruleset.clause_status(c)} for c in ruleset.clauses],
+        "questions": {
+            name: {"ask": setup.ask(name), **asdict(answer)}
+            for name, answer in ruleset.answers.items()
+        },
+        "points": {
+            row.topic: {"status": row.status, "says": row.sentence, "why": row.why}
+            for row in clauses.topic_rows(setup)
+            if not row.answer
+        },
+        **rulebook_json(match),
+    }
+
+
+def match_view(setup: Setup, match: RulebookMatch) -> RenderableType:
+    rows = (
+        (f"{s.section or 'top'} {s.number}", f"{s.text} [fingerprint {s.fingerprint}]")
+        for s in match.uncovered
+    )
+    return Group(*map(line, clauses.tell_match(setup, match)), indented(terminal.table(rows)))
+
+
+def rules_view(setup: Setup, match: RulebookMatch | None) -> RenderableType:
+    ruleset = setup.ruleset
+    parts = [terminal.title(setup)]
+    if words := [f"{ours} is {theirs}" for ours, theirs in ruleset.words.items() if ours != theirs]:
+        parts.append(line(f"In this game's words: {', '.join(words)}."))
+    parts += [BLANK_LINE, heading("Clauses, in our words" if ruleset.clauses else "No clauses")]
+    for row in clauses.clause_rows(setup, match).values():
+        place = f" ({row.clause.place})" * bool(row.clause.place)
+        details = [line(row.clause.says), line(row.topics, "dim")]
+        details += [line(f'"{row.sentence}"', "italic")] * bool(row.sentence)
+        details += [line(row.remark, "yellow")] * bool(row.remark)
+        parts += [line(f"{row.clause.id}{place}: {row.status}", "bold"), indented(*details)]
+    parts += [BLANK_LINE, heading("Points and questions")]
+    for topic in clauses.topic_rows(setup):
+        title = f"{topic.topic}={topic.answer}" if topic.answer else topic.topic
+        status = topic.status
+        if status == "open":
+            status += f", among {', '.join(ruleset.answers[topic.topic].admits)}"
+        why = [line(topic.why, "dim")] * bool(topic.why)
+        parts += [line(f"{title}: {status}", "bold"), indented(line(topic.sentence), *why)]
+    if match:
+        parts += [BLANK_LINE, heading("The rulebook"), match_view(setup, match)]
+    return Group(*parts)
+
+
+def written_rulebook(setup: Setup) -> str:
+    """A numbered sentence for every point and question, under the readings in force."""
+    book = catalogue()
+    sections: dict[str, list[str]] = {question.section: [] for question in book.questions.values()}
+    for name, topic in book.topics.items():
+        if name in book.points:
+            sentence = setup.say(book.points[name].sentence)
+        else:
+            sentence = setup.sentence(name, setup.answer(name))
+        sections.setdefault(topic.section, []).append(sentence[0].upper() + sentence[1:])
+    lines, number = [setup.ruleset.title], 0
+    for section, sentences in sections.items():
+        lines += ["", setup.say(section).upper(), ""]
+        for sentence in sentences:
+            number += 1
+            lines += textwrap.wrap(
+                f"{number:>2}. {sentence}", _LINE_WIDTH, subsequent_indent="    "
+            )
+    return printable("\n".join(lines)) + "\n"

@@ -1,0 +1,1 @@
+"""Wording, drawings and JSON that every report shares."""

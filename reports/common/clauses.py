@@ -1,0 +1,76 @@
+"""A ruleset's clauses and answers, and a rulebook held against them, as rows of plain text."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from popcheck.reports.common.text import listing, plural
+from popcheck.spec import Clause
+from popcheck.spec.catalogue import catalogue
+from popcheck.spec.rulebook import RulebookMatch
+from popcheck.spec.setup import Setup
+
+
+class ClauseRow(NamedTuple):
+    clause: Clause
+    status: str
+    topics: str
+    sentence: str
+    """From the user's rulebook, if one was given."""
+    remark: str
+
+
+class TopicRow(NamedTuple):
+    topic: str
+    status: str
+    answer: str
+    """The default reading, or nothing for a point that has one meaning."""
+    sentence: str
+    why: str
+
+
+def clause_rows(setup: Setup, match: RulebookMatch | None) -> dict[str, ClauseRow]:
+    rows = {}
+    for clause in setup.ruleset.clauses:
+        links = {"states": clause.states, "implies": clause.implies, "opens": clause.opens}
+        topics = "; ".join(f"{verb} {', '.join(names)}" for verb, names in links.items() if names)
+        sentence, remark = "", ""
+        if match and clause.id in match.sentences:
+            sentence = match.sentences[clause.id].text
+            remark = "This sentence has changed." * (clause.id in match.changed)
+        elif match and clause.id in match.missing:
+            remark = "No sentence of the rulebook matches."
+        status = setup.ruleset.clause_status(clause)
+        rows[clause.id] = ClauseRow(clause, status, topics, sentence, remark)
+    return rows
+
+
+def topic_rows(setup: Setup) -> Iterator[TopicRow]:
+    """Every point and question of the catalogue."""
+    ruleset, assumed = setup.ruleset, setup.assumptions
+    for name, point in catalogue().points.items():
+        status = "assumed" if name in assumed else ruleset.points[name].status
+        yield TopicRow(name, status, "", setup.say(point.sentence), ruleset.points[name].why)
+    for name, answer in ruleset.answers.items():
+        sentence = setup.sentence(name, answer.default)
+        yield TopicRow(name, answer.status, answer.default, sentence, answer.why)
+
+
+def tell_match(setup: Setup, match: RulebookMatch) -> list[str]:
+    """How the rulebook and the clauses agree. The uncovered sentences are listed apart."""
+    told = [f"The rulebook has a sentence for {plural(len(match.sentences), 'clause')}."]
+    found = (clause for clause in setup.ruleset.clauses if clause.id in match.sentences)
+    if unsure := [clause.id for clause in found if not clause.fingerprint]:
+        told.append(f"Matched by place alone, for want of a fingerprint: {listing(unsure)}.")
+    elif not match.changed:
+        told.append("None has changed.")
+    if match.changed:
+        told.append(
+            f"Changed, so the clause may no longer be true to it: {listing(match.changed)}."
+        )
+    if match.missing:
+        told.append(f"Not found in it: {listing(match.missing)}.")
+    if match.uncovered:
+        told.append(f"No clause covers {plural(len(match.uncovered), 'sentence')}:")
+    else:
+        told.append("Every sentence of its rules has a clause.")
+    return told

@@ -1,0 +1,27 @@
+"""Command lines that a reader can run to see a result again."""
+
+import shlex
+from collections.abc import Mapping
+
+from popcheck.model import Game, Step
+from popcheck.spec.setup import Setup
+
+
+def game_flags(setup: Setup, game: Game, readings: Mapping[str, str] | None = None) -> list[str]:
+    """The flags that select this game. `readings` replaces the list of its departures."""
+    ruleset, board = setup.ruleset, game.board
+    flags = list(setup.arguments or ("--ruleset", ruleset.name))
+    for name in ("track", "lane", "pieces"):
+        if getattr(board, name) != getattr(ruleset.board, name):
+            flags += [f"--{name}", str(getattr(board, name))]
+    flags += ["--seats", ",".join(map(str, board.seats))]
+    if readings is None:
+        readings = game.readings.differences(ruleset.defaults)
+    for question, reading in readings.items():
+        flags += ["--reading", f"{question}={reading}"]
+    return flags
+
+
+def moves_command(setup: Setup, game: Game, step: Step) -> str:
+    case = ["--position", game.word(step.position), "--pop", str(step.pop)]
+    return shlex.join(["verify", "moves", *game_flags(setup, game), *case])

@@ -1,0 +1,57 @@
+"""The parts of JSON documents that all commands share."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from popcheck.checks.results import Counterexample, Finding, Findings
+from popcheck.model import Replay
+from popcheck.spec.setup import Setup
+
+REPORT_FORMAT = 1
+
+
+def document(setup: Setup, body: Mapping[str, Any]) -> dict[str, Any]:
+    """A command's results, after a head that says what was checked."""
+    return {
+        "format": REPORT_FORMAT,
+        "ruleset": setup.ruleset.name,
+        "overrides": dict(setup.overrides),
+        "house_rules": setup.house_rules,
+        "assumptions": setup.assumptions,
+        **body,
+    }
+
+
+def as_text(data: Mapping[str, Any]) -> str:
+    return json.dumps(data, indent=2, allow_nan=False) + "\n"
+
+
+def replay_json(setup: Setup, replay: Replay) -> dict[str, Any]:
+    return {
+        "board": replay.game.board.to_json(),
+        "base": replay.game.readings.differences(setup.ruleset.defaults),
+        "replay": [step.to_json() for step in replay.steps],
+    }
+
+
+def counterexample_json(setup: Setup, example: Counterexample) -> dict[str, Any]:
+    end = example.replay.end.to_outcome_json()
+    return {**replay_json(setup, example.replay), "end": end, "fault": example.fault}
+
+
+def finding_json(setup: Setup, finding: Finding) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "verdict": finding.verdict,
+        "scope": finding.scope,
+        "method": finding.method,
+    }
+    if finding.note:
+        data["note"] = finding.note
+    if finding.counterexample:
+        data["counterexample"] = counterexample_json(setup, finding.counterexample)
+    return data
+
+
+def findings_json(setup: Setup, findings: Findings) -> dict[str, Any]:
+    return {name: finding_json(setup, finding) for name, finding in findings.items()}

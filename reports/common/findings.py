@@ -1,0 +1,69 @@
+"""Verdicts and their counterexamples, for the terminal."""
+
+from rich.console import Group, RenderableType
+
+from popcheck.checks.results import Counterexample, Findings
+from popcheck.model import Replay
+from popcheck.model.rules.readings import spell
+from popcheck.reports.common import terminal
+from popcheck.reports.common.command_lines import moves_command
+from popcheck.reports.common.drawing import draw
+from popcheck.reports.common.text import listing, plural
+from popcheck.spec.setup import Setup
+
+
+def verdicts_view(findings: Findings) -> RenderableType:
+    """A line for each property, and each scope once, under the properties that share it."""
+    groups: dict[str, list[str]] = {}
+    for name, finding in findings.items():
+        note = f". {finding.note[0].upper()}{finding.note[1:]}" if finding.note else ""
+        groups.setdefault(f"{finding.scope} ({finding.method}){note}", []).append(name)
+    parts: list[RenderableType] = []
+    for scope, names in groups.items():
+        rows = ((terminal.verdict(findings[name].verdict), name) for name in names)
+        parts += [terminal.table(rows), terminal.indented(terminal.line(f"Scope: {scope}", "dim"))]
+    return Group(*parts)
+
+
+def replay_view(replay: Replay) -> RenderableType:
+    game = replay.game
+    rows = [
+        (f"{number}.", game.word(position), f"pop {pop}")
+        for number, (position, pop) in enumerate(replay.steps, 1)
+    ]
+    return terminal.table([*rows, ("end", game.word(replay.end), "")])
+
+
+def counterexample_view(setup: Setup, example: Counterexample, width: int) -> RenderableType:
+    replay, game = example.replay, example.replay.game
+    changes = game.readings.differences(setup.ruleset.defaults)
+    setting = f"the {game.board}" + (f", with {spell(changes)}" if changes else "")
+    parts = [
+        terminal.line(f"{example.fault[0].upper()}{example.fault[1:]}."),
+        terminal.line(f"A game of {plural(len(replay.steps), 'pop')} on {setting}:"),
+        terminal.indented(replay_view(replay)),
+        terminal.line(draw(game, replay.end, width=width - 2)),
+    ]
+    if not replay.steps:
+        return terminal.indented(*parts)
+    last_step = terminal.command(f"  {moves_command(setup, game, replay.steps[-1])}")
+    return Group(terminal.indented(*parts, terminal.line("To see its last step:")), last_step)
+
+
+def counterexamples_view(setup: Setup, findings: Findings, width: int) -> RenderableType:
+    """Each counterexample; a game that refutes several properties is shown once."""
+    refuted: dict[Replay, dict[str, Counterexample]] = {}
+    for name, finding in findings.items():
+        if example := finding.counterexample:
+            refuted.setdefault(example.replay, {})[name] = example
+    parts: list[RenderableType] = []
+    for examples in refuted.values():
+        fault = "; ".join(example.fault for example in examples.values())
+        example = Counterexample(next(iter(examples.values())).replay, fault)
+        title = terminal.heading(f"Counterexample to {listing(examples)}")
+        parts += [terminal.BLANK_LINE, title, counterexample_view(setup, example, width)]
+    return Group(*parts)
+
+
+def findings_view(setup: Setup, findings: Findings, width: int) -> RenderableType:
+    return Group(verdicts_view(findings), counterexamples_view(setup, findings, width))

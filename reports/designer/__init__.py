@@ -1,0 +1,1 @@
+"""The designer's report: the page, the Markdown and the summary."""

@@ -1,0 +1,125 @@
+"""Moves and games told in a ruleset's own words, for a reader who knows no notation."""
+
+from dataclasses import dataclass
+
+from popcheck.checks.ambiguity.witnesses import Witness
+from popcheck.model import YARD, Game, Play, Position, Replay
+from popcheck.spec.setup import Setup
+
+PLAYERS = "ABCD"
+_WITHOUT_A_MOVE = {
+    "pass": "chooses not to move",
+    "repop": "moves nothing",
+    "forfeit": "forfeits the pop",
+    "lost-pop": "has no move",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A position to draw, with a pop and the plays to show as arrows."""
+
+    game: Game
+    position: Position
+    caption: str
+    pop: int | None = None
+    plays: tuple[Play, ...] = ()
+
+    @property
+    def targets(self) -> list[int]:
+        return [play.target for play in self.plays if play.target is not None]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """What one or more readings make of a pop."""
+
+    readings: tuple[str, ...]
+    picture: Picture
+    results: tuple[tuple[str, bool], ...]
+    """Each outcome in words, and whether some other reading lacks it."""
+    refusals: tuple[str, ...]
+    """Why a piece cannot move, where that is not so under every reading."""
+
+
+def _lane_place(setup: Setup, game: Game, progress: int) -> str:
+    depth = progress - game.lane_start
+    return setup.say("{lane} ") + str(depth + 1) if depth < game.board.lane else "the goal"
+
+
+def name_place(setup: Setup, game: Game, progress: int) -> str:
+    if progress == YARD:
+        return setup.say("the {yard}")
+    if progress >= game.lane_start:
+        return _lane_place(setup, game, progress)
+    return setup.say("{space} ") + str(progress % game.board.track)
+
+
+def tell_play(setup: Setup, game: Game, position: Position, play: Play) -> str:
+    """What the mover does and who is next, as the rest of a sentence about the mover."""
+    if play.origin is None or play.target is None:
+        deed = next(words for rule, words in _WITHOUT_A_MOVE.items() if rule in play.rules)
+    elif play.origin == YARD:
+        deed = setup.say("enters a {piece}")
+    else:
+        origin, target = (name_place(setup, game, at) for at in (play.origin, play.target))
+        deed = f"moves from {origin} to {target}"
+    for player, (before, after) in enumerate(
+        zip(position.pieces, play.outcome.pieces, strict=True)
+    ):
+        entered = player == position.turn and play.origin == YARD
+        if lost := after.count(YARD) - before.count(YARD) + entered:
+            whose = "its own" if player == position.turn else f"{PLAYERS[player]}'s"
+            deed += f", sending {lost} of {whose} back"
+    if play.outcome.winner is not None:
+        return f"{deed}, and wins"
+    if play.outcome.turn == position.turn:
+        return f"{deed}, and pops again"
+    return f"{deed}; {PLAYERS[play.outcome.turn]} is next"
+
+
+def tell_position(setup: Setup, game: Game, position: Position) -> str:
+    """Where every piece in play stands, each counted from its own start."""
+    colours = []
+    for player, own in enumerate(position.pieces):
+        places = ", ".join(name_place(setup, game, at) for at in own if at != YARD)
+        colours.append(f"{PLAYERS[player]} has {places or 'nothing in play'}")
+    return "; ".join(colours)
+
+
+def tell_replay(setup: Setup, replay: Replay) -> list[Picture]:
+    """A picture of each step, and one of the end."""
+    game, pictures = replay.game, []
+    sequels = [*(step.position for step in replay.steps), replay.end][1:]
+    for (position, pop), after in zip(replay.steps, sequels, strict=True):
+        play = next(play for play in game.explain(position, pop).plays if play.outcome == after)
+        caption = (
+            f"{PLAYERS[position.turn]} pops {pop} and {tell_play(setup, game, position, play)}."
+        )
+        pictures.append(Picture(game, position, caption, pop, (play,)))
+    return [*pictures, Picture(game, replay.end, f"{tell_position(setup, game, replay.end)}.")]
+
+
+def tell_witness(setup: Setup, question: str, witness: Witness) -> list[Panel]:
+    """A panel for each different thing that the readings make of the witness's pop."""
+    position, pop = witness.step
+    mover = PLAYERS[position.turn]
+    groups: dict[tuple[str, ...], list[str]] = {}
+    views: dict[str, tuple[Picture, list[str]]] = {}
+    for reading in witness.outcomes:
+        game = witness.replay.game.with_readings({question: reading})
+        why = game.explain(position, pop)
+        told = tuple(f"{mover} {tell_play(setup, game, position, play)}." for play in why.plays)
+        groups.setdefault(told, []).append(reading)
+        refusals = [
+            f"Not from {name_place(setup, game, origin)}: {setup.reason(rules[0])[0]}."
+            for origin, rules in ((r.origin, r.rules) for r in why.refusals)
+        ]
+        views[reading] = Picture(game, position, " Or: ".join(told), pop, why.plays), refusals
+    panels = []
+    for told, readings in groups.items():
+        picture, refusals = views[readings[0]]
+        results = tuple((text, any(text not in other for other in groups)) for text in told)
+        telling = tuple(r for r in refusals if any(r not in others for _, others in views.values()))
+        panels.append(Panel(tuple(readings), picture, results, telling))
+    return panels

@@ -1,0 +1,126 @@
+"""The game as Promela, for Spin: the rules run on unknown pieces, and written out.
+
+A state is each player's sorted progress, which gives an explicit search the fewest guards to try.
+"""
+
+from collections.abc import Iterator
+
+from popcheck.model import YARD, Game, Memory
+from popcheck.model.board import FACES
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import only
+from popcheck.model.rules.scene import Option, Scene
+from popcheck.model.rules.turn import rule_on
+from popcheck.model.terms.program import Syntax, as_source, flatten, infix
+from popcheck.model.terms.values import Num, any_of, pick
+from popcheck.reports.export.expressions import EXPRESSIONS, comments, constant, heading, spelt_out
+from popcheck.spec.setup import Setup
+
+_PROMELA: Syntax = {
+    **EXPRESSIONS,
+    "eq": infix("=="),
+    "and": infix("&&"),
+    "or": infix("||"),
+    "pick": lambda operands: "({} -> {} : {})".format(*operands),
+}
+# Spin copies each guard into buffers of a fixed size.
+_LONGEST_GUARD = 30_000
+_GUIDE = """\
+pP_I is the progress of player P's piece I, in rising order; -1 is the yard.
+Each d_step is one pop and one thing done with it. A win leads back to the set-up state,
+so Spin stores one state more than `verify explore` has live states.
+The four invariants are assertions; -DCOUNT_ONLY leaves them out.
+
+  spin -a game.pml && cc -O2 -DSAFETY -DNOREDUCE -DNOCOMP -o pan pan.c && ./pan -m10000000
+"""
+
+
+class _Writer:
+    def __init__(self, game: Game) -> None:
+        self.game, self.choices, board = game, only(game.readings), game.board
+        self.pieces = [[f"p{p}_{i}" for i in range(board.pieces)] for p in range(board.players)]
+        limits = viewpoint.memory_limits(self.choices, board.pieces)._asdict()
+        self.memory = [name for name, limit in limits.items() if limit]
+        self.scratch: dict[str, None] = {}
+
+    def text(self) -> Iterator[str]:
+        players = range(self.game.board.players)
+        steps = [line for turn in players for line in self._turn(turn)]
+        everybody = [name for own in self.pieces for name in own]
+        yield f"#define SET_UP {len(players)}"
+        yield "byte turn = SET_UP;"
+        yield from (f"short {', '.join(f'{p} = {YARD}' for p in own)};" for own in self.pieces)
+        yield from (f"byte {name};" for name in self.memory)
+        yield from (f"hidden int {name};" for name in ("spare", *self.scratch))
+        yield ""
+        yield "inline order(a, b) { if :: a > b -> spare = a; a = b; b = spare :: else fi }"
+        for player, own in enumerate(self.pieces):
+            pairs = (own[i - 1 : i + 1] for top in range(len(own)) for i in range(top, 0, -1))
+            swaps = "; ".join(f"order({low}, {high})" for low, high in pairs)
+            yield f"inline sort{player}() {{ {swaps or 'skip'} }}"
+        waiting = "; ".join(f"{name} = {YARD}" for name in everybody)
+        yield f"inline new_game() {{ turn = SET_UP; {waiting} }}"
+        yield from ("", "active proctype game() {", "  do")
+        yield from (f"  :: d_step {{ turn == SET_UP -> turn = {turn} }}" for turn in players)
+        yield from (*steps, "  od", "}")
+
+    def _turn(self, turn: int) -> Iterator[str]:
+        board = self.game.board
+        scene = viewpoint.scene_of(
+            viewpoint.view_for(board, self.choices, turn),
+            viewpoint.from_turn(viewpoint.unknown_pieces(board.players, board.pieces), turn),
+            viewpoint.unknown_memory(self.choices, board.pieces),
+        )
+        for pop in FACES:
+            for option in rule_on(scene, pop).options:
+                played = "no piece" if option.played is None else self.pieces[turn][option.played]
+                yield f"  // player {turn} pops {pop} and moves {played}"
+                body = [*self._assertions(scene, option, pop), *self._effects(scene, option, turn)]
+                too_long, (guard,) = spelt_out([option.enabled], _PROMELA, _LONGEST_GUARD)
+                if too_long:
+                    # Tested inside, a step that is not enabled leads to the state that it left.
+                    test = self._assign({"allowed": option.enabled})
+                    guard, body = "true", [*test, "if :: allowed ->", *body, ":: else fi;"]
+                yield f"  :: d_step {{ turn == {turn} && {guard} ->"
+                yield from (line if line.startswith("#") else f"    {line}" for line in body)
+                yield "    skip }"
+
+    def _assign(self, values: dict[str, Num]) -> list[str]:
+        """Statements that leave these values in variables which are no part of the state."""
+        definitions, outputs = as_source(flatten(values.values()), _PROMELA, constant)
+        texts = {name: text for name, text, _ in definitions}
+        texts |= zip(values, outputs, strict=True)
+        self.scratch |= dict.fromkeys(texts)
+        return [f"{name} = {text};" for name, text in texts.items()]
+
+    def _assertions(self, scene: Scene, option: Option, pop: int) -> list[str]:
+        holds: dict[str, Num] = {
+            name.replace("-", "_"): invariant.survives(scene, option, pop)
+            for name, invariant in INVARIANTS.items()
+        }
+        checks = " ".join(f"assert({name});" for name in holds)
+        return ["#ifndef COUNT_ONLY", *self._assign(holds), checks, "#endif"]
+
+    def _effects(self, scene: Scene, option: Option, turn: int) -> list[str]:
+        names = [name for own in viewpoint.from_turn(self.pieces, turn) for name in own]
+        pairs = zip(names, scene.pieces, option.pieces, strict=True)
+        updates = {name: new.progress for name, old, new in pairs if new is not old}
+        touched = [p for p, own in enumerate(self.pieces) if updates.keys() & own]
+        memory = dict(zip(Memory._fields, option.memory, strict=True))
+        updates |= {name: memory[name] for name in self.memory}
+        updates["turn"] = pick(
+            any_of(option.again, option.won), turn, (turn + 1) % len(self.pieces)
+        )
+        values = {f"next_{name}": value for name, value in updates.items()}
+        return [
+            *self._assign({**values, "won": option.won}),
+            " ".join(f"{name} = next_{name};" for name in updates),
+            *(f"sort{player}();" for player in touched),
+            "if :: won -> new_game() :: else fi;",
+        ]
+
+
+def as_promela(setup: Setup) -> str:
+    head = [*heading(setup), *comments(_GUIDE.splitlines()), ""]
+    return "".join(f"{line}\n" for line in (*head, *_Writer(setup.game()).text()))

@@ -1,0 +1,94 @@
+"""The gate's result as JSON and as JUnit test cases, and its vectors as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from popcheck.checks.gate.cases.vectors import Vector
+from popcheck.checks.gate.results import Breakdown, EngineResult, Failure
+from popcheck.checks.gate.wording import headline, is_house_rule
+from popcheck.reports.common.documents import finding_json
+from popcheck.reports.gate.cases import blame_json, exhibit_json, rerun_command
+from popcheck.reports.gate.junit import Check, junit_xml
+from popcheck.reports.gate.terminal_view import GateView, plain_text
+from popcheck.spec.setup import Setup
+
+VECTOR_FORMAT = 1
+
+
+def gate_json(setup: Setup, result: EngineResult, command: Sequence[str]) -> dict[str, Any]:
+    breakdown, finding = result.breakdown, result.can_finish
+    return {
+        "verdict": result.verdict,
+        "reason": result.reason,
+        "engine": dict(result.engine),
+        "cases": result.cases,
+        "readings": {question: list(among) for question, among in result.readings.items()},
+        "combination": dict(result.combination),
+        "seatings": [list(board.seats) for board in result.boards],
+        "sources": dict(result.sources),
+        "sweep": dict(result.sweep),
+        "coverage": dict(result.coverage),
+        "can_finish": finding and finding_json(setup, finding),
+        "warnings": list(result.warnings),
+        "failures": [_failure_json(setup, failure, command) for failure in result.failures],
+        "error": breakdown and _breakdown_json(setup, breakdown, command),
+    }
+
+
+def _failure_json(setup: Setup, failure: Failure, command: Sequence[str]) -> dict[str, Any]:
+    data = {
+        "message": headline(setup, failure),
+        **blame_json(setup, failure.blame),
+        **exhibit_json(failure.exhibit),
+        "rerun": rerun_command(setup, failure.exhibit, command),
+    }
+    if failure.follows:
+        question, reading = failure.follows
+        house_rule = is_house_rule(setup, question, reading)
+        data["follows"] = {"question": question, "reading": reading, "house_rule": house_rule}
+    if conflict := failure.conflict:
+        excuse = {"question": conflict.question, "reading": conflict.reading}
+        data["conflict"] = {**excuse, **exhibit_json(conflict.exhibit)}
+    return data
+
+
+def _breakdown_json(setup: Setup, error: Breakdown, command: Sequence[str]) -> dict[str, Any]:
+    rerun = error.exhibit and rerun_command(setup, error.exhibit, command)
+    return {"message": error.cause, "stderr": error.stderr, "rerun": rerun}
+
+
+def gate_junit(setup: Setup, result: EngineResult, command: Sequence[str]) -> str:
+    view, checks = GateView(setup, result, command), []
+    for failure in result.failures:
+        name = "=".join(failure.follows) if failure.follows else failure.blame.kind
+        text = plain_text(view.failure(failure))
+        checks.append(Check(f"rules: {name}", "failure", headline(setup, failure), text))
+    if result.can_finish and result.can_finish.counterexample:
+        text = plain_text(view.finishing(result.can_finish))
+        checks.append(Check("can-finish", "failure", result.reason, text))
+    if breakdown := result.breakdown:
+        text = plain_text(view.breakdown(breakdown)) if result.started else breakdown.stderr
+        kind = "failure" if result.verdict == "fail" else "error"
+        checks.append(Check("protocol", kind, breakdown.cause, text))
+    if not checks:
+        kinds = {"pass": "", "fail": "failure", "unknown": "error"}
+        checks.append(Check("rules", kinds[result.verdict], result.reason))
+    output = plain_text(view.whole()) if result.started else ""
+    return junit_xml(f"popcheck.{setup.ruleset.name}", checks, output)
+
+
+def vector_json(setup: Setup, vector: Vector) -> dict[str, Any]:
+    game, step, why = vector
+    return {
+        "format": VECTOR_FORMAT,
+        "ruleset": setup.ruleset.name,
+        "readings": {
+            question: reading
+            for question, reading in game.readings.items()
+            if question in setup.overrides or setup.ruleset.status_of(question) == "decided"
+        },
+        "board": game.board.to_json(),
+        **step.to_json(),
+        "outcomes": [play.outcome.to_outcome_json() for play in why.plays],
+        "rules": sorted(why.rules),
+    }

@@ -1,0 +1,169 @@
+"""The one place where users' files are read and written."""
+
+import codecs
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+from popcheck.model.errors import InputError
+from popcheck.spec.files.toml_text import past_limits
+
+MAX_FILE_BYTES = 2**20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(data: bytes) -> str:
+    """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends.
+
+    Raises `UnicodeError` if it is none of these.
+    """
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if encoding is None and b"\0" in data[:64]:
+        encoding = "utf-16-le" if b"\0" in data[1:64:2] else "utf-16-be"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeError:
+        if encoding:
+            raise
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252")
+    text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+    if re.search(r"[\x00-\x08]", text):
+        raise UnicodeError("binary data")
+    return text
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // 2**20} MiB")
+    if data.startswith((b"{\\rtf", b"%PDF-", b"PK\x03\x04")):
+        raise InputError(f"{path}: this is a PDF or a word processor's file; save it as plain text")
+    try:
+        return decode(data)
+    except UnicodeError:
+        raise InputError(f"{path}: not plain text in UTF-8, UTF-16 or Windows-1252") from None
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    if excess := past_limits(text):
+        raise InputError(f"{path}, line {excess[0]}: {excess[1]}")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}{_toml_hint(text, str(error))}") from None
+
+
+def _toml_hint(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    if message.startswith(("Cannot overwrite", "Cannot declare")):
+        return ". That key is given twice"
+    if line.startswith("```"):
+        return ". Remove the ``` lines around the text"
+    if "\\" in line and message.startswith(("Unescaped", "Invalid hex")):
+        return ". Write a path with / in place of \\"
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        return '. That line has curly quotes; values need straight ones (")'
+    if "\u00a0" in line:
+        return ". That line has a no-break space; type an ordinary one"
+    if message.startswith("Invalid value") and re.search(r"=\s*[A-Za-z]", line):
+        return '. Words need quotes, as in name = "value"'
+    return ""
+
+
+def check_format(found: object, newest: int, path: Path) -> None:
+    """Refuse a file whose `format` number this version cannot read."""
+    if found is None:
+        raise InputError(f"{path}: the key 'format' is missing; add format = {newest} at the top")
+    if type(found) is not int or found < 1:
+        raise InputError(f"{path}: format must be a whole number, such as {newest}, without quotes")
+    if found > newest:
+        raise InputError(
+            f"{path}: format {found} is newer than this popcheck reads ({newest}); upgrade popcheck"
+        )
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, or /dev/stdout even when it leads to a file, is not to be replaced."""
+    special = not path.is_file() and not path.is_dir()
+    return path.exists() and (special or path.parent in (Path("/dev"), Path("/dev/fd")))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A file that takes the place of `path` only once it is completely written."""
+    try:
+        if _is_stream(path):
+            with path.open("a", encoding="utf-8", newline="\n") as stream:
+                yield stream
+            return
+        real = Path(os.path.realpath(path))
+        # Replacing asks only the folder's leave, and would override a file's own protection.
+        if real.exists() and not os.access(real, os.W_OK):
+            raise InputError(f"{path}: cannot write it: it is read-only")
+        if not real.parent.exists():
+            real.parent.mkdir(parents=True, exist_ok=True)
+        draft = real.with_name(f".{real.name[:32]}.{os.urandom(4).hex()}.tmp")
+        try:
+            with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if real.is_file():
+                draft.chmod(real.stat().st_mode)
+            draft.replace(real)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    """Also by another spelling or through a link, and if neither is there yet."""
+    if os.path.isfile(path) and os.path.isfile(other):
+        return path.samefile(other)
+    return os.path.realpath(path) == os.path.realpath(other)
+
+
+def require_writable_file(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Fail now, before a long job, if this file could not be saved, or is one of its inputs."""
+    if not _is_stream(path) and any(other and _is_same(path, other) for other in inputs):
+        raise InputError(f"{path}: writing it would replace a file that this command uses")
+    if not path.exists():
+        require_writable_folder(path.parent)
+    elif path.is_dir() or not os.access(path, os.W_OK):
+        cause = "a folder" if path.is_dir() else "read-only"
+        raise InputError(f"{path}: cannot write it: it is {cause}")
+
+
+def require_writable_folder(folder: Path) -> None:
+    """Fail now, before a long job, if its results could not be saved."""
+    from tempfile import TemporaryFile
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"{folder}: cannot write to this folder: {cause}") from None

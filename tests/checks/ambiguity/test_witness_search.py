@@ -1,0 +1,58 @@
+import pytest
+from support import played, setup_of
+
+from popcheck.checks.ambiguity import witnesses
+from popcheck.checks.ambiguity.questions import examine
+from popcheck.checks.results import LimitError
+from popcheck.reports.designer.documents import witness_json
+from popcheck.reports.designer.story import tell_comparisons
+
+SMALL = {"players": 2, "track": 12, "lane": 3, "pieces": 3}
+
+
+@pytest.fixture
+def stacks_cannot_form(tmp_path):
+    path = tmp_path / "draft.toml"
+    path.write_text('format = 1\nextends = "maedn"\n[questions]\nstack-capture = ["all", "block"]')
+    return setup_of(path, **SMALL)
+
+
+def test_readings_that_part_only_beside_another_name_it():
+    setup = setup_of("fundex", **SMALL)
+    found = examine(setup, "stack-capture", 60)
+    assert {c.differ for c in found.comparisons} == {"beside"}
+    assert all(c.beside == ({"own-landing": "stack"},) for c in found.comparisons)
+    for witness in found.witnesses:
+        game, _ = played(witness_json(setup, witness), "fundex")
+        assert game.readings["own-landing"] == "stack"
+
+
+def test_readings_that_never_part_say_how_that_is_known(stacks_cannot_form):
+    found = examine(stacks_cannot_form, "stack-capture", 60)
+    assert found.witnesses == ()
+    [sentence] = tell_comparisons(found.comparisons)
+    assert "never differ: z3 finds no difference under any admitted readings" in sentence
+
+
+def test_a_solver_that_gives_up_leaves_the_question_unresolved(stacks_cannot_form, monkeypatch):
+    def give_up(*_):
+        raise LimitError("no answer")
+
+    monkeypatch.setattr(witnesses.Solver, "solve", give_up)
+    assert examine(stacks_cannot_form, "stack-capture", 60).is_unresolved
+
+
+def test_the_earliest_player_gains_from_winning_ties():
+    found = examine(setup_of("pressman", players=2), "opening-tie", 60)
+    assert list(map(str, found.chances["earliest"][2])) == ["7/12", "5/12"]
+    assert list(map(str, found.chances["tied-again"][2])) == ["1/2", "1/2"]
+    assert str(found.tie_chances[2]) == "1/6"
+
+
+def test_a_difference_that_no_game_reaches_is_unknown_and_exits_3(verify, tmp_path, monkeypatch):
+    path = tmp_path / "draft.toml"
+    path.write_text('format = 1\nextends = "maedn"\n[questions]\nlane-jump = "barred"')
+    monkeypatch.setattr(witnesses.Routes, "find", lambda *_, **__: None)
+    run = verify("diff maedn draft.toml --players 2 --track 8 --lane 2 --pieces 2")
+    assert run.status == 3
+    assert "for lane-jump there is neither a witness nor a proof" in run.err

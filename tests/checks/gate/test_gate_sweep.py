@@ -1,0 +1,73 @@
+"""The sweep is staged under awkward readings too, and a pass owns up to what it did not ask."""
+
+import pytest
+from zoo import Engine
+
+from popcheck.checks import check_engine
+from popcheck.checks.explore import argument
+from popcheck.checks.explore.results import Exploration
+from popcheck.checks.gate.cases.rewind import route_to
+from popcheck.checks.gate.cases.sweep import Sweep
+from popcheck.checks.results import Finding
+from popcheck.model import QUESTIONS, Board, Replay
+from popcheck.spec import load_ruleset
+
+AWKWARD = {("bonus-piece", "entered"), ("lane-target", "in-order"), ("repop", "any-unusable")}
+
+
+def each_admitted_reading():
+    for name in ("fundex", "pressman"):
+        answers = load_ruleset(name).answers
+        for setting in ((q, r) for q in QUESTIONS for r in answers[q].admits):
+            if setting[1] != answers[setting[0]].default:
+                marks = [] if setting in AWKWARD else [pytest.mark.slow]
+                yield pytest.param(name, *setting, marks=marks)
+
+
+@pytest.mark.parametrize(("name", "question", "reading"), [*each_admitted_reading()])
+@pytest.mark.parametrize("seats", [(0, 2), (0, 1, 2)], ids=str)
+def test_nearly_every_situation_is_reached_under_each_reading(name, question, reading, seats):
+    game = load_ruleset(name).game(Board(seats=seats), {question: reading})
+    sweep = Sweep(game.board, game.readings, seed=0)
+    staged = [position for position in map(sweep.stage, sweep.sketches[:400]) if position]
+    assert len(staged) >= 396
+    for position in staged[::20]:
+        route = route_to(game.board, game.readings, position)
+        assert Replay(game, tuple(route), position).is_legal()
+
+
+def test_situations_without_a_route_are_named_in_the_verdict(monkeypatch):
+    stage = Sweep.stage
+    monkeypatch.setattr(
+        Sweep, "stage", lambda s, sketch: None if sketch.theirs else stage(s, sketch)
+    )
+    size = {"track": 8, "lane": 2, "pieces": 2, "seats": (0, 2)}
+    result = check_engine(Engine("trouble"), "trouble", budget=5000, **size)
+    assert result.verdict == "pass"
+    assert f"no game was found that reaches {result.sweep['unproved']} of" in result.reason
+
+
+def test_the_default_budget_is_not_stretched_when_time_is_short(monkeypatch):
+    monkeypatch.setattr("popcheck.checks.gate.cases.campaign.DEFAULT_BUDGET", 1)
+    monkeypatch.setattr(
+        "popcheck.checks.gate.protocol.client.Client.has_time_to_spare", lambda _: False
+    )
+    result = check_engine(Engine("trouble"), "trouble", track=8, lane=2, pieces=2, seats=(0, 2))
+    assert (result.verdict, result.sweep["covered"]) == ("pass", 0)
+    assert "the budget left out" in result.reason
+
+
+def test_two_players_are_explored_where_the_argument_would_only_test():
+    readings, size = {"track-passing": "all-block"}, {"track": 12, "lane": 2, "pieces": 2}
+    engine = Engine("pressman", readings)
+    finding = check_engine(engine, "pressman", seats=(0, 2), budget=1, **size).can_finish
+    assert (finding.verdict, finding.method) == ("proved", "decision diagrams")
+
+
+@pytest.mark.parametrize(("stopped_by", "verdict"), [("a limit", "tested"), ("", "unknown")])
+def test_only_a_limit_leaves_random_games_as_the_evidence(monkeypatch, stopped_by, verdict):
+    game = load_ruleset("pressman").game(Board(12, 2, 2, (0, 2)), {"track-passing": "all-block"})
+    undecided = {"can-finish": Finding("unknown", "", "")}
+    exploration = Exploration(game, "symbolic", None, undecided, stopped_by=stopped_by)
+    monkeypatch.setattr(argument, "explore_symbolically", lambda *_: exploration)
+    assert argument.decide_can_finish(game).verdict == verdict

@@ -1,0 +1,95 @@
+"""Tools that we did not write reach our counts and verdicts from the exported game."""
+
+import pytest
+from peer_support import MIXTURES, flags, spin, storm
+
+from popcheck.model import QUESTIONS, YARD
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.rules import movement
+from popcheck.model.terms.values import all_of, any_of
+from popcheck.reports.export import promela
+
+GAMES = [
+    flags(ruleset="fundex"),
+    flags(ruleset="pressman", seats="0,1"),
+    flags(seats="0,3,1", pieces=1),
+    *map(flags, MIXTURES),
+]
+TRAPS = [
+    flags("lane-move=frozen lane-jump=barred"),
+    flags("lane-move=frozen lane-jump=barred repop=any-unusable"),
+]
+IDS = ["fundex", "pressman", "three-players", *(f"mixture-{n}" for n in range(len(MIXTURES)))]
+
+
+def ours(verify, game, backend="graph"):
+    found = verify(f"explore {game} --backend {backend} --json").json
+    verdicts = {name: finding["verdict"] for name, finding in found["properties"].items()}
+    assert set(verdicts.values()) <= {"proved", "refuted"}
+    return found, {name for name, verdict in verdicts.items() if verdict == "refuted"}
+
+
+def test_the_mixtures_leave_no_reading_out():
+    others = {f"{q}={reading}" for q, readings in QUESTIONS.items() for reading in readings[1:]}
+    assert others <= set(" ".join(MIXTURES).split())
+
+
+@pytest.mark.parametrize(
+    "game", [GAMES[0], *(pytest.param(game, marks=pytest.mark.slow) for game in GAMES[1:])], ids=IDS
+)
+def test_spin_agrees(verify, game):
+    found, refuted = ours(verify, game, "symbolic")
+    states, failed = spin(verify(f"export {game} --format promela").out)
+    assert states == found["live_states"] + 1
+    assert failed == refuted & set(INVARIANTS)
+
+
+def test_spin_counts_the_same_with_long_guards_moved_inside(verify, monkeypatch):
+    monkeypatch.setattr(promela, "_LONGEST_GUARD", 100)
+    text = verify(f"export {GAMES[0]} --format promela").out
+    assert ":: allowed" in text
+    assert spin(text, "-DCOUNT_ONLY") == (4306 + 1, set())
+
+
+@pytest.mark.parametrize("game", GAMES + TRAPS, ids=[*IDS, "dead-lane", "stalled-turn"])
+def test_storm_agrees(verify, game):
+    found, refuted = ours(verify, game, "symbolic")
+    live, holds = storm(verify(f"export {game} --format prism").out)
+    assert live == found["live_states"]
+    assert holds["fits"]
+    for name in (*INVARIANTS, "can-finish", "turn-ends"):
+        assert holds[name.replace("-", "_")] == (name not in refuted), name
+    assert not (holds["everyone_can_win"] and "no-doomed-player" in refuted)
+    assert game not in TRAPS or "can-finish" in refuted
+    assert game != TRAPS[1] or "turn-ends" in refuted
+
+
+def test_storms_symbolic_engine_proves_everything_that_needs_no_die(verify):
+    live, holds = storm(verify(f"export {GAMES[0]} --format prism").out, symbolic=True)
+    assert live == 4306
+    assert [name for name in holds if not holds[name]] == ["always_ends"]
+
+
+@pytest.mark.parametrize(("readings", "ends"), [("", True), ("obligation=may-pass", False)])
+def test_storm_agrees_on_ending_with_probability_1(verify, readings, ends):
+    text = verify(f"export {flags(readings)} --format prism").out
+    _, holds = storm(text.replace("bool fair_die = false", "bool fair_die = true"))
+    assert holds["always_ends"] is ends
+    assert ours(verify, flags(readings))[0]["ends_with_probability_1"] is ends
+
+
+def test_both_peers_refute_rules_that_capture_in_a_lane(verify, monkeypatch):
+    sound = movement.captures
+
+    def captures(scene, origin, square):
+        return [
+            any_of(hit, all_of(origin == YARD, p.present, movement.in_lane(scene.view, p.progress)))
+            for hit, p in zip(sound(scene, origin, square), scene.rivals, strict=True)
+        ]
+
+    monkeypatch.setattr(movement, "captures", captures)
+    _, failed = spin(verify(f"export {flags()} --format promela").out)
+    assert failed == {"piece-conservation", "home-path-exclusivity"}
+    _, holds = storm(verify(f"export {flags()} --format prism").out)
+    assert not holds["piece_conservation"]
+    assert not holds["home_path_exclusivity"]
