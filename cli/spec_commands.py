@@ -1,11 +1,11 @@
 """Commands that show what a ruleset says: `rules` and `moves`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from popcheck.cli import output, report_options
+from popcheck.cli import output, report_options, rewriting
 from popcheck.cli.options import takes_setup
 from popcheck.cli.output import Exit
 
@@ -38,25 +38,20 @@ def moves(setup: "Setup", position: str, pop: int, as_json: bool) -> int:
 @click.command(
     epilog="\b\nExample:\n  verify rules --ruleset fundex --decisions decisions.toml --write"
 )
-@click.option("--write", is_flag=True, help="Print a complete rulebook, in plain language.")
+@rewriting.options
 @report_options.rulebook_option
 @report_options.strict_option
 @takes_setup
-def rules(setup: "Setup", write: bool, rulebook: Path | None, strict: bool, as_json: bool) -> int:
+def rules(
+    setup: "Setup", rulebook: Path | None, strict: bool, as_json: bool, **writing: Any
+) -> int:
     """Show a ruleset: its clauses, and what they settle and leave open."""
-    from popcheck.reports.commands.rules import match_view, rules_json, rules_view, written_rulebook
+    from popcheck.reports.commands.rules import rules_json, rules_view
 
     match = report_options.rulebook_from(setup, rulebook)
+    written = rewriting.run(setup, match, as_json, **writing)
     if as_json:
-        written = {"text": written_rulebook(setup)} if write else {}
         output.show_json(setup, rules_json(setup, match) | written)
-    elif write:
-        click.echo(written_rulebook(setup), nl=False)
-        if match:
-            output.console(stderr=True).print(match_view(setup, match))
-    else:
+    elif not written:
         output.show(rules_view(setup, match))
-    undecided = [q for q in setup.ruleset.open_questions if q not in setup.overrides]
-    if write and undecided:
-        output.tell(f"Undecided, so written with their defaults: {', '.join(undecided)}.")
     return report_options.under_strictness(Exit.HOLDS, setup, strict)

@@ -10,7 +10,9 @@ from popcheck.model import Board, InputError
 from popcheck.model.errors import name_key, nearest_hint, resolve_name
 from popcheck.spec.catalogue import FOLDER, catalogue
 from popcheck.spec.files.source import Source, full_answer, tidy
+from popcheck.spec.judgements import Judgement, read_judgement, read_notes
 from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing, Status
+from popcheck.spec.wording import with_words
 
 Table: TypeAlias = dict[str, Any]
 """A part of a file that has the shape in `schema.py`, less the keys that were left out."""
@@ -88,17 +90,24 @@ def _load(path: Path, children: tuple[str, ...]) -> Ruleset:
         board = replace(base.board, **size)
     own = _clauses(file.get("clauses", []), source)
     clauses = {clause.id: clause for clause in base.clauses} | own
-    answers = {**base.answers, **_answers(file.get("questions", {}), source, list(clauses))}
+    answered, judged = _answers(file.get("questions", {}), source, list(clauses))
+    answers = {**base.answers, **answered}
+    words = with_words({**base.words, **base.word_forms}, file.get("words", {}))
+    # A note is on one wording, and lapses when its clause is replaced.
+    notes = [note for note in base.notes if own.keys().isdisjoint(note.at)]
     _check_claims(list(own.values()), source, answers)
     return Ruleset(
         name,
         file.get("title") or name,
-        {**base.words, **file.get("words", {})},
+        {key: words[key] for key in NEUTRAL_WORDS},
         board,
         tuple(clauses.values()),
         answers,
         _points(file.get("points", {}), source, base, size),
         (*base._files, path),
+        word_forms={key: word for key, word in words.items() if key not in NEUTRAL_WORDS},
+        judgements={**base.judgements, **judged},
+        notes=(*notes, *read_notes(file.get("notes", []), source, list(clauses))),
     )
 
 
@@ -146,8 +155,11 @@ def _check_claims(own: list[Clause], source: Source, answers: dict[str, Answer])
                         raise InputError(f"the clause {key} {topic}; answer it under [questions]")
 
 
-def _answers(entries: Table, source: Source, clause_ids: list[str]) -> dict[str, Answer]:
+def _answers(
+    entries: Table, source: Source, clause_ids: list[str]
+) -> tuple[dict[str, Answer], dict[str, Judgement]]:
     answers: dict[str, Answer] = {}
+    judgements: dict[str, Judgement] = {}
     for name, entry in entries.items():
         with source.at("questions", name):
             question = catalogue().question(name)
@@ -156,7 +168,8 @@ def _answers(entries: Table, source: Source, clause_ids: list[str]) -> dict[str,
             cited = entry.get("clause", "")
             clause = cited and resolve_name(cited, clause_ids, "clause")
             answers[question] = _answer(question, entry, clause)
-    return answers
+            judgements[question] = read_judgement(entry, answers[question].admits, clause_ids)
+    return answers, judgements
 
 
 def _answer(question: str, entry: Table, clause: str) -> Answer:

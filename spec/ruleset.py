@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from popcheck.model import QUESTIONS, Board, Game, Readings
 from popcheck.spec.catalogue import catalogue
+from popcheck.spec.judgements import Judgement, Note
 
 Status: TypeAlias = Literal["stated", "inferred", "open", "assumed", "decided", "harmless"]
 NEUTRAL_WORDS = {name: name for name in ("yard", "start", "track", "lane", "space", "piece")}
@@ -68,6 +69,11 @@ class Ruleset:
     answers: Mapping[str, Answer]
     points: Mapping[str, Standing]
     _files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
+    word_forms: Mapping[str, str] = field(default_factory=dict)
+    """The game's word for a pop, and the plurals and other forms that its file gives."""
+    judgements: Mapping[str, Judgement] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    _before_deciding: Mapping[str, Answer] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def defaults(self) -> Readings:
@@ -89,7 +95,11 @@ class Ruleset:
             question = catalogue().question(name)
             reading = catalogue().reading(question, choice)
             answers[question] = Answer("decided", reading, (reading,), "", answers[question].clause)
-        return replace(self, answers=answers)
+        return replace(self, answers=answers, _before_deciding=self.as_written().answers)
+
+    def as_written(self) -> "Ruleset":
+        """This ruleset before any decision."""
+        return replace(self, answers=self._before_deciding or self.answers, _before_deciding={})
 
     def status_of(self, topic: str) -> Status:
         return self.answers[topic].status if topic in self.answers else self.points[topic].status

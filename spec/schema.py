@@ -9,6 +9,7 @@ from popcheck.spec.catalogue import catalogue
 from popcheck.spec.files.source import Source, full_answer, tidy
 from popcheck.spec.files.text import check_format, parse_toml
 from popcheck.spec.files.toml_text import Key
+from popcheck.spec.judgements import Kind
 
 
 def _lower(value: object) -> object:
@@ -30,6 +31,14 @@ class Words(Strict):
     lane: Name | None = None
     space: Name | None = None
     piece: Name | None = None
+    pop: Name | None = None
+    yards: Name | None = None
+    starts: Name | None = None
+    spaces: Name | None = None
+    pieces: Name | None = None
+    pops: Name | None = None
+    popped: Name | None = None
+    popping: Name | None = None
 
 
 class Size(Strict):
@@ -57,6 +66,17 @@ class QuestionEntry(Strict):
     admits: Annotated[list[Name], Field(min_length=1)] | None = None
     clause: Text = ""
     why: Text = ""
+    kind: Annotated[Kind | None, BeforeValidator(_lower)] = None
+    at: list[Name] = []
+    problem: Text = ""
+    natural: dict[str, Text] = {}
+    strained: dict[str, Text] = {}
+
+
+class NoteEntry(Strict):
+    at: Annotated[list[Name], Field(min_length=1)]
+    problem: Text
+    fix: Text = ""
 
 
 class PointEntry(Strict):
@@ -74,6 +94,7 @@ class RulesetFile(Strict):
     clauses: list[ClauseEntry] = []
     questions: dict[str, Annotated[QuestionEntry, BeforeValidator(full_answer)]] = {}
     points: dict[str, PointEntry] = {}
+    notes: list[NoteEntry] = []
 
 
 class DecisionsFile(Strict):

@@ -118,7 +118,7 @@ class Setup:
             "lane_cells": self.size.lane,
             "pieces": self.size.pieces,
         }
-        return fill(template, self.ruleset.words, numbers)
+        return fill(template, {**self.ruleset.words, **self.ruleset.word_forms}, numbers)
 
     def ask(self, topic: str) -> str:
         return self.say(catalogue().topics[topic].ask)

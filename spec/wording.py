@@ -10,6 +10,8 @@ _IRREGULAR = {
     "goose": "geese",
     "mouse": "mice",
 }
+_IRREGULAR_VERBS = {"throw": "threw", "spin": "spun", "draw": "drew", "cast": "cast"}
+_POP = re.compile(r"(?<![\w{-])(?:pop|pops|popped|popping)(?![\w}-])")
 
 
 def plural_of(noun: str) -> str:
@@ -23,12 +25,29 @@ def plural_of(noun: str) -> str:
     return noun + ("es" if re.search(r"(?i)(?:[sxz]|[cs]h)$", noun) else "s")
 
 
+def with_words(inherited: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """The words of a ruleset that extends another. A new word drops the old one's forms."""
+    stale = {f"{name}s" for name in given} | ({"popped", "popping"} if "pop" in given else set())
+    return {name: word for name, word in inherited.items() if name not in stale} | dict(given)
+
+
+def _forms_of_pop(words: Mapping[str, str]) -> dict[str, str]:
+    verb = words.get("pop", "pop")
+    doubles = re.fullmatch(r"(?i)[^aeiou]*[aeiou][^aeiouwxy]", verb)
+    stem = verb + verb[-1] if doubles else verb.removesuffix("e")
+    past = _IRREGULAR_VERBS.get(verb, f"{stem}ed")
+    forms = {"pop": verb, "pops": plural_of(verb), "popped": past, "popping": f"{stem}ing"}
+    return {form: words.get(form, regular) for form, regular in forms.items()}
+
+
 def fill(template: str, words: Mapping[str, str], numbers: Mapping[str, int | str]) -> str:
     """The template with its `{names}` filled in. Braces in the words themselves stay text.
 
     `{piece}s` is a plural, unless it follows a number that is 1. "A" becomes "an" before a vowel.
-    A place whose name is in capitals, such as HOME, takes no "the".
+    A place whose name is in capitals, such as HOME, takes no "the". Every form of "pop"
+    becomes the game's word for it.
     """
+    words = {**words, **_forms_of_pop(words)}
 
     def singular(match: re.Match[str]) -> str:
         return match[1] if numbers.get(match[2]) == 1 else match[0]
@@ -39,10 +58,13 @@ def fill(template: str, words: Mapping[str, str], numbers: Mapping[str, int | st
     def definite(match: re.Match[str]) -> str:
         return "" if words[match[1]].isupper() else match[0]
 
+    template = _POP.sub(r"{\g<0>}", template)
     template = re.sub(r"(\{(\w+)\}(?: \{\w+\})+)s\b", singular, template)
     template = re.sub(r"\b[Aa](?= \{(\w+)\})", indefinite, template)
     template = re.sub(r"\b[Tt]he (?=\{(yard|start|lane)\}(?!s| \{))", definite, template)
     template = re.sub(r"\{(\w+)\}s\b", r"{\1_plural}", template)
-    plurals = {f"{name}_plural": plural_of(word) for name, word in words.items()}
+    plurals = {
+        f"{name}_plural": words.get(f"{name}s") or plural_of(word) for name, word in words.items()
+    }
     plurals |= {f"{name}_plural": f"{number}s" for name, number in numbers.items()}
-    return template.format(**words, **numbers, **plurals)
+    return template.format_map({**words, **numbers, **plurals})

@@ -1,6 +1,5 @@
-"""What a ruleset says, for the terminal and as JSON; and the rulebook that it amounts to."""
+"""What a ruleset says, for the terminal and as JSON."""
 
-import textwrap
 from dataclasses import asdict
 from typing import Any
 
@@ -8,12 +7,8 @@ from rich.console import Group, RenderableType
 
 from popcheck.reports.common import clauses, terminal
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
-from popcheck.reports.common.text import printable
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
-
-_LINE_WIDTH = 80
 
 
 def rulebook_json(match: RulebookMatch | None) -> dict[str, Any]:
@@ -80,24 +75,3 @@ def rules_view(setup: Setup, match: RulebookMatch | None) -> RenderableType:
     if match:
         parts += [BLANK_LINE, heading("The rulebook"), match_view(setup, match)]
     return Group(*parts)
-
-
-def written_rulebook(setup: Setup) -> str:
-    """A numbered sentence for every point and question, under the readings in force."""
-    book = catalogue()
-    sections: dict[str, list[str]] = {question.section: [] for question in book.questions.values()}
-    for name, topic in book.topics.items():
-        if name in book.points:
-            sentence = setup.say(book.points[name].sentence)
-        else:
-            sentence = setup.sentence(name, setup.answer(name))
-        sections.setdefault(topic.section, []).append(sentence[0].upper() + sentence[1:])
-    lines, number = [setup.ruleset.title], 0
-    for section, sentences in sections.items():
-        lines += ["", setup.say(section).upper(), ""]
-        for sentence in sentences:
-            number += 1
-            lines += textwrap.wrap(
-                f"{number:>2}. {sentence}", _LINE_WIDTH, subsequent_indent="    "
-            )
-    return printable("\n".join(lines)) + "\n"

@@ -1,0 +1,64 @@
+"""An editor's judgements of a text: what kind of fault each open question is, and where."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from popcheck.model.errors import InputError, resolve_name
+from popcheck.spec.files.source import Source
+
+Kind: TypeAlias = Literal["contradiction", "two-meanings", "silence"]
+_KEYS = ("kind", "at", "problem", "natural", "strained")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Of one open question, as far as the ruleset gives it."""
+
+    kind: Kind | None = None
+    at: tuple[str, ...] = ()
+    """The clauses to rewrite or, for a silence, the one after which a sentence is missing."""
+    problem: str = ""
+    natural: Mapping[str, str] = field(default_factory=dict)
+    """Readings that players would arrive at, each with its reason."""
+    strained: Mapping[str, str] = field(default_factory=dict)
+    """Readings that are merely not forbidden, each with its reason."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A fault of the text that is no question of the model, such as a term that drifts."""
+
+    at: tuple[str, ...]
+    problem: str
+    fix: str = ""
+
+
+def read_judgement(entry: Mapping[str, Any], admits: Iterable[str], ids: list[str]) -> Judgement:
+    """From a question's table in a ruleset, whose clauses have these ids."""
+    admits = tuple(admits)
+    if len(admits) < 2 and (key := next((key for key in _KEYS if key in entry), None)):
+        raise InputError(f"'{key}' is for an open question, and this one has a single reading")
+    natural, strained = (
+        {
+            resolve_name(reading, admits, "admitted reading"): reason
+            for reading, reason in entry.get(key, {}).items()
+        }
+        for key in ("natural", "strained")
+    )
+    if both := [reading for reading in natural if reading in strained]:
+        raise InputError(f"{both[0]} is judged both natural and strained")
+    at = _clause_ids(entry, ids)
+    return Judgement(entry.get("kind"), at, entry.get("problem", ""), natural, strained)
+
+
+def read_notes(entries: list[Any], source: Source, ids: list[str]) -> list[Note]:
+    notes = []
+    for index, entry in enumerate(entries):
+        with source.at("notes", index, "at"):
+            notes.append(Note(_clause_ids(entry, ids), entry["problem"], entry.get("fix", "")))
+    return notes
+
+
+def _clause_ids(entry: Mapping[str, Any], ids: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(resolve_name(name, ids, "clause") for name in entry.get("at", ())))
