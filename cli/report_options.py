@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from popcheck.spec.setup import Setup
 
 rulebook_option = click.option(
-    "--rulebook", type=FILE, metavar="FILE", help="Your copy of the rules' text, to show and check."
+    "--rulebook", type=FILE, metavar="FILE", help="Your rulebook: PDF, .docx, Markdown or text."
 )
 strict_option = click.option("--strict", is_flag=True, help="Exit with 1 if a question is open.")
 games_option = click.option(

@@ -36,7 +36,7 @@ def clause_rows(setup: Setup, match: RulebookMatch | None) -> dict[str, ClauseRo
         sentence, remark = "", ""
         if match and clause.id in match.sentences:
             sentence = match.sentences[clause.id].text
-            remark = "This sentence has changed." * (clause.id in match.changed)
+            remark = "This sentence has changed." if clause.id in match.changed else ""
         elif match and clause.id in match.missing:
             remark = "No sentence of the rulebook matches."
         status = setup.ruleset.clause_status(clause)
@@ -69,8 +69,15 @@ def tell_match(setup: Setup, match: RulebookMatch) -> list[str]:
         )
     if match.missing:
         told.append(f"Not found in it: {listing(match.missing)}.")
+    if match.draft.blank_pages:
+        told.append(f"Pages with no text to read: {listing(match.draft.blank_pages)}.")
+    if aside := [sentence for sentence in match.outside if sentence.number]:
+        told.append(
+            f"Set aside as a title or small print: {plural(len(aside), 'sentence')}, "
+            "which --json lists."
+        )
     if match.uncovered:
         told.append(f"No clause covers {plural(len(match.uncovered), 'sentence')}:")
     else:
-        told.append("Every sentence of its rules has a clause.")
+        told.append("Every sentence that reads like a rule has a clause.")
     return told

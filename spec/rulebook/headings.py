@@ -1,0 +1,96 @@
+"""A rulebook's headings: where known ones stand, and which an unknown text seems to have."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from popcheck.model.errors import name_key
+from popcheck.spec.rulebook.files import BREAK, TITLE, Draft
+
+COPYRIGHT = re.compile(r"©|\([cC]\)\s*\d{4}|\bCopyright\s+\d{4}")
+ENDS_A_SENTENCE = re.compile(r"""[.!?:]["'\u201c\u201d\u2019»)*_]*\Z""")
+_WORD = re.compile(r"[^\W_]+")
+_HEADING_WORDS = 24
+_ALONE = re.compile(r"[#*_ ]*(?:\d+[.)] )?([^\W\d_](?:[^\W\d]|[ &/'\u2019-]){1,50}?)[*_ :]*")
+_RUN_IN = re.compile(r"[*_]*([^\W\d_](?:[^\W\d]|[ &/'\u2019-]){1,30}?)[*_]*:[*_]* ")
+_MOST_WORDS_ALONE, _MOST_WORDS_RUN_IN = 6, 2
+
+
+def _headings_in(text: str, headings: Iterable[str]) -> Iterator[tuple[str, int, int]]:
+    """Each run of words that spells a heading, with its start and end, in one pass."""
+    by_key = {name_key(heading): heading for heading in headings}
+    beginnings = {key[:length] for key in by_key for length in range(1, len(key) + 1)}
+    words = [(name_key(word[0]), *word.span()) for word in _WORD.finditer(text)]
+    for first, (_, start, _) in enumerate(words):
+        key = ""
+        for last in range(first, min(first + _HEADING_WORDS, len(words))):
+            key += words[last][0]
+            if key not in beginnings:
+                break
+            if key in by_key:
+                heading, end = by_key[key], words[last][2]
+                closing = _WORD.split(heading)[-1].removesuffix(":")
+                yield heading, start, end + (len(closing) if text.startswith(closing, end) else 0)
+
+
+def _likeness(text: str, heading: str, start: int, end: int) -> int:
+    """From 0 to 3, how much these words look like a heading and not like part of a sentence."""
+    before, after = f"\n{text[max(0, start - 40) : start]}", f"{text[end : end + 40]}\n"
+    as_written = text[start:end].split() == heading.split()
+    begins = re.search(r"""[.!?:]["'\u201d\u2019)]?[\s#*_]*\Z|\A[\s#*_]*\Z""", before)
+    titled = as_written or not text[start].islower() or begins
+    opens_line = re.search(r"\n[ #*_]*(?:\d+[.)] )?\Z", before)
+    if re.match(r"[ *_]*:", after):
+        return 3 if as_written or begins or (titled and opens_line) else int(bool(opens_line))
+    if titled and opens_line and re.match(r"[ #*_]*\n", after):
+        return 3
+    # Re-wrapping can run a heading into the lines around it.
+    if as_written and re.match(r"\s+[A-Z0-9]", after):
+        return 2 if begins else 1
+    return 0
+
+
+def find_headings(text: str, headings: Iterable[str]) -> list[tuple[int, int, str]]:
+    """Where each heading stands: the first of its likeliest places that no other has taken."""
+    places = sorted(
+        (-likeness, start, -end, heading)
+        for heading, start, end in _headings_in(text, headings)
+        if (likeness := _likeness(text, heading, start, end))
+    )
+    found: dict[str, tuple[int, int, str]] = {}
+    taken: set[int] = set()
+    for _, start, minus_end, heading in places:
+        if heading not in found and taken.isdisjoint(range(start, -minus_end)):
+            found[heading] = start, -minus_end, heading
+            taken.update(range(start, -minus_end))
+    return sorted(found.values())
+
+
+def guess_headings(draft: Draft) -> list[str]:
+    """Those that the file marks or, if it marks a title at most, short lines between sentences."""
+    if len(draft.headings) > 1:
+        return list(dict.fromkeys(draft.headings))
+    lines = [" ".join(line.split()) for line in draft.text.split("\n")]
+    lines = [line for line in lines if line.strip(f"{BREAK}{TITLE}=- ")]
+    notices = [number for number, line in enumerate(lines) if COPYRIGHT.match(line)]
+    if notices and notices[-1] > len(lines) / 2:
+        del lines[notices[-1] :]
+    found: list[str] = []
+    is_between, follows_heading = True, False
+    for line, following in zip(lines, [*lines[1:], "x"], strict=False):
+        alone, run_in = _ALONE.fullmatch(line), _RUN_IN.match(line)
+        match = alone or run_in
+        name = match[1].strip() if match else ""
+        fits = len(name.split()) <= (_MOST_WORDS_ALONE if alone else _MOST_WORDS_RUN_IN)
+        is_set_off = is_between or (name.isupper() and (run_in or not found))
+        goes_on = alone and following[0].islower()
+        is_heading = name[:1].isupper() and fits and is_set_off and not goes_on
+        if is_heading:
+            if follows_heading:
+                # A heading with nothing under it is a title.
+                found.pop()
+            found.append(name)
+        follows_heading = bool(is_heading and alone)
+        is_listed = line[0] in "-*•" or line[0].isdigit()
+        is_between = bool(follows_heading or is_listed or ENDS_A_SENTENCE.search(line))
+        is_between |= not found or bool(run_in and len(line) < len(following) and is_heading)
+    return list(dict.fromkeys(found))

@@ -1,0 +1,158 @@
+"""A rulebook's text as numbered sentences, section by section."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from popcheck.model import InputError
+from popcheck.model.errors import name_key
+from popcheck.spec.rulebook.files import BREAK, TITLE, Draft
+from popcheck.spec.rulebook.headings import COPYRIGHT, ENDS_A_SENTENCE, find_headings
+
+BACK_MATTER = "(back matter)"
+MAX_SENTENCES = 5000
+_LETTER, _WORD = re.compile(r"[^\W\d_]"), re.compile(r"[^\W\d_]+")
+_MARKUP = re.compile(r"\x1b\[[0-9;]*m|\*\*|__|\xad")
+_LIST_MARK = re.compile(
+    r" ?(?:(?P<bullet>[-*+•●▪◦\u2013\uf0b7]|\(?[a-h]\))|\(?(?P<number>\d{1,3})[.)]) "
+)
+_COMMON_WORDS = {
+    "en": "the and of to is you your",
+    "de": "der und ein eine ist nicht wer dem das",
+    "fr": "le les et une est du sur",
+    "es": "el los y una del con",
+    "it": "il di che è della gli",
+    "nl": "het een van je niet op",
+}
+"""Each language has its own abbreviations, so the splitter has to be told which this is."""
+_FULL_STOP = re.compile(r"[.!?…。\uff01\uff1f؟।]\W*\Z")
+_GERMAN_ORDINAL = re.compile(r"(?i)\b(?:de[mnrs]|das|[ai]m|beim|vom|zu[mr]|jede[mnrs]?) \d+\. ?\Z")
+_RULE_WORDS = re.compile(
+    r"(?i)\b(player|piece|pawn|peg|token|pop|roll|throw|die|dice|turn|move|land|enter|space|win|"
+    r"opponent|must|may|cannot|never|(?<=a )[1-9])(?:s|ed|ing|ner|ped|ping)?\b"
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    section: str
+    number: int
+    """From 1 within its section. A title has 0."""
+    text: str
+
+    @property
+    def fingerprint(self) -> str:
+        """Stands for the words without holding them; case, spacing and punctuation don't count."""
+        return hashlib.sha256(name_key(self.text).encode()).hexdigest()[:12]
+
+
+def sentences_of(draft: Draft, headings: Iterable[str], path: Path) -> list[Sentence]:
+    sentences = split_sentences(draft.text, headings)
+    if not sentences:
+        raise InputError(f"{path}: there is no text in it")
+    if len(sentences) > MAX_SENTENCES:
+        raise InputError(f"{path}: more than the limit of {MAX_SENTENCES:,} sentences")
+    return sentences
+
+
+def split_sentences(text: str, headings: Iterable[str]) -> list[Sentence]:
+    """The sentences of a text whose sections have these headings."""
+    text = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFC", _MARKUP.sub("", text)))
+    words = Counter(_WORD.findall(text.lower()))
+    language = max(_COMMON_WORDS, key=lambda tag: sum(words[w] for w in _COMMON_WORDS[tag].split()))
+    sentences = []
+    for name, body in _sections(text, headings):
+        number = 0
+        for block in _with_list_breaks(body).split(BREAK):
+            if block.startswith(TITLE):
+                title = " ".join(block[1:].split())
+                sentences += [Sentence(name, 0, title)] if _LETTER.search(title) else []
+                continue
+            for part in _split(block, language):
+                number += 1
+                sentences.append(Sentence(name, number, part))
+    return sentences
+
+
+def _sections(text: str, headings: Iterable[str]) -> Iterator[tuple[str, str]]:
+    name, start, notices = "", 0, []
+    for begins, ends, heading in find_headings(text, headings):
+        *lines, last = text[start:begins].split("\n")
+        # A notice at the foot of a page can fall inside a sentence.
+        notices += [line for line in lines if COPYRIGHT.match(line.lstrip())]
+        kept = [line for line in lines if not COPYRIGHT.match(line.lstrip())]
+        yield name, "\n".join([*kept, last] if _LETTER.search(last) or not kept else kept)
+        name, start = heading, ends
+    notice = COPYRIGHT.search(text, start) if name else None
+    end = notice.start() if notice else len(text)
+    yield name, text[start:end]
+    yield BACK_MATTER, BREAK.join([*notices, text[end:]])
+
+
+def _with_list_breaks(body: str) -> str:
+    """A break in place of each list item's mark. A wrapped line can begin with "6." too."""
+    lines = [line for line in body.split("\n") if line.strip()]
+    marks = [_LIST_MARK.match(line) for line in lines]
+    bullets = Counter(mark["bullet"] for mark in marks if mark)
+    numbers = {int(mark["number"]) for mark in marks if mark and mark["number"]}
+    result, before, expected = [], ".", 1
+    for line, mark in zip(lines, marks, strict=True):
+        is_item = bool(mark and (before == BREAK or ENDS_A_SENTENCE.search(before[-9:])))
+        if mark and mark["bullet"]:
+            is_item |= bullets[mark["bullet"]] > 1
+        elif mark:
+            number = int(mark["number"])
+            is_item |= number == expected and (number > 1 or 2 in numbers)
+            expected = number + 1 if is_item else expected
+        result.append(BREAK + line[mark.end() :] if mark and is_item else line)
+        before = line.strip()
+    return "\n".join(result)
+
+
+def _split(block: str, language: str) -> Iterator[str]:
+    from sentencex import segment
+
+    lines = (line for line in block.split("\n") if line.strip(" #*_=-"))
+    joined = re.sub(r"(?<=\w-)\n ?", "", "\n".join(lines))
+    joined = re.sub(r" ([.,;:!?])", r"\1", " ".join(joined.split())).lstrip(" :#*_")
+    pending = ""
+    for part in segment(language, joined):
+        pending += part
+        # The splitter also cuts before "(b)" in mid-sentence, and after "dem 3." in German.
+        is_ordinal = language == "de" and _GERMAN_ORDINAL.search(pending[-16:])
+        if _FULL_STOP.search(part[-8:]) and not is_ordinal:
+            # A part with no letter is a list's number or a stray mark.
+            yield from filter(_LETTER.search, [pending.strip()])
+            pending = ""
+    yield from filter(_LETTER.search, [pending.strip()])
+
+
+def set_aside(sentences: list[Sentence]) -> set[Sentence]:
+    """Titles, and what stands before the first section or by the copyright notice.
+
+    A sentence there stays in if it reads like a rule: it has two of the usual words, or takes
+    half of its own from the sections.
+    """
+
+    def long_words(text: str) -> set[str]:
+        return {word for word in _WORD.findall(text.lower()) if len(word) > 3}
+
+    inside = [s for s in sentences if s.section not in ("", BACK_MATTER) and s.number]
+    known = long_words(" ".join(sentence.text for sentence in inside))
+
+    def reads_like_a_rule(text: str) -> bool:
+        own, usual = long_words(text), {word.lower() for word in _RULE_WORDS.findall(text)}
+        is_familiar = len(own & known) >= max(2, len(own) / 2)
+        return not COPYRIGHT.search(text) and (len(usual) > 1 or is_familiar)
+
+    margins = ("", BACK_MATTER) if inside else ()
+    return {
+        sentence
+        for sentence in sentences
+        if not sentence.number
+        or (sentence.section in margins and not reads_like_a_rule(sentence.text))
+    }

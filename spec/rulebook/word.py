@@ -1,0 +1,90 @@
+"""Word's .docx files: opened within limits, and read as they stand with changes accepted."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import docx
+from docx.document import Document
+from docx.opc.exceptions import OpcError
+from docx.oxml.ns import qn
+
+from popcheck.model import InputError
+from popcheck.spec.rulebook.files import Block
+
+MAX_UNPACKED_BYTES, MAX_XML_BYTES, MAX_PARTS = 100 * 2**20, 16 * 2**20, 2000
+_SPACES = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_NOT_SHOWN = (qn("w:del"), qn("w:moveFrom"), _FALLBACK)
+"""Deleted text, and the second copy that Word keeps of a text box."""
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, OpcError, EOFError, RuntimeError),
+    *(KeyError, ValueError, SyntaxError, AttributeError),
+)
+
+
+def open_document(data: bytes) -> Document:
+    try:
+        document = docx.Document(_unpacked(data))
+        if document.element.body is None:
+            raise ValueError("no body")
+    except InputError:
+        raise
+    except _DAMAGE:
+        raise InputError("this is a damaged .docx, or another kind of archive") from None
+    return document
+
+
+def _unpacked(data: bytes) -> io.BytesIO:
+    """A stored copy, made by bounded reads: the sizes that an archive declares may be false."""
+    copy, left, xml_left = io.BytesIO(), MAX_UNPACKED_BYTES, MAX_XML_BYTES
+    with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(copy, "w") as stored:
+        if len(packed.namelist()) > MAX_PARTS:
+            raise InputError(f"it has more than the limit of {MAX_PARTS:,} parts")
+        for name in dict.fromkeys(packed.namelist()):
+            if packed.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("a compression that Word does not use")
+            with packed.open(name) as part:
+                content = part.read(left + 1)
+            left -= len(content)
+            if name.lower().endswith((".xml", ".rels")) or b"<?xml" in content[:8]:
+                xml_left -= len(content)
+            if min(left, xml_left) < 0:
+                raise InputError(
+                    f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MiB, "
+                    f"or of {MAX_XML_BYTES // 2**20} MiB without its pictures"
+                )
+            stored.writestr(name, content)
+    return copy
+
+
+def shown_paragraphs(document: Document) -> Iterator[tuple[Any, list[Any]]]:
+    """Each paragraph, in tables and text boxes too, with its own runs."""
+    runs: dict[Any, list[Any]] = {}
+    for run in document.element.body.iter(qn("w:r")):
+        if next(run.iterancestors(*_NOT_SHOWN), None) is None:
+            runs.setdefault(next(run.iterancestors(qn("w:p")), None), []).append(run)
+    return ((paragraph, own) for paragraph, own in runs.items() if paragraph is not None)
+
+
+def text_of(child: Any) -> str:
+    """What one child of a run shows."""
+    return (child.text or "") if child.tag == qn("w:t") else _SPACES.get(child.tag, "")
+
+
+def blocks_of(document: Document) -> Iterator[Block]:
+    # A style's id is in the user's language, and its name is always in English.
+    styles = {style.style_id: (style.name or "").lower() for style in document.styles}
+    for paragraph, runs in shown_paragraphs(document):
+        text = "".join(text_of(child) for run in runs for child in run)
+        style = styles.get(paragraph.style, "")
+        if style.startswith("toc"):
+            continue
+        if style.startswith(("heading", "title", "subtitle")):
+            yield Block(text, "heading")
+        elif style.startswith("list") or paragraph.xpath("w:pPr/w:numPr | parent::w:tc"):
+            yield Block(text, "item")
+        else:
+            yield Block(text, "paragraph")

@@ -1,0 +1,165 @@
+"""One rulebook as PDF, .docx, Markdown and text gives the same sentences."""
+
+import re
+import struct
+import zipfile
+import zlib
+
+import pytest
+from documents import lines_drawn, pdf_file, word_file
+from saved_files import RULEBOOK, RULESET, written
+
+from popcheck.model import InputError
+from popcheck.spec import load_ruleset
+from popcheck.spec.rulebook import match_rulebook, pdf, split_sentences, word
+from popcheck.spec.rulebook.files import read_draft
+from popcheck.spec.rulebook.headings import guess_headings
+
+SNAILS, TEXT = load_ruleset(RULESET), RULEBOOK.read_text(encoding="utf-8")
+CLEAN = match_rulebook(SNAILS, RULEBOOK)
+HEADINGS = ["Players", "Getting ready", "Crawling", "The lettuce patch"]
+SECTIONS = {
+    name: [s.text.replace("two", "Two") for s in CLEAN.in_order if s.section == name]
+    for name in HEADINGS
+}
+
+
+def laid_out(heading, sentence):
+    lines = ["Snail Dash"]
+    for name, sentences in SECTIONS.items():
+        lines += ["", heading.format(name), ""]
+        lines += [sentence(number, text) for number, text in enumerate(sentences, 1)]
+    return "\n".join(lines) + "\n"
+
+
+def assert_clean(path):
+    match = match_rulebook(SNAILS, path)
+    assert (match.changed, match.missing, match.uncovered) == ((), (), ())
+    places = [{id: (s.section, s.number) for id, s in m.sentences.items()} for m in (match, CLEAN)]
+    assert places[0] == places[1]
+    assert guess_headings(match.draft) == HEADINGS
+
+
+LAYOUTS = {
+    "bold sentences": lambda _, text: f"**{text}**",
+    "1) lists": lambda number, text: f"{number}) {text}",
+    "1. lists without full stops": lambda number, text: f"{number}. {text.rstrip('.')}",
+    "bullets without full stops": lambda _, text: f"- {text.rstrip('.')}",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("name", "heading"), [("rules.md", "## {}"), ("rules.txt", "{}")])
+def test_lists_and_bold_change_no_sentence(layout, name, heading, tmp_path):
+    assert_clean(written(tmp_path, laid_out(heading, LAYOUTS[layout]), name))
+
+
+def test_markdown_is_read_as_it_is_shown(tmp_path):
+    text = laid_out("## {}", lambda _, text: text)
+    text = text.replace("sunwise", "[sunwise](dial.html) ~~widdershins~~ ![dial](d.png)<!-- x -->")
+    assert_clean(written(tmp_path, f"---\ntitle: Any player may win\n---\n{text}", "rules.md"))
+
+
+@pytest.mark.parametrize("styles", [("Heading 1", "List Bullet"), ("Normal", "Normal")])
+def test_a_word_file(styles, tmp_path):
+    blocks = [("Normal", "Snail Dash")]
+    for name, sentences in SECTIONS.items():
+        blocks.append((styles[0], name))
+        blocks += [(styles[1], text.replace("snail", "*sna*il")) for text in sentences]
+    assert_clean(word_file(tmp_path / "rules.docx", blocks))
+
+
+def test_a_pdf_whose_page_ends_in_mid_sentence(tmp_path):
+    lines = [line for line in TEXT.splitlines() if line]
+    cut = next(number for number, line in enumerate(lines) if line.startswith("slab"))
+    pages = [["Snail rules", *lines[:cut], "Page 1"], ["Snail rules", *lines[cut:], "Page 2"], []]
+    path = pdf_file(tmp_path / "rules.pdf", [lines_drawn(page) for page in pages])
+    assert_clean(path)
+    assert read_draft(path).blank_pages == (3,)
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["See Fig. 1 for the board.", "You need a 6.", "Either (a) enter or (b) move."],
+        ["Wer z. B. eine 1 hat, darf ggf. ziehen.", "Der 2. Wurf ist „frei.“", "Dann ist Schluss."],
+    ],
+)
+def test_abbreviations_end_no_sentence(sentences):
+    assert [found.text for found in split_sentences(" ".join(sentences), [])] == sentences
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TEXT}\nA snail that crawls past the gate goes back.",
+        f"A snail that crawls past the gate goes back.\n{TEXT}",
+        TEXT.replace(
+            "first.\n", "first.\n© 1999 Nobody\nA snail that crawls past the gate goes back."
+        ),
+    ],
+)
+def test_a_rule_by_the_small_print_is_not_dropped(text, tmp_path):
+    match = match_rulebook(SNAILS, written(tmp_path, text, "rules.txt"))
+    assert [s.text for s in match.uncovered] == ["A snail that crawls past the gate goes back."]
+
+
+def refusal(path):
+    with pytest.raises(InputError, match=re.escape(str(path))) as raised:
+        read_draft(path)
+    return str(raised.value)
+
+
+def test_a_scan_is_refused(tmp_path):
+    picture = zlib.compress(b"0 0 100 100 re f")
+    assert "no text, as with a scan" in refusal(pdf_file(tmp_path / "scan.pdf", [picture]))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"%PDF-1.4 and no more", "damaged, or needs a password"),
+        (b"PK\x03\x04 and no more", "damaged .docx"),
+        (b"PK\x03\x04" + bytes(50 * 2**20), "limit of 50 MiB"),
+        (b"{\\rtf1 Rules}", "save it as an ordinary .docx"),
+        (b"\x89PNG\x01\x02", "not a PDF, a .docx, or plain text"),
+    ],
+    ids=["pdf", "docx", "size", "rtf", "picture"],
+)
+def test_what_cannot_be_read_is_refused(data, message, tmp_path):
+    (tmp_path / "rules").write_bytes(data)
+    assert message in refusal(tmp_path / "rules")
+
+
+def test_the_limit_on_pages(tmp_path):
+    path = pdf_file(tmp_path / "long.pdf", [lines_drawn(["Go."])] * (pdf.MAX_PAGES + 1))
+    assert "limit of 200 pages" in refusal(path)
+
+
+def inflating(megabytes):
+    """A raw deflate stream of spaces. Each block stands alone, so one is made and repeated."""
+    packer = zlib.compressobj(wbits=-15)
+    block = packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH)
+    return block * megabytes + packer.flush()
+
+
+def test_a_pdf_that_unpacks_hugely_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(pdf, "MAX_MEGABYTES", 100)
+    path = pdf_file(tmp_path / "huge.pdf", [b"\x78\x9c" + inflating(900)])
+    assert "more than the limit of 100 MB" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("declared", "message"), [(3000 * 2**20, "unpacks to more than the limit"), (9, "damaged")]
+)
+def test_a_docx_that_unpacks_to_gigabytes_is_refused(declared, message, tmp_path, monkeypatch):
+    monkeypatch.setattr(word, "MAX_UNPACKED_BYTES", 2**20)
+    path = tmp_path / "huge.docx"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("word/document.xml", inflating(3000))
+    data = bytearray(path.read_bytes())
+    entry = data.rindex(b"PK\x01\x02")
+    struct.pack_into("<H", data, entry + 10, zipfile.ZIP_DEFLATED)
+    struct.pack_into("<I", data, entry + 24, declared)
+    path.write_bytes(data)
+    assert message in refusal(path)
