@@ -12,7 +12,7 @@ _WORD = re.compile(r"[^\W_]+")
 _HEADING_WORDS = 24
 _ALONE = re.compile(r"[#*_ ]*(?:\d+[.)] )?([^\W\d_](?:[^\W\d]|[ &/'\u2019-]){1,50}?)[*_ :]*")
 _RUN_IN = re.compile(r"[*_]*([^\W\d_](?:[^\W\d]|[ &/'\u2019-]){1,30}?)[*_]*:[*_]* ")
-_MOST_WORDS_ALONE, _MOST_WORDS_RUN_IN = 6, 2
+_FEW_WORDS, _MOST_WORDS = 3, 6
 
 
 def _headings_in(text: str, headings: Iterable[str]) -> Iterator[tuple[str, int, int]]:
@@ -80,7 +80,9 @@ def guess_headings(draft: Draft) -> list[str]:
         alone, run_in = _ALONE.fullmatch(line), _RUN_IN.match(line)
         match = alone or run_in
         name = match[1].strip() if match else ""
-        fits = len(name.split()) <= (_MOST_WORDS_ALONE if alone else _MOST_WORDS_RUN_IN)
+        is_listed = line[0] in "-*•" or line[0].isdigit()
+        # A list's item or a sentence's first words can pass for a heading, unless they are few.
+        fits = len(name.split()) <= (_FEW_WORDS if run_in or line[0].isdigit() else _MOST_WORDS)
         is_set_off = is_between or (name.isupper() and (run_in or not found))
         goes_on = alone and following[0].islower()
         is_heading = name[:1].isupper() and fits and is_set_off and not goes_on
@@ -90,7 +92,6 @@ def guess_headings(draft: Draft) -> list[str]:
                 found.pop()
             found.append(name)
         follows_heading = bool(is_heading and alone)
-        is_listed = line[0] in "-*•" or line[0].isdigit()
         is_between = bool(follows_heading or is_listed or ENDS_A_SENTENCE.search(line))
         is_between |= not found or bool(run_in and len(line) < len(following) and is_heading)
     return list(dict.fromkeys(found))

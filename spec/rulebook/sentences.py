@@ -17,9 +17,8 @@ BACK_MATTER = "(back matter)"
 MAX_SENTENCES = 5000
 _LETTER, _WORD = re.compile(r"[^\W\d_]"), re.compile(r"[^\W\d_]+")
 _MARKUP = re.compile(r"\x1b\[[0-9;]*m|\*\*|__|\xad")
-_LIST_MARK = re.compile(
-    r" ?(?:(?P<bullet>[-*+•●▪◦\u2013\uf0b7]|\(?[a-h]\))|\(?(?P<number>\d{1,3})[.)]) "
-)
+_BULLET = r"[-*+•●▪◦\u2013\uf0b7]|\(?[a-h]\)"
+_LIST_MARK = re.compile(rf" ?(?:(?P<bullet>{_BULLET})|\(?(?P<number>\d{{1,3}})[.)]) ")
 _COMMON_WORDS = {
     "en": "the and of to is you your",
     "de": "der und ein eine ist nicht wer dem das",

@@ -94,9 +94,7 @@ def test_abbreviations_end_no_sentence(sentences):
     [
         f"{TEXT}\nA snail that crawls past the gate goes back.",
         f"A snail that crawls past the gate goes back.\n{TEXT}",
-        TEXT.replace(
-            "first.\n", "first.\n© 1999 Nobody\nA snail that crawls past the gate goes back."
-        ),
+        TEXT.replace("first.\n", "first.\n© 1999 Us\nA snail that crawls past the gate goes back."),
     ],
 )
 def test_a_rule_by_the_small_print_is_not_dropped(text, tmp_path):
