@@ -1,18 +1,30 @@
 """A replay made into a counterexample, with its fault in words."""
 
 from popcheck.checks.results import Counterexample
-from popcheck.model import Replay
-from popcheck.model.board import FACES
+from popcheck.model import Game, Replay
+from popcheck.model.claims import invariants_of
 from popcheck.model.explanation import violations
+from popcheck.model.rules import viewpoint
+
+OFF_THE_BOARD = "a step takes a piece off the board"
 
 
 def breaking_step(replay: Replay, invariant: str) -> Counterexample | None:
     """The replay with one more step, which breaks the invariant, if there is such a step."""
     game, position = replay.game, replay.end
-    for pop in FACES:
+    for pop in game.board.faces:
         if outcome := violations(game.board, game.readings, position, pop).get(invariant):
             step = f"from {game.word(position)}, a pop of {pop} leads to {game.word(outcome)}"
             return Counterexample(replay.then(pop, outcome), step)
+    return None
+
+
+def broken_at_the_opening(game: Game, invariant: str) -> Counterexample | None:
+    """No step leads to the opening, so the checks of steps would miss it."""
+    holds = invariants_of(game.rules)[invariant].of_position
+    for opening in game.openings():
+        if not holds(viewpoint.known_scene(game.board, game.readings, opening)):
+            return Counterexample(Replay(game, (), opening), f"it is false at {game.word(opening)}")
     return None
 
 

@@ -62,10 +62,7 @@ def most_states(limits: Limits) -> int:
 def estimate_states(game: Game) -> int:
     """Roughly how many positions there are, by counting the ways to set pieces on the board."""
     board = game.board
-    stacks, has_goal = (
-        game.readings["own-landing"] == "stack",
-        game.end - game.lane_start >= board.lane,
-    )
+    stacks, has_goal = game.room(1) > 1, game.end - game.lane_start >= board.lane
 
     def ways(free: int, players: int) -> int:
         if not players:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from popcheck.model import Replay
+from popcheck.model.rules.catalogue import Rules
 
-Verdict: TypeAlias = Literal["proved", "refuted", "tested", "unknown"]
+Verdict: TypeAlias = Literal["proved", "refuted", "tested", "unknown", "waived"]
 Progress: TypeAlias = Callable[[str], None]
 """Told, in a few words, what a long check is doing now."""
 
@@ -47,7 +48,16 @@ class Finding:
 Findings: TypeAlias = Mapping[str, Finding]
 
 
+def waiver(rules: Rules, name: str) -> Finding:
+    return Finding("waived", "given up on purpose", "the ruleset", note=rules.waived[name])
+
+
+def with_waivers(rules: Rules, findings: Findings, names: Iterable[str]) -> dict[str, Finding]:
+    """A finding for each name, in that order. One that is waived need not be among `findings`."""
+    return {name: waiver(rules, name) if name in rules.waived else findings[name] for name in names}
+
+
 def weakest(findings: Iterable[Finding]) -> Finding:
     """The finding that speaks for several, each of which covers a part of the claim."""
-    order: tuple[Verdict, ...] = ("refuted", "unknown", "tested", "proved")
+    order: tuple[Verdict, ...] = ("refuted", "unknown", "tested", "proved", "waived")
     return min(findings, key=lambda finding: order.index(finding.verdict))

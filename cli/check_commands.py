@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from popcheck.cli import output, report_options
-from popcheck.cli.options import FILE, Amount, require_opponents, takes_setup
+from popcheck.cli.options import FILE, Amount, require_opponents, takes_setup, warn_of_idle_rules
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _SOLVER_SECONDS, _EXAMPLES = 60, 200
 )
 @takes_setup
 def prove(setup: "Setup", smt2: Path | None, time_limit: float, as_json: bool) -> int:
-    """Prove the four invariants, for every track length and every admitted reading."""
+    """Prove the invariants and claims, for every track length and every admitted reading."""
     from popcheck.checks.invariants.prove import Prover
     from popcheck.reports.commands.proofs import proofs_json, proofs_view
     from popcheck.spec.files.text import require_writable_folder, write_text
@@ -35,10 +35,11 @@ def prove(setup: "Setup", smt2: Path | None, time_limit: float, as_json: bool) -
     if smt2:
         require_writable_folder(smt2)
     with output.progress() as progress:
+        idle = warn_of_idle_rules(setup)
         prover = Prover(setup, time_limit, progress)
         proofs = prover.prove_all()
     if as_json:
-        output.show_json(setup, {"properties": proofs_json(setup, proofs)})
+        output.show_json(setup, {"properties": proofs_json(setup, proofs), **idle})
     else:
         output.show(proofs_view(setup, proofs, output.width()))
     if smt2:

@@ -22,6 +22,7 @@ MODULES = {
     "simulate": "check_commands",
     "rules": "spec_commands",
     "moves": "spec_commands",
+    "upgrade": "spec_commands",
     "init": "designer_commands",
     "decide": "designer_commands",
     "diff": "designer_commands",

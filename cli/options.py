@@ -3,12 +3,13 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.shell_completion import CompletionItem
+
+from popcheck.cli import output
 
 if TYPE_CHECKING:
     from popcheck.spec import Ruleset
@@ -41,7 +42,7 @@ def complete_ruleset(_ctx: click.Context, _param: object, typed: str) -> list[Co
 
 
 def complete_reading(_ctx: click.Context, _param: object, typed: str) -> list[str]:
-    from popcheck.spec.catalogue import catalogue
+    from popcheck.model.rules.catalogue import catalogue
 
     questions = catalogue().questions.items()
     settings = (
@@ -55,7 +56,7 @@ _SETUP_OPTIONS = (
         "--ruleset",
         metavar="NAME|FILE",
         shell_complete=complete_ruleset,
-        help="pressman, fundex, trouble, maedn, or a TOML file.",
+        help="pressman, fundex, trouble, ludo, maedn, maedn-schmidt, or a TOML file.",
     ),
     click.option(
         "--decisions", type=FILE, metavar="FILE", help="Close the questions decided here."
@@ -69,14 +70,22 @@ _SETUP_OPTIONS = (
     ),
     click.option(
         "--players",
-        type=click.IntRange(1, 4),
+        type=click.IntRange(1, 6),
         metavar="N",
-        help="2, 3 or 4; 1 is one colour alone.",
+        help="From 2 to the number of corners; 1 is one colour alone.",
     ),
-    click.option("--seats", metavar="LIST", help="Seats 0 to 3 in turn order, such as 0,2."),
-    click.option("--track", type=int, metavar="N", help="Track cells, a multiple of 4."),
+    click.option("--seats", metavar="LIST", help="Seats, from 0, in turn order, such as 0,2."),
+    click.option("--track", type=int, metavar="N", help="Track cells, a multiple of the corners."),
     click.option("--lane", type=int, metavar="N", help="Cells in each lane."),
     click.option("--pieces", type=int, metavar="N", help="Pieces for each player."),
+    click.option("--corners", type=int, metavar="N", help="Seats round the board, 2 to 6."),
+    click.option("--die", type=int, metavar="N", help="Faces of the die, 2 to 12."),
+    click.option(
+        "--mark",
+        multiple=True,
+        metavar="NAME=LIST",
+        help="Cells at these distances from every start, such as safe=0,8. Repeatable.",
+    ),
     click.option(
         "--seed",
         type=click.IntRange(min=0),
@@ -86,7 +95,19 @@ _SETUP_OPTIONS = (
     ),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),
 )
-SETUP_FLAGS = ("ruleset", "decisions", "reading", "players", "seats", "track", "lane", "pieces")
+SETUP_FLAGS = (
+    "ruleset",
+    "decisions",
+    "reading",
+    "players",
+    "seats",
+    "track",
+    "lane",
+    "pieces",
+    "corners",
+    "die",
+    "mark",
+)
 
 
 def common_options(function: Command) -> Command:
@@ -108,6 +129,31 @@ def takes_setup(function: Command) -> Command:
     return common_options(with_setup)
 
 
+def _numbers(text: str, expected: str) -> tuple[int, ...]:
+    from popcheck.model import InputError
+
+    try:
+        return tuple(map(int, text.replace(",", " ").split()))
+    except ValueError:
+        raise InputError(f"{expected}, not '{text[:40]}'") from None
+
+
+def _marks(settings: tuple[str, ...], known: tuple[str, ...]) -> dict[str, tuple[int, ...]]:
+    from popcheck.model import InputError
+    from popcheck.model.errors import name_key
+
+    marks: dict[str, tuple[int, ...]] = {}
+    for setting in settings:
+        typed, equals, cells = setting.partition("=")
+        if not equals:
+            raise InputError(f"--mark takes NAME=LIST, as in safe=0,8, not '{setting[:40]}'")
+        name = next((it for it in known if name_key(it) == name_key(typed)), typed.strip().lower())
+        if name in marks:
+            raise InputError(f"--mark {name} is given twice; list its cells together")
+        marks[name] = _numbers(cells, "--mark takes distances such as safe=0,8")
+    return marks
+
+
 def setup_from(
     *,
     ruleset: "str | Ruleset | None",
@@ -115,11 +161,11 @@ def setup_from(
     reading: tuple[str, ...],
     players: int | None,
     seats: str | None,
+    mark: tuple[str, ...] = (),
     **size: int | None,
 ) -> "Setup":
     from popcheck.model import InputError
     from popcheck.spec import load_decisions, load_ruleset
-    from popcheck.spec.catalogue import catalogue
     from popcheck.spec.loader import BUNDLED
     from popcheck.spec.setup import Setup
 
@@ -132,14 +178,33 @@ def setup_from(
         arguments += ("--decisions", str(decisions))
     given: dict[str, Any] = {name: value for name, value in size.items() if value is not None}
     if seats is not None:
-        try:
-            given["seats"] = tuple(map(int, seats.replace(",", " ").split()))
-        except ValueError:
-            raise InputError(f"--seats takes numbers such as 0,2, not '{seats[:40]}'") from None
+        given["seats"] = _numbers(seats, "--seats takes numbers such as 0,2")
         if players not in (None, len(given["seats"])):
             raise InputError(f"--players {players} contradicts --seats {seats}")
-    board, overrides = replace(loaded.board, **given), catalogue().parse_readings(reading)
-    return Setup(loaded, board, overrides, players, given.get("seats"), arguments, decisions)
+    if mark:
+        given["marks"] = _marks(mark, loaded.rules.scope.marks)
+    board, overrides = loaded.board.resized(**given), loaded.rules.parse_readings(reading)
+    setup = Setup(loaded, board, overrides, players, given.get("seats"), arguments, decisions)
+    setup.require_playable()
+    if loaded.rules.additions.questions:
+        from popcheck.checks.solver.consistency import require_consistent
+
+        require_consistent(setup)
+    for warning in loaded.warnings:
+        output.tell(f"Warning: {warning}.")
+    return setup
+
+
+def warn_of_idle_rules(setup: "Setup") -> dict[str, list[str]]:
+    """Says which of the ruleset's own rules can never fire, and gives the same for JSON."""
+    told = []
+    if setup.rules.additions.questions:
+        from popcheck.checks.solver.consistency import idle_rules
+
+        told = idle_rules(setup)
+    for sentence in told:
+        output.tell(f"Warning: {sentence}")
+    return {"idle_rules": told}
 
 
 def require_opponents(setup: "Setup") -> None:
@@ -147,5 +212,5 @@ def require_opponents(setup: "Setup") -> None:
 
     if setup.boards[0].players < 2:
         raise InputError(
-            "this command needs 2 to 4 players; `verify explore` takes one colour alone"
+            "this command needs at least 2 players; `verify explore` takes one colour alone"
         )

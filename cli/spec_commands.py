@@ -1,4 +1,4 @@
-"""Commands that show what a ruleset says: `rules` and `moves`."""
+"""Commands that show what a ruleset says: `rules` and `moves`; and `upgrade`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from popcheck.cli import output, report_options, rewriting
-from popcheck.cli.options import takes_setup
+from popcheck.cli.options import FILE, takes_setup, warn_of_idle_rules
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     epilog="\b\nExample:\n  verify moves --ruleset pressman --position 0:y,y,0,5/y,y,y,f2 --pop 5"
 )
 @click.option("--position", required=True, help="A word such as 0:y,y,0,5/y,y,y,f2, or JSON.")
-@click.option("--pop", required=True, type=click.IntRange(1, 6), help="The number popped.")
+@click.option("--pop", required=True, type=click.IntRange(1, 12), help="The number popped.")
 @takes_setup
 def moves(setup: "Setup", position: str, pop: int, as_json: bool) -> int:
     """Show the outcomes of one pop, and the reasons."""
@@ -38,20 +38,52 @@ def moves(setup: "Setup", position: str, pop: int, as_json: bool) -> int:
 @click.command(
     epilog="\b\nExample:\n  verify rules --ruleset fundex --decisions decisions.toml --write"
 )
+@click.option("--formal", is_flag=True, help="Show each clause beside the formula that runs.")
 @rewriting.options
 @report_options.rulebook_option
 @report_options.strict_option
 @takes_setup
 def rules(
-    setup: "Setup", rulebook: Path | None, strict: bool, as_json: bool, **writing: Any
+    setup: "Setup", rulebook: Path | None, strict: bool, formal: bool, as_json: bool, **writing: Any
 ) -> int:
     """Show a ruleset: its clauses, and what they settle and leave open."""
     from popcheck.reports.commands.rules import rules_json, rules_view
+    from popcheck.reports.common import terminal
+    from popcheck.reports.common.formal import formal_view
 
     match = report_options.rulebook_from(setup, rulebook)
+    idle = warn_of_idle_rules(setup)
     written = rewriting.run(setup, match, as_json, **writing)
     if as_json:
-        output.show_json(setup, rules_json(setup, match) | written)
+        output.show_json(setup, rules_json(setup, match) | written | idle)
+    elif formal and not written:
+        output.show(terminal.title(setup), terminal.BLANK_LINE, formal_view(setup))
     elif not written:
         output.show(rules_view(setup, match))
     return report_options.under_strictness(Exit.HOLDS, setup, strict)
+
+
+@click.command(epilog="\b\nExample:\n  verify upgrade my-game.toml")
+@click.argument("file", type=FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+def upgrade(file: Path, as_json: bool) -> int:
+    """Rewrite a ruleset in the newest format, with the same meaning and comments."""
+    from popcheck.spec import load_ruleset
+    from popcheck.spec.setup import Setup
+    from popcheck.spec.upgrade import upgrade_ruleset
+
+    pinned = upgrade_ruleset(file)
+    if as_json:
+        ruleset = load_ruleset(file.absolute())
+        body = {"file": str(file), "upgraded": pinned is not None, "spelt_out": pinned or []}
+        output.show_json(Setup(ruleset, ruleset.board), body)
+    if pinned is None:
+        output.tell(f"{file} is in the newest format already.")
+    else:
+        spelt = (
+            f" What its silence meant is now written down for {', '.join(pinned)}."
+            if pinned
+            else ""
+        )
+        output.tell(f"{file} is now in format 2, and means the same.{spelt}")
+    return Exit.HOLDS

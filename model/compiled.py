@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any, TypeAlias
 
-from popcheck.model.board import FACES, Board
+from popcheck.model.board import Board
+from popcheck.model.claims import invariants_of
 from popcheck.model.position import BLANK, Memory, Position
-from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import Rules, counter_variable
 from popcheck.model.rules.readings import Readings
 from popcheck.model.rules.scene import Scene
 from popcheck.model.rules.turn import rule_on
@@ -22,6 +23,7 @@ Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
 
 _PYTHON: Syntax = {
     **ARITHMETIC,
+    "div": infix("//"),
     "eq": infix("=="),
     "and": infix("and"),
     "or": infix("or"),
@@ -43,37 +45,29 @@ def compile_kernel(board: Board, readings: Readings, turn: int) -> Kernel:
     lines.append("outcomes = {}")
     texts, names = iter(outputs), _piece_names(board)
     for shape in shapes:
-        lines += _emit_option(texts, shape, names, turn)
-    kernel: Kernel = _function(board, "position, pop", [*lines, "return outcomes"])
+        lines += _emit_option(texts, shape, names, len(scene.memory), turn, board.next_player(turn))
+    kernel: Kernel = _function(board, readings.rules, "position, pop", [*lines, "return outcomes"])
     return kernel
 
 
 def compile_monitor(
-    board: Board, readings: Readings, turn: int, names: Sequence[str] = tuple(INVARIANTS)
+    board: Board, readings: Readings, turn: int, names: Sequence[str]
 ) -> Callable[[Position], list[str]]:
     """A function that names the invariants which some step from a position breaks."""
     scene = _unknown_scene(board, readings, turn)
-    steps = [(option, pop) for pop in FACES for option in rule_on(scene, pop).options]
+    steps = [(option, pop) for pop in board.faces for option in rule_on(scene, pop).options]
     lines, outputs = _assignments(
         [
             any_of(*(all_of(o.enabled, no(invariant.survives(scene, o, pop))) for o, pop in steps))
-            for invariant in map(INVARIANTS.__getitem__, names)
+            for invariant in map(invariants_of(readings.rules).__getitem__, names)
         ]
     )
-    broken = f"list(compress({tuple(names)}, {_tuple(outputs)}))"
-    monitor: Callable[[Position], list[str]] = _function(
-        board, "position", [*lines, f"return {broken}"]
-    )
-    return monitor
+    broken = _function(board, readings.rules, "position", [*lines, f"return {_tuple(outputs)}"])
+    return lambda position: list(compress(names, broken(position)))
 
 
 def _unknown_scene(board: Board, readings: Readings, turn: int) -> Scene:
-    view = viewpoint.known_view(board, readings, turn)
-    return viewpoint.scene_of(
-        view,
-        viewpoint.from_turn(viewpoint.unknown_pieces(board.players, board.pieces), turn),
-        viewpoint.unknown_memory(view.choices, board.pieces),
-    )
+    return viewpoint.unknown_scene(viewpoint.known_view(board, readings, turn), turn)
 
 
 def _piece_names(board: Board) -> list[list[str]]:
@@ -86,16 +80,18 @@ def _assignments(roots: list[Num]) -> tuple[list[str], list[str]]:
     return [f"{name} = {text}" for name, text, _ in definitions], outputs
 
 
-def _function(board: Board, parameters: str, body: list[str]) -> Any:
+def _function(board: Board, rules: Rules, parameters: str, body: list[str]) -> Any:
+    is_usual = rules.counters == Memory._fields
+    counts = "position[2]" if is_usual else "counts_in(position[2])"
     unpack = [
         f"{_tuple([_tuple(own) for own in _piece_names(board)])} = pieces = position[1]",
-        f"{_tuple(list(Memory._fields))} = position[2]",
+        f"{_tuple([*map(counter_variable, rules.counters)])} = {counts}",
     ]
     scope = {
         "Position": Position,
-        "Memory": Memory,
+        "Memory": Memory if is_usual else lambda *values: rules.memory_of(values),
+        "counts_in": rules.counts_in,
         "BLANK": BLANK,
-        "compress": compress,
         "new": tuple.__new__,
     }
     exec("\n    ".join([f"def compiled({parameters}):", *unpack, *body]), scope)
@@ -107,10 +103,15 @@ def _tuple(items: list[str]) -> str:
 
 
 def _emit_option(
-    texts: Iterator[str], shape: list[int], names: list[list[str]], turn: int
+    texts: Iterator[str],
+    shape: list[int],
+    names: list[list[str]],
+    counters: int,
+    turn: int,
+    following: int,
 ) -> list[str]:
     enabled, again, won = next(texts), next(texts), next(texts)
-    fields = [next(texts) for _ in Memory._fields]
+    fields = [next(texts) for _ in range(counters)]
     memory = "BLANK" if set(fields) == {"0"} else f"Memory{_tuple(fields)}"
     players = []
     for player, size in enumerate(shape):
@@ -121,7 +122,7 @@ def _emit_option(
             # Most moves leave a rival alone, and then its sorted tuple is kept.
             unchanged = f"(own := {_tuple(own)}) == pieces[{player}]"
             players.append(f"pieces[{player}] if {unchanged} else tuple(sorted(own))")
-    next_turn = f"{turn} if again or won else {(turn + 1) % len(names)}"
+    next_turn = f"{turn} if again or won else {following}"
     outcome = f"({next_turn}, {_tuple(players)}, {memory}, {turn} if won else None)"
     return [
         f"if {enabled}:",

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from popcheck.model.board import Board
+from popcheck.model.claims import invariants_of
 from popcheck.model.position import Position
-from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Readings
 from popcheck.model.rules.scene import Ruling, Scene
@@ -81,7 +81,7 @@ def violations_in(scene: Scene, ruling: Ruling, turn: int, pop: int) -> dict[str
     return {
         name: viewpoint.position_after(scene, option, turn)
         for option in ruling.options
-        for name, invariant in INVARIANTS.items()
+        for name, invariant in invariants_of(scene.view.choices.rules).items()
         if not invariant.survives(scene, option, pop)
     }
 

@@ -1,20 +1,21 @@
 """A board and a set of readings: a game that can be played."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 from popcheck.model import notation
-from popcheck.model.board import FACES, Board
+from popcheck.model.board import MAX_DIE, Board
 from popcheck.model.compiled import Kernel, compile_kernel
 from popcheck.model.errors import InputError
 from popcheck.model.explanation import Explanation, explain, sort_key
-from popcheck.model.position import BLANK, YARD, Memory, Position
+from popcheck.model.position import BLANK, YARD, Memory, Position, memory_with
 from popcheck.model.properties import is_well_formed
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import Rules
+from popcheck.model.rules.geometry import MOVER, BoardView
 from popcheck.model.rules.readings import Readings
-from popcheck.model.rules.scene import BoardView
-from popcheck.model.rules.turn import is_finished
+from popcheck.model.rules.turn import Popped, has_won
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Game:
     readings: Readings = field(default_factory=Readings)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.board, Board):
+            raise InputError(
+                f"a game takes a Board, not {self.board!r:.40}; load_ruleset(name).game() gives "
+                "a ruleset's game"
+            )
         if not isinstance(self.readings, Readings):
             object.__setattr__(self, "readings", Readings(self.readings))
 
@@ -37,8 +43,8 @@ class Game:
         return Game(self.board, self.readings.replace(changes))
 
     def opening(self, turn: int = 0) -> Position:
-        """Every piece in its yard, and this player to move."""
-        return self.position(Position(turn, ((YARD,) * self.board.pieces,) * self.board.players))
+        """The pieces as a game begins, and this player to move."""
+        return self.position(Position(turn, (self.set_up,) * self.board.players))
 
     def openings(self) -> list[Position]:
         """The opening with each player to move."""
@@ -46,11 +52,11 @@ class Game:
 
     def position(self, value: Position | str | Mapping[str, object]) -> Position:
         """A checked, sorted position. Raises `InputError` if it is impossible on this board."""
-        position = notation.read_position(value, self.lane_start)
+        position = notation.read_position(value, self.lane_start, self.rules.counters)
         self._check_shape(position)
         position = position._replace(memory=self._checked_memory(position.memory))
         if not is_well_formed(viewpoint.known_scene(self.board, self.readings, position)):
-            also = ", or the + fields do not fit the pieces" * (position.memory != BLANK)
+            also = "" if position.memory == BLANK else ", or the + fields do not fit the pieces"
             raise InputError(
                 f"in {self.word(position)} two pieces share a cell (each player counts from their "
                 f"own start){also}; these readings rule that out"
@@ -86,7 +92,7 @@ class Game:
 
     def is_home(self, own: tuple[int, ...]) -> bool:
         """Whether a player with these pieces has won."""
-        return all(is_finished(self._view, progress) for progress in own)
+        return self._has_won(tuple(own))
 
     @cached_property
     def lane_start(self) -> int:
@@ -98,6 +104,98 @@ class Game:
         """The greatest progress that a piece can have."""
         return viewpoint.known(self._view.end)
 
+    @property
+    def rules(self) -> Rules:
+        return self.readings.rules
+
+    @cached_property
+    def set_up(self) -> tuple[int, ...]:
+        """One player's pieces as a game begins."""
+        return tuple(map(viewpoint.known, self._view.opening))
+
+    @cached_property
+    def entry_faces(self) -> tuple[int, ...]:
+        """The pops that enter a piece at the opening."""
+        return tuple(pop for pop, popped in self._first_pops.items() if popped.entry_face)
+
+    @cached_property
+    def lacking_faces(self) -> list[int]:
+        """The entry faces that the catalogue's readings name, and the die does not have."""
+        scene, ruled = self._first_pops[1].scene, self._view.choices.ruled("entry_face")
+        beyond = range(self.board.die + 1, MAX_DIE + 1)
+        named = [it for it in ruled if not (it.source.is_own and self.entry_faces)]
+        return [pop for pop in beyond if any(it.run(Popped(scene, pop), ()) for it in named)]
+
+    @cached_property
+    def bonus_faces(self) -> tuple[int, ...]:
+        return tuple(pop for pop, popped in self._first_pops.items() if popped.bonus_face)
+
+    @cached_property
+    def memory_limits(self) -> dict[str, int]:
+        """The greatest value of each counter; 0 for one that these readings do not keep."""
+        return viewpoint.memory_limits(self._view.choices, self.board.pieces)
+
+    def cell(self, player: int, progress: int) -> int:
+        """A number that two pieces have in common exactly if they stand together."""
+        return viewpoint.known(self._view.cell_at(player, progress))
+
+    def room(self, progress: int) -> int:
+        """How many pieces of a colour this place can come to hold."""
+        return self._view.room(progress)
+
+    def may_mix(self, progress: int) -> bool:
+        """Whether two colours can come to share this cell."""
+        return bool(self._view.may_mix(progress))
+
+    def is_on_the_board(self, position: Position) -> bool:
+        """False once a faulty rule has lost a piece, or sent one off its route."""
+        pieces, end = self.board.pieces, self.end
+        return all(len(own) == pieces and own[0] >= YARD and own[-1] <= end for own in position[1])
+
+    def origins(self, target: int) -> list[tuple[int, int]]:
+        """The (origin, pop) pairs that bring a lone piece to this progress, the farthest first."""
+        return self._origins.get(target, [])
+
+    def require_playable(self) -> None:
+        """Raises `InputError` if the board cannot carry these rules."""
+        if not self._view.is_sound:
+            raise InputError(
+                f"on the {self.board.size} these rules give lane_start = {self.lane_start}, "
+                f"lane_end = {self.end} and finish_line = {self._view.finish_line}. The lane must "
+                "start from 1 to track + 1, end at goal or one before it, and hold the finish line"
+            )
+        if self.lacking_faces:
+            raise InputError(
+                f"a piece enters on a {self.lacking_faces[0]}, but the die shows only 1 to "
+                f"{self.board.die}; choose another entry-face, or a larger die"
+            )
+        if self.is_home(self.set_up):
+            raise InputError("under these rules a player has won before the first pop")
+
+    @cached_property
+    def _first_pops(self) -> dict[int, Popped]:
+        scene = viewpoint.scene_of(self._view, [self.set_up] * self.board.players, BLANK)
+        return {pop: Popped(scene, pop) for pop in self.board.faces}
+
+    @cached_property
+    def _origins(self) -> dict[int, list[tuple[int, int]]]:
+        view, found = replace(self._view, starts=(0,)), dict[int, list[tuple[int, int]]]()
+        # The usual count needs no trial, which would be most of the time that a search takes.
+        is_usual = len(view.choices.ruled("move_to")) == 1 and not view.choices.ruled("jump_to")
+        for origin in range(YARD, self.end + 1):
+            for pop in self.entry_faces if origin == YARD else self.board.faces:
+                target = 0 if origin == YARD else origin + pop
+                if not is_usual:
+                    (move,) = Popped(viewpoint.scene_of(view, [[origin]], BLANK), pop).attempts
+                    target = viewpoint.known(move.target)
+                found.setdefault(target, []).append((origin, pop))
+        return found
+
+    @cached_property
+    def _has_won(self) -> Callable[[tuple[int, ...]], bool]:
+        view = self._view
+        return cache(lambda own: bool(has_won(view, [view.piece_at(MOVER, at) for at in own])))
+
     @cached_property
     def _view(self) -> BoardView:
         return viewpoint.known_view(self.board, self.readings, 0)
@@ -107,8 +205,8 @@ class Game:
         return {}
 
     def _playable(self, value: Position | str | Mapping[str, object], pop: int) -> Position:
-        if type(pop) is not int or pop not in FACES:
-            raise InputError(f"a pop is a whole number from 1 to 6, not {repr(pop)[:40]}")
+        if type(pop) is not int or pop not in self.board.faces:
+            raise InputError(f"a pop is a whole number from 1 to {self.board.die}, not {pop!r:.40}")
         position = self.position(value)
         if position.winner is not None:
             raise InputError(f"player {position.winner} has already won in {self.word(position)}")
@@ -133,8 +231,9 @@ class Game:
 
     def _checked_memory(self, memory: Memory) -> Memory:
         """A field that these readings don't use is dropped, like any key that is not known."""
-        limits = viewpoint.memory_limits(self._view.choices, self.board.pieces)
-        for name, value, limit in zip(Memory._fields, memory, limits, strict=True):
-            if limit and not 0 <= value <= limit:
-                raise InputError(f'"{name}" must be from 0 to {limit}, not {value}')
-        return Memory(*(value if limit else 0 for value, limit in zip(memory, limits, strict=True)))
+        limits = self.memory_limits
+        kept = {name: value for name, value in memory._asdict().items() if limits[name]}
+        for name, value in kept.items():
+            if not 0 <= value <= limits[name]:
+                raise InputError(f'"{name}" must be from 0 to {limits[name]}, not {value}')
+        return memory_with(kept)

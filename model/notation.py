@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from popcheck.model.errors import InputError
-from popcheck.model.position import YARD, Memory, Position
+from popcheck.model.position import YARD, Memory, Position, memory_with
 
 _NUMBER = r"[0-9]{1,4}"
 _SHAPE = "a position is TURN:PIECES/PIECES, as in 0:y,y,0,5/y,y,y,f2"
@@ -27,12 +27,14 @@ def write_word(position: Position, lane_start: int) -> str:
     return f"{position.turn}:{pieces}{memory}"
 
 
-def read_position(value: object, lane_start: int) -> Position:
+def read_position(
+    value: object, lane_start: int, counters: Sequence[str] = Memory._fields
+) -> Position:
     """A position from a word, JSON text or parsed JSON. It is not yet checked against a board."""
     if isinstance(value, Position):
         value = value.to_json()
     elif isinstance(value, str):
-        value = _parse_text(value, lane_start)
+        value = _parse_text(value, lane_start, counters)
     if not isinstance(value, Mapping):
         raise InputError('a position must be an object with "turn" and "pieces"')
     pieces = value.get("pieces")
@@ -41,7 +43,7 @@ def read_position(value: object, lane_start: int) -> Position:
     return Position(
         _whole(value.get("turn"), '"turn"'),
         tuple(tuple(sorted(_whole(progress, "a piece") for progress in own)) for own in pieces),
-        Memory(*(_whole(value.get(name, 0), f'"{name}"') for name in Memory._fields)),
+        memory_with({name: _whole(value.get(name, 0), f'"{name}"') for name in counters}),
     )
 
 
@@ -53,7 +55,7 @@ def _whole(value: object, what: str) -> int:
     return value
 
 
-def _parse_text(text: str, lane_start: int) -> Any:
+def _parse_text(text: str, lane_start: int, counters: Sequence[str]) -> Any:
     if text.lstrip().startswith("{"):
         try:
             return json.loads(text)
@@ -70,8 +72,8 @@ def _parse_text(text: str, lane_start: int) -> Any:
     }
     for field in fields:
         name, _, amount = field.partition("=")
-        if name not in Memory._fields or not re.fullmatch(_NUMBER, amount):
-            names = ", ".join(Memory._fields)
+        if name not in counters or not re.fullmatch(_NUMBER, amount):
+            names = ", ".join(counters)
             raise InputError(f"cannot read '+{field[:40]}': expected +NAME=NUMBER, with {names}")
         position[name] = int(amount)
     return position

@@ -1,18 +1,35 @@
-"""The pops before the game, which decide who starts."""
+"""What is settled around the table: who sits where, and the pops that decide who starts."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import product
+from itertools import combinations
+from types import SimpleNamespace
+from typing import Any
 
-from popcheck.model.board import FACES, check_player_count
-from popcheck.model.errors import InputError, resolve_name
+from popcheck.model.board import USUAL_DIE, Board, check_player_count, spread_out
+from popcheck.model.errors import InputError
+from popcheck.model.rules.catalogue import catalogue
 
-OPENING_QUESTIONS: Mapping[str, tuple[str, ...]] = {
-    "opening-order": ("highest", "lowest"),
-    "opening-tie": ("tied-again", "all-again", "earliest"),
-}
+OPENING_QUESTIONS = ("opening-order", "opening-tie")
+
+
+def _answer(question: str, reading: str, key: str, **situation: Any) -> Any:
+    rules = catalogue()
+    formula = rules.questions[question].reading(reading).formula
+    return rules.compiled(formula, key).run(SimpleNamespace(**situation), ())
+
+
+def seated(board: Board, players: int, answers: Mapping[str, str]) -> Board:
+    """The board with the usual seating for this many players, under these readings."""
+    seats, view = spread_out(players, board.corners), SimpleNamespace(board=board)
+    if players == 2:
+        second = _answer("two-player-seats", answers["two-player-seats"], "second_seat", view=view)
+        seats = (0, second)
+    if not _answer("turn-order", answers["turn-order"], "clockwise"):
+        seats = (seats[0], *reversed(seats[1:]))
+    return replace(board, seats=seats)
 
 
 @dataclass(frozen=True)
@@ -21,22 +38,29 @@ class OpeningPop:
 
     order: str = "highest"
     tie: str = "tied-again"
+    die: int = USUAL_DIE
 
     def __post_init__(self) -> None:
-        for name in ("order", "tie"):
-            question = f"opening-{name}"
-            exact = resolve_name(getattr(self, name), OPENING_QUESTIONS[question], question)
-            object.__setattr__(self, name, exact)
+        for name, question in zip(("order", "tie"), OPENING_QUESTIONS, strict=True):
+            object.__setattr__(self, name, catalogue().reading(question, getattr(self, name)))
 
     def after_round(self, contenders: Sequence[int], pops: Sequence[int]) -> tuple[int, ...]:
         """Who is still in after the contenders made these pops. A single player starts."""
-        if not pops or len(pops) != len(contenders) or not set(pops) <= set(FACES):
-            raise InputError("each contender makes one pop, from 1 to 6")
-        best = max(pops) if self.order == "highest" else min(pops)
-        tied = tuple(player for player, pop in zip(contenders, pops, strict=True) if pop == best)
-        if len(tied) == 1 or self.tie == "earliest":
-            return tied[:1]
-        return tied if self.tie == "tied-again" else tuple(contenders)
+        if not pops or len(pops) != len(contenders) or not {*pops} <= {*range(1, self.die + 1)}:
+            raise InputError(f"each contender makes one pop, from 1 to {self.die}")
+        ranks = [_answer("opening-order", self.order, "opening_rank", pop=pop) for pop in pops]
+        best = (
+            player for player, rank in zip(contenders, ranks, strict=True) if rank == max(ranks)
+        )
+        return self._still_in(contenders, tuple(best))
+
+    def _still_in(self, contenders: Sequence[int], tied: tuple[int, ...]) -> tuple[int, ...]:
+        again = (
+            p
+            for p in contenders
+            if _answer("opening-tie", self.tie, "opening_again", tied=p in tied)
+        )
+        return (len(tied) > 1 and tuple(again)) or tied[:1]
 
     def chances(self, players: int) -> tuple[Fraction, ...]:
         """Each player's exact chance to start."""
@@ -44,12 +68,21 @@ class OpeningPop:
         shares = self._shares(tuple(range(players)))
         return tuple(shares[player] for player in range(players))
 
+    def tie_chance(self, players: int) -> Fraction:
+        """How often the first round has no single best pop."""
+        return 1 - Fraction(players * self._ways(players - 1), self.die**players)
+
+    def _ways(self, beaten: int) -> int:
+        """The rounds in which some given players share the best pop, and this many have worse."""
+        return sum(int(worse**beaten) for worse in range(self.die))
+
     def _shares(self, contenders: tuple[int, ...]) -> dict[int, Fraction]:
         if len(contenders) == 1:
             return {contenders[0]: Fraction(1)}
-        rounds = Counter(
-            self.after_round(contenders, pops) for pops in product(FACES, repeat=len(contenders))
-        )
+        rounds: Counter[tuple[int, ...]] = Counter()
+        for size in range(1, len(contenders) + 1):
+            for tied in combinations(contenders, size):
+                rounds[self._still_in(contenders, tied)] += self._ways(len(contenders) - size)
         # A round that drops nobody is simply played again.
         del rounds[contenders]
         shares = dict.fromkeys(contenders, Fraction(0))

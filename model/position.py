@@ -1,5 +1,6 @@
 """Positions, and their JSON form."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 YARD = -1
@@ -21,6 +22,29 @@ class Memory(NamedTuple):
 BLANK = Memory()
 
 
+class _LongMemory(Memory):
+    """The four fields, and then a (name, value) pair for each other counter that is not 0."""
+
+    __slots__ = ()
+
+    def __new__(cls, *items: Any) -> "_LongMemory":
+        return tuple.__new__(cls, items)
+
+    def _asdict(self) -> dict[str, Any]:
+        items, usual = list[Any](self), len(Memory._fields)
+        return dict([*zip(Memory._fields, items, strict=False), *items[usual:]])
+
+    def __repr__(self) -> str:
+        return f"Memory({', '.join(f'{name}={n}' for name, n in self._asdict().items())})"
+
+
+def memory_with(counts: Mapping[str, int]) -> Memory:
+    """A ruleset's own counters may be among these. `_asdict` gives them back."""
+    usual = [counts.get(name, 0) for name in Memory._fields]
+    more = sorted(item for item in counts.items() if item[1] and item[0] not in Memory._fields)
+    return _LongMemory(*usual, *more) if more else Memory(*usual)
+
+
 class Position(NamedTuple):
     """Whose turn it is, and each player's pieces as sorted progress from their own start."""
 
@@ -35,6 +59,15 @@ class Position(NamedTuple):
 
     def to_outcome_json(self) -> dict[str, Any]:
         return {**self.to_json(), "winner": self.winner}
+
+
+def visible(position: Position) -> Position:
+    """What a player can see of a position."""
+    return position if position.memory == BLANK else position._replace(memory=BLANK)
+
+
+def all_visible(positions: Iterable[Position]) -> set[Position]:
+    return set(map(visible, positions))
 
 
 class Step(NamedTuple):

@@ -1,4 +1,4 @@
-"""The properties, and the invariants as statements about physical squares.
+"""The properties, and the invariants as statements about physical cells.
 
 Nothing here calls a rule: an invariant that asked the guard it checks could not fail.
 """
@@ -7,25 +7,25 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from popcheck.model.board import SEATS
 from popcheck.model.position import YARD
-from popcheck.model.rules.scene import MOVER, BoardView, Option, Piece, Scene
-from popcheck.model.rules.viewpoint import MEMORY_READINGS, memory_limits, scene_after
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, implies, no, pick, when
+from popcheck.model.rules.geometry import MOVER, BoardView, Piece
+from popcheck.model.rules.scene import Option, Scene, Situation
+from popcheck.model.rules.viewpoint import scene_after
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, implies, no, pick
 
 
-def _on_track(view: BoardView, square: Num) -> Bool:
-    return between(0, square, view.track - 1)
+def _on_track(view: BoardView, cell: Num) -> Bool:
+    return between(0, cell, view.track - 1)
 
 
-def _in_lane_of(view: BoardView, owner: int, square: Num) -> Bool:
+def _in_lane_of(view: BoardView, owner: int, cell: Num) -> Bool:
     """The lane's cells and, where there is one, its goal."""
     first, last = view.lane_cells[owner]
-    return all_of(first <= square, square <= last)
+    return all_of(first <= cell, cell <= last)
 
 
-def _in_a_lane(view: BoardView, square: Num) -> Bool:
-    return any_of(*(_in_lane_of(view, owner, square) for owner in range(len(view.starts))))
+def _in_a_lane(view: BoardView, cell: Num) -> Bool:
+    return any_of(*(_in_lane_of(view, owner, cell) for owner in range(view.players)))
 
 
 def _changes(scene: Scene, option: Option) -> Iterator[tuple[bool, Piece, Piece]]:
@@ -36,7 +36,7 @@ def _changes(scene: Scene, option: Option) -> Iterator[tuple[bool, Piece, Piece]
 
 
 def _sharing(scene: Scene, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]:
-    """For each pair of pieces, one of them and whether they stand on one square."""
+    """For each pair of pieces, one of them and whether they stand on one cell."""
     for first, second in combinations(scene.pieces, 2):
         if (first.owner == second.owner) == same_colour:
             shared = first.cell == second.cell
@@ -82,8 +82,7 @@ def lanes_are_reached_exactly(scene: Scene, option: Option, pop: Num) -> Bool:
         behind = pick(offset < 0, offset + view.track, offset)
         # Only its progress tells a piece that has come round to its start from a new one.
         behind = pick(before.progress == view.track, view.track, behind)
-        circuit = view.track + pick(view.reads("turn-off", "on-start"), 1, 0)
-        from_track = circuit - behind + after.cell - view.lane_cell(MOVER, 0)
+        from_track = view.lane_start - behind + after.cell - view.lane_cell(MOVER, 0)
         return pick(_on_track(view, before.cell), from_track, after.cell - before.cell)
 
     def exact(played: bool, before: Piece, after: Piece) -> Bool:
@@ -99,13 +98,14 @@ def lanes_are_reached_exactly(scene: Scene, option: Option, pop: Num) -> Bool:
     )
 
 
-def _is_a_cell(view: BoardView, piece: Piece) -> Bool:
+def _holds_one(view: BoardView, piece: Piece) -> Bool:
+    """Whether it stands on the track or in a lane, and not in a yard or a goal."""
     return all_of(piece.cell >= 0, piece.cell != view.lane_cell(piece.owner, view.lane))
 
 
 def no_cell_holds_two_of_a_colour(scene: Scene) -> Bool:
     pairs = _sharing(scene, same_colour=True)
-    return no(any_of(*(all_of(shared, _is_a_cell(scene.view, piece)) for piece, shared in pairs)))
+    return no(any_of(*(all_of(shared, _holds_one(scene.view, piece)) for piece, shared in pairs)))
 
 
 def lanes_hold_only_their_owners(scene: Scene) -> Bool:
@@ -113,7 +113,7 @@ def lanes_hold_only_their_owners(scene: Scene) -> Bool:
     trespasses = (
         all_of(piece.present, _in_lane_of(view, owner, piece.cell))
         for piece in scene.pieces
-        for owner in range(len(view.starts))
+        for owner in range(view.players)
         if owner != piece.owner
     )
     return no(any_of(*trespasses))
@@ -132,41 +132,33 @@ def is_in_range(scene: Scene) -> Bool:
     return all_of(*(implies(p.present, between(YARD, p.progress, end)) for p in scene.pieces))
 
 
+def _memory_is_in_range(scene: Scene) -> Bool:
+    view, counters = scene.view, scene.view.choices.rules.counters
+    limits: dict[str | None, Num] = dict.fromkeys(counters, 0)
+    for ruled in view.choices.ruled("next"):
+        name, most = ruled.source.formula.get("counter"), ruled.source.formula.most(view.pieces)
+        limits[name] = pick(ruled.in_force, most, limits[name])
+    return all_of(*(between(0, n, limits[c]) for c, n in zip(counters, scene.memory, strict=True)))
+
+
 def each_colour_is_well_formed(scene: Scene) -> Bool:
     """Pieces and memory are in range, and pieces stack only as the readings allow."""
-    view, reads = scene.view, scene.view.reads
-    limits = memory_limits(view.choices, view.pieces)
-    fields = zip(scene.memory, limits, MEMORY_READINGS.values(), strict=True)
-
-    def may_stack(piece: Piece) -> Bool:
-        on_start = all_of(reads("own-on-start", "exempt"), piece.cell == view.starts[piece.owner])
-        on_track = all_of(reads("own-landing", "stack"), _on_track(view, piece.cell))
-        return any_of(no(_is_a_cell(view, piece)), on_start, on_track)
-
+    view = scene.view
+    kept = view.choices.each("keeps", Situation(scene))
     return all_of(
         is_in_range(scene),
-        implies(
-            scene.memory.entered > 0,
-            any_of(*(all_of(p.present, p.progress == 0) for p in scene.own)),
+        _memory_is_in_range(scene),
+        *(implies(applies, holds) for _, applies, holds in kept),
+        *(
+            implies(shared, any_of(no(_holds_one(view, piece)), view.may_stack(piece.progress)))
+            for piece, shared in _sharing(scene, same_colour=True)
         ),
-        *(between(0, value, pick(reads(*reading), limit, 0)) for value, limit, reading in fields),
-        *(implies(shared, may_stack(p)) for p, shared in _sharing(scene, same_colour=True)),
     )
 
 
 def colours_mix_as_allowed(scene: Scene) -> Bool:
-    view, reads = scene.view, scene.view.reads
-    sharing = any_of(reads("opponent-on-start", "share"), reads("safe-cells", "shared-starts"))
-    stacks = any_of(reads("own-landing", "stack"), reads("own-on-start", "exempt"))
-    survivors = all_of(reads("stack-capture", "one"), stacks)
-
-    def may_mix(piece: Piece) -> Bool:
-        starts = (piece.cell == view.quarter * seat for seat in range(SEATS))
-        return any_of(survivors, when(sharing, lambda: any_of(*starts)))
-
-    return all_of(
-        *(implies(shared, may_mix(p)) for p, shared in _sharing(scene, same_colour=False))
-    )
+    pairs = _sharing(scene, same_colour=False)
+    return all_of(*(implies(shared, scene.view.may_mix(p.progress)) for p, shared in pairs))
 
 
 def is_well_formed(scene: Scene) -> Bool:

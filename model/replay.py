@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from popcheck.model.board import FACES
 from popcheck.model.game import Game
 from popcheck.model.position import Position, Step
 
@@ -20,7 +19,7 @@ class Replay:
         positions = [*(step.position for step in self.steps), self.end]
         return positions[0] in self.game.openings() and all(
             position.winner is None
-            and pop in FACES
+            and pop in self.game.board.faces
             and after in self.game.successors(position, pop)
             for (position, pop), after in zip(self.steps, positions[1:], strict=True)
         )

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.files.source import Source
 from popcheck.spec.files.text import write_text
-from popcheck.spec.loader import bundled_name
+from popcheck.spec.loader import bundled_name, load_ruleset
 from popcheck.spec.ruleset import Ruleset
 
 DECISIONS_FORMAT = 1
 
 
-def load_decisions(path: str | os.PathLike[str], ruleset: Ruleset) -> dict[str, str]:
+def load_decisions(path: str | os.PathLike[str], ruleset: Ruleset | str) -> dict[str, str]:
     """The decisions in a file, which must be for this ruleset."""
-    return _parse(Source.read(Path(path)), ruleset)
+    loaded = ruleset if isinstance(ruleset, Ruleset) else load_ruleset(ruleset)
+    return _parse(Source.read(Path(path)), loaded)
 
 
 def check_owner(owner: str | None, ruleset: Ruleset) -> None:
@@ -36,10 +36,10 @@ def _parse(source: Source, ruleset: Ruleset) -> dict[str, str]:
     decisions: dict[str, str] = {}
     for name, choice in file.decisions.items():
         with source.at("decisions", name):
-            question = catalogue().question(name)
+            question = ruleset.rules.question(name)
             if question in decisions:
                 raise InputError(f"{question} is decided twice")
-            decisions[question] = catalogue().reading(question, choice)
+            decisions[question] = ruleset.rules.reading(question, choice)
     return decisions
 
 
@@ -63,8 +63,8 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
     earlier = _parse(source, ruleset)
     document = tomlkit.parse(source.text)
     table = document.setdefault("decisions", tomlkit.table())
-    spelt = {catalogue().question(key): key for key in table}
-    for question, reading in catalogue().parse_readings(map("=".join, picks.items())).items():
+    spelt = {ruleset.rules.question(key): key for key in table}
+    for question, reading in ruleset.rules.parse_readings(map("=".join, picks.items())).items():
         if question not in earlier:
             table[question] = reading
         elif earlier[question] != reading:

@@ -2,35 +2,49 @@
 
 import os
 import tomllib
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from popcheck.model import Board, InputError
+from popcheck.model import QUESTIONS, Board, InputError
 from popcheck.model.errors import name_key, nearest_hint, resolve_name
-from popcheck.spec.catalogue import FOLDER, catalogue
+from popcheck.model.rules.catalogue import Rules, bundled_table, catalogue
+from popcheck.model.rules.formulas import ON
+from popcheck.spec import answers as answering
 from popcheck.spec.files.source import Source, full_answer, tidy
 from popcheck.spec.judgements import Judgement, read_judgement, read_notes
-from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing, Status
+from popcheck.spec.own_rules import rules_with
+from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing
 from popcheck.spec.wording import with_words
 
 Table: TypeAlias = dict[str, Any]
 """A part of a file that has the shape in `schema.py`, less the keys that were left out."""
-RULESET_FORMAT = 1
-GAMES = FOLDER / "games"
+RULESET_FORMAT = 2
+GAMES = Path(__file__).with_name("games")
 MAX_EXTENDS = 16
-_SILENT = "The ruleset does not answer this question."
 BUNDLED = {
     "pressman": ("Pop 'N' Hop", "pop and hop"),
     "fundex": ("On the Bubble",),
     "trouble": (),
     "maedn": ("Mensch ärgere dich nicht", "Mensch aergere dich nicht"),
+    "maedn-schmidt": (),
+    "ludo": (),
 }
+_ALWAYS_BUNDLED = ("pressman", "fundex", "trouble", "maedn")
+"""A later name yields to a user's file, which is what that name has meant until then."""
+_KEYS_OF_FORMAT_1 = {
+    "": {"format", "name", "title", "extends", "words", "board", "clauses", "questions", "points"},
+    "words": set(NEUTRAL_WORDS),
+    "board": {"track", "lane", "pieces"},
+    "clauses": {"id", "says", "section", "sentence", "fingerprint", "states", "implies", "opens"},
+    "questions": {"status", "default", "admits", "clause", "why"},
+}
+_NEEDS_FORMAT_2 = "needs format = 2, which `verify upgrade FILE` gives with no change of meaning"
 
 
 def load_ruleset(name_or_file: str | os.PathLike[str]) -> Ruleset:
     """A bundled ruleset by its name or title, or one from a TOML file."""
-    return _load(locate(os.fspath(name_or_file), Path()), ())
+    return ruleset_in(Source.read(locate(os.fspath(name_or_file), Path())))
 
 
 def bundled_name(name: str) -> str | None:
@@ -40,10 +54,14 @@ def bundled_name(name: str) -> str | None:
     return None
 
 
-def locate(name: str, folder: Path) -> Path:
+def locate(name: str, folder: Path, but: tuple[str, ...] = ()) -> Path:
+    """The files in `but` are being read, so a bundled name does not mean them."""
     looks_like_file = bool(set(name) & set("./\\"))
     if not looks_like_file and (bundled := bundled_name(name)):
-        return GAMES / f"{bundled}.toml"
+        own = (folder / name, folder / f"{name}.toml")
+        is_users = any(os.path.isfile(p) and os.path.realpath(p) not in but for p in own)
+        if bundled in _ALWAYS_BUNDLED or not is_users:
+            return GAMES / f"{bundled}.toml"
     if "\0" not in name and (looks_like_file or os.path.isfile(folder / name)):
         return folder / name
     if "\0" not in name and os.path.isfile(folder / f"{name}.toml"):
@@ -55,10 +73,8 @@ def locate(name: str, folder: Path) -> Path:
 
 def blank_ruleset() -> Ruleset:
     """The ruleset of a text that says nothing: every question is open."""
-    answers = {
-        name: Answer("open", next(iter(question.readings)), tuple(question.readings), _SILENT)
-        for name, question in catalogue().questions.items()
-    }
+    rules = catalogue()
+    answers = {q: answering.unanswered(rules, q, RULESET_FORMAT, Board()) for q in rules.questions}
     points = dict.fromkeys(catalogue().points, Standing("assumed"))
     return Ruleset("", "", NEUTRAL_WORDS, Board(), (), answers, points)
 
@@ -81,21 +97,50 @@ def _tidied(value: Any) -> Any:
     return tidy(value) if isinstance(value, str) else value
 
 
-def _load(path: Path, children: tuple[str, ...]) -> Ruleset:
-    source = Source.read(path)
-    file = _contents(source)
+def _check_format_1(file: Table, source: Source) -> None:
+    """It sees the keys, questions and readings of its time, and no others."""
+    questions = file.get("questions", {})
+    tables: list[tuple[Any, ...]] = [
+        ("", file),
+        *((k, file.get(k, {}), k) for k in ("words", "board")),
+    ]
+    tables += (("clauses", it, "clauses", at) for at, it in enumerate(file.get("clauses", [])))
+    tables += (("questions", it, "questions", at) for at, it in questions.items())
+    for kind, table, *place in tables:
+        if newer := [key for key in table if key not in _KEYS_OF_FORMAT_1[kind]]:
+            raise source.error((*place, newer[0]), f"this key {_NEEDS_FORMAT_2}")
+    for name, entry in questions.items():
+        with source.at("questions", name):
+            question = catalogue().question(name)
+            if question not in bundled_table("format-1"):
+                raise InputError(f"this question {_NEEDS_FORMAT_2}")
+            for reading in (*entry.get("admits", ()), *filter(None, [entry.get("default")])):
+                if (
+                    catalogue().reading(question, reading)
+                    not in bundled_table("format-1")[question]
+                ):
+                    raise InputError(f"the reading {reading} {_NEEDS_FORMAT_2}")
+
+
+def ruleset_in(source: Source, children: tuple[str, ...] = ()) -> Ruleset:
+    """`children` are the files that extend this one."""
+    path, file = source.path, _contents(source)
+    if file["format"] == 1:
+        _check_format_1(file, source)
     base = _base_of(file.get("extends"), source, (*children, os.path.realpath(path)))
     size, name = file.get("board", {}), file.get("name", path.stem)
     with source.at("board"):
-        board = replace(base.board, **size)
-    own = _clauses(file.get("clauses", []), source)
+        board = base.board.resized(**size)
+    rules = rules_with(base.rules, file, board, source)
+    own = _clauses(file.get("clauses", []), source, rules)
     clauses = {clause.id: clause for clause in base.clauses} | own
-    answered, judged = _answers(file.get("questions", {}), source, list(clauses))
-    answers = {**base.answers, **answered}
+    inherited = _inherited(file, base, rules, board)
+    answered, judged = _answers(file, source, list(clauses), rules, board, base)
+    answers = inherited | answered
     words = with_words({**base.words, **base.word_forms}, file.get("words", {}))
     # A note is on one wording, and lapses when its clause is replaced.
     notes = [note for note in base.notes if own.keys().isdisjoint(note.at)]
-    _check_claims(list(own.values()), source, answers)
+    _check_links(list(own.values()), source, answers)
     return Ruleset(
         name,
         file.get("title") or name,
@@ -108,6 +153,8 @@ def _load(path: Path, children: tuple[str, ...]) -> Ruleset:
         word_forms={key: word for key, word in words.items() if key not in NEUTRAL_WORDS},
         judgements={**base.judgements, **judged},
         notes=(*notes, *read_notes(file.get("notes", []), source, list(clauses))),
+        rules=rules,
+        warnings=(*base.warnings, *_warnings(source, answered, judged)),
     )
 
 
@@ -115,35 +162,40 @@ def _base_of(extends: str | None, source: Source, chain: tuple[str, ...]) -> Rul
     if extends is None:
         return blank_ruleset()
     with source.at("extends"):
-        parent = locate(extends.strip(), source.path.parent)
+        parent = locate(extends.strip(), source.path.parent, chain)
         if os.path.realpath(parent) in chain:
             raise InputError(f"the ruleset extends itself, by way of {parent}")
         if len(chain) > MAX_EXTENDS:
             raise InputError(f"more than {MAX_EXTENDS} rulesets extend one another")
         if not os.path.isfile(parent):
             raise InputError(f"there is no file {parent}")
-    return _load(parent, chain)
+    return ruleset_in(Source.read(parent), chain)
 
 
-def _clauses(entries: list[Table], source: Source) -> dict[str, Clause]:
+def _clauses(entries: list[Table], source: Source, rules: Rules) -> dict[str, Clause]:
     clauses: dict[str, Clause] = {}
     for index, entry in enumerate(entries):
         if entry["id"] in clauses:
             raise source.error(("clauses", index, "id"), f"'{entry['id']}' is used twice")
-        clauses[entry["id"]] = _clause(dict(entry), source, index)
+        clauses[entry["id"]] = _clause(dict(entry), source, index, rules)
     return clauses
 
 
-def _clause(fields: Table, source: Source, index: int) -> Clause:
+def _clause(fields: Table, source: Source, index: int, rules: Rules) -> Clause:
     for key in ("states", "implies", "opens"):
         with source.at("clauses", index, key):
             names = fields.get(key, ())
-            topics = (resolve_name(name, catalogue().topics, "question") for name in names)
+            topics = (
+                resolve_name(name, [*rules.topics, *rules.claims], "question") for name in names
+            )
             fields[key] = tuple(dict.fromkeys(topics))
-    return Clause(**fields)
+    clause = Clause(**fields)
+    if clause.no_rule and clause.topics:
+        raise source.error(("clauses", index, "no_rule"), f"but it is about {clause.topics[0]}")
+    return clause
 
 
-def _check_claims(own: list[Clause], source: Source, answers: dict[str, Answer]) -> None:
+def _check_links(own: list[Clause], source: Source, answers: dict[str, Answer]) -> None:
     """A clause cannot settle a question that it opens, or that the ruleset never answers."""
     for index, clause in enumerate(own):
         for key, topics in (("states", clause.states), ("implies", clause.implies)):
@@ -151,54 +203,69 @@ def _check_claims(own: list[Clause], source: Source, answers: dict[str, Answer])
                 for topic in topics:
                     if topic in clause.opens:
                         raise InputError(f"the clause both {key} and opens {topic}")
-                    if topic in answers and answers[topic].why == _SILENT:
+                    if topic in answers and answers[topic].why == answering.SILENT:
                         raise InputError(f"the clause {key} {topic}; answer it under [questions]")
 
 
+def _inherited(file: Table, base: Ruleset, rules: Rules, board: Board) -> dict[str, Answer]:
+    """An answer to every question, as it stands unless the file gives one."""
+    answers = {
+        name: answering.unanswered(rules, name, file["format"], board)
+        if name not in base.answers or answering.is_unanswered(base.answers[name])
+        else base.answers[name]
+        for name in rules.questions
+    }
+    added = (rules.question(name) for name in file.get("rules", {}))
+    return answers | dict.fromkeys(added, Answer("stated", ON, (ON,)))
+
+
 def _answers(
-    entries: Table, source: Source, clause_ids: list[str]
+    file: Table, source: Source, clause_ids: list[str], rules: Rules, board: Board, base: Ruleset
 ) -> tuple[dict[str, Answer], dict[str, Judgement]]:
     answers: dict[str, Answer] = {}
     judgements: dict[str, Judgement] = {}
-    for name, entry in entries.items():
+    for name, entry in file.get("questions", {}).items():
         with source.at("questions", name):
-            question = catalogue().question(name)
+            question = rules.question(name)
             if question in answers:
                 raise InputError(f"{question} is answered twice")
             cited = entry.get("clause", "")
             clause = cited and resolve_name(cited, clause_ids, "clause")
-            answers[question] = _answer(question, entry, clause)
+            in_view = answering.readings_in_view(rules, question, file["format"], board)
+            if "readings" in entry and question in base.answers:
+                # A new reading joins those that were admitted, and opens no others.
+                added = (rules.reading(question, reading) for reading in entry["readings"])
+                earlier = base.answers[question]
+                in_view = tuple(dict.fromkeys((earlier.default, *earlier.admits, *added)))
+            answers[question] = answering.read_answer(rules, question, entry, in_view, clause)
             judgements[question] = read_judgement(entry, answers[question].admits, clause_ids)
     return answers, judgements
 
 
-def _answer(question: str, entry: Table, clause: str) -> Answer:
-    book = catalogue()
-    admits = tuple(dict.fromkeys(book.reading(question, name) for name in entry.get("admits", ())))
-    default = book.reading(question, entry["default"]) if "default" in entry else None
-    status: Status = entry.get("status") or (
-        "stated" if len(admits or [default]) == 1 and (admits or default) else "open"
-    )
-    if status == "open":
-        admits = admits or tuple(book.questions[question].readings)
-        if len(admits) < 2:
-            raise InputError("an open question admits at least two readings")
-    elif len(admits) > 1:
-        raise InputError(f"a question that is {status} admits one reading; make it open")
-    elif not (admits := admits or ((default,) if default else ())):
-        raise InputError(f"a question that is {status} needs its reading as 'default'")
-    if default and default not in admits:
-        raise InputError(
-            f"the default, {default}, is not among those admitted: {', '.join(admits)}"
-        )
-    return Answer(status, default or admits[0], admits, entry.get("why", ""), clause)
+def _warnings(
+    source: Source, answers: dict[str, Answer], judged: dict[str, Judgement]
+) -> Iterator[str]:
+    """What is valid, and probably not meant. An answer that gives its reasons is."""
+    for question, answer in answers.items():
+        both = "-or-".join(sorted(answer.admits))
+        readings = catalogue().questions[question].readings if question in QUESTIONS else ()
+        if answer.admits[1:] and both in readings and not answer.why + judged[question].problem:
+            problem = (
+                f"a list leaves open which of {' and '.join(answer.admits)} is meant. If both "
+                f'count, write {question} = "{both}", in a ruleset of format 2'
+            )
+            yield str(source.error(("questions", question), problem))
 
 
 def _points(
     entries: Table, source: Source, base: Ruleset, size: dict[str, int]
 ) -> dict[str, Standing]:
     point_of = {"track": "track-length", "lane": "lane-length", "pieces": "piece-count"}
-    points = {**base.points, **{point_of[key]: Standing("stated") for key in size}}
+    point_of |= {"corners": "players", "die": "die-faces"}
+    points = {
+        **base.points,
+        **{point_of[key]: Standing("stated") for key in point_of.keys() & size},
+    }
     given: dict[str, Standing] = {}
     for name, entry in entries.items():
         with source.at("points", name):

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from popcheck.model import QUESTIONS, Board, Game, Readings
-from popcheck.spec.catalogue import catalogue
+from popcheck.model import Board, Game, Readings
+from popcheck.model.errors import resolve_name
+from popcheck.model.rules.catalogue import Rules, catalogue
 from popcheck.spec.judgements import Judgement, Note
 
 Status: TypeAlias = Literal["stated", "inferred", "open", "assumed", "decided", "harmless"]
+NOT_MODELLED, NO_RULE = "not modelled", "no rule"
 NEUTRAL_WORDS = {name: name for name in ("yard", "start", "track", "lane", "space", "piece")}
 
 
@@ -25,6 +27,8 @@ class Clause:
     states: tuple[str, ...] = ()
     implies: tuple[str, ...] = ()
     opens: tuple[str, ...] = ()
+    no_rule: bool = False
+    """It holds no rule of play, as a list of the box's contents does not."""
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -74,26 +78,37 @@ class Ruleset:
     judgements: Mapping[str, Judgement] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     _before_deciding: Mapping[str, Answer] = field(default_factory=dict, compare=False, repr=False)
+    rules: Rules = field(default_factory=catalogue, repr=False)
+    """The catalogue, with what the ruleset adds to it."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def defaults(self) -> Readings:
         """The default reading of each question that the rules of play consult."""
-        return Readings({question: self.answers[question].default for question in QUESTIONS})
+        return Readings({q: self.answers[q].default for q in self.rules.of_play}, self.rules)
 
     @property
     def open_questions(self) -> list[str]:
         return [question for question, answer in self.answers.items() if answer.status == "open"]
 
+    @property
+    def not_modelled(self) -> list[Clause]:
+        """The clauses that map to no rule, and are not marked as holding none."""
+        cited = {answer.clause for answer in self.answers.values()}
+        return [c for c in self.clauses if not (c.topics or c.no_rule or c.id in cited)]
+
     def game(self, board: Board | None = None, readings: Mapping[str, str] | None = None) -> Game:
         """The game under the default readings, except for those given."""
-        return Game(board or self.board, self.defaults.replace(readings or {}))
+        game = Game(board or self.board, self.defaults.replace(readings or {}))
+        game.require_playable()
+        return game
 
     def decided(self, decisions: Mapping[str, str]) -> "Ruleset":
         """This ruleset with some questions closed."""
         answers = dict(self.answers)
         for name, choice in decisions.items():
-            question = catalogue().question(name)
-            reading = catalogue().reading(question, choice)
+            question = self.rules.question(name)
+            reading = self.rules.reading(question, choice)
             answers[question] = Answer("decided", reading, (reading,), "", answers[question].clause)
         return replace(self, answers=answers, _before_deciding=self.as_written().answers)
 
@@ -102,10 +117,14 @@ class Ruleset:
         return replace(self, answers=self._before_deciding or self.answers, _before_deciding={})
 
     def status_of(self, topic: str) -> Status:
+        if topic in self.rules.claims:
+            return "stated"
         return self.answers[topic].status if topic in self.answers else self.points[topic].status
 
-    def clause_status(self, clause: Clause) -> Status:
+    def clause_status(self, clause: Clause) -> str:
         """The least settled status among the topics that a clause touches."""
+        if clause.no_rule or (not clause.topics and clause in self.not_modelled):
+            return NO_RULE if clause.no_rule else NOT_MODELLED
         statuses = {self.status_of(topic) for topic in clause.topics}
         order: tuple[Status, ...] = ("open", "decided", "assumed")
         weakest = next((status for status in order if status in statuses), None)
@@ -113,6 +132,7 @@ class Ruleset:
 
     def clauses_on(self, topic: str) -> list[Clause]:
         """The clauses that bear on a topic, the one to cite first."""
+        topic = resolve_name(topic, [*self.rules.topics, *self.rules.claims], "question")
         chief = self.answers[topic].clause if topic in self.answers else ""
         found = [clause for clause in self.clauses if topic in clause.topics or clause.id == chief]
         return sorted(found, key=lambda clause: (clause.id != chief, topic not in clause.states))

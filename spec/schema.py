@@ -1,11 +1,12 @@
 """The shape of the TOML files that users write. Pydantic is slow to load, so import this late."""
 
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from popcheck.model.errors import name_key, nearest_hint
-from popcheck.spec.catalogue import catalogue
+from popcheck.model.language.hooks import HOOKS
+from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec.files.source import Source, full_answer, tidy
 from popcheck.spec.files.text import check_format, parse_toml
 from popcheck.spec.files.toml_text import Key
@@ -16,6 +17,15 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _spelt(value: object) -> object:
+    return str(value).lower() if isinstance(value, int) else value
+
+
+Expression = Annotated[str, BeforeValidator(_spelt), Field(min_length=1)]
 Text = Annotated[str, BeforeValidator(tidy), Field(max_length=4000)]
 Name = Annotated[str, BeforeValidator(tidy), Field(min_length=1, max_length=200)]
 
@@ -45,6 +55,9 @@ class Size(Strict):
     track: int | None = None
     lane: int | None = None
     pieces: int | None = None
+    corners: int | None = None
+    die: int | None = None
+    marks: dict[str, Annotated[list[int], BeforeValidator(_as_list)]] = {}
 
 
 class ClauseEntry(Strict):
@@ -56,6 +69,29 @@ class ClauseEntry(Strict):
     states: list[Name] = []
     implies: list[Name] = []
     opens: list[Name] = []
+    no_rule: bool = False
+
+
+class _Sentence(Strict):
+    says: Annotated[Text, Field(min_length=1)]
+    when: Expression = ""
+
+
+class ClaimEntry(_Sentence):
+    position: Expression = ""
+    step: Expression = ""
+
+
+_HOOKS: Any = {hook: (Expression, "") for hook in HOOKS if HOOKS[hook].for_users}
+ReadingEntry: Any = create_model(
+    "ReadingEntry",
+    __base__=_Sentence,
+    replaces=(Annotated[list[Name], BeforeValidator(_as_list)], []),
+    counter=(Expression, ""),
+    most=(Expression, ""),
+    **_HOOKS,
+)
+RuleEntry: Any = create_model("RuleEntry", __base__=ReadingEntry, section=(Name, ""))
 
 
 class QuestionEntry(Strict):
@@ -71,6 +107,9 @@ class QuestionEntry(Strict):
     problem: Text = ""
     natural: dict[str, Text] = {}
     strained: dict[str, Text] = {}
+    ask: Name = ""
+    section: Name = ""
+    readings: dict[str, ReadingEntry] = {}
 
 
 class NoteEntry(Strict):
@@ -95,6 +134,9 @@ class RulesetFile(Strict):
     questions: dict[str, Annotated[QuestionEntry, BeforeValidator(full_answer)]] = {}
     points: dict[str, PointEntry] = {}
     notes: list[NoteEntry] = []
+    rules: dict[str, RuleEntry] = {}
+    claims: dict[str, ClaimEntry] = {}
+    waive: dict[str, Annotated[Text, Field(min_length=1)]] = {}
 
 
 class DecisionsFile(Strict):
@@ -110,6 +152,7 @@ _PROBLEMS = {
     "dict_type": "should be a table of keys",
     "list_type": "should be a list, in [brackets]",
     "string_type": "should be text, in quotes",
+    "bool_type": "should be true or false, without quotes",
     "int_type": "should be a whole number, without quotes",
     "literal_error": "should be {expected}",
     "greater_than_equal": "should be at least {ge}",
@@ -140,11 +183,11 @@ def parse(source: Source, model: type[Model], newest_format: int) -> Model:
 def _unknown_key(model: type[Strict], key: Key) -> str:
     name = str(key[-1])
     valid = _keys_at(model, key[:-1])
-    if name_key(name) in map(name_key, catalogue().questions):
+    if "says" not in valid and name_key(name) in map(name_key, catalogue().questions):
         for table in ("questions", "decisions", "readings"):
             if table in model.model_fields:
                 return f"unknown key here. A question belongs under [{table}]."
-    if name in model.model_fields:
+    if name in model.model_fields and "says" not in valid:
         return "unknown key here. It belongs at the top, before any [table]."
     if len(key) == 1 and name in ("ruleset", "decisions") and model is RulesetFile:
         return "unknown key in a ruleset. Is this a decisions file? Give it with --decisions."
@@ -154,9 +197,14 @@ def _unknown_key(model: type[Strict], key: Key) -> str:
 
 
 def _keys_at(model: type[Strict], key: Key) -> list[str]:
+    is_users_name = False
     for part in key:
-        if isinstance(part, str) and part in model.model_fields:
-            model = _model_inside(model.model_fields[part].annotation) or model
+        if not is_users_name and isinstance(part, str) and part in model.model_fields:
+            annotation = model.model_fields[part].annotation
+            model = _model_inside(annotation) or model
+            is_users_name = get_origin(annotation) is dict
+        else:
+            is_users_name = False
     return list(model.model_fields)
 
 

@@ -1,25 +1,33 @@
 """What a command is asked about: a ruleset, a board, and the readings that override defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from popcheck.model import QUESTIONS, Board, Game, OpeningPop, Readings
-from popcheck.model.board import STANDARD_SEATINGS
+from popcheck.model import Board, Game, InputError, OpeningPop, Readings
+from popcheck.model.board import USUAL_DIE
 from popcheck.model.notation import read_position
-from popcheck.spec.catalogue import catalogue
+from popcheck.model.opening import seated
+from popcheck.model.rules.catalogue import Rules
+from popcheck.model.rules.readings import Choices
 from popcheck.spec.ruleset import Clause, Ruleset
 from popcheck.spec.wording import fill
 
-PLAYER_COUNTS = (2, 3, 4)
+_NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
+_SHARES = {2: "half", 3: "a third", 4: "a quarter", 5: "a fifth", 6: "a sixth"}
+
+
+def _one_of(items: Iterable[object]) -> str:
+    *first, last = [*map(str, items)] or ["none"]
+    return f"{', '.join(first)} or {last}" if first else last
 
 
 @dataclass(frozen=True)
 class Setup:
     ruleset: Ruleset
     size: Board
-    """The track, lane and pieces. Its seats are not used."""
+    """The board. Its seats are not used."""
     overrides: Mapping[str, str] = field(default_factory=dict)
     players: int | None = None
     seats: tuple[int, ...] | None = None
@@ -32,6 +40,29 @@ class Setup:
         """All that was read to make this, which no output may replace."""
         return (*self.ruleset._files, *filter(None, [self.decisions]))
 
+    @property
+    def rules(self) -> Rules:
+        return self.ruleset.rules
+
+    @property
+    def player_counts(self) -> range:
+        return range(2, self.size.corners + 1)
+
+    def require_playable(self) -> None:
+        """Raises `InputError` if the board cannot carry the readings in force, or a rival one."""
+        game, marked = self.game(), {name for name, cells in self.size.marks if cells}
+        game.require_playable()
+        for source in self.rules.sources:
+            topic, reading = source.topic, source.reading
+            if reading and reading == self.answer(topic):
+                if lacking := sorted(self.rules.marks_in(source.formula) - marked):
+                    raise InputError(
+                        f"{topic}={reading} is about the cells marked {lacking[0]}, and the board "
+                        f"has none; add some, as in --mark {lacking[0]}=1"
+                    )
+            elif reading and source.is_own and reading in self.admitted(topic):
+                game.with_readings({topic: reading}).require_playable()
+
     def answer(self, question: str) -> str:
         return self.overrides.get(question, self.ruleset.answers[question].default)
 
@@ -39,6 +70,9 @@ class Setup:
         """The reading in force first, then the others that an open question admits."""
         answer = self.ruleset.answers[question]
         others = answer.admits if answer.status == "open" else ()
+        if self.size.die < USUAL_DIE and question in self.rules.of_play:
+            game = Game(self.size, self.readings)
+            others = tuple(r for r in others if not game.with_readings({question: r}).lacking_faces)
         return tuple(dict.fromkeys((self.answer(question), *others)))
 
     def with_overrides(self, changes: Mapping[str, str]) -> "Setup":
@@ -46,11 +80,11 @@ class Setup:
 
     @cached_property
     def readings(self) -> Readings:
-        return Readings({question: self.answer(question) for question in QUESTIONS})
+        return Readings({q: self.answer(q) for q in self.rules.of_play}, self.rules)
 
     @cached_property
-    def choices(self) -> dict[str, tuple[str, ...]]:
-        return {question: self.admitted(question) for question in QUESTIONS}
+    def choices(self) -> Choices:
+        return Choices(self.rules, {q: self.admitted(q) for q in self.rules.of_play})
 
     @property
     def house_rules(self) -> dict[str, str]:
@@ -60,26 +94,23 @@ class Setup:
 
     @property
     def opening(self) -> OpeningPop:
-        return OpeningPop(self.answer("opening-order"), self.answer("opening-tie"))
+        return OpeningPop(self.answer("opening-order"), self.answer("opening-tie"), self.size.die)
 
     @property
     def seating_is_given(self) -> bool:
         return self.seats is not None or self.players is not None
 
     def board_for(self, players: int) -> Board:
-        seats: tuple[int, ...] = STANDARD_SEATINGS[players]
-        if players == 2 and self.answer("two-player-seats") == "adjacent":
-            seats = (0, 1)
-        if self.answer("turn-order") == "anticlockwise":
-            seats = (seats[0], *reversed(seats[1:]))
-        return replace(self.size, seats=seats)
+        return seated(self.size, players, {q: self.answer(q) for q in self.ruleset.answers})
 
     @property
     def boards(self) -> list[Board]:
         """The seating asked for, or else one for each number of players."""
         if self.seats is not None:
             return [replace(self.size, seats=self.seats)]
-        return [self.board_for(n) for n in ((self.players,) if self.players else PLAYER_COUNTS)]
+        return [
+            self.board_for(n) for n in ((self.players,) if self.players else self.player_counts)
+        ]
 
     def seated(self, players: int) -> Board:
         """The one of `boards` that has this many players."""
@@ -90,8 +121,8 @@ class Setup:
 
     def game_for(self, position: object) -> Game:
         """The game on the seating asked for, or else the one that suits this position."""
-        players = len(read_position(position, self.size.track).pieces)
-        if self.seating_is_given or players not in PLAYER_COUNTS:
+        players = len(read_position(position, self.size.track, self.rules.counters).pieces)
+        if self.seating_is_given or players not in self.player_counts:
             return self.game()
         return self.game(self.board_for(players))
 
@@ -103,36 +134,56 @@ class Setup:
             "track-length": self.size.track == self.ruleset.board.track,
             "lane-length": self.size.lane == self.ruleset.board.lane,
             "piece-count": self.size.pieces == self.ruleset.board.pieces,
+            "die-faces": self.size.die == self.ruleset.board.die,
+            "players": self.size.corners == self.ruleset.board.corners,
         }
         return {
             name: self.say(point.sentence)
-            for name, point in catalogue().points.items()
+            for name, point in self.rules.points.items()
             if points[name].status == "assumed" or not stated_size.get(name, True)
+        }
+
+    @property
+    def left_out(self) -> list[str]:
+        """What every verdict has to add about the clauses that are not modelled."""
+        clauses = self.ruleset.not_modelled
+        if not clauses:
+            return []
+        these = "this clause, which is" if len(clauses) == 1 else "these clauses, which are"
+        lead = f"Every result is about the game without {these} not modelled:"
+        return [lead, *(f"{clause.id}: {clause.says}" for clause in clauses)]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int | str]:
+        game, size = Game(self.size, self.readings), self.size
+        return {
+            "face": _one_of(game.entry_faces),
+            "bonus_face": _one_of(game.bonus_faces or game.entry_faces),
+            "cells": size.track,
+            "lane_cells": size.lane,
+            "pieces": size.pieces,
+            "die": size.die,
+            "player_counts": _one_of(_NUMBERS[players] for players in self.player_counts),
+            "corner_share": _SHARES[size.corners],
         }
 
     def say(self, template: str) -> str:
         """A catalogue text in this game's own words."""
-        numbers: dict[str, int | str] = {
-            "face": self.answer("entry-face"),
-            "cells": self.size.track,
-            "lane_cells": self.size.lane,
-            "pieces": self.size.pieces,
-        }
-        return fill(template, {**self.ruleset.words, **self.ruleset.word_forms}, numbers)
+        return fill(template, {**self.ruleset.words, **self.ruleset.word_forms}, self._numbers)
 
     def ask(self, topic: str) -> str:
-        return self.say(catalogue().topics[topic].ask)
+        return self.say(self.rules.topics[topic].ask)
 
     def sentence(self, question: str, reading: str) -> str:
-        return self.say(catalogue().questions[question].readings[reading])
+        return self.say(self.rules.questions[question].readings[reading])
 
     def reason(self, rule: str) -> tuple[str, str, Clause | None]:
         """A rule in words, its topic, and the clause behind it."""
-        topic, says, _ = catalogue().rules[rule]
+        topic, says, *_ = self.rules.reasons[rule]
         return self.say(says), topic, self.clause_for(topic, rule)
 
     def clause_for(self, topic: str, rule: str = "") -> Clause | None:
         """The one clause to cite on a topic, or on one rule of it."""
-        backing = catalogue().rules[rule].backed_by if rule else ""
+        backing = self.rules.reasons[rule].backed_by if rule else ""
         stating = (clause for clause in self.ruleset.clauses if backing in clause.states)
         return next(stating, None) or next(iter(self.ruleset.clauses_on(topic)), None)

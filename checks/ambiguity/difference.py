@@ -7,11 +7,15 @@ from popcheck.checks.ambiguity.renaming import Renaming, find_renaming
 from popcheck.checks.results import Progress, quietly
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.spec import Answer
+from popcheck.spec.merging import on_common_rules
 from popcheck.spec.setup import Setup
 
 
 @dataclass(frozen=True)
 class Difference:
+    first: Setup
+    second: Setup
+    """The two, over one catalogue."""
     bridge: Setup
     """The first ruleset, with each difference as an open question. Witnesses play by it."""
     questions: list[Ambiguity]
@@ -22,13 +26,15 @@ class Difference:
 
 
 def compare(first: Setup, second: Setup, progress: Progress = quietly) -> Difference:
+    first, second = on_common_rules(first, second)
     answers, irreconcilable = {}, []
     for question in first.ruleset.answers:
         ours, theirs = first.admitted(question), second.admitted(question)
         one_sided = [r for r in (*ours, *theirs) if (r in ours) != (r in theirs)]
         readings = tuple(dict.fromkeys((ours[0], theirs[0], *one_sided)))
         answers[question] = Answer("open" if readings[1:] else "stated", ours[0], readings)
-        irreconcilable += [question] * set(ours).isdisjoint(theirs)
+        if set(ours).isdisjoint(theirs):
+            irreconcilable.append(question)
     bridge = replace(first, ruleset=replace(first.ruleset, answers=answers), overrides={})
     differing = sorted(
         bridge.ruleset.open_questions, key=lambda q: first.answer(q) == second.answer(q)
@@ -38,4 +44,4 @@ def compare(first: Setup, second: Setup, progress: Progress = quietly) -> Differ
     progress("trying every renaming of the die's faces")
     boards = zip(first.boards, second.boards, strict=True)
     renaming = find_renaming([(first.game(a), second.game(b)) for a, b in boards])
-    return Difference(bridge, questions, irreconcilable, renaming)
+    return Difference(first, second, bridge, questions, irreconcilable, renaming)

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations
 
 from popcheck.checks.ambiguity.witnesses import Comparison, Witness, WitnessSearch
 from popcheck.checks.results import Progress, quietly
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
-from popcheck.model import QUESTIONS, OpeningPop
-from popcheck.model.board import FACES
 from popcheck.model.opening import OPENING_QUESTIONS
 from popcheck.spec.setup import Setup
 
@@ -25,11 +23,8 @@ class Ambiguity:
     """For a question on the opening pop: by reading and player count, who starts how often."""
     tie_chances: Mapping[int, Fraction] | None = None
     """For the question on ties: by player count, how often the opening pop is tied."""
-
-    @property
-    def is_about_play(self) -> bool:
-        """The others are settled around the table, and no single pop can tell them apart."""
-        return self.question in QUESTIONS
+    is_about_play: bool = True
+    """The others are settled around the table, and no single pop can tell them apart."""
 
     @property
     def is_unresolved(self) -> bool:
@@ -59,23 +54,20 @@ def find_ambiguities(
 
 def examine(setup: Setup, question: str, timeout: float) -> Ambiguity:
     readings = setup.admitted(question)
-    if question in QUESTIONS:
+    if question in setup.rules.of_play:
         search = WitnessSearch(setup, question, timeout)
         comparisons = tuple(search.compare(*pair) for pair in combinations(readings, 2))
         return Ambiguity(question, readings, tuple(search.witnesses), comparisons)
     if question not in OPENING_QUESTIONS:
-        return Ambiguity(question, readings)
+        return Ambiguity(question, readings, is_about_play=False)
     openings = {reading: setup.with_overrides({question: reading}).opening for reading in readings}
     chances = {
         reading: {board.players: opening.chances(board.players) for board in setup.boards}
         for reading, opening in openings.items()
     }
-    ties = {board.players: _tie_chance(board.players) for board in setup.boards}
-    tie_chances = ties if question == "opening-tie" else None
-    return Ambiguity(question, readings, chances=chances, tie_chances=tie_chances)
-
-
-def _tie_chance(players: int) -> Fraction:
-    rounds = list(product(FACES, repeat=players))
-    ties = sum(len(OpeningPop().after_round(range(players), pops)) > 1 for pops in rounds)
-    return Fraction(ties, len(rounds))
+    ties = {board.players: setup.opening.tie_chance(board.players) for board in setup.boards}
+    is_about_ties = len({opening.tie for opening in openings.values()}) > 1
+    tie_chances = ties if is_about_ties else None
+    return Ambiguity(
+        question, readings, chances=chances, tie_chances=tie_chances, is_about_play=False
+    )

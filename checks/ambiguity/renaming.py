@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import permutations, product
+from itertools import product
+from math import factorial
 from random import Random
 from typing import Literal
 
-from popcheck.checks.ambiguity.witnesses import visible
+import networkx as nx
+
 from popcheck.checks.routes.playouts import wander
 from popcheck.checks.routes.search import Routes
-from popcheck.checks.solver.any_step import AnyStep, agree, stand_alike
+from popcheck.checks.solver.any_step import AnyStep
+from popcheck.checks.solver.comparing import agree, are_alike
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver
 from popcheck.model import Game, Replay
-from popcheck.model.board import FACES
+from popcheck.model.position import all_visible
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Option
 from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import Bool, all_of, iff, no
+from popcheck.model.terms.values import no
 
 _GAMES, _POPS_A_GAME, _POSITIONS_TO_TRY = 12, 400, 4
 
@@ -35,30 +37,38 @@ def find_renaming(pairs: list[tuple[Game, Game]], timeout: float = DEFAULT_TIMEO
     """`pairs` has the two games for each seating. One renaming must serve them all."""
     if any(first.board != second.board for first, second in pairs):
         return Renaming("different", "the boards or the seatings differ")
+    if pairs[0][0].set_up != pairs[0][1].set_up:
+        return Renaming("different", "the games open with other pieces in play")
     partings: dict[tuple[int, int], Replay] = {}
     for first, second in pairs:
         for replay in _played(first):
             _note_partings(replay, second, partings)
-    alike: set[tuple[int, int]] = set()
-    for faces in _renamings(partings):
+    alike, doubtful = set[tuple[int, int]](), set[tuple[int, int]]()
+    die = pairs[0][0].board.faces
+    while faces := _renaming(die, partings.keys() | doubtful):
         for pair in faces.items():
-            if pair not in alike | partings.keys() and _always_alike(
-                pairs, pair, partings, timeout
-            ):
-                alike.add(pair)
+            if pair not in alike and pair not in partings:
+                (alike if _always_alike(pairs, pair, partings, timeout) else doubtful).add(pair)
         if alike.issuperset(faces.items()):
             reason = "z3 finds no well-formed position in which their outcomes differ"
             return Renaming("same", reason, faces)
-    if any(_renamings(partings)):
+    if _renaming(die, set(partings)):
         return Renaming("unknown", "they differ only in positions that no game was found to reach")
-    count = len(list(_renamings({})))
-    reason = f"under each of the {count} renamings, some reachable position has other outcomes"
+    count = factorial(len(die))
+    reason = f"under each of the {count:,} renamings, some reachable position has other outcomes"
     return Renaming("different", reason, partings=dict(sorted(partings.items())))
 
 
-def _renamings(partings: Mapping[tuple[int, int], Replay]) -> Iterator[dict[int, int]]:
-    renamings = (dict(zip(FACES, order, strict=True)) for order in permutations(FACES))
-    return (faces for faces in renamings if not faces.items() & partings.keys())
+def _renaming(die: range, barred: set[tuple[int, int]]) -> dict[int, int]:
+    """One that uses none of these pairs, or nothing. A die of 12 has too many to list."""
+    if barred.isdisjoint(zip(die, die, strict=True)):
+        return {face: face for face in die}
+    graph = nx.Graph(
+        (ours, -theirs) for ours, theirs in product(die, die) if (ours, theirs) not in barred
+    )
+    graph.add_nodes_from(die)
+    matching = nx.bipartite.hopcroft_karp_matching(graph, top_nodes=die)
+    return {face: -matching[face] for face in die} if matching.keys() >= set(die) else {}
 
 
 def _played(game: Game) -> Iterator[Replay]:
@@ -70,20 +80,14 @@ def _played(game: Game) -> Iterator[Replay]:
 
 
 def _note_partings(replay: Replay, second: Game, partings: dict[tuple[int, int], Replay]) -> None:
-    for ours, theirs in product(FACES, FACES):
+    for ours, theirs in product(second.board.faces, repeat=2):
         if (ours, theirs) not in partings:
             outcomes = (
                 replay.game.successors(replay.end, ours),
                 second.successors(replay.end, theirs),
             )
-            if visible(outcomes[0]) != visible(outcomes[1]):
+            if all_visible(outcomes[0]) != all_visible(outcomes[1]):
                 partings[ours, theirs] = replay
-
-
-def _alike(one: Option, other: Option) -> Bool:
-    memory = (a == b for a, b in zip(one.memory, other.memory, strict=True))
-    sequel = iff(one.again, other.again), iff(one.won, other.won)
-    return all_of(stand_alike(one.pieces, other.pieces), *sequel, *memory)
 
 
 def _always_alike(
@@ -101,7 +105,7 @@ def _always_alike(
             rule_on(any_step.scene_under(game.readings), face).options
             for game, face in zip((first, second), faces, strict=True)
         )
-        solver = Solver(any_step.is_live, no(agree(ours, theirs, _alike)), timeout=timeout)
+        solver = Solver(any_step.is_live, no(agree(ours, theirs, are_alike)), timeout=timeout)
         if solver.solve() is not None:
             for solution in any_step.simplest(solver, _POSITIONS_TO_TRY):
                 if faces not in partings and (

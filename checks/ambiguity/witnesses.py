@@ -1,6 +1,6 @@
 """Where two readings of a question part: a game from the opening, or z3's word that none does."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,25 +8,17 @@ from itertools import combinations, islice, product
 from random import Random
 
 from popcheck.checks.results import LimitError
-from popcheck.checks.routes.playouts import wander
+from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes, distance
-from popcheck.checks.solver.any_step import (
-    AnyStep,
-    agree,
-    fewest_changes,
-    readings_are,
-    readings_in,
-    stand_alike,
-)
+from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
+from popcheck.checks.solver.comparing import agree
 from popcheck.checks.solver.smt import Solver, value_of
 from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Replay, Step
-from popcheck.model.board import FACES
-from popcheck.model.position import BLANK
+from popcheck.model.position import all_visible
 from popcheck.model.properties import is_well_formed
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.scene import Counters, Option
 from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import Bool, all_of, iff, no
+from popcheck.model.terms.values import no
 from popcheck.spec.setup import Setup
 
 _POSITIONS_TO_TRY, _MOST_BASES = 6, 4
@@ -50,7 +42,7 @@ class Witness:
     def separates(self, first: str, second: str) -> bool:
         if first not in self.outcomes or second not in self.outcomes:
             return False
-        return visible(self.outcomes[first]) != visible(self.outcomes[second])
+        return all_visible(self.outcomes[first]) != all_visible(self.outcomes[second])
 
 
 @dataclass(frozen=True)
@@ -62,14 +54,6 @@ class Comparison:
     """`always` (beside the readings in force), `beside` (only with others), `never`, `unknown`."""
     beside: tuple[Mapping[str, str], ...] = ()
     how_known: str = ""
-
-
-def visible(outcomes: Iterable[Position]) -> set[Position]:
-    """What a player can see of some outcomes."""
-    return {
-        outcome._replace(memory=BLANK) if outcome.memory != BLANK else outcome
-        for outcome in outcomes
-    }
 
 
 @cache
@@ -100,6 +84,9 @@ class WitnessSearch:
         pair, setup = (first, second), self._setup
         if any(not w.beside and w.separates(*pair) for w in self.witnesses):
             return Comparison(pair, "always")
+        games = (setup.with_overrides({self._question: reading}).game() for reading in pair)
+        if len({game.set_up for game in games}) > 1:
+            return Comparison(pair, "always", how_known="the games open with other pieces in play")
         try:
             if self._find(pair, setup.readings):
                 return Comparison(pair, "always")
@@ -109,7 +96,7 @@ class WitnessSearch:
 
     def _beside_others(self, pair: tuple[str, str]) -> Comparison:
         setup, asked = self._setup, self._question
-        others = {**setup.choices, self._question: (setup.answer(self._question),)}
+        others = setup.choices.fixing({asked: setup.answer(asked)})
         bases, unreached = list[Mapping[str, str]](), list[Mapping[str, str]]()
         for board in setup.boards:
             # Once a set is known, it is enough to rule out a difference under the defaults.
@@ -117,23 +104,23 @@ class WitnessSearch:
             if bases and {} in unreached:
                 break
             solver = self._solver(AnyStep(board, self._with_pair(choices, pair), turn=None), pair)
-            solver.add(*(no(readings_are(base)) for base in bases if choices is others))
+            solver.add(*(no(setup.rules.are(base)) for base in bases if choices is others))
             while solution := fewest_changes(solver, setup.readings, choices):
-                readings = readings_in(solution).replace(
+                readings = readings_in(solution, setup.rules).replace(
                     {self._question: setup.answer(self._question)}
                 )
                 changes = readings.differences(setup.readings)
                 known = any(w.beside == changes and w.separates(*pair) for w in self.witnesses)
                 if not known and not self._find(pair, readings, board):
                     unreached.append(changes)
-                    solver.add(no(readings_are({q: readings[q] for q in others if q != asked})))
+                    solver.add(no(setup.rules.are({q: readings[q] for q in others if q != asked})))
                     if len(unreached) >= _MOST_BASES:
                         break
                     continue
                 if not changes:
                     return Comparison(pair, "always")
                 bases.append(changes)
-                solver.add(no(readings_are(changes)))
+                solver.add(no(setup.rules.are(changes)))
                 if len(bases) == _MOST_BASES:
                     break
         if {} in unreached or (unreached and not bases):
@@ -149,58 +136,61 @@ class WitnessSearch:
         return Comparison(pair, "beside" if bases else "never", tuple(bases), how)
 
     def _with_pair(self, choices: Choices, pair: tuple[str, str]) -> Choices:
-        return {**choices, self._question: pair}
+        return choices.replace({self._question: pair})
 
     def _solver(self, any_step: AnyStep, pair: tuple[str, str]) -> Solver:
         scenes = [any_step.scene_under({self._question: reading}) for reading in pair]
         first, second = (rule_on(scene, any_step.pop).options for scene in scenes)
 
-        def alike(one: Option, other: Option) -> Bool:
-            same_sequel = all_of(iff(one.again, other.again), iff(one.won, other.won))
-            return all_of(same_sequel, stand_alike(one.pieces, other.pieces))
-
         # Memory that only one of the readings keeps is no obstacle to asking the other.
-        fit = (is_well_formed(replace(scene, memory=Counters())) for scene in scenes)
-        return Solver(
-            any_step.is_live, *fit, no(agree(first, second, alike)), timeout=self._timeout
-        )
+        fit = (is_well_formed(replace(scene, memory=(0,) * len(scene.memory))) for scene in scenes)
+        return Solver(any_step.is_live, *fit, no(agree(first, second)), timeout=self._timeout)
 
     def _find(self, pair: tuple[str, str], base: Readings, board: Board | None = None) -> bool:
         board = board or self._setup.boards[0]
         games = [self._games(board, base.replace({self._question: reading})) for reading in pair]
         routes = [Routes(game) for game in games]
-        for position, pop in self._suspects(pair, games):
+        played: dict[Position, Replay] = {}
+        for position, pop in self._suspects(pair, games, played):
             outcomes = self._outcomes(board, base, position, pop)
-            if not set(pair) <= outcomes.keys() or visible(outcomes[pair[0]]) == visible(
+            if not set(pair) <= outcomes.keys() or all_visible(outcomes[pair[0]]) == all_visible(
                 outcomes[pair[1]]
             ):
                 continue
-            for route in routes:
-                if route.game.position(position) == position and (
-                    replay := route.find(position, attempts=3)
-                ):
-                    beside = base.differences(self._setup.readings)
-                    self.witnesses.append(Witness(replay, pop, outcomes, beside))
-                    return True
+            fitting = (route for route in routes if route.game.position(position) == position)
+            found = filter(None, (route.find(position, attempts=3) for route in fitting))
+            if replay := next(found, None) or played.get(position):
+                beside = base.differences(self._setup.readings)
+                self.witnesses.append(Witness(replay, pop, outcomes, beside))
+                return True
         return False
 
-    def _suspects(self, pair: tuple[str, str], games: list[Game]) -> Iterator[Step]:
-        """The cheapest sources first: simple positions, random games, and then z3."""
+    def _suspects(
+        self, pair: tuple[str, str], games: list[Game], played: dict[Position, Replay]
+    ) -> Iterator[Step]:
+        """The cheapest sources first: simple positions, random games, and then z3.
+
+        `played` gets the random games, for when no shorter one is found.
+        """
         first, second = games
 
         def differ(step: Step) -> bool:
             ours, theirs = first.successors(*step), second.successors(*step)
-            return ours != theirs and visible(ours) != visible(theirs)
+            return ours != theirs and all_visible(ours) != all_visible(theirs)
 
         simple = (
-            Step(position, pop) for position in _simple_positions(first.board) for pop in FACES
+            Step(position, pop)
+            for position in _simple_positions(first.board)
+            for pop in first.board.faces
         )
         yield from islice(filter(differ, simple), 10 * _POSITIONS_TO_TRY)
-        played = (
+        replays = (
             wander(game, Random(seed), _POPS_A_GAME) for game in games for seed in range(_GAMES)
         )
-        met = dict.fromkeys(step for replay in played for step in replay.steps if differ(step))
-        yield from sorted(met, key=lambda step: distance(step.position))[:_POSITIONS_TO_TRY]
+        met = {step: replay for replay in replays for step in replay.steps if differ(step)}
+        for step in sorted(met, key=lambda step: distance(step.position))[:_POSITIONS_TO_TRY]:
+            played[step.position] = without_loops(replace(met[step], end=step.position))
+            yield step
         any_step = AnyStep(first.board, self._with_pair(only(first.readings), pair))
         for solution in any_step.simplest(self._solver(any_step, pair), _POSITIONS_TO_TRY):
             yield Step(any_step.position(solution), value_of(any_step.pop, solution))

@@ -26,7 +26,11 @@ class Colour:
             kind[player] for kind in (relation.advances, relation.standstills, relation.setbacks)
         ]
         self._live = ~layout.is_home[player]
-        self._start = layout.is_blank & logic.all_of(logic.literal(bit.now, False) for bit in own)
+        opening = layout.assignment(layout.game.opening())
+        self._start = layout.is_blank & logic.all_of(
+            logic.literal(b.now, opening[b.now]) for b in own
+        )
+        self._all_waiting = layout.is_blank & logic.all_of(logic.literal(b.now, False) for b in own)
         self._any = self._forget_others(layout.is_encoding & self._no_others)
         advances, standstills, setbacks = map(self._alone, self._kinds)
         self._calm = Dynamics(
@@ -82,9 +86,9 @@ class Colour:
     def likely(self) -> Diagram:
         """A guess at how these pieces stand in the positions that a game reaches."""
         layout, calm = self._layout, self._calm
-        moving = calm.surely_reachable(self._start, self._any)
-        resting = self._start
-        hands_on = layout.turn.then[(self._player + 1) % layout.board.players]
+        resting = self._start | self._all_waiting
+        moving = calm.surely_reachable(resting, self._any)
+        hands_on = layout.turn.then[layout.board.next_player(self._player)]
         for steps in self._kinds[:2]:
             resting |= calm.after(self._alone(steps.where(hands_on)), moving)
         return layout.turn.now[self._player].ite(moving, self.at_rest(resting))

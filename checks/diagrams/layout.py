@@ -1,15 +1,16 @@
 """A position as diagram variables: who moves, the memory, and how many stand on each place."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Cases, Diagram, Logic
-from popcheck.model import YARD, Game, Memory, Position
-from popcheck.model.rules import movement, viewpoint
+from popcheck.model import YARD, Game, Position
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.scene import Piece, Scene
+from popcheck.model.rules.scene import Scene
 from popcheck.model.rules.turn import has_won
 from popcheck.model.terms.values import Bool, count, flag
 
@@ -48,15 +49,19 @@ class Layout:
         self.logic, self.game, self.board = logic, game, game.board
         self.choices = choices or only(game.readings)
         self.bits: list[Bit] = []
-        limits = viewpoint.memory_limits(self.choices, self.board.pieces)._asdict()
+        limits = viewpoint.memory_limits(self.choices, self.board.pieces)
         self.turn = self._new_counter(self.board.players - 1)
         self.memory = {name: self._new_counter(limit) for name, limit in limits.items()}
-        logic.unknowns |= {name: counter.now for name, counter in self.memory.items()}
+        logic.unknowns |= {
+            counter_variable(name): counter.now for name, counter in self.memory.items()
+        }
         self.control_bits = list(self.bits)
+        view = viewpoint.view_for(self.board, self.choices, 0)
+        # Only a guess at the room needed: a step that overfills a place is detected.
+        self._room = cache(lambda at: self.board.pieces if roomy else view.room(at))
         self.places: dict[Place, list[Bit]] = {}
         for place in self._places_in_order():
-            capacity = self.board.pieces if roomy or self._may_hold_many(place) else 1
-            self.places[place] = [self._new_bit() for _ in range(capacity)]
+            self.places[place] = [self._new_bit() for _ in range(self._room(place.progress))]
             for layer, bit in enumerate(self.places[place]):
                 logic.unknowns[_flag_name(place, layer)] = logic.literal(bit.now)
 
@@ -72,7 +77,7 @@ class Layout:
     def _cell(self, place: Place) -> int:
         """The track cell of a place, or the one that its lane branches from."""
         on_track = min(place.progress, self.game.lane_start - 1)
-        return (self.board.start(place.player) + on_track) % self.board.track
+        return self.board.cell(place.player, on_track)
 
     def _places_in_order(self) -> list[Place]:
         players, progress = range(self.board.players), range(self.game.end + 1)
@@ -80,13 +85,6 @@ class Layout:
         return sorted(
             places, key=lambda p: (self._cell(p), max(0, p.progress - self.game.lane_start + 1))
         )
-
-    def _may_hold_many(self, place: Place) -> bool:
-        """Only a guess at the room needed: a step that overfills a place is detected."""
-        if place.progress >= self.game.lane_start:
-            return place.progress == self.game.lane_start + self.board.lane
-        exempt = place.progress == 0 and "exempt" in self.choices["own-on-start"]
-        return exempt or "stack" in self.choices["own-landing"]
 
     def places_of(self, player: int) -> dict[Place, list[Bit]]:
         return {place: bits for place, bits in self.places.items() if place.player == player}
@@ -118,20 +116,21 @@ class Layout:
     def scene(self, turn: int) -> Scene:
         """Every position in which this player is to move, with a `Piece` for each bit."""
         view = viewpoint.view_for(self.board, self.choices, turn)
-        colours: list[list[Piece]] = []
-        for owner, player in enumerate(viewpoint.from_turn(range(self.board.players), turn)):
-            slots = [
-                (layer, place.progress, flag(_flag_name(place, layer)))
-                for place, bits in self.places_of(player).items()
-                for layer in range(len(bits))
-            ]
-            waits: Bool = count(present for *_, present in reversed(slots)) < self.board.pieces
-            slots.sort(key=lambda slot: slot[:2])
-            pieces = [movement.piece_at(view, owner, at, present) for _, at, present in slots]
-            colours.append([movement.piece_at(view, owner, YARD, waits), *pieces])
-        memory = viewpoint.unknown_memory(self.choices, self.board.pieces)
-        rivals = tuple(piece for colour in colours[1:] for piece in colour)
-        return Scene(view, tuple(colours[0]), rivals, memory, self.game.end + 2)
+        out = [
+            count(
+                flag(_flag_name(place, layer))
+                for place, bits in reversed(self.places_of(player).items())
+                for layer in reversed(range(len(bits)))
+            )
+            for player in range(self.board.players)
+        ]
+
+        def holds_more_than(player: int, progress: int, layer: int) -> Bool:
+            if progress == YARD:
+                return out[player] < self.board.pieces - layer
+            return flag(_flag_name(Place(player, progress), layer))
+
+        return viewpoint.scene_by_place(view, turn, self._room, holds_more_than)
 
     @cached_property
     def is_home(self) -> list[Diagram]:
@@ -187,7 +186,9 @@ class Layout:
             for layer, bit in enumerate(bits)
         }
         counters = zip(
-            (self.turn, *self.memory.values()), (position.turn, *position.memory), strict=True
+            (self.turn, *self.memory.values()),
+            (position.turn, *self.game.rules.counts_in(position.memory)),
+            strict=True,
         )
         for counter, value in counters:
             values |= {bit.now: bool(value >> index & 1) for index, bit in enumerate(counter.bits)}
@@ -211,7 +212,7 @@ class Layout:
             for counter in (self.turn, *self.memory.values())
         )
         padded = (tuple(sorted(own + [YARD] * (self.board.pieces - len(own)))) for own in pieces)
-        position = Position(turn, tuple(padded), Memory(*memory))
+        position = Position(turn, tuple(padded), self.game.rules.memory_of(memory))
         return (
             position._replace(winner=turn) if self.game.is_home(position.pieces[turn]) else position
         )

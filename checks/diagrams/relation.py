@@ -11,10 +11,10 @@ from oxidd.util import BooleanOperator
 from popcheck.checks.diagrams.layout import Bit, Layout, Place
 from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.model import YARD
-from popcheck.model.board import FACES
 from popcheck.model.properties import Invariant
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.scene import MOVER, Option, Piece
+from popcheck.model.rules.geometry import MOVER, Piece
+from popcheck.model.rules.scene import Option
 from popcheck.model.rules.turn import rule_on
 from popcheck.model.terms.values import Num, all_of, any_of, implies, no
 
@@ -108,7 +108,7 @@ class _Turn:
         self.parts: dict[str, list[Diagram]] = defaultdict(list)
 
         options, terms = [], []
-        for pop in FACES:
+        for pop in layout.board.faces:
             tick()
             for option in rule_on(scene, pop).options:
                 pairs = enumerate(zip(scene.pieces, option.pieces, strict=True))
@@ -165,7 +165,7 @@ class _Turn:
         self.parts["ends_turn"].append(enabled & ~again)
         for name in self.invariants:
             self.parts[name].append(enabled & next(values))
-        next_turn = layout.turn.then[(self.turn + 1) % layout.board.players]
+        next_turn = layout.turn.then[layout.board.next_player(self.turn)]
         control = [(again | won).ite(layout.turn.then[self.turn], next_turn)]
         spills = []
         for counter in layout.memory.values():

@@ -2,28 +2,45 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import repeat
 
 import networkx as nx
 
-from popcheck.checks.counterexamples import breaking_step, trap
+from popcheck.checks.counterexamples import (
+    OFF_THE_BOARD,
+    breaking_step,
+    broken_at_the_opening,
+    trap,
+)
 from popcheck.checks.explore.results import Exploration, GraphFacts, scope_of
 from popcheck.checks.limits import Clock, Limits, estimate_states, most_states
-from popcheck.checks.results import Counterexample, Finding, LimitError, Progress, quietly
+from popcheck.checks.results import (
+    Counterexample,
+    Finding,
+    LimitError,
+    Progress,
+    quietly,
+    waiver,
+    with_waivers,
+)
 from popcheck.checks.routes.one_colour import alone, with_piece_moved
-from popcheck.model import PROPERTIES, YARD, Game, Position, Replay, Step
-from popcheck.model.board import FACES
+from popcheck.model import YARD, Game, Position, Replay, Step
+from popcheck.model.claims import invariants_of, properties_of
 from popcheck.model.compiled import compile_monitor
 from popcheck.model.position import BLANK
-from popcheck.model.properties import INVARIANTS
+from popcheck.model.properties import LIVENESS
 
 METHOD = "state graph"
 CAPTURE = 0
 """Stands in for a pop on the edges by which one colour alone loses a piece."""
-_EVERY_POP = sum(1 << pop for pop in FACES)
-_POPS_IN = [tuple(pop for pop in (CAPTURE, *FACES) if mask >> pop & 1) for mask in range(128)]
+
+
+@cache
+def _pops_in(mask: int) -> tuple[int, ...]:
+    return tuple(pop for pop in range(mask.bit_length()) if mask >> pop & 1)
 
 
 class _Numbering(dict[Position, int]):
@@ -50,19 +67,23 @@ class StateGraph:
     ) -> None:
         self.game, self._limits, self._clock = game, limits, clock
         self.graph: nx.DiGraph[int] = nx.DiGraph()
-        # A dictionary for each edge would triple the memory, so its pops are kept as one byte.
+        # A dictionary for each edge would triple the memory, so its pops are kept as two bytes.
         no_attributes: dict[str, object] = {}
         vars(self.graph)["edge_attr_dict_factory"] = lambda: no_attributes
-        self._pops: dict[int, bytes] = {}
+        self._pops: dict[int, array[int]] = {}
         self._numbers = _Numbering(starts)
         self.positions = self._numbers.positions
         self._parents: list[int | None] = [None] * len(self.positions)
         self.ends_turn: list[int] = []
         self.transitions = 0
+        self.off_the_board: set[int] = set()
+        """Where a faulty rule leads. Nothing is explored from there."""
         self.graph.add_nodes_from(range(len(self.positions)))
         clock.stage = f"building the graph of the {game.board}"
         for number, position in enumerate(self.positions):
-            if position.winner is None:
+            if not game.is_on_the_board(position):
+                self.off_the_board.add(number)
+            elif position.winner is None:
                 self._expand(number, position)
             if not number % 1024:
                 self._check_limits()
@@ -75,7 +96,7 @@ class StateGraph:
     def _expand(self, number: int, position: Position) -> None:
         edges: dict[Position, int] = {}
         can_end = False
-        for pop in FACES:
+        for pop in self.game.board.faces:
             outcomes, mask = self.game.successors(position, pop), 1 << pop
             self.transitions += len(outcomes)
             can_end = can_end or any(outcomes.values())
@@ -86,14 +107,14 @@ class StateGraph:
             self.ends_turn.append(number)
         for outcome in self._captures(position):
             edges.setdefault(outcome, 1 << CAPTURE)
-        self._pops[number] = bytes(edges.values())
+        self._pops[number] = array("H", edges.values())
         known = len(self.positions)
         self.graph.add_edges_from(zip(repeat(number), map(self._numbers.__getitem__, edges)))
         self._parents += [number] * (len(self.positions) - known)
 
     def edges_from(self, number: int) -> dict[int, tuple[int, ...]]:
         """Each successor of a node, with the pops that lead there."""
-        pops = (_POPS_IN[mask] for mask in self._pops.get(number, b""))
+        pops = (_pops_in(mask) for mask in self._pops.get(number, ()))
         return dict(zip(self.graph.successors(number), pops, strict=True))
 
     def _captures(self, position: Position) -> Iterator[Position]:
@@ -113,7 +134,7 @@ class StateGraph:
 
     @cached_property
     def live(self) -> set[int]:
-        return set(self.graph).difference(self.won)
+        return set(self.graph).difference(self.won, self.off_the_board)
 
     @cached_property
     def unfinishable(self) -> set[int]:
@@ -137,6 +158,7 @@ class StateGraph:
     @cached_property
     def endless(self) -> set[int]:
         """Where, whatever is popped, the players can choose to keep the game going."""
+        every_pop = sum(1 << pop for pop in self.game.board.faces)
         kept, doubtful = set(self.live), set(self.live)
         while doubtful:
             number = doubtful.pop()
@@ -144,7 +166,7 @@ class StateGraph:
             for target, pops in zip(self.graph.successors(number), self._pops[number], strict=True):
                 if target in kept:
                     usable |= pops
-            if usable != _EVERY_POP:
+            if usable != every_pop:
                 kept.remove(number)
                 doubtful.update(kept.intersection(self.graph.predecessors(number)))
         return kept
@@ -163,9 +185,10 @@ class StateGraph:
     @cached_property
     def breaches(self) -> dict[str, list[int]]:
         """For each invariant, the nodes with a step that breaks it."""
-        game, found = self.game, {name: list[int]() for name in INVARIANTS}
+        game, found = self.game, {name: list[int]() for name in invariants_of(self.game.rules)}
         monitors = [
-            compile_monitor(game.board, game.readings, t) for t in range(game.board.players)
+            compile_monitor(game.board, game.readings, t, list(found))
+            for t in range(game.board.players)
         ]
         for number in self.live:
             position = self.positions[number]
@@ -178,8 +201,14 @@ class StateGraph:
     def decide(self, name: str) -> Finding:
         self._clock.stage = f"deciding {name}"
         self._clock.tick()
+        if name in self.game.rules.waived:
+            return waiver(self.game.rules, name)
+        if name not in LIVENESS and (at_once := broken_at_the_opening(self.game, name)):
+            return Finding("refuted", str(self.game.board), METHOD, at_once)
+        if self.off_the_board and not self.breaches.get(name):
+            return Finding("unknown", str(self.game.board), METHOD, note=OFF_THE_BOARD)
         player = 0
-        if name in INVARIANTS:
+        if name not in LIVENESS:
             bad = set(self.breaches[name])
         elif name == "no-doomed-player":
             sets = [self.doomed(player) for player in range(self.game.board.players)]
@@ -194,7 +223,7 @@ class StateGraph:
         example: Counterexample | None = None
         if replay := self.shortest_game(bad):
             example = (
-                breaking_step(replay, name) if name in INVARIANTS else trap(replay, name, player)
+                breaking_step(replay, name) if name not in LIVENESS else trap(replay, name, player)
             )
         if example:
             return Finding("refuted", str(self.game.board), METHOD, example)
@@ -233,6 +262,7 @@ def explore_graph(
     game: Game, limits: Limits, progress: Progress = quietly
 ) -> tuple[Exploration, StateGraph | None]:
     """The exploration, and its graph unless a limit stopped it."""
+    names = properties_of(game.rules)
     try:
         if (estimate := estimate_states(game)) > most_states(limits):
             raise LimitError(
@@ -241,10 +271,17 @@ def explore_graph(
                 "--players 1 or --backend symbolic"
             )
         graph = StateGraph(game, game.openings(), limits, limits.clock(progress))
-        properties = {name: graph.decide(name) for name in PROPERTIES}
+        properties = {name: graph.decide(name) for name in names}
+        if graph.off_the_board:
+            return Exploration(game, "graph", None, properties, None, OFF_THE_BOARD), None
         return Exploration(game, "graph", len(graph.live), properties, graph.facts()), graph
     except LimitError as error:
         unknown = Finding("unknown", str(game.board), METHOD, note=str(error))
         return Exploration(
-            game, "graph", None, dict.fromkeys(PROPERTIES, unknown), None, str(error)
+            game,
+            "graph",
+            None,
+            with_waivers(game.rules, dict.fromkeys(names, unknown), names),
+            None,
+            str(error),
         ), None

@@ -1,4 +1,4 @@
-"""All seven properties, decided on the exact set of reachable positions."""
+"""Every property, decided on the exact set of reachable positions."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -6,7 +6,12 @@ from itertools import islice
 
 from oxidd.util import DDMemoryError
 
-from popcheck.checks.counterexamples import breaking_step, trap
+from popcheck.checks.counterexamples import (
+    OFF_THE_BOARD,
+    breaking_step,
+    broken_at_the_opening,
+    trap,
+)
 from popcheck.checks.diagrams.colour import Colour
 from popcheck.checks.diagrams.fixpoints import Dynamics
 from popcheck.checks.diagrams.layout import Layout
@@ -14,10 +19,20 @@ from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.checks.diagrams.relation import build_relation
 from popcheck.checks.explore.results import Exploration, scope_of
 from popcheck.checks.limits import Clock, Limits
-from popcheck.checks.results import Counterexample, Finding, Findings, LimitError, Progress, quietly
+from popcheck.checks.results import (
+    Counterexample,
+    Finding,
+    Findings,
+    LimitError,
+    Progress,
+    quietly,
+    waiver,
+    with_waivers,
+)
 from popcheck.checks.routes.search import Routes
-from popcheck.model import PROPERTIES, Game, Position, Replay
-from popcheck.model.properties import INVARIANTS
+from popcheck.model import Game, Position, Replay
+from popcheck.model.claims import invariant_names, invariants_of, properties_of
+from popcheck.model.properties import LIVENESS
 from popcheck.model.terms.values import no
 
 METHOD = "decision diagrams"
@@ -32,7 +47,7 @@ class StateSpace:
         self.game, self.logic, self.clock = game, logic, clock
         clock.stage = "turning the rules into diagrams"
         self.layout = layout = Layout(logic, game, roomy=roomy)
-        self.relation = relation = build_relation(layout, INVARIANTS, clock.tick)
+        self.relation = relation = build_relation(layout, invariants_of(game.rules), clock.tick)
         self.colours = [Colour(layout, relation, p, clock) for p in range(game.board.players)]
         kinds = (dict(enumerate(relation.advances)), relation.standstills, relation.setbacks)
         self.dynamics = Dynamics(
@@ -111,6 +126,10 @@ class StateSpace:
 
     def decide(self, name: str) -> Finding:
         self.clock.stage = f"deciding {name}"
+        if name in self.game.rules.waived:
+            return waiver(self.game.rules, name)
+        if name not in LIVENESS and (example := broken_at_the_opening(self.game, name)):
+            return Finding("refuted", str(self.game.board), METHOD, example)
         for bad, explain in self._faults(name):
             if bad.satisfiable():
                 return self._refute(bad, explain)
@@ -120,9 +139,9 @@ class StateSpace:
         self, name: str
     ) -> Iterator[tuple[Diagram, Callable[[Replay], Counterexample | None]]]:
         """Sets that must be empty, each with how a game that reaches it shows the fault."""
-        if name in INVARIANTS:
+        if name not in LIVENESS:
             yield self.live & self.relation.breaks[name], lambda replay: breaking_step(replay, name)
-            wrong = self.logic.truth(no(INVARIANTS[name].of_position(self.layout.scene(0))))
+            wrong = self._positions_against(name)
             yield self.reachable & wrong, lambda replay: breaking_step(replay.undone(), name)
             yield self.live & self.relation.spills, lambda replay: breaking_step(replay, name)
             return
@@ -133,6 +152,16 @@ class StateSpace:
         elif name == "no-doomed-player":
             for player in range(self.game.board.players):
                 yield self.doomed(player), partial(trap, name=name, player=player)
+
+    def _positions_against(self, name: str) -> Diagram:
+        layout, holds = self.layout, invariants_of(self.game.rules)[name].of_position
+        if name not in self.game.rules.claims:
+            return self.logic.truth(no(holds(layout.scene(0))))
+        # A claim may speak of counters, which belong to the player to move.
+        turns = layout.turn.now.items()
+        return self.logic.any_of(
+            now & ~self.logic.truth(holds(layout.scene(t))) for t, now in turns
+        )
 
     def _refute(self, bad: Diagram, explain: Callable[[Replay], Counterexample | None]) -> Finding:
         routes = Routes(self.game, lambda position: self.layout.contains(self.reachable, position))
@@ -160,16 +189,18 @@ def explore_symbolically(
     """Count the positions, and decide each property that `known` does not settle."""
     clock, live_states, stopped_by = limits.clock(progress), None, ""
     findings = {name: f for name, f in (known or {}).items() if f.verdict in ("proved", "refuted")}
+    names = properties_of(game.rules)
     try:
         space, live_states = _roomy_enough(game, limits.megabytes, clock)
-        for name in PROPERTIES if live_states is not None else INVARIANTS:
+        for name in names if live_states is not None else invariant_names(game.rules):
             findings[name] = findings.get(name) or space.decide(name)
     except LimitError as error:
         stopped_by = str(error)
     except DDMemoryError:
         stopped_by = clock.out_of_memory(limits.megabytes)
     else:
-        stopped_by = "" if live_states is not None else "a step takes a piece off the board"
+        stopped_by = "" if live_states is not None else OFF_THE_BOARD
     unknown = Finding("unknown", str(game.board), METHOD, note=stopped_by)
-    properties = {**dict.fromkeys(PROPERTIES, unknown), **(known or {}), **findings}
+    properties = {**dict.fromkeys(names, unknown), **(known or {}), **findings}
+    properties = with_waivers(game.rules, properties, names)
     return Exploration(game, "symbolic", live_states, properties, stopped_by=stopped_by)

@@ -1,11 +1,11 @@
 """The prover's own formula of the rules, evaluated by z3 on one real step."""
 
-from popcheck.checks.solver.any_step import AnyStep, readings_are
+from popcheck.checks.solver.any_step import AnyStep
 from popcheck.checks.solver.smt import Solution, Solver, value_of
 from popcheck.model import Board, Game, Position, Step
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import Counters, Option
+from popcheck.model.rules.scene import Option
 from popcheck.model.terms.values import Bool, Num, Term, flag, iff, number
 
 
@@ -25,13 +25,13 @@ class SolverRules:
         unknown = self._any_step.scene
         given = [
             (self._any_step.pop, step.pop),
-            (unknown.view.quarter, known.view.quarter),
+            (unknown.view.stretch, known.view.stretch),
             (unknown.view.lane, known.view.lane),
             *zip(unknown.view.starts, known.view.starts, strict=True),
             *zip(unknown.memory, known.memory, strict=True),
             *((a.progress, b.progress) for a, b in zip(unknown.pieces, known.pieces, strict=True)),
         ]
-        solution = self._solver.solve(readings_are(game.readings), *(a == b for a, b in given))
+        solution = self._solver.solve(game.rules.are(game.readings), *(a == b for a, b in given))
         return {
             viewpoint.position_after(known, _with_values(option, solution), step.position.turn)
             for option in self._options
@@ -44,7 +44,7 @@ class SolverRules:
             enabled=self._truth(option.enabled),
             pieces=tuple(p._replace(progress=self._number(p.progress)) for p in option.pieces),
             again=self._truth(option.again),
-            memory=Counters(*map(self._number, option.memory)),
+            memory=tuple(map(self._number, option.memory)),
             won=self._truth(option.won),
         )
 
@@ -66,6 +66,6 @@ def _with_values(option: Option, solution: Solution) -> Option:
     return option._replace(
         pieces=tuple(p._replace(progress=value_of(p.progress, solution)) for p in option.pieces),
         again=bool(value_of(option.again, solution)),
-        memory=Counters(*(value_of(field, solution) for field in option.memory)),
+        memory=tuple(value_of(field, solution) for field in option.memory),
         won=bool(value_of(option.won, solution)),
     )

@@ -17,15 +17,22 @@ from hypothesis import configuration
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from popcheck.checks.counterexamples import broken_at_the_opening
 from popcheck.checks.invariants.agreement import SolverRules
 from popcheck.checks.invariants.refutation import earliest_break
-from popcheck.checks.results import Counterexample, Finding, Findings, Progress, quietly
+from popcheck.checks.results import (
+    Counterexample,
+    Finding,
+    Findings,
+    Progress,
+    quietly,
+    with_waivers,
+)
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes
-from popcheck.model import Board, Explanation, Game, Position, Readings, Replay, Step
-from popcheck.model.board import FACES
+from popcheck.model import Board, Explanation, Game, Readings, Replay, Step
+from popcheck.model.claims import invariant_names, invariants_of
 from popcheck.model.explanation import explanation_of, violations_in
-from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import combinations_in, only
 from popcheck.model.rules.turn import rule_on
@@ -103,11 +110,8 @@ class _Tally:
 
 def _lead_in(game: Game, seed: int, share: float) -> Replay:
     """The first part of a random game."""
-
-    def is_off_the_board(position: Position) -> bool:
-        return any(len(own) != game.board.pieces or own[-1] > game.end for own in position.pieces)
-
-    whole = wander(game, Random(seed), _LONGEST_GAME if share else 1, is_off_the_board).steps
+    most = _LONGEST_GAME if share else 1
+    whole = wander(game, Random(seed), most, lambda at: not game.is_on_the_board(at)).steps
     cut = int(len(whole) * share)
     return Replay(game, whole[:cut], whole[cut].position)
 
@@ -137,7 +141,7 @@ def _machine(
             tally.phases[phase] += 1
             tally.readings.add(self.game.readings)
 
-        @rule(pop=st.sampled_from(FACES), choice=st.integers(0, 9))
+        @rule(pop=st.sampled_from(setup.size.faces), choice=st.integers(0, 9))
         def step(self, pop: int, choice: int) -> None:
             self._play(pop, choice)
 
@@ -145,7 +149,7 @@ def _machine(
         def stride(self, seed: int) -> None:
             random = Random(seed)
             for _ in range(_STRIDE):
-                self._play(random.choice(FACES), random.randrange(60))
+                self._play(random.choice(setup.size.faces), random.randrange(60))
 
         def teardown(self) -> None:
             faults.runs_since += bool(faults.games or faults.disagreement)
@@ -175,7 +179,7 @@ def _machine(
             tally.rules.update(why.rules)
             # A position that breaks an invariant not watched here may be off the board.
             outcome = why.plays[choice % len(why.plays)].outcome
-            if "piece-conservation" not in broken:
+            if game.is_on_the_board(outcome):
                 self.replay = self.replay.then(pop, outcome)
 
         def _dissenter(self, step: Step, why: Explanation) -> str:
@@ -183,7 +187,7 @@ def _machine(
             outcomes = {play.outcome for play in why.plays}
             if outcomes != self.game.successors(*step).keys():
                 return "compiled Python"
-            if self.z3_is_due and why.rules - {"lost-pop", "needs-entry-face"}:
+            if self.z3_is_due and any(play.origin is not None for play in why.plays):
                 self.z3_is_due = False
                 tally.z3_comparisons += 1
                 if outcomes != tally.evaluations.by_z3(self.game, step):
@@ -246,13 +250,16 @@ def leaving_no_files() -> Iterator[None]:
 def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -> Fuzzing:
     """If other readings are admitted, half of the examples play any of them."""
     progress("fuzzing")
+    invariants = list(invariants_of(setup.rules))
     tally = _Tally(_Evaluations(setup))
     varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
     with leaving_no_files():
-        refuted = _hunt(setup, list(INVARIANTS), False, max(examples - varied, 1), seed, tally)
-        unbroken = [name for name in INVARIANTS if name not in refuted]
+        refuted = _hunt(setup, invariants, False, max(examples - varied, 1), seed, tally)
+        unbroken = [name for name in invariants if name not in refuted]
         elsewhere = _hunt(setup, unbroken, True, varied, seed, tally) if varied else {}
     disagreement = tally.disagreement
+    at_once = {name: broken_at_the_opening(setup.game(), name) for name in invariants}
+    refuted |= {name: example for name, example in at_once.items() if example}
     refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == setup.readings}
 
     players = ", ".join(str(board.players) for board in setup.boards)
@@ -267,12 +274,12 @@ def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -
             else "no step was played"
         )
         unrefuted = Finding("unknown", scope, METHOD, note=note)
-    properties = dict.fromkeys(INVARIANTS, unrefuted) | {
+    properties = dict.fromkeys(invariants, unrefuted) | {
         name: Finding("refuted", str(example.replay.game.board), METHOD, example)
         for name, example in refuted.items()
     }
     return Fuzzing(
-        properties,
+        with_waivers(setup.rules, properties, invariant_names(setup.rules)),
         {name: example for name, example in elsewhere.items() if name not in refuted},
         seed,
         tally.steps.total(),

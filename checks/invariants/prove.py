@@ -1,5 +1,6 @@
-"""The four invariants by induction, for every track length and every admitted reading."""
+"""The invariants and claims by induction, for every track length and every admitted reading."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -7,14 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from popcheck.checks.invariants.refutation import always_breaks, game_that_breaks
-from popcheck.checks.results import Finding, LimitError, Progress, quietly
-from popcheck.checks.solver.any_step import (
-    AnyStep,
-    fewest_changes,
-    readings_are,
-    readings_in,
-    readings_within,
-)
+from popcheck.checks.results import Finding, LimitError, Progress, quietly, waiver
+from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
 from popcheck.checks.solver.obligations import (
     BOOKKEEPING,
     Obligation,
@@ -22,13 +17,13 @@ from popcheck.checks.solver.obligations import (
     follows_from_range,
     invariance,
     steps_are_in_order,
+    well_formedness,
 )
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver, filled_in
 from popcheck.model import Board, Readings
-from popcheck.model.board import MIN_TRACK
-from popcheck.model.properties import INVARIANTS
+from popcheck.model.claims import invariant_names
+from popcheck.model.rules.catalogue import Rules, reading_number
 from popcheck.model.rules.readings import combinations_in, only, spell
-from popcheck.model.rules.scene import reading_number
 from popcheck.model.terms.values import all_of, no
 from popcheck.spec.setup import Setup
 
@@ -91,9 +86,12 @@ class Prover:
     _without_exception: set[str] = field(default_factory=set, init=False, repr=False)
 
     def prove_all(self) -> dict[str, Proof]:
-        return {name: self.prove(name) for name in INVARIANTS}
+        return {name: self.prove(name) for name in invariant_names(self.setup.rules)}
 
     def prove(self, name: str) -> Proof:
+        if name in self.setup.rules.waived:
+            given_up = waiver(self.setup.rules, name)
+            return Proof(given_up, given_up, (), combinations_in(self.setup.choices))
         self.progress(f"proving {name}")
         failures, otherwise = list[_Failure](), Finding("proved", self._scope, METHOD)
         try:
@@ -123,6 +121,8 @@ class Prover:
 
     def in_force(self, name: str) -> Finding:
         """The verdict for the readings in force alone, which is quicker to reach."""
+        if name in self.setup.rules.waived:
+            return waiver(self.setup.rules, name)
         readings = self.setup.readings
         try:
             for board in self.setup.boards:
@@ -138,10 +138,12 @@ class Prover:
     @property
     def _scope(self) -> str:
         players = ", ".join(str(board.players) for board in self.setup.boards)
-        pieces = self.setup.size.pieces
+        size = self.setup.size
+        pieces = "1 piece" if size.pieces == 1 else f"{size.pieces} pieces"
+        features = "".join(f", {feature}" for feature in size.features)
         return (
-            f"{players} players of {pieces} piece{'s' * (pieces > 1)}, any seats, "
-            f"every track from {MIN_TRACK} cells, every lane that holds the pieces"
+            f"{players} players of {pieces}, any seats, every track from "
+            f"{size.least_stretch * size.corners} cells, every lane that holds the pieces{features}"
         )
 
     def _unknown(self, note: str) -> Finding:
@@ -166,6 +168,8 @@ class Prover:
             obligations = [steps_are_in_order(name, any_step)]
         else:
             obligations = invariance(name, any_step)
+        if name in self.setup.rules.claims:
+            obligations += well_formedness(any_step)
         if BOOKKEEPING + suffix not in self._without_exception:
             obligations.append(bookkeeping(any_step))
         return [(obligation.name + suffix, obligation) for obligation in obligations]
@@ -173,7 +177,7 @@ class Prover:
     def _discharge(self, key: str, obligation: Obligation, failures: Sequence[_Failure]) -> None:
         if not failures:
             self._without_exception.add(key)
-        self.discharged[key] = _excepting(obligation, failures)
+        self.discharged[_as_file_name(key)] = _excepting(obligation, failures, self.setup.rules)
 
     def _failures(self, name: str) -> Iterator[_Failure]:
         """Leave the readings unknown, and rule out failing sets until the induction holds."""
@@ -181,11 +185,11 @@ class Prover:
         for any_step in self._any_steps:
             for key, obligation in self._open_obligations(name, any_step, "admitted"):
                 # Bookkeeping serves every invariant, so it must not take on this one's exceptions.
-                is_shared = obligation.name == BOOKKEEPING
+                is_shared = obligation.name.partition(".")[0] in (BOOKKEEPING, "well-formed")
                 excepted = [] if is_shared else list(found)
-                solver = self._solver(_excepting(obligation, excepted))
+                solver = self._solver(_excepting(obligation, excepted, base.rules))
                 while (solution := fewest_changes(solver, base, choices)) is not None:
-                    readings = readings_in(solution)
+                    readings = readings_in(solution, base.rules)
                     if readings == base:
                         # Blame is relative to a combination that is sound, so find one.
                         sound = self._nearest_sound(obligation, solver, excepted)
@@ -196,7 +200,7 @@ class Prover:
                         continue
                     failure = _Failure(readings.differences(base), readings, any_step.board)
                     excepted.append(failure)
-                    solver.add(no(readings_are(failure.changes)))
+                    solver.add(no(choices.rules.are(failure.changes)))
                     if all(failure.changes != other.changes for other in found):
                         found.append(failure)
                         yield failure
@@ -210,12 +214,12 @@ class Prover:
         """An admitted combination, near the one in force, under which the obligation holds."""
         choices = self.setup.choices
         questions = {reading_number(question).args[0] for question in choices}
-        outside = (no(readings_are(failure.changes)) for failure in excepted)
-        candidates = Solver(readings_within(choices), *outside, timeout=self.timeout)
+        outside = (no(choices.rules.are(failure.changes)) for failure in excepted)
+        candidates = Solver(choices.are_kept, *outside, timeout=self.timeout)
         while (found := fewest_changes(candidates, self.setup.readings, choices)) is not None:
-            step = solver.solve(readings_are(readings_in(found)))
+            step = solver.solve(choices.rules.are(readings_in(found, choices.rules)))
             if step is None:
-                return readings_in(found)
+                return readings_in(found, choices.rules)
             # One failing step rules out every combination under which it fails.
             candidates.add(no(filled_in(all_of(*obligation.assertions), step, but=questions)))
         return None
@@ -240,9 +244,14 @@ class Prover:
         return self._unknown("the induction fails, but no game was found that reaches the failure")
 
 
-def _excepting(obligation: Obligation, failures: Sequence[_Failure]) -> Obligation:
+def _as_file_name(key: str) -> str:
+    """A claim's name is the user's text."""
+    return re.sub(r"[^a-z0-9.-]|^\.", lambda odd: f"_{ord(odd[0])}_", key)
+
+
+def _excepting(obligation: Obligation, failures: Sequence[_Failure], rules: Rules) -> Obligation:
     sets = [failure.changes for failure in failures]
     return obligation._replace(
         claim=obligation.claim + "".join(f"\nExcept with {spell(changes)}." for changes in sets),
-        assertions=[*obligation.assertions, *(no(readings_are(changes)) for changes in sets)],
+        assertions=[*obligation.assertions, *(no(rules.are(changes)) for changes in sets)],
     )

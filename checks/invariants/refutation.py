@@ -2,42 +2,56 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice, pairwise, product
+from itertools import islice, pairwise
+from random import Random
 
-from popcheck.checks.counterexamples import breaking_step
+from popcheck.checks.counterexamples import breaking_step, broken_at_the_opening
 from popcheck.checks.results import Counterexample
+from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes
-from popcheck.checks.solver.any_step import (
-    AnyStep,
-    fewest_changes,
-    leads_to,
-    readings_are,
-    readings_in,
-    readings_within,
-)
+from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
+from popcheck.checks.solver.comparing import leads_to
 from popcheck.checks.solver.obligations import some_option_breaks
 from popcheck.checks.solver.smt import Solver
-from popcheck.model import Board, Game, Readings, Replay
-from popcheck.model.board import FACES
+from popcheck.model import Board, Game, Position, Readings, Replay
+from popcheck.model.claims import invariants_of
 from popcheck.model.compiled import compile_monitor
-from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices, only
 from popcheck.model.rules.turn import rule_on
 from popcheck.model.terms.values import Bool, all_of, any_of, no
 
 _POSITIONS_TO_TRY, _GAMES_TO_COVER, _NEAR_THE_OPENING = 6, 12, 500
+_RANDOM_GAMES, _POPS_A_GAME = 20, 1000
 
 
 def game_that_breaks(
     name: str, boards: Sequence[Board], readings: Readings, timeout: float
 ) -> Counterexample | None:
     """On one of these boards if possible, or else with another track or lane."""
-    for any_size, board in product((False, True), boards):
-        for replay in _suspect_games(name, Game(board, readings), any_size, timeout):
-            if example := earliest_break(replay, name):
-                return example
-    return None
+    games = [Game(board, readings) for board in boards]
+
+    def examples() -> Iterator[Counterexample | None]:
+        yield from (broken_at_the_opening(game, name) for game in games)
+        for any_size in (False, True):
+            for game in games:
+                suspects = _suspect_games(name, game, any_size, timeout)
+                yield from (earliest_break(replay, name) for replay in suspects)
+            # The solver's simplest positions need not be reachable, where others are.
+            yield from (_break_in_random_play(name, game) for game in games if not any_size)
+
+    return next(filter(None, examples()), None)
+
+
+def _break_in_random_play(name: str, game: Game) -> Counterexample | None:
+    monitor = cache(lambda turn: compile_monitor(game.board, game.readings, turn, [name]))
+
+    def breaks(position: Position) -> bool:
+        return position.winner is None and bool(monitor(position.turn)(position))
+
+    played = (wander(game, Random(seed), _POPS_A_GAME, breaks) for seed in range(_RANDOM_GAMES))
+    replays = [without_loops(replay) for replay in played if breaks(replay.end)]
+    return breaking_step(min(replays, key=lambda it: len(it.steps)), name) if replays else None
 
 
 def earliest_break(replay: Replay, name: str) -> Counterexample | None:
@@ -55,7 +69,7 @@ def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
     for replay in islice(replays, _NEAR_THE_OPENING):
         if monitor(replay.end.turn)(replay.end):
             return breaking_step(replay, name)
-        for pop in FACES:
+        for pop in game.board.faces:
             for outcome in game.successors(replay.end, pop):
                 if outcome not in seen and outcome.winner is None:
                     seen.add(outcome)
@@ -66,7 +80,7 @@ def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
 def _suspect_games(name: str, game: Game, any_size: bool, timeout: float) -> Iterator[Replay]:
     for turn in range(game.board.players):
         any_step = AnyStep(game.board, only(game.readings), turn=turn, any_size=any_size)
-        fails = some_option_breaks(any_step, INVARIANTS[name])
+        fails = some_option_breaks(any_step, invariants_of(game.rules)[name])
         solver = Solver(
             any_step.is_live, any_step.fits_the_limits, fails, timeout=timeout, any_size=any_size
         )
@@ -89,7 +103,7 @@ def breaks_under(name: str, replay: Replay, choices: Choices) -> Bool:
         ]
         played.append(any_of(*(way for way, _ in ways)))
         broken += [
-            all_of(way, no(INVARIANTS[name].survives(scene, option, pop)))
+            all_of(way, no(invariants_of(choices.rules)[name].survives(scene, option, pop)))
             for way, option in ways
             if way is not False
         ]
@@ -100,14 +114,14 @@ def always_breaks(
     name: str, first: Replay, changes: Mapping[str, str], choices: Choices, timeout: float
 ) -> bool:
     """Whether games were found, starting with this one, for every combination with `changes`."""
-    uncovered = Solver(readings_within(choices), readings_are(changes), timeout=timeout)
+    uncovered = Solver(choices.are_kept, choices.rules.are(changes), timeout=timeout)
     replay = first
     for _ in range(_GAMES_TO_COVER):
         uncovered.add(no(breaks_under(name, replay, choices)))
         solution = fewest_changes(uncovered, first.game.readings, choices)
         if solution is None:
             return True
-        game = Game(first.game.board, readings_in(solution))
+        game = Game(first.game.board, readings_in(solution, choices.rules))
         example = _break_near_the_opening(name, game) or game_that_breaks(
             name, [game.board], game.readings, timeout
         )

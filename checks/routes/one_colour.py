@@ -7,14 +7,13 @@ from functools import cached_property
 from itertools import product
 
 from popcheck.model import YARD, Game, Memory, Position
-from popcheck.model.board import FACES
 from popcheck.model.position import BLANK
-from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import only
 
 Own = tuple[int, ...]
 # Pieces that have come farther than this have time to sort out any awkward beginning.
 _ROOM_TO_MANOEUVRE = 24
+_PRIORITIES = {"first", "last", "void"}
 
 
 def alone(game: Game) -> Game:
@@ -32,25 +31,25 @@ def with_piece_moved(own: Own, origin: int, target: int) -> Own:
 class OneColour:
     def __init__(self, game: Game) -> None:
         self._game = alone(game)
-        limits = viewpoint.memory_limits(only(game.readings), game.board.pieces)
-        self.memories = [Memory(*values) for values in product(*(range(n + 1) for n in limits))]
-        self._entry_face = int(game.readings["entry-face"])
+        counts = product(*(range(most + 1) for most in game.memory_limits.values()))
+        self.memories = [game.rules.memory_of(values) for values in counts]
+        self.origins = game.origins
+        # A ruleset's own rules may fill a lane in ways that one colour alone never sees.
+        self._is_bundled = not any(
+            it.is_own and it.formula.hooks for it in only(game.readings).sources
+        )
         self._known: dict[tuple[Own, Memory, bool], bool] = {}
-
-    def origins(self, target: int) -> list[tuple[int, int]]:
-        """The (origin, pop) pairs that ordinarily bring a piece to this progress."""
-        if target == 0:
-            return [(YARD, self._entry_face)]
-        return [(target - pop, pop) for pop in reversed(FACES) if pop <= target]
 
     def can_rest(self, own: Own) -> bool:
         """Whether a turn can probably end with these pieces, without help from a capture."""
         return self._can_arrive(own, BLANK, resting=True)
 
     def _can_arrive(self, own: Own, memory: Memory, *, resting: bool) -> bool:
+        if memory == BLANK and own == self._game.set_up:
+            return True
         if own[-1] == YARD:
             return memory == BLANK
-        if sum(own) > _ROOM_TO_MANOEUVRE:
+        if sum(own) > _ROOM_TO_MANOEUVRE or not self._is_bundled:
             return True
         key = (own, memory, resting)
         if key not in self._known:
@@ -70,14 +69,17 @@ class OneColour:
             for target in dict.fromkeys(own)
             for origin, pop in self.origins(target)
         ]
-        for (pieces, pop), memory in product([*moves, *product([own], FACES)], self.memories):
+        for (pieces, pop), memory in product(
+            [*moves, *product([own], self._game.board.faces)], self.memories
+        ):
             yield Position(0, (pieces,), memory), pop
 
     def lane_of(self, own: Own) -> Own:
         return tuple(progress for progress in own if progress >= self._game.lane_start)
 
     def has_possible_lane(self, own: Own) -> bool:
-        return own[-1] < self._game.lane_start or self.lane_of(own) in self._lane_steps
+        is_plain = own[-1] < self._game.lane_start or not self._is_bundled
+        return is_plain or self.lane_of(own) in self._lane_steps
 
     @property
     def lanes(self) -> list[Own]:
@@ -87,7 +89,9 @@ class OneColour:
     def dead_lanes(self) -> list[Own]:
         """The ways of filling a lane that can arise and seem never to be completed."""
         steps, pieces = self._lane_steps, self._game.board.pieces
-        hopeful = {lane for lane in steps if len(lane) == pieces and self._game.is_home(lane)}
+        hopeful = {
+            lane for lane in steps if self._game.is_home(((YARD,) * pieces + lane)[-pieces:])
+        }
         while more := {lane for lane in steps.keys() - hopeful if steps[lane] & hopeful}:
             hopeful |= more
         return [lane for lane in steps if lane not in hopeful]
@@ -95,9 +99,13 @@ class OneColour:
     @cached_property
     def _lane_steps(self) -> dict[Own, set[Own]]:
         """The ways in which a lane can come to be filled, and what each can become next."""
-        unhindered = {"entry-priority": "free", "finish-priority": "free", "repop": "never"}
+        unhindered = {
+            source.topic: self._game.rules.of_play[source.topic][0]
+            for source in only(self._game.readings).sources
+            if source.formula.hooks and _PRIORITIES.issuperset(source.formula.hooks)
+        }
         game = self._game.with_readings(unhindered)
-        approaches = (YARD, *range(game.lane_start - len(FACES), game.lane_start))
+        approaches = (YARD, *range(max(game.lane_start - game.board.die, 0), game.lane_start))
         steps: dict[Own, set[Own]] = {}
         waiting: deque[Own] = deque([()])
         while waiting:
@@ -108,10 +116,10 @@ class OneColour:
                 }
                 steps[lane] = {
                     self.lane_of(outcome.pieces[0])
-                    for own, pop in product(starts, FACES)
+                    for own, pop in product(starts, game.board.faces)
                     for outcome in game.successors(Position(0, (own,)), pop)
                     # Broken rules may let a piece run on for ever.
-                    if outcome.pieces[0][-1] <= game.end
+                    if game.is_on_the_board(outcome)
                 }
                 waiting += sorted(steps[lane])
         return steps

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from random import Random
 
 from popcheck.model import Game, Position, Replay, Step
-from popcheck.model.board import FACES
 
 
 def wander(
@@ -13,15 +12,15 @@ def wander(
     """A random game, cut short at a position that satisfies `until`, or after `most_pops`."""
     position, steps = random.choice(game.openings()), list[Step]()
     while len(steps) < most_pops and position.winner is None and not until(position):
-        steps.append(Step(position, random.choice(FACES)))
+        steps.append(Step(position, random.choice(game.board.faces)))
         position = random.choice(list(game.successors(*steps[-1])))
     return Replay(game, tuple(steps), position)
 
 
 def without_loops(replay: Replay) -> Replay:
-    """The same game, less every stretch that ends where it began."""
-    last_visit = {step.position: index for index, step in enumerate(replay.steps)}
+    """The same game as far as it first reaches its end, less every detour back to a position."""
     positions = [*(step.position for step in replay.steps), replay.end]
+    last_visit = {at: index for index, at in enumerate(positions[: positions.index(replay.end)])}
     steps, index = [], 0
     while positions[index] != replay.end:
         index = last_visit[positions[index]]

@@ -11,9 +11,6 @@ from random import Random
 
 from popcheck.checks.routes.one_colour import OneColour, Own, with_piece_moved
 from popcheck.model import YARD, Game, Position, Replay, Step
-from popcheck.model.board import FACES
-from popcheck.model.rules import movement, viewpoint
-from popcheck.model.rules.readings import only
 
 DEFAULT_ATTEMPTS = 12
 _GUESSES_PER_STEP = 12
@@ -25,6 +22,10 @@ Pieces = tuple[Own, ...]
 def distance(position: Position) -> int:
     """Roughly how much play lies between the opening and this position."""
     return sum(p + _ENTRY_WORTH for own in position.pieces for p in own if p != YARD)
+
+
+def _worth(progress: int) -> int:
+    return 0 if progress == YARD else progress + _ENTRY_WORTH
 
 
 def steps_to(position: Position, came_from: Mapping[Position, Step | None]) -> list[Step]:
@@ -49,16 +50,13 @@ class Routes:
         self._plausible = plausible
         self._came_from: dict[Position, Step | None] = dict.fromkeys(game.openings())
         self._one_colour = OneColour(game)
-        readings, board = game.readings, game.board
-        view = viewpoint.view_for(board, only(readings), 0)
-        self._squares = [
-            [viewpoint.known(movement.cell_at(view, player, p)) for p in range(game.end + 1)]
-            for player in range(board.players)
+        route = range(game.end + 1)
+        self._cells = [
+            [game.cell(player, at) for at in route] for player in range(game.board.players)
         ]
-        self._may_stack = readings["own-landing"] == "stack" or readings["own-on-start"] == "exempt"
-        self._may_mix = (
-            readings["opponent-on-start"] == "share" or readings["safe-cells"] == "shared-starts"
-        )
+        self._may_stack = [game.room(at) > 1 for at in route]
+        self._may_mix = [game.may_mix(at) for at in route]
+        self._memories = [(it, sum(it._asdict().values())) for it in self._one_colour.memories]
 
     def find(self, target: Position, attempts: int = DEFAULT_ATTEMPTS) -> Replay | None:
         """A replay that ends in `target`, if one turns up."""
@@ -69,6 +67,8 @@ class Routes:
     def reaches(self, target: Position, attempts: int = DEFAULT_ATTEMPTS) -> bool:
         if target in self._came_from:
             return True
+        if not self.game.is_on_the_board(target):
+            return False
         if not all(map(self._one_colour.has_possible_lane, target.pieces)):
             return False
         # A greedy search that has gone wrong seldom recovers, so start afresh with more noise.
@@ -113,7 +113,7 @@ class Routes:
         game, own = self.game, before.pieces[before.turn]
         return (
             after in game.successors(before, pop)
-            and (own[0] < game.lane_start or not game.is_home(own))
+            and not game.is_home(own)
             and self._one_colour.has_possible_lane(own)
             and (self._plausible is None or self._plausible(before))
         )
@@ -123,34 +123,38 @@ class Routes:
         penalties = {position.turn: 0}
         if not any(position.memory) and position.winner is None:
             rests = self._one_colour.can_rest(position.pieces[position.turn])
-            last = (position.turn - 1) % len(position.pieces)
+            last = self.game.board.previous_player(position.turn)
             penalties.setdefault(last, 0 if rests else _AWKWARD_REST)
         for mover, penalty in penalties.items():
             for change, pieces, pop in self._undo(position.pieces, mover):
-                for memory in self._one_colour.memories:
-                    yield change + penalty + sum(memory), Position(mover, pieces, memory), pop
+                for memory, weight in self._memories:
+                    yield change + penalty + weight, Position(mover, pieces, memory), pop
 
     def _undo(self, pieces: Pieces, mover: int) -> Iterator[tuple[int, Pieces, int]]:
-        for pop in FACES:
+        for pop in self.game.board.faces:
             yield 0, pieces, pop
-        squares, lane_start = self._squares[mover], self.game.lane_start
+        cells, lane_start = self._cells[mover], self.game.lane_start
         taken = {
-            self._squares[player][progress]
+            self._cells[player][progress]
             for player, own in enumerate(pieces)
             for progress in own
-            if progress >= lane_start
-            or (progress != YARD and not (self._may_stack if player == mover else self._may_mix))
+            if progress != YARD
+            and not (self._may_stack if player == mover else self._may_mix)[progress]
         }
         for target in dict.fromkeys(pieces[mover]):
             victims = [
-                (player, self._squares[player].index(squares[target]))
+                (player, self._cells[player].index(cells[target]))
                 for player, own in enumerate(pieces)
-                if player != mover and own[0] == YARD and YARD < target < lane_start
+                if player != mover
+                and own[0] == YARD
+                and YARD < target < lane_start
+                # A route that turns off early leaves out a cell.
+                and cells[target] in self._cells[player]
             ]
             for origin, pop in self._one_colour.origins(target):
-                if origin != YARD and squares[origin] in taken:
+                if origin != YARD and cells[origin] in taken:
                     continue
-                change = -_ENTRY_WORTH if origin == YARD else -pop
+                change = _worth(origin) - _worth(target)
                 before = _moved(pieces, mover, target, origin)
                 yield change, before, pop
                 for victim, progress in victims:

@@ -98,6 +98,10 @@ def _emit(code: Any, program: Program, rows: Mapping[str, Any]) -> list[Any]:
             results.append(reduce(joins[op], arguments))
         elif op in _SIGNED:
             results.append(code.icmp_signed(_SIGNED[op], *arguments))
+        elif op == "div":
+            # Signed division rounds towards zero, and ours rounds down.
+            below = code.icmp_signed("<", code.srem(*arguments), value(0))
+            results.append(code.sub(code.sdiv(*arguments), code.zext(below, _WORDS)))
         elif op == "not":
             results.append(code.xor(arguments[0], value(True)))
         else:

@@ -1,17 +1,19 @@
 """An unknown position and pop, for z3 to reason about or to fill in."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from popcheck.checks.solver.smt import Solution, Solver, value_of
-from popcheck.model import QUESTIONS, YARD, Board, Game, Memory, Position, Readings
-from popcheck.model.board import FACES, MAX_LANE, MAX_TRACK, MIN_TRACK, SEATS
+from popcheck.model import YARD, Board, Game, Position, Readings
+from popcheck.model.board import MAX_LANE, MAX_TRACK
 from popcheck.model.properties import colours_mix_as_allowed, each_colour_is_well_formed
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import Rules, reading_number
+from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import BoardView, Option, Piece, Ruling, Scene, reading_number
+from popcheck.model.rules.scene import Ruling, Scene
 from popcheck.model.rules.turn import has_won, rule_on
 from popcheck.model.terms.values import (
     Bool,
@@ -20,30 +22,18 @@ from popcheck.model.terms.values import (
     any_of,
     between,
     count,
-    iff,
-    implies,
     no,
     number,
     total,
 )
 
-
-def reading_is(question: str, reading: str) -> Bool:
-    return reading_number(question) == QUESTIONS[question].index(reading)
+_OF_THE_CORNERS = ("starts", "marks")
 
 
-def readings_are(readings: Mapping[str, str]) -> Bool:
-    return all_of(*(reading_is(question, reading) for question, reading in readings.items()))
-
-
-def readings_within(choices: Choices) -> Bool:
-    return all_of(*(any_of(*(reading_is(q, r) for r in among)) for q, among in choices.items()))
-
-
-def readings_in(solution: Solution) -> Readings:
-    return Readings(
-        {q: names[value_of(reading_number(q), solution)] for q, names in QUESTIONS.items()}
-    )
+def readings_in(solution: Solution, rules: Rules) -> Readings:
+    questions = rules.of_play.items()
+    answers = {q: names[value_of(reading_number(q), solution)] for q, names in questions}
+    return Readings(answers, rules)
 
 
 def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution | None:
@@ -51,52 +41,12 @@ def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution
     best = solver.solve()
     if best is not None:
         changes = count(
-            no(reading_is(q, base[q])) for q, among in choices.items() if len(among) > 1
+            no(base.rules.are({q: base[q]})) for q, among in choices.items() if len(among) > 1
         )
-        for bound in range(len(readings_in(best).differences(base))):
+        for bound in range(len(readings_in(best, base.rules).differences(base))):
             if (found := solver.solve(changes <= bound)) is not None:
                 return found
     return best
-
-
-def is_matched(
-    option: Option, among: Sequence[Option], alike: Callable[[Option, Option], Bool]
-) -> Bool:
-    """Whether, if this option is enabled, so is one like it that plays the same piece."""
-    twins = (other for other in among if other.played == option.played)
-    return implies(option.enabled, any_of(*(all_of(o.enabled, alike(option, o)) for o in twins)))
-
-
-def agree(
-    first: Sequence[Option], second: Sequence[Option], alike: Callable[[Option, Option], Bool]
-) -> Bool:
-    return all_of(
-        *(is_matched(option, second, alike) for option in first),
-        *(is_matched(option, first, alike) for option in second),
-    )
-
-
-def stand_alike(first: Iterable[Piece], second: Iterable[Piece]) -> Bool:
-    """Whether the pieces have the same progress, as far as both lists go."""
-    return all_of(*(a.progress == b.progress for a, b in zip(first, second, strict=False)))
-
-
-def leads_to(scene: Scene, option: Option, turn: int, outcome: Position) -> Bool:
-    """Whether the option is enabled and has this outcome, in a scene with `turn` to move."""
-    colours = viewpoint.progress_by_owner(scene, option.pieces)
-    expected = viewpoint.from_turn(outcome.pieces, turn)
-    keeps_turn = any_of(option.again, option.won, len(expected) == 1)
-    return all_of(
-        option.enabled,
-        iff(option.won, outcome.winner is not None),
-        iff(keeps_turn, outcome.turn == turn),
-        *(mine == theirs for mine, theirs in zip(option.memory, outcome.memory, strict=True)),
-        *(
-            count(progress == place for progress in colour) == own.count(place)
-            for colour, own in zip(colours, expected, strict=True)
-            for place in dict.fromkeys(own)
-        ),
-    )
 
 
 def nobody_has_won(scene: Scene) -> Bool:
@@ -118,12 +68,11 @@ class AnyStep:
         self.board, self.choices, self.turn = board, choices, turn or 0
         self.pop = number("popped")
         self.progress = viewpoint.unknown_pieces(board.players, board.pieces)
-        self._quarter: Num = number("quarter") if any_size else board.track // SEATS
+        self._stretch: Num = number("stretch") if any_size else board.stretch
         self._lane: Num = number("lane") if any_size else board.lane
-        self._size = [self._quarter, self._lane] if any_size else []
-        self._starts = [
-            self._quarter * seat for seat in viewpoint.from_turn(board.seats, self.turn)
-        ]
+        self._size = [self._stretch, self._lane] if any_size else []
+        seats = viewpoint.from_turn(board.seats, self.turn)
+        self._starts, self._any_seats = [self._stretch * seat for seat in seats], turn is None
         if turn is None:
             self._starts = [number(f"start{player}") for player in range(board.players)]
 
@@ -137,20 +86,41 @@ class AnyStep:
 
     def scene_under(self, readings: Mapping[str, str]) -> Scene:
         """The same unknown position, with some questions answered so."""
-        choices = {**self.choices, **{question: (name,) for question, name in readings.items()}}
-        view = BoardView(self._quarter, self._lane, self.board.pieces, tuple(self._starts), choices)
+        view = self.view_under(self.choices.fixing(readings) if readings else self.choices)
         memory = viewpoint.unknown_memory(self.choices, self.board.pieces)
         return viewpoint.scene_of(view, viewpoint.from_turn(self.progress, self.turn), memory)
+
+    def view_under(self, choices: Choices) -> BoardView:
+        return BoardView(self.board, choices, self._stretch, self._lane, tuple(self._starts))
 
     @cached_property
     def setting(self) -> Bool:
         """The board, the readings and the pop are possible ones."""
+        view = self.scene.view
         return all_of(
-            self._quarter >= MIN_TRACK // SEATS,
+            self._stretch >= self.board.least_stretch,
             self._lane >= self.board.pieces,
-            *(between(0, start, self._quarter * SEATS - 1) for start in self._starts),
-            readings_within(self.choices),
-            between(FACES[0], self.pop, FACES[-1]),
+            *(between(0, start, view.track - 1) for start in self._starts),
+            not self._needs_real_seats or self._seats_are_real,
+            not self.choices.rules.additions.questions or view.is_sound,
+            self.choices.are_kept,
+            between(1, self.pop, self.board.die),
+        )
+
+    @property
+    def _needs_real_seats(self) -> bool:
+        """z3 is quicker for not knowing, which claims more than needed. Some rules need less."""
+        additions = self.choices.rules.additions
+        texts = (text for it in self.choices.sources for _, text in it.formula.expressions)
+        of_corners = any(word in text for text in texts for word in _OF_THE_CORNERS)
+        return self._any_seats and bool(of_corners or additions.questions or additions.claims)
+
+    @property
+    def _seats_are_real(self) -> Bool:
+        corners = [self._stretch * seat for seat in range(self.board.corners)]
+        return all_of(
+            *(any_of(*(start == corner for corner in corners)) for start in self._starts),
+            *(first != second for first, second in combinations(self._starts, 2)),
         )
 
     @cached_property
@@ -170,21 +140,23 @@ class AnyStep:
 
     @cached_property
     def fits_the_limits(self) -> Bool:
-        return all_of(self._quarter <= MAX_TRACK // SEATS, self._lane <= MAX_LANE)
+        return all_of(self._stretch <= MAX_TRACK // self.board.corners, self._lane <= MAX_LANE)
 
     def game(self, solution: Solution) -> Game:
         """The solution's game, for a step with a `turn`."""
-        track, lane = value_of(self._quarter, solution) * SEATS, value_of(self._lane, solution)
-        return Game(replace(self.board, track=track, lane=lane), readings_in(solution))
+        track = value_of(self._stretch, solution) * self.board.corners
+        board = replace(self.board, track=track, lane=value_of(self._lane, solution))
+        return Game(board, readings_in(solution, self.choices.rules))
 
     def position(self, solution: Solution) -> Position:
         pieces = (tuple(sorted(value_of(p, solution) for p in own)) for own in self.progress)
-        memory = Memory(*(value_of(field, solution) for field in self.scene.memory))
+        memory = self.choices.rules.memory_of([value_of(n, solution) for n in self.scene.memory])
         return Position(self.turn, tuple(pieces), memory)
 
     def is_at(self, position: Position) -> Bool:
         unknown = [*(p for own in self.progress for p in own), *self.scene.memory]
-        values = [*(p for own in position.pieces for p in own), *position.memory]
+        counts = self.choices.rules.counts_in(position.memory)
+        values = [*(p for own in position.pieces for p in own), *counts]
         return all_of(*(a == b for a, b in zip(unknown, values, strict=True)))
 
     def simplest(self, solver: Solver, most: int) -> Iterator[Solution]:

@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from popcheck.checks.solver import smt
-from popcheck.checks.solver.any_step import AnyStep
+from popcheck.checks.solver.any_step import AnyStep, nobody_has_won
 from popcheck.model import YARD
+from popcheck.model.claims import invariants_of
 from popcheck.model.position import BLANK
-from popcheck.model.properties import INVARIANTS, Invariant, is_in_range
-from popcheck.model.rules import movement, viewpoint
-from popcheck.model.rules.scene import Option, Piece, Scene
+from popcheck.model.properties import Invariant, is_in_range, is_well_formed
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.geometry import Piece
+from popcheck.model.rules.scene import Option, Scene
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, no
 
 BOOKKEEPING = "bookkeeping"
@@ -30,8 +32,8 @@ class Obligation(NamedTuple):
 
 
 def fails_at_opening(any_step: AnyStep, invariant: Invariant) -> Bool:
-    waiting = [[YARD] * any_step.board.pieces] * any_step.board.players
-    return no(invariant.of_position(viewpoint.scene_of(any_step.scene.view, waiting, BLANK)))
+    pieces = [any_step.scene.view.opening] * any_step.board.players
+    return no(invariant.of_position(viewpoint.scene_of(any_step.scene.view, pieces, BLANK)))
 
 
 def some_option_breaks(any_step: AnyStep, invariant: Invariant) -> Bool:
@@ -70,14 +72,14 @@ def induction(name: str, any_step: AnyStep, invariant: Invariant) -> Obligation:
 
 
 def _progress_tells_all(scene: Scene, option: Option, _pop: Num) -> Bool:
-    """A position keeps only progress, so the squares that were judged must follow from it."""
+    """A position keeps only progress, so the cells that were judged must follow from it."""
     if [piece.owner for piece in option.pieces] != [piece.owner for piece in scene.pieces]:
         return False
 
     def follows(old: Piece, new: Piece) -> Bool:
         # The last case includes the others, but z3 is far faster for having them.
-        waiting = movement.piece_at(scene.view, new.owner, YARD)
-        cases = (old, waiting, movement.piece_at(scene.view, new.owner, new.progress))
+        waiting = scene.view.piece_at(new.owner, YARD)
+        cases = (old, waiting, scene.view.piece_at(new.owner, new.progress))
         return any_of(*(all_of(new.progress == c.progress, new.cell == c.cell) for c in cases))
 
     pairs = zip(scene.pieces, option.pieces, strict=True)
@@ -88,15 +90,35 @@ def bookkeeping(any_step: AnyStep) -> Obligation:
     """What the proof of every invariant leans on."""
     claim = (
         "At the opening and after every step each piece's progress is in range and gives its "
-        f"square, for {any_step.board.players} players."
+        f"cell, for {any_step.board.players} players."
     )
     invariant = Invariant(is_in_range, _progress_tells_all)
     return induction(BOOKKEEPING, any_step, invariant)._replace(claim=claim)
 
 
+def _known(name: str, any_step: AnyStep) -> Bool:
+    """What other obligations show of every position. A claim has `well_formedness` too."""
+    is_claim = name in any_step.choices.rules.claims
+    return (is_well_formed if is_claim else is_in_range)(any_step.scene)
+
+
+def _before_a_step(name: str, any_step: AnyStep) -> Bool:
+    is_claim = name in any_step.choices.rules.claims
+    return all_of(_known(name, any_step), not is_claim or nobody_has_won(any_step.scene))
+
+
+def well_formedness(any_step: AnyStep) -> list[Obligation]:
+    """Pieces share cells only as the catalogue says that they can."""
+    in_range = is_in_range(any_step.scene)
+    return _inductive("well-formed", any_step, Invariant(is_well_formed), in_range)
+
+
 def follows_from_range(name: str, any_step: AnyStep) -> Obligation:
     """If so, `bookkeeping` carries what the invariant says of positions, with no induction."""
-    fails = all_of(is_in_range(any_step.scene), no(INVARIANTS[name].of_position(any_step.scene)))
+    fails = all_of(
+        _known(name, any_step),
+        no(invariants_of(any_step.choices.rules)[name].of_position(any_step.scene)),
+    )
     claim = (
         f"{name} holds in every position that is in range, for {any_step.board.players} players."
     )
@@ -105,19 +127,29 @@ def follows_from_range(name: str, any_step: AnyStep) -> Obligation:
 
 def steps_are_in_order(name: str, any_step: AnyStep) -> Obligation:
     """With `follows_from_range` and `bookkeeping`, the invariant holds throughout every game."""
-    breaks = some_option_breaks(any_step, Invariant(of_step=INVARIANTS[name].of_step))
+    breaks = some_option_breaks(
+        any_step, Invariant(of_step=invariants_of(any_step.choices.rules)[name].of_step)
+    )
     claim = (
         f"{name} holds of every step from a position in range, "
         f"for {any_step.board.players} players."
     )
     return Obligation(
-        f"{name}.steps", claim, [any_step.setting, is_in_range(any_step.scene), breaks]
+        f"{name}.steps", claim, [any_step.setting, _before_a_step(name, any_step), breaks]
     )
 
 
 def invariance(name: str, any_step: AnyStep) -> list[Obligation]:
     """With `bookkeeping`, the invariant holds throughout every game. z3 is faster on two parts."""
-    invariant, in_range = INVARIANTS[name], is_in_range(any_step.scene)
+    rules = any_step.choices.rules
+    both = _inductive(name, any_step, invariants_of(rules)[name], _before_a_step(name, any_step))
+    # A claim is stated from every chair at once.
+    return both[:1] if name in rules.claims else both
+
+
+def _inductive(
+    name: str, any_step: AnyStep, invariant: Invariant, in_range: Bool
+) -> list[Obligation]:
     in_a_step = all_of(in_range, fails_in_a_step(any_step, invariant))
     players = f"for {any_step.board.players} players."
     return [

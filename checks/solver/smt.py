@@ -27,7 +27,16 @@ def _prefix(symbol: str) -> Callable[[Sequence[str]], str]:
     return lambda operands: f"({symbol} {' '.join(operands)})"
 
 
-_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "eq": "=", "lt": "<", "le": "<=", "pick": "ite"}
+_SYMBOLS = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "div": "div",
+    "eq": "=",
+    "lt": "<",
+    "le": "<=",
+    "pick": "ite",
+}
 _SMT: Syntax = {op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not")}
 _CONNECTIVES: Mapping[str, Callable[..., Bool]] = {"and": all_of, "or": any_of, "not": no}
 _EVALUATE: Mapping[str, Callable[..., Any]] = {

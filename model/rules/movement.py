@@ -1,267 +1,240 @@
-"""The rules, first half: where a pop takes one piece, what bars it, and whom it sends back."""
+"""A step, first half: where a pop takes one piece, what bars it, and whom it sends back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping
+from copy import copy
+from functools import cached_property
+from typing import Any
 
-from popcheck.model.board import SEATS
+from popcheck.model.language.lists import Stretch, has_cell
 from popcheck.model.position import YARD
-from popcheck.model.rules.readings import QUESTIONS
-from popcheck.model.rules.scene import MOVER, BoardView, Move, Piece, Scene
+from popcheck.model.rules.geometry import MOVER, Piece
+from popcheck.model.rules.scene import Move, Pieces, Situation, on_cell
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, no, pick, when
 
 
-def cell_at(view: BoardView, owner: int, progress: Num) -> Num:
-    """The route of a colour: its yard, clockwise round the track from its start, its lane."""
-    cell = view.starts[owner] + progress
-    track = pick(cell < view.track, cell, cell - view.track)
-    lane = view.lane_cell(owner, progress - view.lane_start)
-    return pick(
-        progress == YARD, view.yard_cell(owner), pick(progress < view.lane_start, track, lane)
-    )
+class Moving(Situation):
+    """One piece's use of a pop, whatever the other pieces could do with it."""
+
+    moved = True
+
+    def __init__(self, popped: Any, played: int) -> None:
+        super().__init__(popped.scene)
+        self.popped, self.pop, self.played, self.move = popped, popped.pop, played, self
+        self.origin = self.scene.own[played].progress
+        self.entering = self.origin == YARD
+        self.victim: object = None
+        self.remarks: dict[str, Bool] = {}
+        """The named rules that have shaped the move, as far as it has been worked out."""
+        self._counts = list(self.view.choices.each("move_to", self))
+        self.reach = self._last_of(self._counts, self._counts[0][2])
+        self.target = target_of(self)
+
+    def _last_of(self, candidates: Any, otherwise: Num) -> Num:
+        for ruled, applies, value in candidates:
+            self._remark(ruled.name, applies)
+            otherwise = pick(applies, value, otherwise)
+        return otherwise
+
+    def _remark(self, name: str, applies: Bool) -> None:
+        if name and applies is not False:
+            self.remarks[name] = any_of(self.remarks.get(name, False), applies)
+
+    def _members(self, hook: str) -> dict[int, Bool]:
+        """By index, the pieces that any formula lists under this key."""
+        found: dict[int, Bool] = {}
+        for ruled, applies, pieces in self.view.choices.each(hook, self):
+            members = [(index, all_of(applies, is_in)) for (index, _), is_in in pieces]
+            if hook != "send_back":
+                self._remark(ruled.name, any_of(*(is_in for _, is_in in members)))
+            for index, is_in in members:
+                found[index] = any_of(found.get(index, False), is_in)
+        return found
+
+    def about(self, victim: int) -> "Moving":
+        """The same move, in which `piece` means the piece with this index."""
+        asked = copy(self)
+        asked.victim = (victim, self.scene.pieces)
+        return asked
+
+    @property
+    def others(self) -> Pieces:
+        return [member for member in self.mine if member[0][0] != self.played]
+
+    def standing_on(self, progress: Num) -> Pieces:
+        is_target = progress is vars(self).get("target")
+        return self._on_target if is_target else on_cell(self.scene, progress, self.played)
+
+    @cached_property
+    def _on_target(self) -> Pieces:
+        return on_cell(self.scene, self.target, self.played)
+
+    def free_between(self, low: Num, high: Num) -> Num:
+        held: list[tuple[Num, Bool]] = []
+        for (index, pieces), present in self.others:
+            progress = pieces[index].progress
+            if (inside := all_of(present, low < progress, progress < high)) is not False:
+                counted = any_of(*(all_of(there, at == progress) for at, there in held))
+                held.append((progress, all_of(inside, no(counted))))
+        return pick(low < high, high - low - 1, 0) - count(there for _, there in held)
+
+    @cached_property
+    def path(self) -> list[Stretch]:
+        """That of the formula whose count holds."""
+        path, overruled = list[Stretch](), list[Bool]()
+        for ruled, applies, reach in reversed(self._counts):
+            formula = ruled.source.formula
+            if formula.get("path"):
+                own = self.view.choices.rules.compiled(formula, "path").run(self, ())
+            elif ruled is self._counts[0][0]:
+                own = [Stretch(self.origin, reach)]
+            else:
+                own = self.view.between(self.origin, reach)
+            if (holds := all_of(applies, no(any_of(*overruled)))) is not False:
+                path += (stretch._replace(counts=holds) for stretch in own)
+            overruled.append(applies)
+        return path
+
+    @cached_property
+    def passed(self) -> Pieces:
+        view, pieces = self.view, self.scene.pieces
+        whole_lap = view.lane_start >= view.track
+
+        def crosses(stretch: Stretch, ahead: Num) -> Iterator[Bool]:
+            for at, is_reached in ((ahead, whole_lap is True), (ahead + view.track, False)):
+                on_route = stretch.laps or is_reached or at < view.lane_start
+                yield all_of(stretch.counts, stretch.low < at, at < stretch.high, on_route)
+
+        found: Pieces = []
+        for index, piece in enumerate(pieces):
+            if index != self.played and (is_out := view.on_track(piece.progress)) is not False:
+                ahead = view.ahead(piece)
+                crossed = any_of(*(case for part in self.path for case in crosses(part, ahead)))
+                if crossed is not False:
+                    found.append(((index, pieces), all_of(crossed, piece.present, is_out)))
+        return found
+
+    @cached_property
+    def jumped(self) -> Pieces:
+        path, found = [stretch for stretch in self.path if not stretch.laps], Pieces()
+        for (index, pieces), present in self.others:
+            at = pieces[index].progress
+            if (over := when(self.view.in_lane(at), lambda: has_cell(path, at))) is not False:  # noqa: B023
+                found.append(((index, pieces), all_of(present, over)))
+        return found
+
+    @cached_property
+    def landed_on(self) -> Pieces:
+        shared = self._members("share")
+        left = ((it, all_of(on, no(shared.get(it[0], False)))) for it, on in self._on_target)
+        return [(item, landed) for item, landed in left if landed is not False]
+
+    @cached_property
+    def victims(self) -> dict[int, Bool]:
+        return victims_of(self)
+
+    @property
+    def sent_back(self) -> Pieces:
+        return [((index, self.scene.pieces), hit) for index, hit in self.victims.items()]
+
+    @cached_property
+    def capturing(self) -> Bool:
+        return any_of(*(hit for at, hit in self.victims.items() if at >= len(self.scene.own)))
 
 
-def piece_at(view: BoardView, owner: int, progress: Num, present: Bool = True) -> Piece:
-    return Piece(owner, progress, cell_at(view, owner, progress), present)
+class Staying(Situation):
+    """What the words about a move mean when no piece moves."""
+
+    moved = entering = capturing = False
+    origin = reach = target = YARD
+    path = passed = jumped = landed_on = sent_back = ()
+
+    @property
+    def others(self) -> Pieces:
+        return self.mine
+
+    def free_between(self, _low: Num, _high: Num) -> Num:
+        return 0
 
 
-def on_track(view: BoardView, progress: Num) -> Bool:
-    return all_of(progress > YARD, progress < view.lane_start)
+def target_of(move: Moving) -> Num:
+    return move._last_of(move.view.choices.each("jump_to", move), move.reach)
 
 
-def in_lane(view: BoardView, progress: Num) -> Bool:
-    return progress >= view.lane_start
-
-
-def is_entry_face(view: BoardView, pop: Num) -> Bool:
-    faces = QUESTIONS["entry-face"]
-    return any_of(*(all_of(view.reads("entry-face", face), pop == int(face)) for face in faces))
-
-
-def standing_on(pieces: Iterable[Piece], square: Num) -> list[Bool]:
-    # Most pieces are known to be elsewhere, and skipping those calls is a tenth of the rules' time.
-    return [
-        (there := piece.cell == square) is not False and all_of(piece.present, there)
-        for piece in pieces
-    ]
-
-
-def laps(view: BoardView, origin: Num, pop: Num) -> Bool:
-    return all_of(view.reads("overshoot", "lap"), origin + pop > view.end, on_track(view, origin))
-
-
-def bounces(view: BoardView, origin: Num, pop: Num) -> Bool:
-    """A bounce turns at the lane's end, and never carries a piece back out of the lane."""
-    excess = origin + pop - view.end
-    stays_in = in_lane(view, view.end - excess)
-    return all_of(view.reads("overshoot", "bounce"), excess > 0, stays_in, origin < view.goal)
-
-
-def stops_short(view: BoardView, origin: Num, pop: Num) -> Bool:
-    too_far = origin + pop > view.end
-    return all_of(view.reads("overshoot", "stop-short"), too_far, origin < view.end)
-
-
-def target_of(view: BoardView, origin: Num, pop: Num) -> Num:
-    """A waiting piece goes to its start; any other advances by the pop."""
-    reach = origin + pop
-    target = pick(laps(view, origin, pop), reach - view.track, reach)
-    target = pick(bounces(view, origin, pop), view.end - (reach - view.end), target)
-    target = pick(stops_short(view, origin, pop), view.end, target)
-    return pick(origin == YARD, 0, target)
-
-
-def passes_on_track(view: BoardView, pieces: Iterable[Piece], origin: Num, pop: Num) -> Bool:
-    """Whether one of these stands on a track cell strictly between the origin and the target."""
-    reach, lapping = origin + pop, laps(view, origin, pop)
-
-    def passed(piece: Piece) -> Bool:
-        offset = piece.cell - view.starts[MOVER]
-        ahead = pick(offset < 0, offset + view.track, offset)
-        next_lap = ahead + view.track
-        comes_round = any_of(lapping, next_lap < view.lane_start)
-        crossed = any_of(
-            all_of(origin < ahead, ahead < reach),
-            all_of(origin < next_lap, next_lap < reach, comes_round),
-        )
-        return when(crossed, lambda: all_of(piece.present, on_track(view, piece.progress)))
-
-    return when(on_track(view, origin), lambda: any_of(*map(passed, pieces)))
-
-
-def jumps_in_lane(view: BoardView, others: Sequence[Piece], origin: Num, pop: Num) -> Bool:
-    target, bouncing = target_of(view, origin, pop), bounces(view, origin, pop)
-
-    def jumped(piece: Piece) -> Bool:
-        on_the_way = all_of(origin < piece.progress, piece.progress < target)
-        on_the_way_back = all_of(bouncing, target < piece.progress, piece.progress < view.goal)
-        passed = any_of(on_the_way, on_the_way_back)
-        return all_of(piece.present, in_lane(view, piece.progress), passed)
-
-    return when(in_lane(view, target), lambda: any_of(*map(jumped, others)))
-
-
-def misses_lane_target(view: BoardView, others: Sequence[Piece], target: Num, pop: Num) -> Bool:
-    """Whether a piece that comes off the track may not stop on this lane cell."""
-    depth = target - view.lane_start
-
-    def filled(first: Num, past: Num) -> Bool:
-        held = (all_of(p.present, first <= p.progress, p.progress < past) for p in others)
-        return count(held) == past - first
-
-    def deepest() -> Bool:
-        full_beyond = all_of(view.reads("lane-shape", "cells"), filled(target + 1, view.goal))
-        return any_of(target == view.end, full_beyond)
-
-    return any_of(
-        when(view.reads("lane-target", "deepest"), lambda: no(deepest())),
-        when(view.reads("lane-target", "in-order"), lambda: no(filled(view.lane_start, target))),
-        all_of(view.reads("lane-target", "first"), depth != 0),
-        all_of(view.reads("lane-target", "numbered"), depth + 1 != pop),
-    )
-
-
-def travel_barriers(
-    scene: Scene, others: Sequence[Piece], origin: Num, pop: Num
-) -> dict[str, Bool]:
+def travel_barriers(move: Moving) -> dict[str, Bool]:
     """What keeps a piece from getting as far as its target."""
-    view, reads = scene.view, scene.view.reads
-    own_block = reads("track-passing", "own-blocks", "all-block")
-    rivals_block = reads("track-passing", "all-block")
-    reserved = all_of(reads("bonus-piece", "entered"), scene.memory.entered > 0)
-    return {
-        "needs-entry-face": when(origin == YARD, lambda: no(is_entry_face(view, pop))),
-        "not-the-entered-piece": all_of(reserved, origin != 0),
-        "frozen": all_of(reads("lane-move", "frozen"), in_lane(view, origin)),
-        "overshoots": target_of(view, origin, pop) > view.end,
-        "cannot-pass": any_of(
-            when(own_block, lambda: passes_on_track(view, others, origin, pop)),
-            when(rivals_block, lambda: passes_on_track(view, scene.rivals, origin, pop)),
-        ),
-        "cannot-jump": when(
-            reads("lane-jump", "barred"), lambda: jumps_in_lane(view, others, origin, pop)
-        ),
+    return move.view.choices.fired("bar", move)
+
+
+def landing_barriers(move: Moving) -> dict[str, Bool]:
+    """What keeps it from stopping there."""
+    return move.view.choices.fired("bar_landing", move)
+
+
+def try_piece(move: Moving) -> Move:
+    barriers = travel_barriers(move)
+    legal = travels = all_of(move.scene.own[move.played].present, no(any_of(*barriers.values())))
+    if travels is not False:
+        landing = landing_barriers(move)
+        legal = all_of(travels, no(any_of(*landing.values())))
+        for rule, applies in landing.items():
+            barriers[rule] = any_of(barriers.get(rule, False), all_of(travels, applies))
+    return Move(move.played, move.origin, move.target, barriers, legal)
+
+
+def victims_of(move: Moving) -> dict[int, Bool]:
+    """For each piece that the move may send back, by its index, whether it does."""
+    choices, mine = move.view.choices, len(move.scene.own)
+    struck = move._members("send_back")
+    spared = move._members("spare") if struck else {}
+    hits = {
+        index: all_of(hit, no(spared.get(index, False)))
+        for index, hit in sorted(struck.items(), key=lambda item: item[0])
+        if index != move.played
     }
+    for ruled, applies, most in choices.each("capture_at_most", move):
+        earlier: list[Bool] = []
+        for index in filter(mine.__le__, hits):
+            # The usual limit needs no arithmetic, which z3 is far quicker without.
+            is_full = any_of(*earlier) if (most == 1) is True else count(earlier) >= most
+            earlier.append(hits[index])
+            move._remark(ruled.name, all_of(applies, is_full, hits[index]))
+            hits[index] = all_of(hits[index], no(all_of(applies, is_full)))
+    return {index: hit for index, hit in hits.items() if hit is not False}
 
 
-def is_a_start(view: BoardView, square: Num) -> Bool:
-    return any_of(*(square == view.quarter * seat for seat in range(SEATS)))
+def sent_back(move: Moving, index: int, hit: Bool) -> Piece:
+    view, piece = move.view, move.scene.pieces[index]
+    progress: Num = YARD
+    if view.choices.ruled("send_to"):
+        for ruled, applies, value in view.choices.each("send_to", move.about(index)):
+            move._remark(ruled.name, all_of(hit, applies))
+            progress = pick(applies, value, progress)
+    cell = pick(hit, view.cell_at(piece.owner, progress), piece.cell)
+    return Piece(piece.owner, pick(hit, progress, piece.progress), cell, piece.present)
 
 
-def exempt_from_own_landing(view: BoardView, origin: Num) -> Bool:
-    return all_of(view.reads("own-on-start", "exempt"), origin == YARD)
+def _causes(move: Moving) -> dict[str, Bool]:
+    """The named rules by which a piece is sent back."""
+    causes: dict[str, Bool] = {"capture": move.capturing}
+    for ruled, applies, pieces in move.view.choices.each("send_back", move):
+        if ruled.name not in causes:
+            hits = (all_of(is_in, move.victims.get(index, False)) for (index, _), is_in in pieces)
+            causes[ruled.name] = all_of(applies, any_of(*hits))
+    return causes
 
 
-def shares_with_rivals(view: BoardView, origin: Num, square: Num) -> Bool:
-    return any_of(
-        all_of(view.reads("opponent-on-start", "share"), origin == YARD),
-        when(
-            all_of(view.reads("safe-cells", "shared-starts"), origin != YARD),
-            lambda: is_a_start(view, square),
-        ),
-    )
-
-
-def landing_barriers(
-    scene: Scene, others: Sequence[Piece], origin: Num, target: Num, pop: Num
-) -> dict[str, Bool]:
-    """What keeps a piece from stopping on its target."""
-    view, reads = scene.view, scene.view.reads
-    square = cell_at(view, MOVER, target)
-    own_there = any_of(*standing_on(others, square))
-    rivals_there = standing_on(scene.rivals, square)
-    own_barred = all_of(reads("own-landing", "illegal"), no(exempt_from_own_landing(view, origin)))
-    turns_in = all_of(on_track(view, origin), in_lane(view, target))
-    attacks = all_of(any_of(*rivals_there), no(shares_with_rivals(view, origin, square)))
-
-    def on_its_own_start() -> Bool:
-        pairs = zip(rivals_there, scene.rivals, strict=True)
-        return any_of(*(all_of(there, square == view.starts[p.owner]) for there, p in pairs))
-
-    safe = any_of(
-        when(reads("safe-cells", "own-start"), on_its_own_start),
-        when(reads("safe-cells", "starts"), lambda: is_a_start(view, square)),
-    )
-    return {
-        "own-on-track": all_of(own_barred, on_track(view, target), own_there),
-        "own-in-lane": all_of(in_lane(view, target), target < view.goal, own_there),
-        "wrong-lane-cell": when(turns_in, lambda: misses_lane_target(view, others, target, pop)),
-        "start-is-held": all_of(reads("opponent-on-start", "block"), origin == YARD, attacks),
-        "stack-blocks": when(
-            all_of(reads("stack-capture", "block"), attacks), lambda: count(rivals_there) > 1
-        ),
-        "safe-cell": all_of(safe, origin != YARD, attacks),
-    }
-
-
-def try_piece(scene: Scene, played: int, pop: Num) -> Move:
-    """One piece's move, whatever the other pieces could do with the pop."""
-    piece = scene.own[played]
-    others = scene.own[:played] + scene.own[played + 1 :]
-    target = target_of(scene.view, piece.progress, pop)
-    barriers = travel_barriers(scene, others, piece.progress, pop)
-    travels = all_of(piece.present, no(any_of(*barriers.values())))
-    if travels is False:
-        return Move(played, piece.progress, target, barriers, False)
-    landing = landing_barriers(scene, others, piece.progress, target, pop)
-    legal = all_of(travels, no(any_of(*landing.values())))
-    barriers |= {rule: all_of(travels, applies) for rule, applies in landing.items()}
-    return Move(played, piece.progress, target, barriers, legal)
-
-
-def captures(scene: Scene, origin: Num, square: Num) -> list[Bool]:
-    """For each rival, whether a piece that lands on this square sends it back."""
-    view = scene.view
-    attacks, just_one = (
-        no(shares_with_rivals(view, origin, square)),
-        view.reads("stack-capture", "one"),
-    )
-    hits: list[Bool] = []
-    taken: Bool = False
-    for there in standing_on(scene.rivals, square):
-        if there is not False:
-            hits.append(all_of(there, attacks, no(all_of(just_one, taken))))
-            taken = any_of(taken, there)
-        else:
-            hits.append(False)
-    return hits
-
-
-def bumps(scene: Scene, move: Move, square: Num) -> list[Bool]:
-    """For each of the mover's pieces, whether this move sends it back."""
-    view = scene.view
-    bumping = all_of(
-        view.reads("own-landing", "bump"),
-        on_track(view, move.target),
-        no(exempt_from_own_landing(view, move.origin)),
-    )
-    if bumping is False:
-        return [False] * len(scene.own)
-    return [all_of(bumping, there) for there in standing_on(scene.own, square)]
-
-
-def sent_back(view: BoardView, piece: Piece, hit: Bool) -> Piece:
-    waiting = piece_at(view, piece.owner, YARD)
-    progress = pick(hit, waiting.progress, piece.progress)
-    return Piece(piece.owner, progress, pick(hit, waiting.cell, piece.cell), piece.present)
-
-
-def play(scene: Scene, move: Move, pop: Num) -> tuple[tuple[Piece, ...], dict[str, Bool]]:
+def play(move: Moving) -> tuple[tuple[Piece, ...], Mapping[str, Bool]]:
     """Every piece after a legal move, and what happened."""
-    view, origin, target = scene.view, move.origin, move.target
-    moved = piece_at(view, MOVER, target, scene.own[move.played].present)
-    bumped, captured = bumps(scene, move, moved.cell), captures(scene, origin, moved.cell)
-    pieces = [
-        piece if hit is False else sent_back(view, piece, hit)
-        for piece, hit in zip(scene.pieces, bumped + captured, strict=True)
-    ]
-    pieces[move.played] = moved
+    view, origin, target = move.view, move.origin, move.target
+    pieces = list(move.scene.pieces)
+    for index, hit in move.victims.items():
+        pieces[index] = sent_back(move, index, hit)
+    pieces[move.played] = view.piece_at(MOVER, target)
     return tuple(pieces), {
-        "enter": origin == YARD,
-        "advance": all_of(on_track(view, origin), on_track(view, target)),
-        "turn-in": all_of(on_track(view, origin), in_lane(view, target)),
-        "lane-advance": in_lane(view, origin),
-        "lap": laps(view, origin, pop),
-        "bounce": bounces(view, origin, pop),
-        "stop-short": stops_short(view, origin, pop),
-        "capture": any_of(*captured),
-        "bump": any_of(*bumped),
+        "enter": move.entering,
+        "advance": all_of(view.on_track(origin), view.on_track(target)),
+        "turn-in": all_of(view.on_track(origin), view.in_lane(target)),
+        "lane-advance": view.in_lane(origin),
+        **move.remarks,
+        **(_causes(move) if move.victims else {}),
     }

@@ -1,69 +1,38 @@
-"""The questions that the rules consult, and one answer to each."""
+"""One answer to each question, or several that are still possible; and the formulas that follow."""
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from popcheck.model.errors import InputError, resolve_name
+from popcheck.model.errors import InputError
+from popcheck.model.language.compiler import Run
+from popcheck.model.rules.catalogue import Rules, Source, catalogue, reading_number
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, no, pick
 
-# The first reading of each question is the one that `Readings()` takes.
-QUESTIONS: Mapping[str, tuple[str, ...]] = {
-    "entry-face": ("6", "1", "2", "3", "4", "5"),
-    "own-landing": ("illegal", "stack", "bump"),
-    "own-on-start": ("as-landing", "exempt"),
-    "opponent-on-start": ("capture", "block", "share"),
-    "stack-capture": ("all", "block", "one"),
-    "safe-cells": ("none", "own-start", "starts", "shared-starts"),
-    "track-passing": ("free", "own-blocks", "all-block"),
-    "turn-off": ("before-start", "on-start"),
-    "lane-shape": ("cells", "path-to-goal"),
-    "lane-move": ("allowed", "frozen"),
-    "lane-jump": ("allowed", "barred"),
-    "lane-target": ("any", "deepest", "first", "in-order", "numbered"),
-    "overshoot": ("illegal", "bounce", "lap", "stop-short"),
-    "obligation": ("must-move", "may-pass"),
-    "entry-priority": ("free", "forced"),
-    "clear-start": ("free", "while-waiting", "always"),
-    "finish-priority": ("free", "forced"),
-    "bonus": ("face", "face-if-moved", "entry"),
-    "bonus-use": ("compulsory", "optional"),
-    "bonus-piece": ("any", "entered"),
-    "entry-bonus": ("one", "two"),
-    "capture-bonus": ("none", "pop"),
-    "third-face": ("counts", "forfeit"),
-    "repop": ("never", "own-blocked", "own-blocked-track", "any-blocked", "any-unusable"),
-    "tries": ("one", "three"),
-}
-
-Choices: TypeAlias = Mapping[str, tuple[str, ...]]
-"""For each question, the readings that are still possible."""
-
-
-def resolve_question(name: str) -> str:
-    return resolve_name(name, QUESTIONS, "question")
-
-
-def resolve_reading(question: str, name: str) -> str:
-    return resolve_name(name, QUESTIONS[question], f"{question} reading")
-
-
-def resolve_readings(answers: Mapping[str, str]) -> dict[str, str]:
-    """The same answers under their exact names."""
-    resolved: dict[str, str] = {}
-    for name, answer in answers.items():
-        question = resolve_question(name)
-        reading = resolve_reading(question, str(answer))
-        if resolved.setdefault(question, reading) != reading:
-            raise InputError(f"{question} is given as both {resolved[question]} and {reading}")
-    return resolved
+QUESTIONS: Mapping[str, tuple[str, ...]] = catalogue().of_play
+"""The bundled questions of play. A game's own are in its `rules`."""
 
 
 class Readings(Mapping[str, str]):
-    """One reading for every question: an immutable, hashable mapping."""
+    """One reading for every question of some `rules`: an immutable, hashable mapping.
 
-    def __init__(self, answers: Mapping[str, str] | None = None) -> None:
-        first = {question: readings[0] for question, readings in QUESTIONS.items()}
-        self._answers = first | resolve_readings(answers or {})
+    A question that is not answered takes its first reading.
+    """
+
+    def __init__(
+        self, answers: Mapping[str, str] | None = None, rules: Rules | None = None
+    ) -> None:
+        if answers is not None and not isinstance(answers, Mapping):
+            raise InputError(
+                f"readings are a mapping, such as {{'lane-jump': 'barred'}}, not {answers!r:.40}"
+            )
+        self.rules: Rules = rules or getattr(answers, "rules", None) or catalogue()
+        questions = self.rules.of_play
+        self._answers = {question: readings[0] for question, readings in questions.items()}
+        given = (answers or {}).items()
+        is_exact = all(reading in questions.get(question, ()) for question, reading in given)
+        self._answers.update(given if is_exact else self.rules.resolve(given, questions))
 
     def __getitem__(self, question: str) -> str:
         return self._answers[question]
@@ -74,27 +43,171 @@ class Readings(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self._answers)
 
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Readings):
+            return self.rules is other.rules and self._answers == other._answers
+        return super().__eq__(other)
+
     def __hash__(self) -> int:
         return hash(tuple(self._answers.values()))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Readings, (self._answers, self.rules)
+
     def __repr__(self) -> str:
-        return f"Readings({self.differences(Readings())})"
+        return f"Readings({self.differences(Readings(rules=self.rules))})"
 
     def replace(self, changes: Mapping[str, str]) -> "Readings":
         """These readings with some answers changed."""
-        return Readings(self._answers | resolve_readings(changes))
+        exact = self.rules.resolve(changes.items(), self.rules.of_play)
+        return Readings(self._answers | exact, self.rules)
 
     def differences(self, base: Mapping[str, str]) -> dict[str, str]:
         """The answers that are not those of `base`."""
-        return {question: mine for question, mine in self.items() if mine != base[question]}
+        return {question: mine for question, mine in self.items() if mine != base.get(question)}
+
+    @cached_property
+    def _choices(self) -> "Choices":
+        return Choices(self.rules, {question: (r,) for question, r in self._answers.items()})
 
 
-def only(readings: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+class Ruled(NamedTuple):
+    """One key of a formula that may be in force."""
+
+    source: Source
+    in_force: Bool
+    condition: Run | None
+    run: Run
+
+    @property
+    def name(self) -> str:
+        return self.source.formula.name
+
+    def applies(self, situation: object) -> Bool:
+        if self.condition is None:
+            return self.in_force
+        return all_of(self.in_force, self.condition(situation, ()))
+
+
+class Choices(Mapping[str, tuple[str, ...]]):
+    """For each question of play, the readings that are still possible; by default, all."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        among: Mapping[str, tuple[str, ...]] | None = None,
+        silenced: Source | None = None,
+    ) -> None:
+        self._silenced = silenced
+        self.rules, self._among = rules, {**rules.of_play, **(among or {})}
+        self._answers: dict[object, Bool] = {}
+        self._ruled: dict[str, list[Ruled]] = {}
+
+    def __getitem__(self, question: str) -> tuple[str, ...]:
+        return self._among[question]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._among)
+
+    def __len__(self) -> int:
+        return len(self._among)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Choices, (self.rules, self._among, self._silenced)
+
+    def replace(self, changes: Mapping[str, tuple[str, ...]]) -> "Choices":
+        return Choices(self.rules, {**self._among, **changes}, self._silenced)
+
+    def fixing(self, readings: Mapping[str, str]) -> "Choices":
+        """The same, with these questions answered so."""
+        return self.replace({question: (reading,) for question, reading in readings.items()})
+
+    def without(self, source: Source) -> "Choices":
+        """The same, as if one formula had not been written."""
+        return Choices(self.rules, self._among, source)
+
+    def reads(self, question: str, *readings: str) -> Bool:
+        """Whether the question is answered by one of these readings."""
+        answer = self._answers.get((question, readings))
+        if answer is None:
+            names, possible = self.rules.of_play[question], self._among[question]
+            wanted = [place for place in map(names.index, readings) if names[place] in possible]
+            answer = self._answers[question, readings] = len(wanted) == len(possible) or any_of(
+                *(reading_number(question) == place for place in wanted)
+            )
+        return answer
+
+    @property
+    def are_kept(self) -> Bool:
+        """The condition that the unknown readings are among these."""
+        are = self.rules.are
+        return all_of(*(any_of(*(are({q: r}) for r in among)) for q, among in self.items()))
+
+    def is_chosen(self, source: Source) -> Bool:
+        if source.reading is None:
+            return True
+        possible = source != self._silenced and source.topic in self._among
+        return possible and self.reads(source.topic, source.reading)
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """The formulas that may be in force."""
+        return [source for source in self.rules.sources if self.is_chosen(source) is not False]
+
+    @cached_property
+    def loosen_the_board(self) -> Bool:
+        """Whether a ruleset's own formula is in force that might let pieces share a cell."""
+        return any_of(*(self.is_chosen(s) for s in self.sources if self.rules.may_loosen(s)))
+
+    def ruled(self, hook: str) -> list[Ruled]:
+        """The formulas with this key that may be in force, in the order in which they apply."""
+        if hook not in self._ruled:
+            self._ruled[hook] = list(self._find(hook))
+        return self._ruled[hook]
+
+    def _find(self, hook: str) -> Iterator[Ruled]:
+        rules = self.rules
+        for source in rules.by_hook[hook]:
+            in_force, formula = self.is_chosen(source), source.formula
+            if rules.additions.questions and (source.reading or source.topic in rules.points):
+                rivals = (s for s in self.sources if source.topic in s.formula.replaces)
+                in_force = all_of(in_force, no(any_of(*map(self.is_chosen, rivals))))
+            if in_force is not False:
+                condition = rules.compiled(formula, hook, condition=True).run
+                run = rules.compiled(formula, hook).run
+                yield Ruled(source, in_force, condition if formula.get("when") else None, run)
+
+    def each(self, hook: str, situation: object) -> Iterator[tuple[Ruled, Bool, Any]]:
+        """Each formula with this key that may apply here, whether it does, and its value."""
+        for ruled in self.ruled(hook):
+            if (applies := ruled.applies(situation)) is not False:
+                yield ruled, applies, ruled.run(situation, ())
+
+    def fired(self, hook: str, situation: object) -> dict[str, Bool]:
+        """For a key that is true or false: by name, the formulas that may say true."""
+        found: dict[str, Bool] = {}
+        for ruled, applies, truth in self.each(hook, situation):
+            if truth is not False:
+                found[ruled.name] = any_of(found.get(ruled.name, False), all_of(applies, truth))
+        return found
+
+    def holds(self, hook: str, situation: object) -> Bool:
+        return any_of(*self.fired(hook, situation).values())
+
+    def number(self, hook: str, situation: object, otherwise: Num | None = None) -> Num:
+        """The last that applies. With no `otherwise`, the first stands in if none does."""
+        for _, applies, value in self.each(hook, situation):
+            otherwise = value if otherwise is None else pick(applies, value, otherwise)
+        assert otherwise is not None, f"the catalogue gives no {hook}"
+        return otherwise
+
+
+def only(readings: Readings) -> Choices:
     """The choices that leave nothing open."""
-    return {question: (reading,) for question, reading in readings.items()}
+    return readings._choices
 
 
-def combinations_in(choices: Choices) -> int:
+def combinations_in(choices: Mapping[str, tuple[str, ...]]) -> int:
     return math.prod(map(len, choices.values()))
 
 

@@ -1,37 +1,33 @@
-"""Setting up the scene that the rules look at, from a board and a position."""
+"""A position as the player to move sees it, and back again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
-from popcheck.model.board import SEATS, Board
-from popcheck.model.position import Memory, Position
-from popcheck.model.rules import movement
+from popcheck.model.board import Board
+from popcheck.model.position import YARD, Memory, Position
+from popcheck.model.rules.catalogue import counter_variable
+from popcheck.model.rules.geometry import MOVER, BoardView, Piece
 from popcheck.model.rules.readings import Choices, Readings, only
-from popcheck.model.rules.scene import MOVER, BoardView, Counters, Option, Piece, Scene
-from popcheck.model.rules.turn import FORFEIT_ON, TRIES
-from popcheck.model.terms.values import Num, number
+from popcheck.model.rules.scene import Counters, Option, Scene
+from popcheck.model.terms.values import Bool, Num, number
 
 T = TypeVar("T")
 
-MEMORY_READINGS = {
-    "entered": ("bonus-piece", "entered"),
-    "owed": ("entry-bonus", "two"),
-    "streak": ("third-face", "forfeit"),
-    "tries": ("tries", "three"),
-}
 
-
-def memory_limits(choices: Choices, pieces: int) -> Memory:
-    """The greatest value of each memory field under these choices."""
-    limits = Memory(entered=1, owed=pieces, streak=FORFEIT_ON - 1, tries=TRIES - 1)
-    used = (reading in choices[question] for question, reading in MEMORY_READINGS.values())
-    return Memory(*(limit if in_use else 0 for limit, in_use in zip(limits, used, strict=True)))
+def memory_limits(choices: Choices, pieces: int) -> dict[str, int]:
+    """The greatest value of each counter under these choices. It is 0 for one that is not kept."""
+    limits = dict.fromkeys(choices.rules.counters, 0)
+    for ruled in choices.ruled("next"):
+        name = ruled.source.formula.get("counter") or ""
+        limits[name] = max(limits[name], ruled.source.formula.most(pieces))
+    return limits
 
 
 def unknown_memory(choices: Choices, pieces: int) -> Counters:
-    limits = memory_limits(choices, pieces)._asdict()
-    return Counters(*(number(name) if limit else 0 for name, limit in limits.items()))
+    limits = memory_limits(choices, pieces)
+    return tuple(number(counter_variable(name)) if limit else 0 for name, limit in limits.items())
 
 
 def unknown_pieces(players: int, pieces: int) -> list[list[Num]]:
@@ -45,16 +41,17 @@ def from_turn(items: Sequence[T], turn: int) -> list[T]:
 
 def view_for(board: Board, choices: Choices, turn: int) -> BoardView:
     starts = from_turn([board.start(player) for player in range(board.players)], turn)
-    return BoardView(board.track // SEATS, board.lane, board.pieces, tuple(starts), choices)
+    return BoardView(board, choices, board.stretch, board.lane, tuple(starts))
 
 
 def scene_of(view: BoardView, progress: Sequence[Sequence[Num]], memory: Sequence[Num]) -> Scene:
     """The scene with each player's pieces at this progress, the mover's first."""
     own, *rivals = (
-        tuple(movement.piece_at(view, owner, value) for value in values)
+        tuple(view.piece_at(owner, value) for value in values)
         for owner, values in enumerate(progress)
     )
-    return Scene(view, own, sum(rivals, ()), Counters(*memory), len(own))
+    counters = view.choices.rules.counts_in(memory) if isinstance(memory, Memory) else memory
+    return Scene(view, own, sum(rivals, ()), tuple(counters), len(own))
 
 
 def scene_at(board: Board, choices: Choices, position: Position) -> Scene:
@@ -62,9 +59,34 @@ def scene_at(board: Board, choices: Choices, position: Position) -> Scene:
     return scene_of(view, from_turn(position.pieces, position.turn), position.memory)
 
 
+def unknown_scene(view: BoardView, turn: int) -> Scene:
+    """Every position with this player to move, as an unknown for each piece and counter."""
+    progress = from_turn(unknown_pieces(view.players, view.pieces), turn)
+    return scene_of(view, progress, unknown_memory(view.choices, view.pieces))
+
+
+def scene_by_place(
+    view: BoardView,
+    turn: int,
+    room: Callable[[int], int],
+    holds_more_than: Callable[[int, int, int], Bool],
+) -> Scene:
+    """The same, with a `Piece` for the nth piece on each place. The first on each may be played.
+
+    `room` is for a progress, and `holds_more_than` takes a player, a progress and a number.
+    """
+    places = range(YARD, known(view.end) + 1)
+    slots = [(at, layer) for layer in range(view.pieces) for at in places if layer < room(at)]
+    own, *rivals = (
+        tuple(view.piece_at(owner, at, holds_more_than(player, at, layer)) for at, layer in slots)
+        for owner, player in enumerate(from_turn(range(view.players), turn))
+    )
+    return Scene(view, own, sum(rivals, ()), unknown_memory(view.choices, view.pieces), len(places))
+
+
 @lru_cache(maxsize=64)
 def known_view(board: Board, readings: Readings, turn: int) -> BoardView:
-    """Kept, because a table remembers what the rules have asked it."""
+    """Kept, because a view remembers what the rules have asked it."""
     return view_for(board, only(readings), turn)
 
 
@@ -75,7 +97,7 @@ def known_scene(board: Board, readings: Readings, position: Position) -> Scene:
 
 
 def progress_by_owner(scene: Scene, pieces: Sequence[Piece]) -> list[list[Num]]:
-    owners = range(len(scene.view.starts))
+    owners = range(scene.view.players)
     return [[piece.progress for piece in pieces if piece.owner == owner] for owner in owners]
 
 
@@ -84,6 +106,16 @@ def scene_after(scene: Scene, option: Option) -> Scene:
     own = tuple(piece for piece in option.pieces if piece.owner == MOVER)
     rivals = tuple(piece for piece in option.pieces if piece.owner != MOVER)
     return Scene(scene.view, own, rivals, option.memory, scene.playable)
+
+
+def from_chair(scene: Scene, owner: int) -> Scene:
+    """The same pieces as another player sees them, who remembers nothing."""
+    view = replace(scene.view, starts=tuple(from_turn(scene.view.starts, owner)))
+    own, *rivals = (
+        tuple(view.piece_at(seat, p.progress, p.present) for p in scene.pieces if p.owner == was)
+        for seat, was in enumerate(from_turn(range(view.players), owner))
+    )
+    return Scene(view, own, sum(rivals, ()), (0,) * len(scene.memory), scene.playable)
 
 
 def known(value: Num) -> int:
@@ -95,10 +127,11 @@ def known(value: Num) -> int:
 
 def position_after(scene: Scene, option: Option, turn: int) -> Position:
     """The outcome of an option in a known scene, in which `turn` was to move."""
+    view = scene.view
     pieces = [tuple(sorted(map(known, own))) for own in progress_by_owner(scene, option.pieces)]
     return Position(
-        turn if option.again or option.won else (turn + 1) % len(pieces),
+        turn if option.again or option.won else view.board.next_player(turn),
         tuple(from_turn(pieces, -turn)),
-        Memory(*map(known, option.memory)),
+        view.choices.rules.memory_of([*map(known, option.memory)]),
         turn if option.won else None,
     )

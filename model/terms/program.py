@@ -77,6 +77,12 @@ def flatten(roots: Iterable[Num]) -> Program:
 Syntax: TypeAlias = Mapping[str, Callable[[Sequence[str]], str]]
 
 
+def rounded_down(truncating: str) -> Callable[[Sequence[str]], str]:
+    """Division for a language whose `/` rounds towards zero, given its `if` as a format."""
+    shifted = truncating.format("({0} < 0)", "({0} - {1} + 1)", "{0}")
+    return lambda operands: f"({shifted} / {{1}})".format(*operands)
+
+
 def infix(symbol: str) -> Callable[[Sequence[str]], str]:
     return lambda operands: "(" + f" {symbol} ".join(operands) + ")"
 

@@ -41,6 +41,13 @@ class Term:
 
     __rmul__ = __mul__
 
+    def __floordiv__(self, divisor: int) -> Num:
+        """Rounding down. The divisor is a known number above 0."""
+        return self if divisor == 1 else Term("div", (self, divisor))
+
+    def __mod__(self, divisor: int) -> Num:
+        return self - self // divisor * divisor
+
     def __eq__(self, other: Num) -> Bool:  # type: ignore[override]
         return True if self is other else Term("eq", (self, other))
 
@@ -48,7 +55,7 @@ class Term:
         return no(self == other)
 
     def __lt__(self, other: Num) -> Bool:
-        return Term("lt", (self, other))
+        return self is not other and Term("lt", (self, other))
 
     def __le__(self, other: Num) -> Bool:
         return Term("le", (self, other))
@@ -57,7 +64,7 @@ class Term:
         return Term("lt", (other, self))
 
     def __ge__(self, other: Num) -> Bool:
-        return Term("le", (other, self))
+        return self is other or Term("le", (other, self))
 
 
 Num: TypeAlias = int | Term
@@ -67,6 +74,7 @@ OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
+    "div": operator.floordiv,
 }
 COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "eq": operator.eq,

@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 
 from popcheck.checks.ambiguity.difference import Difference
 from popcheck.model import Replay
+from popcheck.model.board import SIZES
 from popcheck.reports.common import terminal
 from popcheck.reports.common.documents import replay_json
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
@@ -15,6 +16,7 @@ from popcheck.reports.designer import story
 from popcheck.reports.designer.documents import evidence_json
 from popcheck.reports.designer.effects import tell_chances
 from popcheck.reports.designer.summary import example_view
+from popcheck.spec import Clause
 from popcheck.spec.setup import Setup
 
 
@@ -34,14 +36,28 @@ def _side_row(setup: Setup, question: str) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class DifferenceReport:
-    first: Setup
-    second: Setup
     difference: Difference
 
     @property
-    def _sizes(self) -> dict[str, tuple[int, int]]:
-        names = ("track", "lane", "pieces")
-        sizes = {n: (getattr(self.first.size, n), getattr(self.second.size, n)) for n in names}
+    def first(self) -> Setup:
+        return self.difference.first
+
+    @property
+    def second(self) -> Setup:
+        return self.difference.second
+
+    @property
+    def _left_out(self) -> list[tuple[str, Clause]]:
+        sides = (self.first.ruleset, self.second.ruleset)
+        return [(side.name, clause) for side in sides for clause in side.not_modelled]
+
+    @property
+    def _sizes(self) -> dict[str, tuple[object, ...]]:
+        boards = self.first.size, self.second.size
+        sizes: dict[str, tuple[object, ...]] = {
+            n: tuple(getattr(b, n) for b in boards) for n in SIZES
+        }
+        sizes["marks"] = tuple(board.unusual.get("marks", {}) for board in boards)
         return {name: pair for name, pair in sizes.items() if pair[0] != pair[1]}
 
     def _parting_json(self, faces: tuple[int, int], replay: Replay) -> dict[str, Any]:
@@ -71,6 +87,10 @@ class DifferenceReport:
                 }
                 for found in self.difference.questions
             ],
+            "not_compared": [
+                {"ruleset": name, "id": clause.id, "says": clause.says}
+                for name, clause in self._left_out
+            ],
             "irreconcilable": self.difference.irreconcilable,
             "renaming": {
                 "verdict": renaming.verdict,
@@ -86,6 +106,10 @@ class DifferenceReport:
         parts: list[RenderableType] = [
             heading(f"{first.ruleset.title} and {second.ruleset.title}: {count}"),
             *(line(f"{name}: {a} against {b}") for name, (a, b) in self._sizes.items()),
+            *(
+                line(f"Not modelled, so not compared: {name} {it.id}: {it.says}", "yellow")
+                for name, it in self._left_out
+            ),
             *self._verdict(),
         ]
         if difference.questions:
@@ -110,11 +134,12 @@ class DifferenceReport:
             "different": "No",
             "unknown": "Unknown",
         }[renaming.verdict]
+        aside = ", leaving aside what is not modelled" if self._left_out else ""
         parts: list[RenderableType] = [
             heading("Do they play the same once the die's faces are renamed?"),
-            indented(line(f"{answer}: {renaming.reason}.")),
+            indented(line(f"{answer}: {renaming.reason}{aside}.")),
         ]
-        faces = tuple(int(side.answer("entry-face")) for side in (self.first, self.second))
+        faces = [max(side.game().entry_faces, default=0) for side in (self.first, self.second)]
         if replay := renaming.partings.get((faces[0], faces[1])):
             word = replay.game.word(replay.end)
             told = f"The entry faces, {faces[0]} and {faces[1]}, have other outcomes in {word}."

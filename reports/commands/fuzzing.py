@@ -10,12 +10,11 @@ from popcheck.reports.common.command_lines import moves_command
 from popcheck.reports.common.documents import counterexample_json, findings_json
 from popcheck.reports.common.findings import counterexample_view, findings_view
 from popcheck.reports.common.terminal import BLANK_LINE, heading, line
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.setup import Setup
 
 
-def _not_exercised(fuzzing: Fuzzing) -> list[str]:
-    return [rule for rule in catalogue().rules if rule not in fuzzing.rules]
+def _not_exercised(setup: Setup, fuzzing: Fuzzing) -> list[str]:
+    return [rule for rule in setup.rules.reasons if rule not in fuzzing.rules]
 
 
 def fuzzing_json(setup: Setup, fuzzing: Fuzzing) -> dict[str, Any]:
@@ -28,7 +27,7 @@ def fuzzing_json(setup: Setup, fuzzing: Fuzzing) -> dict[str, Any]:
         "combinations": fuzzing.combinations,
         "phases": dict(fuzzing.phases),
         "rules": dict(fuzzing.rules),
-        "rules_not_exercised": _not_exercised(fuzzing),
+        "rules_not_exercised": _not_exercised(setup, fuzzing),
         "z3_comparisons": fuzzing.z3_comparisons,
         "disagreement": clash
         and {
@@ -49,7 +48,7 @@ def fuzzing_view(setup: Setup, fuzzing: Fuzzing, width: int) -> RenderableType:
         ("Steps", f"{fuzzing.steps:,}, under {fuzzing.combinations:,} combinations of readings"),
         ("Begun in", counts(fuzzing.phases)),
         ("Exercised", counts(fuzzing.rules)),
-        ("Not exercised", ", ".join(_not_exercised(fuzzing)) or "none"),
+        ("Not exercised", ", ".join(_not_exercised(setup, fuzzing)) or "none"),
         ("z3", agreement),
     ]
     parts = [

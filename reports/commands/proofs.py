@@ -21,15 +21,17 @@ from popcheck.spec.setup import Setup
 
 def tell_other_readings(setup: Setup, proof: Proof) -> str:
     """How an invariant fares under the readings that the text admits, and any house rules."""
+    if proof.finding.verdict == "waived":
+        return "waived"
     claims = [breach.claim for breach in proof.breaches]
     if proof.under_every_reading:
         claims.append(f"proved for all {plural(proof.combinations, 'admitted combination')}")
     elif proof.otherwise.verdict == "proved":
         claims.append("proved for all others")
     elif not any(breach.always and not breach.changes for breach in proof.breaches):
-        claims.append(f"{'otherwise ' * bool(claims)}unknown: {proof.otherwise.note}")
+        claims.append(f"{'otherwise ' if claims else ''}unknown: {proof.otherwise.note}")
     house = spell(setup.house_rules)
-    return f"with {house} as a house rule: " * bool(house) + "; ".join(claims)
+    return (f"with {house} as a house rule: " if house else "") + "; ".join(claims)
 
 
 def proofs_json(setup: Setup, proofs: Mapping[str, Proof]) -> dict[str, Any]:

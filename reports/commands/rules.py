@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 
 from popcheck.reports.common import clauses, terminal
+from popcheck.reports.common.formal import formal_json
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
 from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
@@ -40,6 +41,7 @@ def rules_json(setup: Setup, match: RulebookMatch | None) -> dict[str, Any]:
             for row in clauses.topic_rows(setup)
             if not row.answer
         },
+        **formal_json(setup),
         **rulebook_json(match),
     }
 
@@ -59,10 +61,15 @@ def rules_view(setup: Setup, match: RulebookMatch | None) -> RenderableType:
         parts.append(line(f"In this game's words: {', '.join(words)}."))
     parts += [BLANK_LINE, heading("Clauses, in our words" if ruleset.clauses else "No clauses")]
     for row in clauses.clause_rows(setup, match).values():
-        place = f" ({row.clause.place})" * bool(row.clause.place)
-        details = [line(row.clause.says), line(row.topics, "dim")]
-        details += [line(f'"{row.sentence}"', "italic")] * bool(row.sentence)
-        details += [line(row.remark, "yellow")] * bool(row.remark)
+        place = f" ({row.clause.place})" if row.clause.place else ""
+        quoted = row.sentence and f'"{row.sentence}"'
+        texts = (
+            (row.clause.says, ""),
+            (row.topics, "dim"),
+            (quoted, "italic"),
+            (row.remark, "yellow"),
+        )
+        details = [line(text, style) for text, style in texts if text]
         parts += [line(f"{row.clause.id}{place}: {row.status}", "bold"), indented(*details)]
     parts += [BLANK_LINE, heading("Points and questions")]
     for topic in clauses.topic_rows(setup):
@@ -70,8 +77,13 @@ def rules_view(setup: Setup, match: RulebookMatch | None) -> RenderableType:
         status = topic.status
         if status == "open":
             status += f", among {', '.join(ruleset.answers[topic.topic].admits)}"
-        why = [line(topic.why, "dim")] * bool(topic.why)
+        why = [line(topic.why, "dim")] if topic.why else []
         parts += [line(f"{title}: {status}", "bold"), indented(line(topic.sentence), *why)]
+    for name, claim in setup.rules.claims.items():
+        parts += [line(f"{name}: claimed", "bold"), indented(line(setup.say(claim.says)))]
+    for name, reason in setup.rules.waived.items():
+        parts += [line(f"{name}: waived", "bold"), indented(line(reason))]
+    parts += [BLANK_LINE, line("--formal shows each clause beside the formula that runs.", "dim")]
     if match:
         parts += [BLANK_LINE, heading("The rulebook"), match_view(setup, match)]
     return Group(*parts)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 
 from popcheck.model import Game, Step
+from popcheck.model.board import SIZES
 from popcheck.spec.setup import Setup
 
 
@@ -11,9 +12,12 @@ def game_flags(setup: Setup, game: Game, readings: Mapping[str, str] | None = No
     """The flags that select this game. `readings` replaces the list of its departures."""
     ruleset, board = setup.ruleset, game.board
     flags = list(setup.arguments or ("--ruleset", ruleset.name))
-    for name in ("track", "lane", "pieces"):
+    for name in SIZES:
         if getattr(board, name) != getattr(ruleset.board, name):
             flags += [f"--{name}", str(getattr(board, name))]
+    for mark, cells in board.marks:
+        if (mark, cells) not in ruleset.board.marks:
+            flags += ["--mark", f"{mark}={','.join(map(str, cells))}"]
     flags += ["--seats", ",".join(map(str, board.seats))]
     if readings is None:
         readings = game.readings.differences(ruleset.defaults)

@@ -19,6 +19,7 @@ def document(setup: Setup, body: Mapping[str, Any]) -> dict[str, Any]:
         "overrides": dict(setup.overrides),
         "house_rules": setup.house_rules,
         "assumptions": setup.assumptions,
+        "not_modelled": [clause.id for clause in setup.ruleset.not_modelled],
         **body,
     }
 

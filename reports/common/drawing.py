@@ -2,22 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from string import ascii_lowercase
 
-from popcheck.model import YARD, Game, Position
-from popcheck.model.board import SEATS
+from popcheck.model import YARD, Board, Game, Position
 
-_CELL = 4
-
-
-def track_cell(game: Game, player: int, progress: int) -> int:
-    return (game.board.start(player) + progress) % game.board.track
+_CELL, _SIDES = 4, 4
 
 
 def _label(occupants: list[str], marked: bool) -> str:
     text = "".join(occupants)
     if len(occupants) > 2:
         text = f"{occupants[0]}+"
-    return text + "*" * marked if len(text) < 2 else text
+    return f"{text}*" if marked and len(text) < 2 else text
+
+
+def _signs(board: Board) -> dict[str, str]:
+    """A letter for each kind of mark: its initial, if that is still free."""
+    signs: dict[str, str] = {}
+    for name in (name for name, cells in board.marks if cells):
+        signs[name] = next(sign for sign in name[0] + ascii_lowercase if sign not in signs.values())
+    return signs
 
 
 def draw(
@@ -25,7 +29,7 @@ def draw(
     position: Position,
     targets: Collection[int] = (),
     width: int = 80,
-    names: str = "0123",
+    names: str = "012345",
 ) -> str:
     """The track, clockwise from the top left, and each yard and lane.
 
@@ -36,15 +40,18 @@ def draw(
     for player, own in enumerate(position.pieces):
         for progress in own:
             if YARD < progress < first:
-                occupants[track_cell(game, player, progress)].append(names[player])
-    marked = {track_cell(game, position.turn, target) for target in targets if target < first}
+                occupants[board.cell(player, progress)].append(names[player])
+    marked = {board.cell(position.turn, target) for target in targets if YARD < target < first}
+    signs = _signs(board)
+    sign_on = {cell: sign for name, sign in signs.items() for cell in board.marked(name)}
     starts = {board.start(player) for player in range(board.players)}
     cells = []
     for cell in range(board.track):
-        label = _label(occupants[cell], cell in marked) or "."
+        label = _label(occupants[cell], cell in marked) or sign_on.get(cell, ".")
         cells.append((f"[{label}]" if cell in starts else f" {label}").ljust(_CELL))
 
-    rows = _ring(cells) if (board.track // SEATS + 1) * _CELL <= width else _strips(cells, width)
+    fits = (-(-board.track // _SIDES) + 1) * _CELL <= width
+    rows = _ring(cells) if fits else _strips(cells, width)
     for player, own in enumerate(position.pieces):
         aims = targets if player == position.turn else ()
         lane = [
@@ -54,11 +61,14 @@ def draw(
         yard = (names[player] * own.count(YARD)).ljust(board.pieces, ".")
         mover = ">" if player == position.turn else " "
         rows.append(f"{mover} player {names[player]}  yard {yard}  lane {' '.join(lane)}")
+    if signs:
+        rows.append("  " + ", ".join(f"{sign} is marked {name}" for name, sign in signs.items()))
     return "\n".join(row.rstrip() for row in rows)
 
 
 def _ring(cells: list[str]) -> list[str]:
-    side = len(cells) // SEATS
+    cells = cells + [" " * _CELL] * (-len(cells) % _SIDES)
+    side = len(cells) // _SIDES
     gap = " " * _CELL * (side - 1)
     return [
         "".join(cells[: side + 1]),

@@ -17,11 +17,14 @@ def verdicts_view(findings: Findings) -> RenderableType:
     groups: dict[str, list[str]] = {}
     for name, finding in findings.items():
         note = f". {finding.note[0].upper()}{finding.note[1:]}" if finding.note else ""
-        groups.setdefault(f"{finding.scope} ({finding.method}){note}", []).append(name)
+        scope = f"Scope: {finding.scope} ({finding.method}){note}"
+        groups.setdefault(f"On purpose{note}" if finding.verdict == "waived" else scope, []).append(
+            name
+        )
     parts: list[RenderableType] = []
     for scope, names in groups.items():
         rows = ((terminal.verdict(findings[name].verdict), name) for name in names)
-        parts += [terminal.table(rows), terminal.indented(terminal.line(f"Scope: {scope}", "dim"))]
+        parts += [terminal.table(rows), terminal.indented(terminal.line(scope, "dim"))]
     return Group(*parts)
 
 

@@ -17,6 +17,7 @@ _VERDICT_STYLES = {
     "refuted": "bold red",
     "fail": "bold red",
     "tested": "yellow",
+    "waived": "cyan",
     "unknown": "bold yellow",
 }
 BLANK_LINE = Text("")
@@ -56,11 +57,14 @@ def table(rows: Iterable[Sequence[str | Text]], header: Sequence[str] = ()) -> T
 def title(setup: Setup) -> RenderableType:
     """Which game this is, and how it departs from its text."""
     ruleset, house = setup.ruleset, setup.house_rules
-    assumed = " (the track's length is an assumption)" * ("track-length" in setup.assumptions)
-    name = f" ({ruleset.name})" * (ruleset.name != ruleset.title)
+    assumed = (
+        " (the track's length is an assumption)" if "track-length" in setup.assumptions else ""
+    )
+    name = f" ({ruleset.name})" if ruleset.name != ruleset.title else ""
     parts = [heading(f"{ruleset.title}{name}: {setup.size.size}{assumed}")]
     if chosen := {q: r for q, r in setup.overrides.items() if q not in house}:
         parts.append(line(f"Readings: {spell(chosen)}"))
     if house:
         parts.append(line(f"House rules, which the text does not admit: {spell(house)}"))
+    parts += (line(sentence, "bold yellow") for sentence in setup.left_out)
     return Group(*parts)

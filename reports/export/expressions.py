@@ -1,13 +1,21 @@
 """What the exports to other model checkers share: their heading, and C-like expressions."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 
+from popcheck.model.properties import INVARIANTS
+from popcheck.model.rules.catalogue import as_identifier
 from popcheck.model.terms.program import ARITHMETIC, Ref, Syntax, flatten
 from popcheck.model.terms.values import Num
 from popcheck.spec.setup import Setup
 
 EXPRESSIONS: Syntax = {**ARITHMETIC, "not": lambda operands: f"(!{operands[0]})"}
+
+
+def label_of(name: str) -> str:
+    """For an invariant or a claim, in a form that is safe as code."""
+    return name.replace("-", "_") if name in INVARIANTS else f"claim_{as_identifier(name)}"
 
 
 def constant(value: int) -> str:
@@ -35,6 +43,10 @@ def comments(lines: Sequence[str]) -> list[str]:
     return [f"// {line}".rstrip() for line in lines]
 
 
+def _quoted(text: str) -> str:
+    return text if re.fullmatch(r"[a-z0-9=-]+", text) else json.dumps(text)
+
+
 def heading(setup: Setup) -> list[str]:
     """Comments that say which game this is."""
     ruleset, game, house = setup.ruleset, setup.game(), setup.house_rules
@@ -44,5 +56,12 @@ def heading(setup: Setup) -> list[str]:
     if "track-length" in setup.assumptions:
         lines.append("The track's length is an assumption.")
     lines += ["", "Readings:"]
-    lines += [f"  {q}={r}{' (house rule)' * (q in house)}" for q, r in game.readings.items()]
+    for question, reading in game.readings.items():
+        lines.append(
+            f"  {_quoted(f'{question}={reading}')}{' (house rule)' if question in house else ''}"
+        )
+    lines += (f"{label_of(name)} is the claim {json.dumps(name)}." for name in setup.rules.claims)
+    lines += (f"Waived, and not checked: {_quoted(name)}." for name in setup.rules.waived)
+    if left_out := [clause.id for clause in ruleset.not_modelled]:
+        lines.append(f"This is the game without {json.dumps(left_out)}: they are not modelled.")
     return comments([*lines, ""])

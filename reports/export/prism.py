@@ -4,23 +4,37 @@ A state counts the pieces on each place, in board order, which suits a symbolic 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any, NamedTuple
 
-from popcheck.model import YARD, Game, Memory
-from popcheck.model.board import FACES
-from popcheck.model.properties import INVARIANTS
-from popcheck.model.rules import movement, viewpoint
+from popcheck.model import YARD, Game
+from popcheck.model.claims import invariants_of
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import counter_variable
+from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Option, Piece, Scene
+from popcheck.model.rules.scene import Option, Scene
 from popcheck.model.rules.turn import rule_on
 from popcheck.model.terms.program import Syntax, infix
-from popcheck.model.terms.values import Bool, Num, Term, all_of, any_of, no, number, pick, total
-from popcheck.reports.export.expressions import EXPRESSIONS, comments, heading, spelt_out
+from popcheck.model.terms.values import (
+    OPERATIONS,
+    Bool,
+    Num,
+    Term,
+    all_of,
+    any_of,
+    no,
+    number,
+    pick,
+    total,
+)
+from popcheck.reports.export.expressions import EXPRESSIONS, comments, heading, label_of, spelt_out
 from popcheck.spec.setup import Setup
 
 _PRISM: Syntax = {
     **EXPRESSIONS,
+    "div": lambda operands: "floor({} / {})".format(*operands),
     "eq": infix("="),
     "and": infix("&"),
     "or": infix("|"),
@@ -58,25 +72,43 @@ def _action(scene: Scene, option: Option, turn: int, pop: int) -> str:
     return f"pop{pop}_{_name(turn, viewpoint.known(scene.own[option.played].progress))}"
 
 
-def _cases(value: Num) -> Iterator[tuple[int, Bool]]:
-    """Each progress that a piece may be left with, and when."""
+def _cases(value: Num, most: Mapping[str, int], done: dict[int, Any]) -> dict[int, Bool]:
+    """Each value that a number may have, and when. `most` bounds the variables."""
     if not isinstance(value, Term):
-        yield value, True
-        return
-    condition, then, otherwise = value.args
-    yield from ((case, all_of(condition, when)) for case, when in _cases(then))
-    yield from ((case, all_of(no(condition), when)) for case, when in _cases(otherwise))
+        return {value: True}
+    if id(value) not in done:
+        if value.op == "number":
+            cases = [(n, value == n) for n in range(most[value.args[0]] + 1)]
+        elif value.op == "pick":
+            sides = zip((value.args[0], no(value.args[0])), value.args[1:], strict=True)
+            cases = [
+                (n, all_of(side, when))
+                for side, it in sides
+                for n, when in _cases(it, most, done).items()
+            ]
+        else:
+            pairs = product(*(_cases(it, most, done).items() for it in value.args))
+            cases = [(OPERATIONS[value.op](a, b), all_of(x, y)) for (a, x), (b, y) in pairs]
+        merged: dict[int, Bool] = {}
+        for n, when in cases:
+            merged[n] = any_of(merged.get(n, False), when)
+        done[id(value)] = merged
+    known: dict[int, Bool] = done[id(value)]
+    return known
 
 
 class _Writer:
     def __init__(self, game: Game) -> None:
         self.game, self.board, self.choices = game, game.board, only(game.readings)
         self.players = range(self.board.players)
-        limits = viewpoint.memory_limits(self.choices, self.board.pieces)._asdict()
-        self.memory = {name: limit for name, limit in limits.items() if limit}
+        limits = viewpoint.memory_limits(self.choices, self.board.pieces)
+        self.memory = {counter_variable(name): limit for name, limit in limits.items() if limit}
+        self.invariants = invariants_of(game.rules)
         places = [(p, progress) for p in self.players for progress in range(YARD, game.end + 1)]
         places.sort(key=lambda place: self._order(*place))
-        self.room = {_name(*place): self._room(place[1]) for place in places}
+        # A guess, which the property `fits` checks.
+        self.room = {_name(*place): game.room(place[1]) for place in places}
+        self.opening = {_name(*place): game.set_up.count(place[1]) for place in places}
         self.commands: list[_Command] = []
         self.labels: dict[str, list[Bool]] = defaultdict(list)
         for turn in self.players:
@@ -85,57 +117,44 @@ class _Writer:
     def _order(self, player: int, progress: int) -> tuple[int, int]:
         """Yards first, then round the track, with each lane beside its branch."""
         last = self.game.lane_start - 1
-        cell = (self.board.start(player) + min(progress, last)) % self.board.track
+        cell = self.board.cell(player, min(progress, last))
         return YARD if progress == YARD else cell, max(progress - last, 0)
 
-    def _room(self, progress: int) -> int:
-        """A guess, which the property `fits` checks."""
-        game, readings = self.game, self.game.readings
-        stacks = readings["own-landing"] == "stack" and progress < game.lane_start
-        exempt = readings["own-on-start"] == "exempt" and progress == 0
-        many = stacks or exempt or progress in (YARD, game.lane_start + self.board.lane)
-        return self.board.pieces if many else 1
-
     def _scene(self, turn: int) -> Scene:
-        """A `Piece` for the nth piece on each place. The first on each may be played."""
         view = viewpoint.view_for(self.board, self.choices, turn)
-        places = range(YARD, self.game.end + 1)
-        own, *rivals = (
-            tuple(
-                movement.piece_at(view, owner, at, number(_name(player, at)) > layer)
-                for layer in range(self.board.pieces)
-                for at in places
-                if layer < (1 if at == YARD else self._room(at))
-            )
-            for owner, player in enumerate(viewpoint.from_turn(self.players, turn))
+        return viewpoint.scene_by_place(
+            view, turn, self.game.room, lambda player, at, layer: number(_name(player, at)) > layer
         )
-        memory = viewpoint.unknown_memory(self.choices, self.board.pieces)
-        return Scene(view, own, sum(rivals, ()), memory, len(places))
 
     def _add_turn(self, turn: int) -> None:
         scene, found = self._scene(turn), defaultdict[str, list[Bool]](list)
-        for pop in FACES:
+        for pop in self.board.faces:
             for option in rule_on(scene, pop).options:
                 updates, fits = self._updates(scene, option, turn)
                 action = _action(scene, option, turn, pop)
-                self.commands.append(_Command(action, turn, pop, option.enabled, updates))
-                wrong = {n: no(i.of_step(scene, option, pop)) for n, i in INVARIANTS.items()}
+                # PRISM checks ranges in unreachable states too.
+                guard = all_of(option.enabled, fits)
+                self.commands.append(_Command(action, turn, pop, guard, updates))
+                wrong = {
+                    _label(n): no(i.of_step(scene, option, pop)) for n, i in self.invariants.items()
+                }
                 facts = {**wrong, "overfull": no(fits), "turn_can_end": no(option.again)}
                 for name, fact in facts.items():
                     found[name].append(all_of(option.enabled, fact))
         to_move = number("turn") == turn
         for name, facts_found in found.items():
             self.labels[name].append(all_of(to_move, number("won") == 0, any_of(*facts_found)))
-        for name, invariant in INVARIANTS.items():
-            self.labels[name].append(all_of(to_move, no(invariant.of_position(scene))))
+        for name, invariant in self.invariants.items():
+            self.labels[_label(name)].append(all_of(to_move, no(invariant.of_position(scene))))
         held = total(number(_name(turn, at)) for at in range(YARD, self.game.end + 1))
-        self.labels["piece-conservation"].append(held != self.board.pieces)
+        if "piece-conservation" in self.invariants:
+            self.labels[_label("piece-conservation")].append(held != self.board.pieces)
 
     def _updates(self, scene: Scene, option: Option, turn: int) -> tuple[dict[str, Num], Bool]:
         """The new values, and whether they are all in range."""
         players = viewpoint.from_turn(self.players, turn)
         updates: dict[str, Num] = {}
-        arrivals = []
+        arrivals, strays, room = [], [], self.room | self.memory
 
         def held(piece: Piece, progress: int) -> tuple[str, Num]:
             name = _name(players[piece.owner], progress)
@@ -143,18 +162,24 @@ class _Writer:
 
         for before, after in zip(scene.pieces, option.pieces, strict=True):
             origin = viewpoint.known(before.progress)
-            for target, when in _cases(after.progress):
-                if target != origin:
+            for target, when in _cases(after.progress, room, {}).items():
+                if _name(players[after.owner], target) not in room:
+                    strays.append(when)
+                elif target != origin:
                     # A piece is captured only where it is present, and is played only if it is.
                     moves = pick(when, 1, 0)
                     (source, left), (goal, there) = held(before, origin), held(after, target)
                     updates |= {source: left - moves, goal: there + moves}
                     arrivals.append(goal)
-        memory = dict(zip(Memory._fields, option.memory, strict=True))
+        memory = dict(
+            zip(map(counter_variable, self.game.rules.counters), option.memory, strict=True)
+        )
         updates |= {name: memory[name] for name in self.memory}
-        room = self.room | self.memory
-        fits = all_of(*(updates[name] <= room[name] for name in (*arrivals, *self.memory)))
-        updates["turn"] = pick(any_of(option.again, option.won), turn, (turn + 1) % len(players))
+        fits = all_of(
+            no(any_of(*strays)),
+            *(updates[name] <= room[name] for name in (*arrivals, *self.memory)),
+        )
+        updates["turn"] = pick(any_of(option.again, option.won), turn, self.board.next_player(turn))
         if option.won is not False:
             updates["won"] = pick(option.won, 1, 0)
         return updates, fits
@@ -167,12 +192,12 @@ class _Writer:
         yield from ("mdp", "", "const bool fair_die = false;", "")
         yield from (f"formula {name} = {text};" for name, text in formulas.items())
         yield from ("", "module game", f"  turn : [0..{set_up}] init {set_up};")
-        for name, most in ({"won": 1, "pop": len(FACES)} | self.memory | self.room).items():
-            yield f"  {name} : [0..{most}] init {most if name.endswith('yard') else 0};"
+        for name, most in ({"won": 1, "pop": self.board.die} | self.memory | self.room).items():
+            yield f"  {name} : [0..{most}] init {self.opening.get(name, 0)};"
         yield ""
         yield from (f"  [] turn={set_up} -> (turn'={turn});" for turn in self.players)
         yield "  [] won=1 -> true;"
-        faces = " + ".join(f"1/{len(FACES)}:(pop'={pop})" for pop in FACES)
+        faces = " + ".join(f"1/{self.board.die}:(pop'={pop})" for pop in self.board.faces)
         yield f"  [] fair_die & turn<{set_up} & won=0 & pop=0 -> {faces};"
         for action, turn, pop, _, updates in self.commands:
             guard = f"turn={turn} & won=0 & (!fair_die | pop={pop}) & {next(texts)}"
@@ -182,21 +207,21 @@ class _Writer:
         yield f'label "live" = turn<{set_up} & won=0 & pop=0;'
         yield 'label "over" = won=1;'
         yield from (f'label "won_by_{p}" = won=1 & turn={p};' for p in self.players)
-        yield from (f'label "{_label(name)}" = {next(texts)};' for name in self.labels)
+        yield from (f'label "{name}" = {next(texts)};' for name in self.labels)
 
 
 def _label(name: str) -> str:
-    return f"breaks_{name.replace('-', '_')}" if name in INVARIANTS else name
+    return f"breaks_{label_of(name)}"
 
 
-def _properties(players: int) -> dict[str, str]:
+def _properties(game: Game) -> dict[str, str]:
     def cut_off(goal: str) -> str:
         return f'(P<=0 [ F "{goal}" ])'
 
-    beaten = " | ".join(cut_off(f"won_by_{player}") for player in range(players))
+    beaten = " | ".join(cut_off(f"won_by_{player}") for player in range(game.board.players))
     never = {
         "fits": '"overfull"',
-        **{name.replace("-", "_"): f'"{_label(name)}"' for name in INVARIANTS},
+        **{label_of(name): f'"{_label(name)}"' for name in invariants_of(game.rules)},
         "can_finish": cut_off("over"),
         "everyone_can_win": f'("live" & ({beaten}))',
         "turn_ends": f'("live" & {cut_off("turn_can_end")})',
@@ -207,6 +232,6 @@ def _properties(players: int) -> dict[str, str]:
 
 def as_prism(setup: Setup) -> str:
     game = setup.game()
-    properties = [f'property "{n}": {text};' for n, text in _properties(game.board.players).items()]
+    properties = [f'property "{n}": {text};' for n, text in _properties(game).items()]
     head = [*heading(setup), *comments([*_GUIDE.splitlines(), "", *properties]), ""]
     return "".join(f"{line}\n" for line in (*head, *_Writer(game).text()))

@@ -5,20 +5,28 @@ A state is each player's sorted progress, which gives an explicit search the few
 
 from collections.abc import Iterator
 
-from popcheck.model import YARD, Game, Memory
-from popcheck.model.board import FACES
-from popcheck.model.properties import INVARIANTS
+from popcheck.model import Game
+from popcheck.model.claims import invariants_of
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.scene import Option, Scene
 from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.program import Syntax, as_source, flatten, infix
+from popcheck.model.terms.program import Syntax, as_source, flatten, infix, rounded_down
 from popcheck.model.terms.values import Num, any_of, pick
-from popcheck.reports.export.expressions import EXPRESSIONS, comments, constant, heading, spelt_out
+from popcheck.reports.export.expressions import (
+    EXPRESSIONS,
+    comments,
+    constant,
+    heading,
+    label_of,
+    spelt_out,
+)
 from popcheck.spec.setup import Setup
 
 _PROMELA: Syntax = {
     **EXPRESSIONS,
+    "div": rounded_down("({} -> {} : {})"),
     "eq": infix("=="),
     "and": infix("&&"),
     "or": infix("||"),
@@ -30,7 +38,7 @@ _GUIDE = """\
 pP_I is the progress of player P's piece I, in rising order; -1 is the yard.
 Each d_step is one pop and one thing done with it. A win leads back to the set-up state,
 so Spin stores one state more than `verify explore` has live states.
-The four invariants are assertions; -DCOUNT_ONLY leaves them out.
+The invariants and claims are assertions; -DCOUNT_ONLY leaves them out.
 
   spin -a game.pml && cc -O2 -DSAFETY -DNOREDUCE -DNOCOMP -o pan pan.c && ./pan -m10000000
 """
@@ -40,17 +48,16 @@ class _Writer:
     def __init__(self, game: Game) -> None:
         self.game, self.choices, board = game, only(game.readings), game.board
         self.pieces = [[f"p{p}_{i}" for i in range(board.pieces)] for p in range(board.players)]
-        limits = viewpoint.memory_limits(self.choices, board.pieces)._asdict()
-        self.memory = [name for name, limit in limits.items() if limit]
+        limits = viewpoint.memory_limits(self.choices, board.pieces)
+        self.memory = [counter_variable(name) for name, limit in limits.items() if limit]
         self.scratch: dict[str, None] = {}
 
     def text(self) -> Iterator[str]:
         players = range(self.game.board.players)
         steps = [line for turn in players for line in self._turn(turn)]
-        everybody = [name for own in self.pieces for name in own]
         yield f"#define SET_UP {len(players)}"
         yield "byte turn = SET_UP;"
-        yield from (f"short {', '.join(f'{p} = {YARD}' for p in own)};" for own in self.pieces)
+        yield from (f"short {self._set_up(own, ', ')};" for own in self.pieces)
         yield from (f"byte {name};" for name in self.memory)
         yield from (f"hidden int {name};" for name in ("spare", *self.scratch))
         yield ""
@@ -59,20 +66,20 @@ class _Writer:
             pairs = (own[i - 1 : i + 1] for top in range(len(own)) for i in range(top, 0, -1))
             swaps = "; ".join(f"order({low}, {high})" for low, high in pairs)
             yield f"inline sort{player}() {{ {swaps or 'skip'} }}"
-        waiting = "; ".join(f"{name} = {YARD}" for name in everybody)
+        waiting = "; ".join(self._set_up(own, "; ") for own in self.pieces)
         yield f"inline new_game() {{ turn = SET_UP; {waiting} }}"
         yield from ("", "active proctype game() {", "  do")
         yield from (f"  :: d_step {{ turn == SET_UP -> turn = {turn} }}" for turn in players)
         yield from (*steps, "  od", "}")
 
+    def _set_up(self, own: list[str], separator: str) -> str:
+        pairs = zip(own, self.game.set_up, strict=True)
+        return separator.join(f"{name} = {progress}" for name, progress in pairs)
+
     def _turn(self, turn: int) -> Iterator[str]:
         board = self.game.board
-        scene = viewpoint.scene_of(
-            viewpoint.view_for(board, self.choices, turn),
-            viewpoint.from_turn(viewpoint.unknown_pieces(board.players, board.pieces), turn),
-            viewpoint.unknown_memory(self.choices, board.pieces),
-        )
-        for pop in FACES:
+        scene = viewpoint.unknown_scene(viewpoint.view_for(board, self.choices, turn), turn)
+        for pop in board.faces:
             for option in rule_on(scene, pop).options:
                 played = "no piece" if option.played is None else self.pieces[turn][option.played]
                 yield f"  // player {turn} pops {pop} and moves {played}"
@@ -96,8 +103,8 @@ class _Writer:
 
     def _assertions(self, scene: Scene, option: Option, pop: int) -> list[str]:
         holds: dict[str, Num] = {
-            name.replace("-", "_"): invariant.survives(scene, option, pop)
-            for name, invariant in INVARIANTS.items()
+            label_of(name): invariant.survives(scene, option, pop)
+            for name, invariant in invariants_of(self.game.rules).items()
         }
         checks = " ".join(f"assert({name});" for name in holds)
         return ["#ifndef COUNT_ONLY", *self._assign(holds), checks, "#endif"]
@@ -107,10 +114,12 @@ class _Writer:
         pairs = zip(names, scene.pieces, option.pieces, strict=True)
         updates = {name: new.progress for name, old, new in pairs if new is not old}
         touched = [p for p, own in enumerate(self.pieces) if updates.keys() & own]
-        memory = dict(zip(Memory._fields, option.memory, strict=True))
+        memory = dict(
+            zip(map(counter_variable, self.game.rules.counters), option.memory, strict=True)
+        )
         updates |= {name: memory[name] for name in self.memory}
         updates["turn"] = pick(
-            any_of(option.again, option.won), turn, (turn + 1) % len(self.pieces)
+            any_of(option.again, option.won), turn, self.game.board.next_player(turn)
         )
         values = {f"next_{name}": value for name, value in updates.items()}
         return [

@@ -1,5 +1,6 @@
 """A TOML file's text, the slack allowed in its values, and errors that point into it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,11 +34,23 @@ class Source(NamedTuple):
     def read(cls, path: Path) -> "Source":
         return cls(path, read_text(path))
 
-    def error(self, key: Key, problem: str) -> InputError:
+    def error(self, key: Key, problem: str, spot: str = "") -> InputError:
         dotted = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p[:80]}" for p in key)
-        line = line_of(self.text, key)
-        place = f"{self.path}, line {line}" if line else self.path
+        if not spot and (line := line_of(self.text, key)):
+            spot = f"line {line}"
+        place = f"{self.path}, {spot}" if spot else self.path
         return InputError(f"{place}: {dotted.lstrip('.')}: {problem}")
+
+    def error_in(self, key: Key, value: str, offset: int, problem: str) -> InputError:
+        """For a fault this many characters into the key's text."""
+        line = line_of(self.text, key) or 1
+        skipped = sum(len(earlier) + 1 for earlier in self.text.split("\n")[: line - 1])
+        opening = rf"""\b{key[-1]}["']?\s*=\s*["']*\n?(?={re.escape(value[: offset + 1])})"""
+        if not (found := re.compile(opening).search(self.text, skipped)):
+            # Escapes make the value differ from what the file holds.
+            return self.error(key, problem, f"line {line}, column {offset + 1} of the expression")
+        before = self.text[: found.end() + offset].split("\n")
+        return self.error(key, problem, f"line {len(before)}, column {len(before[-1]) + 1}")
 
     @contextmanager
     def at(self, *key: str | int) -> Iterator[None]:

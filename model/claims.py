@@ -1,0 +1,51 @@
+"""The properties of one game: the built-in ones that it keeps, and its ruleset's own claims."""
+
+from functools import cache
+
+from popcheck.model.properties import INVARIANTS, LIVENESS, Invariant
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import Rules
+from popcheck.model.rules.formulas import Formula
+from popcheck.model.rules.scene import Option, Scene, Situation
+from popcheck.model.rules.turn import Ending, Popped
+from popcheck.model.terms.values import Bool, Num, all_of, implies
+
+
+def _invariant(rules: Rules, formula: Formula) -> Invariant:
+    def holds(key: str, situation: Situation) -> Bool:
+        given = rules.compiled(formula, key, condition=True).run(situation, ())
+        return given is False or implies(given, rules.compiled(formula, key).run(situation, ()))
+
+    def of_position(scene: Scene) -> Bool:
+        others = (viewpoint.from_chair(scene, owner) for owner in range(1, scene.view.players))
+        return all_of(*(holds("position", Situation(chair)) for chair in (scene, *others)))
+
+    def of_step(scene: Scene, option: Option, pop: Num) -> Bool:
+        return holds("step", Ending(Popped(scene, pop), option))
+
+    always = Invariant()
+    return Invariant(
+        of_position if formula.get("position") else always.of_position,
+        of_step if formula.get("step") else always.of_step,
+    )
+
+
+@cache
+def _claims_of(rules: Rules) -> dict[str, Invariant]:
+    return {name: _invariant(rules, claim.formula) for name, claim in rules.claims.items()}
+
+
+def invariants_of(rules: Rules) -> dict[str, Invariant]:
+    """What has to hold of every position and step. A waived one is left out."""
+    every = {**INVARIANTS, **_claims_of(rules)}
+    return {name: invariant for name, invariant in every.items() if name not in rules.waived}
+
+
+def invariant_names(rules: Rules) -> tuple[str, ...]:
+    """Waived or not."""
+    return (*INVARIANTS, *rules.claims)
+
+
+def properties_of(rules: Rules) -> tuple[str, ...]:
+    """Every property that gets a verdict, waived or not, in the order of a report."""
+    return (*invariant_names(rules), *LIVENESS)

@@ -1,0 +1,40 @@
+"""A condition on a position and a pop, such as `pop == 1`, in the rule language."""
+
+from dataclasses import dataclass
+
+from popcheck.model.errors import InputError
+from popcheck.model.language.compiler import Expression, compile_expression
+from popcheck.model.language.hooks import ANY_MOVE
+from popcheck.model.language.syntax import ExpressionError
+from popcheck.model.language.vocabulary import FUNCTIONS, NAMES, Kind, Known
+from popcheck.model.rules.catalogue import Rules
+from popcheck.model.rules.scene import Scene
+from popcheck.model.rules.turn import Popped
+from popcheck.model.terms.values import Bool, Num, all_of, any_of
+
+_OF_A_MOVE = Known.ORIGIN | Known.REACH | Known.TARGET | Known.LANDING | Known.SENT_BACK
+_WORDS_OF_A_MOVE = {name for name, it in {**NAMES, **FUNCTIONS}.items() if it.needs in _OF_A_MOVE}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One that speaks of a move holds if it does for any of the player's pieces, barred or not."""
+
+    text: str
+    rules: Rules
+
+    def __post_init__(self) -> None:
+        try:
+            self._expression()
+        except ExpressionError as error:
+            raise InputError(f"in '{self.text[:80]}', column {error.offset + 1}: {error}") from None
+
+    def _expression(self) -> Expression:
+        return compile_expression(self.text, Kind.TRUTH, ANY_MOVE, self.rules.scope)
+
+    def holds(self, scene: Scene, pop: Num) -> Bool:
+        (run, uses), popped = self._expression(), Popped(scene, pop)
+        if uses.isdisjoint(_WORDS_OF_A_MOVE):
+            truth: Bool = run(popped, ())
+            return truth
+        return any_of(*(all_of(scene.own[m.played].present, run(m, ())) for m in popped.attempts))

@@ -1,0 +1,1 @@
+"""The rule language: short expressions that are parsed, checked and lowered to terms."""

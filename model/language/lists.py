@@ -1,0 +1,73 @@
+"""Lists and paths whose members may be unknown, and what a rule can ask of them."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from popcheck.model.language.vocabulary import Kind
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, no, pick, total
+
+Members: TypeAlias = Iterable[tuple[Any, Bool]]
+"""Each item that may be in a list, with whether it is."""
+
+
+class Stretch(NamedTuple):
+    """If `counts`, the cells strictly between two of the mover's progresses. A path has several."""
+
+    low: Num
+    high: Num
+    counts: Bool = True
+    laps: bool = False
+    """Whether it keeps to the track where the lane turns off."""
+
+
+def has_number(numbers: Members, wanted: Num) -> Bool:
+    return any_of(*(all_of(counts, wanted == number) for number, counts in numbers))
+
+
+def has_cell(path: Iterable[Stretch], progress: Num) -> Bool:
+    return any_of(*(all_of(s.counts, s.low < progress, progress < s.high) for s in path))
+
+
+def _any(truths: Members) -> Bool:
+    cases = []
+    for truth, counts in truths:
+        if truth is not False:
+            if (case := all_of(counts, truth)) is True:
+                return True
+            cases.append(case)
+    return any_of(*cases)
+
+
+def _all(truths: Members) -> Bool:
+    return no(_any((no(truth), counts) for truth, counts in truths))
+
+
+def _count(truths: Members) -> Num:
+    return total(pick(all_of(counts, truth), 1, 0) for truth, counts in truths)
+
+
+def _sum(numbers: Members) -> Num:
+    return total(pick(counts, number, 0) for number, counts in numbers)
+
+
+def _extreme(beats: Callable[[Any, Any], Any], numbers: Members) -> Num:
+    """As in a spreadsheet, that of no numbers is 0."""
+    best: Num = 0
+    found: Bool = False
+    for number, counts in numbers:
+        best = pick(all_of(counts, any_of(no(found), beats(number, best))), number, best)
+        found = any_of(found, counts)
+    return best
+
+
+SUMMARIES: Mapping[str, tuple[Kind, Kind, Callable[[Members], Num]]] = {
+    "any": (Kind.TRUTH, Kind.TRUTH, _any),
+    "all": (Kind.TRUTH, Kind.TRUTH, _all),
+    "count": (Kind.NUMBER, Kind.TRUTH, _count),
+    "sum": (Kind.NUMBER, Kind.NUMBER, _sum),
+    "max": (Kind.NUMBER, Kind.NUMBER, partial(_extreme, operator.gt)),
+    "min": (Kind.NUMBER, Kind.NUMBER, partial(_extreme, operator.lt)),
+}
+"""Each with the kind of its result, and that of its items."""

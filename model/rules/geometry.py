@@ -1,0 +1,176 @@
+"""The board as the player to move sees it: routes, cells, and what each can hold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from popcheck.model.board import Board
+from popcheck.model.language.lists import Stretch
+from popcheck.model.position import YARD
+from popcheck.model.rules.readings import Choices
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, pick
+
+MOVER = 0
+
+
+class Piece(NamedTuple):
+    """A piece; or, to a back end that thinks in places, one that holds a piece if `present`."""
+
+    owner: int
+    progress: Num
+    cell: Num
+    present: Bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class BoardView:
+    """Players are counted from the mover, who is 0.
+
+    Cells are numbered so: each yard below zero, the track from 0, and then each player's lane,
+    followed by its goal. `stretch`, `lane` and `starts` may be unknown, and overrule `board`'s.
+    """
+
+    board: Board
+    choices: Choices
+    stretch: Num
+    lane: Num
+    starts: tuple[Num, ...]
+
+    @property
+    def view(self) -> "BoardView":
+        """So that it is itself the situation of an expression about the board."""
+        return self
+
+    @property
+    def pieces(self) -> int:
+        return self.board.pieces
+
+    @property
+    def players(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def track(self) -> Num:
+        return self.stretch * self.board.corners
+
+    @cached_property
+    def lane_start(self) -> Num:
+        return self.choices.number("lane_start", self)
+
+    @cached_property
+    def goal(self) -> Num:
+        """The progress just past the lane, which only some games use."""
+        return self.lane_start + self.lane
+
+    @cached_property
+    def end(self) -> Num:
+        """The greatest progress."""
+        return self.choices.number("lane_end", self)
+
+    @cached_property
+    def finish_line(self) -> Num:
+        return self.choices.number("finish_line", self)
+
+    @cached_property
+    def opening(self) -> list[Num]:
+        """The progress of each of a player's pieces when a game opens."""
+        out = self.choices.number("begin_on_start", self)
+        return [pick(out > index, 0, YARD) for index in reversed(range(self.pieces))]
+
+    @property
+    def is_sound(self) -> Bool:
+        """Whether the rules give a route that the numbering of cells can follow."""
+        return all_of(
+            between(1, self.lane_start, self.track + 1),
+            between(self.goal - 1, self.end, self.goal),
+            between(self.lane_start, self.finish_line, self.end),
+        )
+
+    def on_track(self, progress: Num) -> Bool:
+        return all_of(progress > YARD, progress < self.lane_start)
+
+    def in_lane(self, progress: Num) -> Bool:
+        return progress >= self.lane_start
+
+    def is_finished(self, progress: Num) -> Bool:
+        return progress >= self.finish_line
+
+    def around(self, count: Num) -> Num:
+        return pick(count < 0, count + self.track, self._wrapped(count))
+
+    def _wrapped(self, count: Num) -> Num:
+        return pick(count < self.track, count, count - self.track)
+
+    def between(self, first: Num, second: Num) -> list[Stretch]:
+        return [Stretch(first, second), Stretch(second, first)]
+
+    def round_the_track(self, first: Num, second: Num) -> list[Stretch]:
+        return [Stretch(first, second, laps=True)]
+
+    @cached_property
+    def start_cells(self) -> list[tuple[Num, Bool]]:
+        return self._from_each_corner((0,))
+
+    def marked(self, name: str) -> list[tuple[Num, Bool]]:
+        return self._from_each_corner(dict(self.board.marks).get(name, ()))
+
+    def _from_each_corner(self, distances: tuple[int, ...]) -> list[tuple[Num, Bool]]:
+        """As progress, with whether a route has it. One that comes full circle has 0 twice."""
+        corners = range(self.board.corners)
+        cells = [self.stretch * corner + distance for corner in corners for distance in distances]
+        cells += [self.track] if 0 in distances else []
+        return [
+            (cell, reached) for cell in cells if (reached := cell < self.lane_start) is not False
+        ]
+
+    def yard_cell(self, owner: int) -> int:
+        return -1 - owner
+
+    def lane_cell(self, owner: int, depth: Num) -> Num:
+        return self.track + (self.lane + 1) * owner + depth
+
+    @cached_property
+    def lane_cells(self) -> list[tuple[Num, Num]]:
+        """For each player, the first and the last cell past the track that a piece may take."""
+        owners, deepest = range(self.players), self.end - self.lane_start
+        return [(self.lane_cell(owner, 0), self.lane_cell(owner, deepest)) for owner in owners]
+
+    def cell_at(self, owner: int, progress: Num, yard: int | None = None) -> Num:
+        """The route of a colour: its yard, clockwise round the track from its start, its lane."""
+        track = self._wrapped(self.starts[owner] + progress)
+        lane = self.lane_cell(owner, progress - self.lane_start)
+        out = pick(progress < self.lane_start, track, lane)
+        return pick(progress == YARD, yard or self.yard_cell(owner), out)
+
+    def piece_at(self, owner: int, progress: Num, present: Bool = True) -> Piece:
+        return Piece(owner, progress, self.cell_at(owner, progress), present)
+
+    def ahead(self, piece: Piece) -> Num:
+        """How far a piece on the track stands from the mover's start."""
+        offset = piece.cell - self.starts[MOVER]
+        return pick(offset < 0, offset + self.track, offset)
+
+    def track_cell_of(self, piece: Piece) -> Num:
+        return pick(self.on_track(piece.progress), self.ahead(piece), YARD)
+
+    @cached_property
+    def stacks(self) -> Bool:
+        """Whether a colour's pieces may share a cell anywhere."""
+        declared = (ruled.in_force for ruled in self.choices.ruled("may_stack"))
+        return any_of(self.choices.loosen_the_board, *declared)
+
+    def may_stack(self, progress: Num) -> Bool:
+        return self._may("may_stack", progress)
+
+    def may_mix(self, progress: Num) -> Bool:
+        return self._may("may_mix", progress)
+
+    def _may(self, hook: str, progress: Num) -> Bool:
+        declared = self.choices.holds(hook, SimpleNamespace(view=self, place=progress))
+        return any_of(self.choices.loosen_the_board, declared)
+
+    def room(self, progress: int) -> int:
+        """How many of a colour a place is expected to hold, on a board of known size."""
+        crowded = any_of(progress == YARD, self.goal == progress, self.may_stack(progress))
+        return 1 if crowded is False else self.pieces

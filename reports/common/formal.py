@@ -1,0 +1,96 @@
+"""Each clause, the sentence that the model takes it to mean, and the formula that runs."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from popcheck.model.rules.formulas import Formula
+from popcheck.reports.common.terminal import line
+from popcheck.spec import Clause
+from popcheck.spec.setup import Setup
+
+_NOTHING = "(no formula: the step stays as it is)"
+_BOOKKEEPING = ("may_stack", "may_mix", "keeps")
+
+
+class Meaning(NamedTuple):
+    """What is in force on one topic."""
+
+    name: str
+    sentence: str
+    formula: dict[str, str]
+    replaced_by: str = ""
+
+    @property
+    def formula_lines(self) -> list[str]:
+        if self.replaced_by:
+            return [f"(replaced by {self.replaced_by})"]
+        return [f"{key} = {text}" for key, text in self.formula.items()] or [_NOTHING]
+
+
+def _keys(*formulas: Formula) -> dict[str, str]:
+    given = (pair for formula in formulas for pair in formula.expressions)
+    keys = {key: " ".join(text.split()) for key, text in given if key not in _BOOKKEEPING}
+    replaces = [topic for formula in formulas for topic in formula.replaces]
+    return keys | ({"replaces": ", ".join(replaces)} if replaces else {})
+
+
+def meaning_of(setup: Setup, topic: str) -> Meaning:
+    rules = setup.rules
+    if claim := rules.claims.get(topic):
+        return Meaning(f"claim {topic}", setup.say(claim.says), _keys(claim.formula))
+    in_force = (s for s in rules.sources if s.is_own and s.reading == setup.answer(s.topic))
+    ousted_by = next((s.formula.name for s in in_force if topic in s.formula.replaces), "")
+    if point := rules.points.get(topic):
+        return Meaning(topic, setup.say(point.sentence), _keys(point.formula), ousted_by)
+    question, reading = rules.questions[topic], setup.answer(topic)
+    keys = _keys(question.reading(reading).formula, question.always)
+    return Meaning(f"{topic}={reading}", setup.sentence(topic, reading), keys, ousted_by)
+
+
+def meanings_of(setup: Setup, clause: Clause) -> list[Meaning]:
+    cited = (name for name, answer in setup.ruleset.answers.items() if answer.clause == clause.id)
+    return [meaning_of(setup, topic) for topic in dict.fromkeys((*clause.topics, *cited))]
+
+
+def _rows(setup: Setup) -> Iterator[tuple[str, list[Meaning]]]:
+    shown: set[str] = set()
+    for clause in setup.ruleset.clauses:
+        meanings = meanings_of(setup, clause)
+        shown.update(meaning.name for meaning in meanings)
+        status = "" if meanings else f" ({setup.ruleset.clause_status(clause)})"
+        yield f"{clause.id}{status}: {clause.says}", meanings
+    rest = (meaning_of(setup, topic) for topic in (*setup.rules.topics, *setup.rules.claims))
+    yield "In no clause", [it for it in rest if it.formula and it.name not in shown]
+
+
+def formal_view(setup: Setup) -> RenderableType:
+    grid = Table(box=None, pad_edge=False, header_style="bold", expand=True, leading=1)
+    for title in ("Clause", "Taken to mean", "Formal rule"):
+        grid.add_column(title, overflow="fold", ratio=1)
+    for clause, meanings in _rows(setup):
+        cells = [(f"{it.name}: {it.sentence}", "\n".join(it.formula_lines)) for it in meanings]
+        for index, (sentence, formula) in enumerate(cells or [("", "")]):
+            grid.add_row(line("" if index else clause), line(sentence), line(formula))
+    return grid
+
+
+def formal_json(setup: Setup) -> dict[str, Any]:
+    meanings = {topic: meaning_of(setup, topic) for topic in setup.rules.topics}
+    return {
+        "formulas": {
+            topic: {
+                "says": it.sentence,
+                "formula": it.formula,
+                "replaced_by": it.replaced_by or None,
+            }
+            for topic, it in meanings.items()
+        },
+        "claims": {
+            name: {"says": setup.say(claim.says), "formula": _keys(claim.formula)}
+            for name, claim in setup.rules.claims.items()
+        },
+        "waived": dict(setup.rules.waived),
+    }

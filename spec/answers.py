@@ -1,0 +1,56 @@
+"""A ruleset file's answers, and what it means where it gives none."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from popcheck.model import Board, InputError
+from popcheck.model.rules.catalogue import Rules, bundled_table
+from popcheck.spec.ruleset import Answer, Status
+
+SILENT = "The ruleset does not answer this question."
+NEWER = "Rulesets of format 1 do not have this question, and take the reading that changes nothing."
+_UNMARKED = "The board has no cells marked for this."
+
+
+def readings_in_view(rules: Rules, question: str, version: int, board: Board) -> tuple[str, ...]:
+    """Those that a file admits by leaving a question open without listing any."""
+    if version == 1:
+        return tuple(bundled_table("format-1").get(question, ()))
+    marked = {name for name, cells in board.marks if cells}
+    options = rules.questions[question].options
+    return tuple(name for name, it in options if rules.marks_in(it.formula) <= marked)
+
+
+def unanswered(rules: Rules, question: str, version: int, board: Board) -> Answer:
+    first = rules.questions[question].options[0][0]
+    readings = readings_in_view(rules, question, version, board)
+    if len(readings) > 1:
+        return Answer("open", readings[0], readings, SILENT)
+    return Answer("assumed", first, (first,), NEWER if version == 1 else _UNMARKED)
+
+
+def is_unanswered(answer: Answer) -> bool:
+    return answer.why in (SILENT, _UNMARKED)
+
+
+def read_answer(
+    rules: Rules, question: str, entry: Mapping[str, Any], in_view: tuple[str, ...], clause: str
+) -> Answer:
+    admits = tuple(dict.fromkeys(rules.reading(question, name) for name in entry.get("admits", ())))
+    default = rules.reading(question, entry["default"]) if "default" in entry else None
+    status: Status = entry.get("status") or (
+        "stated" if len(admits or [default]) == 1 and (admits or default) else "open"
+    )
+    if status == "open":
+        admits = admits or in_view
+        if len(admits) < 2:
+            raise InputError("an open question admits at least two readings")
+    elif len(admits) > 1:
+        raise InputError(f"a question that is {status} admits one reading; make it open")
+    elif not (admits := admits or ((default,) if default else ())):
+        raise InputError(f"a question that is {status} needs its reading as 'default'")
+    if default and default not in admits:
+        raise InputError(
+            f"the default, {default}, is not among those admitted: {', '.join(admits)}"
+        )
+    return Answer(status, default or admits[0], admits, entry.get("why", ""), clause)
