@@ -30,7 +30,7 @@ class Condition:
             raise InputError(f"in '{self.text[:80]}', column {error.offset + 1}: {error}") from None
 
     def _expression(self) -> Expression:
-        return compile_expression(self.text, Kind.TRUTH, ANY_MOVE, self.rules.scope)
+        return compile_expression(self.text, Kind.TRUTH, ANY_MOVE | Known.SEAT, self.rules.scope)
 
     def holds(self, scene: Scene, pop: Num) -> Bool:
         (run, uses), popped = self._expression(), Popped(scene, pop)

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from popcheck.model import YARD
 from popcheck.model.explanation import violations
 from popcheck.model.rules import movement
 from popcheck.model.rules import turn as rules
-from popcheck.model.rules.scene import MOVER
+from popcheck.model.rules.geometry import MOVER, BoardView
 from popcheck.model.terms.values import all_of, any_of, no, pick
 from popcheck.spec import load_ruleset
 from popcheck.spec.setup import Setup
@@ -56,7 +55,7 @@ def on_a_long_track(view):
 
 
 def for_the_last_seat(view):
-    return view.starts[MOVER] == view.quarter * LAST_SEAT
+    return view.starts[MOVER] == view.stretch * LAST_SEAT
 
 
 def with_four_players(view):
@@ -72,7 +71,7 @@ class Fault(NamedTuple):
     def install(self, monkeypatch, where=everywhere):
         sound = getattr(self.module, self.function)
         monkeypatch.setattr(
-            self.module, self.function, lambda *a: self.replacement(sound, where, *a)
+            self.module, self.function, lambda *a, **k: self.replacement(sound, where, *a, **k)
         )
 
 
@@ -87,87 +86,92 @@ def breaks(invariant, module, function):
     return register
 
 
-@breaks("piece-conservation", movement, "captures")
-def captures_next_door(sound, where, scene, origin, square):
-    return sound(scene, origin, pick(all_of(where(scene.view), square > 0), square - 1, square))
+def _hitting(move, hits):
+    """Each rival's hit, by its index among all the pieces."""
+    return {len(move.scene.own) + index: hit for index, hit in enumerate(hits)}
+
+
+@breaks("piece-conservation", movement, "victims_of")
+def captures_next_door(sound, where, move):
+    cell = move.view.cell_at(MOVER, move.target)
+    wrong = pick(all_of(where(move.view), cell > 0), cell - 1, cell)
+    return _hitting(move, (all_of(p.present, p.cell == wrong) for p in move.scene.rivals))
+
+
+def _without(barrier, barriers, where):
+    return barriers | {barrier: all_of(barriers.get(barrier, False), no(where))}
 
 
 @breaks("piece-conservation", movement, "travel_barriers")
-def runs_off_the_board(sound, where, scene, *rest):
-    barriers = sound(scene, *rest)
-    return barriers | {"overshoots": all_of(barriers["overshoots"], no(where(scene.view)))}
+def runs_off_the_board(sound, where, move):
+    return _without("overshoots", sound(move), where(move.view))
 
 
 @breaks("piece-conservation", movement, "sent_back")
-def captured_piece_restarts(sound, where, view, piece, hit):
-    back, start = sound(view, piece, hit), movement.piece_at(view, piece.owner, 0)
-    wrong = all_of(where(view), hit)
+def captured_piece_restarts(sound, where, move, index, hit):
+    back = sound(move, index, hit)
+    start, wrong = move.view.piece_at(back.owner, 0), all_of(where(move.view), hit)
     return back._replace(
         progress=pick(wrong, 0, back.progress), cell=pick(wrong, start.cell, back.cell)
     )
 
 
 @breaks("piece-conservation", rules, "moving")
-def last_piece_vanishes(sound, _where, scene, move, pop):
-    option = sound(scene, move, pop)
+def last_piece_vanishes(sound, _where, attempt, move):
+    option = sound(attempt, move)
     return option._replace(pieces=option.pieces[:-1])
 
 
 @breaks("exact-home-entry", movement, "target_of")
-def spare_count_is_dropped(sound, where, view, origin, pop):
-    target = sound(view, origin, pop)
-    return pick(all_of(where(view), target > view.end, origin < view.end), view.end, target)
+def spare_count_is_dropped(sound, where, move):
+    view, target = move.view, sound(move)
+    return pick(all_of(where(view), target > view.end, move.origin < view.end), view.end, target)
 
 
 @breaks("exact-home-entry", movement, "target_of")
-def turning_in_costs_a_step(sound, where, view, origin, pop):
-    target = sound(view, origin, pop)
-    turns_in = all_of(movement.on_track(view, origin), target > view.lane_start)
+def turning_in_costs_a_step(sound, where, move):
+    view, target = move.view, sound(move)
+    turns_in = all_of(view.on_track(move.origin), target > view.lane_start)
     return pick(all_of(where(view), turns_in), target - 1, target)
 
 
 @breaks("exact-home-entry", movement, "target_of")
-def enters_straight_into_the_lane(sound, where, view, origin, pop):
-    return pick(all_of(where(view), origin == YARD), view.lane_start, sound(view, origin, pop))
-
-
-def _without(barrier, barriers, scene, where):
-    return barriers | {barrier: all_of(barriers[barrier], no(where(scene.view)))}
+def enters_straight_into_the_lane(sound, where, move):
+    return pick(all_of(where(move.view), move.entering), move.view.lane_start, sound(move))
 
 
 @breaks("no-own-stacking", movement, "landing_barriers")
-def lands_on_its_own_colour(sound, where, scene, *rest):
-    return _without("own-on-track", sound(scene, *rest), scene, where)
+def lands_on_its_own_colour(sound, where, move):
+    return _without("own-on-track", sound(move), where(move.view))
 
 
 @breaks("no-own-stacking", movement, "landing_barriers")
-def shares_a_lane_cell(sound, where, scene, *rest):
-    return _without("own-in-lane", sound(scene, *rest), scene, where)
+def shares_a_lane_cell(sound, where, move):
+    return _without("own-in-lane", sound(move), where(move.view))
 
 
-@breaks("no-own-stacking", movement, "exempt_from_own_landing")
-def enters_onto_its_own_colour(sound, where, view, origin):
-    return any_of(sound(view, origin), all_of(where(view), origin == YARD))
+@breaks("no-own-stacking", movement, "landing_barriers")
+def enters_onto_its_own_colour(sound, where, move):
+    return _without("own-on-track", sound(move), all_of(where(move.view), move.entering))
 
 
-@breaks("home-path-exclusivity", movement, "cell_at")
-def turns_into_the_next_lane(sound, where, view, owner, progress):
-    theirs = sound(view, (owner + 1) % len(view.starts), progress)
-    wrong = all_of(where(view), owner == MOVER, movement.in_lane(view, progress))
-    return pick(wrong, theirs, sound(view, owner, progress))
+@breaks("home-path-exclusivity", BoardView, "cell_at")
+def turns_into_the_next_lane(sound, where, view, owner, progress, **yard):
+    theirs = sound(view, (owner + 1) % view.players, progress, **yard)
+    wrong = all_of(where(view), owner == MOVER, view.in_lane(progress))
+    return pick(wrong, theirs, sound(view, owner, progress, **yard))
 
 
-@breaks("home-path-exclusivity", movement, "captures")
-def entry_captures_in_a_lane(sound, where, scene, origin, square):
-    raids = all_of(where(scene.view), origin == YARD)
-    return [
-        any_of(hit, all_of(raids, movement.in_lane(scene.view, rival.progress)))
-        for hit, rival in zip(sound(scene, origin, square), scene.rivals, strict=True)
-    ]
+@breaks("home-path-exclusivity", movement, "victims_of")
+def entry_captures_in_a_lane(sound, where, move):
+    raids, hits = all_of(where(move.view), move.entering), sound(move)
+    lanes = (all_of(raids, p.present, move.view.in_lane(p.progress)) for p in move.scene.rivals)
+    raided = _hitting(move, lanes).items()
+    return hits | {index: any_of(hits.get(index, False), hit) for index, hit in raided}
 
 
-@breaks("home-path-exclusivity", movement, "cell_at")
-def opponents_are_seen_in_the_movers_lane(sound, _where, view, owner, progress):
+@breaks("home-path-exclusivity", BoardView, "cell_at")
+def opponents_are_seen_in_the_movers_lane(sound, _where, view, owner, progress, **yard):
     """No step of the mover's own shows this: it appears when the next player takes the chair."""
-    in_lane = movement.in_lane(view, progress)
-    return pick(in_lane, sound(view, MOVER, progress), sound(view, owner, progress))
+    own = sound(view, owner, progress, **yard)
+    return pick(view.in_lane(progress), sound(view, MOVER, progress, **yard), own)

@@ -43,6 +43,7 @@ class Known(Flag):
     OUTCOME = auto()
     SEQUEL = auto()
     TIE = auto()
+    SEAT = auto()
 
 
 class Word(NamedTuple):
@@ -104,6 +105,7 @@ NAMES: Mapping[str, Word] = {
     "rivals_after": _at(PIECES, K.OUTCOME, "rivals_after", "The opponents' pieces after it."),
     "pops_again": _at(T, K.SEQUEL, "option.again", "The same player pops next."),
     "wins": _at(T, K.SEQUEL, "option.won", "The step wins the game."),
+    "seat": _at(N, K.SEAT, "view.seat", "The player's seat, which only --skip can see."),
     "tied": _at(T, K.TIE, "tied", "This player shares the best opening pop."),
 }
 FUNCTIONS: Mapping[str, Word] = {

@@ -9,7 +9,7 @@ from popcheck.model.board import Board
 from popcheck.model.language.lists import Stretch
 from popcheck.model.position import YARD
 from popcheck.model.rules.readings import Choices
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, pick
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, count, pick
 
 MOVER = 0
 
@@ -49,6 +49,11 @@ class BoardView:
     @property
     def players(self) -> int:
         return len(self.starts)
+
+    @property
+    def seat(self) -> Num:
+        corners = range(1, self.board.corners)
+        return count(self.starts[MOVER] >= self.stretch * corner for corner in corners)
 
     @cached_property
     def track(self) -> Num:
@@ -96,11 +101,11 @@ class BoardView:
     def is_finished(self, progress: Num) -> Bool:
         return progress >= self.finish_line
 
-    def around(self, count: Num) -> Num:
-        return pick(count < 0, count + self.track, self._wrapped(count))
+    def around(self, steps: Num) -> Num:
+        return pick(steps < 0, steps + self.track, self._wrapped(steps))
 
-    def _wrapped(self, count: Num) -> Num:
-        return pick(count < self.track, count, count - self.track)
+    def _wrapped(self, steps: Num) -> Num:
+        return pick(steps < self.track, steps, steps - self.track)
 
     def between(self, first: Num, second: Num) -> list[Stretch]:
         return [Stretch(first, second), Stretch(second, first)]

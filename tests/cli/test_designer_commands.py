@@ -2,8 +2,8 @@ import io
 
 import pytest
 
+from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec import load_decisions, load_ruleset
-from popcheck.spec.catalogue import catalogue
 
 SMALL = "--track 12 --lane 2 --pieces 2"
 

@@ -2,6 +2,7 @@
 
 `0:5,f1/-` is `0:y,y,5,f1/y,y,y,y`, and `!` after an outcome marks a win. On the 28+4 board a
 second player's progress 0 is the first one's 14; with three players, they start 7 apart.
+The cells 3, 4 and 5 past each start are marked safe, again and warp.
 """
 
 from functools import cache
@@ -12,7 +13,9 @@ from popcheck.model import Board, Game, Readings
 @cache
 def game_with(settings="", players=2):
     readings = Readings(dict(setting.split("=") for setting in settings.split()))
-    return Game(Board().with_players(players), readings)
+    return Game(
+        Board(marks={"safe": [3], "again": [4], "warp": [5]}).with_players(players), readings
+    )
 
 
 def in_full(short):

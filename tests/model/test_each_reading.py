@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import pytest
-from shorthand import outcomes
+from shorthand import game_with, in_short, outcomes
 
 from popcheck.model import QUESTIONS
 
@@ -11,14 +11,14 @@ from popcheck.model import QUESTIONS
 # for each result. Every question that is not named has its first reading.
 TABLE = """
 entry-face | 0:-/- | 6 |
-    6: 0:0/-
+    6 1-or-6: 0:0/-
     1 2 3 4 5: 1:-/-
 entry-face | 0:-/- | 1 |
-    1: 0:0/-
+    1 1-or-6: 0:0/-
     6 2 3 4 5: 1:-/-
 entry-face | 1:-/- | 2 |
     2: 1:-/0
-    6 1 3 4 5: 0:-/-
+    6 1 3 4 5 1-or-6: 0:-/-
 entry-face | 0:7/- | 3 |
     3: 0:0,7/- 0:10/-
     6 1 2 4 5: 1:10/-
@@ -393,10 +393,84 @@ tries | 0:f1/- | 1 | obligation=may-pass
     three: 1:f2/- 1:f1/-
 tries | 0:-/14+tries=1 | 6 | opponent-on-start=block
     three: 0:-/14
+
+turn-off | 0:25/- | 2 |
+    before-start on-start: 1:27/-
+    two-before-start: 1:f1/-
+turn-off | 0:25/13 | 3 | track-passing=all-block
+    before-start on-start: 1:25/13
+    two-before-start: 1:f2/13
+
+safe-cells | 0:8/24 | 2 |
+    none own-start starts shared-starts: 1:10/-
+    shared-marks: 1:10/24
+
+warp | 0:2/5 | 3 |
+    none: 1:5/5
+    across: 1:19/-
+warp | 0:17/5 | 2 |
+    none: 1:19/-
+    across: 1:5/5
+warp | 0:2,10/- | 3 | track-passing=own-blocks
+    across: 1:10,19/- 1:2,13/-
+warp | 0:2,19/- | 3 |
+    across: 1:2,22/-
+
+blockade | 0:13/2,2 | 3 | own-landing=stack
+    none: 1:16/-
+    pairs: 1:13/2,2
+    pairs-safe: 1:16/2,2
+blockade | 0:13/2,2 | 4 | own-landing=stack
+    none pairs-safe: 1:17/2,2
+    pairs: 1:13/2,2
+blockade | 0:-/14,14 | 6 | own-landing=stack opponent-on-start=share
+    none pairs-safe: 0:0/14,14
+    pairs: 0:-/14,14
+blockade | 0:13/9,9/2 | 3 | own-landing=stack stack-capture=one
+    pairs-safe: 1:16/9,9/-
+blockade | 0:13/2,2 | 3 | own-landing=stack stack-capture=block
+    pairs-safe: 1:13/2,2
+
+capture-duty | 0:2,13/2 | 3 |
+    free: 1:5,13/2 1:2,16/-
+    forced: 1:2,16/-
+capture-duty | 0:10/2 | 6 | entry-priority=forced
+    forced: 0:0,10/2
+capture-duty | 0:13,27/2 | 3 | finish-priority=forced
+    forced: 1:16,27/-
+
+bonus-face | 0:-/- | 1 | entry-face=1-or-6
+    entry: 0:0/-
+    6: 1:0/-
+bonus-face | 0:7/- | 6 | entry-face=1
+    entry: 1:13/-
+    6: 0:13/-
+
+goal-bonus | 0:27/- | 2 |
+    none: 1:f2/-
+    pop: 0:f2/-
+goal-bonus | 0:f1/- | 2 |
+    pop: 1:f3/-
+goal-bonus | 0:f1/- | 4 | lane-shape=path-to-goal
+    pop: 0:f5/-
+
+mark-bonus | 0:9/- | 2 |
+    none: 1:11/-
+    pop: 0:11/-
+mark-bonus | 0:9/- | 3 |
+    pop: 1:12/-
+
+lane-stacking | 0:27,f2/- | 2 |
+    barred: 1:27,f4/-
+    allowed: 1:27,f4/- 1:f2,f2/-
+lane-stacking | 0:27,f4,f4/- | 2 | lane-target=deepest
+    allowed: 1:27,f4,f4/-
 """
+# The readings of this one part before the first step.
+OF_STEPS = [question for question in QUESTIONS if question != "opening"]
 
 
-def read_view():
+def read_table():
     for line in filter(None, TABLE.splitlines()):
         if not line.startswith(" "):
             question, position, pop, beside = map(str.strip, line.split("|"))
@@ -406,10 +480,10 @@ def read_view():
             yield question, reading, (position, int(pop), beside), set(expected.split())
 
 
-CASES = list(read_view())
+CASES = list(read_table())
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
+@pytest.mark.parametrize("question", OF_STEPS)
 def test_each_reading_gives_the_outcomes_worked_out_for_it(question):
     expected = {(reading, *step): want for name, reading, step, want in CASES if name == question}
     got = {
@@ -419,8 +493,8 @@ def test_each_reading_gives_the_outcomes_worked_out_for_it(question):
     assert got == expected
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_the_view_tells_every_two_readings_apart(question):
+@pytest.mark.parametrize("question", OF_STEPS)
+def test_the_table_tells_every_two_readings_apart(question):
     results = {reading: {} for reading in QUESTIONS[question]}
     for name, reading, step, expected in CASES:
         if name == question:
@@ -428,3 +502,9 @@ def test_the_view_tells_every_two_readings_apart(question):
     for one, other in combinations(results, 2):
         shared = results[one].keys() & results[other].keys()
         assert any(results[one][step] != results[other][step] for step in shared), (one, other)
+
+
+@pytest.mark.parametrize(("reading", "opening"), [("all-waiting", "1:-/-"), ("one-out", "1:0/0")])
+def test_the_opening(reading, opening):
+    game = game_with(f"opening={reading}")
+    assert in_short(game, game.opening(1)) == opening

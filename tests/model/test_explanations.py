@@ -4,7 +4,7 @@ import pytest
 from shorthand import in_short, staged
 
 from popcheck.model import YARD, Play, Refusal
-from popcheck.spec.catalogue import catalogue
+from popcheck.model.rules.catalogue import catalogue
 
 WAITS = {YARD: "needs-entry-face"}
 # The readings, the position, the pop, the rules behind each outcome, and those that bar each piece.
@@ -24,6 +24,13 @@ STEPS = [
     ("overshoot=stop-short", "0:27/-", 4, {"1:f4/-": "turn-in"}, WAITS),
     ("own-landing=bump", "0:22,27/-", 5, {"1:27/-": "advance bump"}, WAITS | {27: "overshoots"}),
     ("own-landing=bump overshoot=bounce", "0:3/-", 1, {"1:4/-": "advance"}, WAITS),
+    ("warp=across", "0:2/-", 3, {"1:19/-": "advance warp"}, WAITS),
+    ("goal-bonus=pop", "0:27/-", 1, {"0:f1/-": "turn-in goal-bonus"}, WAITS),
+    ("mark-bonus=pop", "0:2/-", 2, {"0:4/-": "advance mark-bonus"}, WAITS),
+    ("own-landing=stack blockade=pairs", "0:13/2,2", 4, {"1:13/2,2": "lost-pop"},
+     WAITS | {13: "blockade"}),
+    ("capture-duty=forced", "0:2,12/1", 3, {"1:2,15/-": "advance capture"},
+     WAITS | {2: "capture-comes-first"}),
     ("capture-bonus=pop", "0:12/1", 3, {"0:15/-": "advance capture capture-bonus"}, WAITS),
     ("entry-bonus=two", "0:0/-+owed=1", 2, {"0:2/-": "advance owed-pop"}, WAITS),
     ("bonus-use=optional", "0:-/-", 6,
@@ -76,7 +83,7 @@ def test_exactly_these_rules_fire(settings, short, pop, plays, refusals):
 
 def test_the_steps_cover_every_rule_in_the_catalogue():
     fired = " ".join(rules for *_, plays, bars in STEPS for rules in (plays | bars).values())
-    assert set(fired.split()) == set(catalogue().rules)
+    assert set(fired.split()) == set(catalogue().reasons)
 
 
 def test_a_play_names_its_move_and_waiting_pieces_are_refused_once():

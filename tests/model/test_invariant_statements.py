@@ -10,9 +10,8 @@ from popcheck.model.explanation import violations
 from popcheck.model.properties import INVARIANTS, is_well_formed
 from popcheck.model.rules import turn as rules
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.movement import piece_at
+from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Counters, Piece
 
 CONSERVATION, EXACT, STACKING, EXCLUSIVITY = INVARIANTS
 # In a scene the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
@@ -27,7 +26,7 @@ def objections(settings, short, pop, played, changes):
     pieces = list(scene.pieces)
     for index, change in changes.items():
         if isinstance(change, int):
-            pieces[index] = piece_at(scene.view, pieces[index].owner, change)
+            pieces[index] = scene.view.piece_at(pieces[index].owner, change)
         else:
             pieces[index] = change and pieces[index]._replace(**change)
     step = rules.standstill(scene, True, {})._replace(
@@ -95,8 +94,8 @@ def test_an_empty_place_breaks_no_invariant(before, after):
 def test_an_empty_start_is_not_the_piece_that_entered():
     game, position = staged("bonus-piece=entered", "0:3/-")
     scene = viewpoint.known_scene(game.board, game.readings, position)
-    own = (*scene.own, piece_at(scene.view, 0, 0, present=False))
-    assert not is_well_formed(replace(scene, own=own, memory=Counters(entered=1)))
+    own = (*scene.own, scene.view.piece_at(0, 0, present=False))
+    assert not is_well_formed(replace(scene, own=own, memory=(1, 0, 0, 0)))
 
 
 def test_nothing_may_move_when_no_piece_is_played():

@@ -45,8 +45,8 @@ def test_names_are_forgiving():
     [
         (lambda: OpeningPop("higest"), "Did you mean 'highest'"),
         (lambda: OpeningPop(tie="first"), "unknown opening-tie"),
-        (lambda: OpeningPop().chances(0), "1 to 4 players"),
-        (lambda: OpeningPop().chances(12), "1 to 4 players"),
+        (lambda: OpeningPop().chances(0), "1 to 6 players"),
+        (lambda: OpeningPop().chances(12), "1 to 6 players"),
         (lambda: OpeningPop().after_round((), ()), "one pop"),
         (lambda: OpeningPop().after_round((0, 1), (3,)), "one pop"),
         (lambda: OpeningPop().after_round((0, 1), (3, 7)), "from 1 to 6"),

@@ -9,14 +9,14 @@ import pytest
 from popcheck.model import QUESTIONS, Board, Game, Memory, Readings
 from popcheck.model.compiled import compile_monitor
 from popcheck.model.explanation import violations
+from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules import turn as rules
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.movement import piece_at
-from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Counters, Scene, reading_number
+from popcheck.model.rules.catalogue import catalogue, reading_number
+from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.scene import Scene
 from popcheck.model.terms.program import Ref, flatten
 from popcheck.model.terms.values import COMPARISONS, OPERATIONS, number
-from popcheck.spec.catalogue import catalogue
 
 MEANINGS = {
     **OPERATIONS,
@@ -26,12 +26,15 @@ MEANINGS = {
     "not": lambda condition: not condition,
     "pick": lambda condition, then, otherwise: then if condition else otherwise,
 }
+MARKS = {"safe": [0], "again": [1], "warp": [1]}
 
 
 def random_game(rng, board=None):
     if board is None:
         lane, seats = rng.randint(1, 5), rng.sample(range(4), rng.randint(1, 4))
-        board = Board(rng.choice((8, 12, 28)), lane, rng.randint(1, min(lane, 4)), seats)
+        board = Board(
+            rng.choice((8, 12, 28)), lane, rng.randint(1, min(lane, 4)), seats, marks=MARKS
+        )
     # First readings are favoured, or most games would stall early.
     picks = {q: rng.choice(all_) for q, all_ in QUESTIONS.items() if rng.random() < 0.6}
     return Game(board, Readings(picks))
@@ -40,7 +43,7 @@ def random_game(rng, board=None):
 def random_steps(game, rng, length):
     position = rng.choice(game.openings())
     for _ in range(length):
-        pop = rng.choice((1, 2, 3, 4, 5, 6, int(game.readings["entry-face"])))
+        pop = rng.choice((1, 2, 3, 4, 5, 6, game.entry_faces[0]))
         yield position, pop
         position = rng.choice(list(game.successors(position, pop)))
         if position.winner is not None:
@@ -73,17 +76,17 @@ def test_compiled_interpreted_and_explained_steps_agree(seed):
         why = game.explain(position, pop)
         assert {play.outcome for play in why.plays} == set(interpreted)
         assert all(reason.rules for reason in (*why.plays, *why.refusals))
-        assert why.rules <= set(catalogue().rules)
+        assert why.rules <= set(catalogue().reasons)
         for outcome in interpreted:
             assert game.position(game.word(outcome)) == outcome
 
 
 def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in():
-    board, rng = Board(8, 3, 2, (0, 1, 3)), random.Random(0)
+    board, rng = Board(8, 3, 2, (0, 1, 3), marks=MARKS), random.Random(0)
     scene = viewpoint.scene_of(
-        viewpoint.view_for(board, QUESTIONS, 0),
+        viewpoint.view_for(board, Choices(catalogue()), 0),
         viewpoint.unknown_pieces(board.players, board.pieces),
-        viewpoint.unknown_memory(QUESTIONS, board.pieces),
+        viewpoint.unknown_memory(Choices(catalogue()), board.pieces),
     )
     rows = [
         [o.enabled, o.again, o.won, *o.memory, *(piece.progress for piece in o.pieces)]
@@ -153,7 +156,7 @@ def test_empty_places_change_nothing(seed):
         for position, pop in random_steps(game, rng, 25):
             scene = viewpoint.known_scene(game.board, game.readings, position)
             own, rivals = (
-                tuple(piece_at(scene.view, owner, at, False) for at in range(-1, game.end + 1))
+                tuple(scene.view.piece_at(owner, at, False) for at in range(-1, game.end + 1))
                 for owner in (0, 1)
             )
             playable = len(scene.own) + 2
@@ -168,11 +171,11 @@ def test_memory_means_nothing_under_readings_that_do_not_use_it(pop):
     """A solver that compares two readings shows both of them one memory."""
     game = Game()
     scene = viewpoint.known_scene(game.board, game.readings, game.position("0:y,y,y,3/y,y,y,y"))
-    assert endings(replace(scene, memory=Counters(1, 1, 2, 1)), pop) == endings(scene, pop)
+    assert endings(replace(scene, memory=(1, 1, 2, 1)), pop) == endings(scene, pop)
 
 
 def test_no_unknown_reading_shares_its_name_with_a_memory_field():
-    unknowns = [*map(reading_number, QUESTIONS), *viewpoint.unknown_memory(QUESTIONS, 4)]
+    unknowns = [*map(reading_number, QUESTIONS), *viewpoint.unknown_memory(Choices(catalogue()), 4)]
     assert len(flatten(unknowns).inputs) == len(QUESTIONS) + len(Memory._fields)
 
 
@@ -185,7 +188,7 @@ def test_no_unknown_reading_shares_its_name_with_a_memory_field():
 )
 def test_the_compiled_monitor_sees_what_the_interpreted_invariants_see(readings, breakable):
     game, seen = Game(Board(8, 3, 2, (1, 2)), Readings(readings)), set()
-    monitors = [compile_monitor(game.board, game.readings, turn) for turn in (0, 1)]
+    monitors = [compile_monitor(game.board, game.readings, turn, [*INVARIANTS]) for turn in (0, 1)]
     for position, _ in random_steps(game, random.Random(1), 120):
         steps = (violations(game.board, game.readings, position, pop) for pop in range(1, 7))
         broken = set().union(*steps)

@@ -7,22 +7,26 @@ import pytest
 
 from popcheck.model import PROPERTIES, QUESTIONS, Board, Readings
 from popcheck.model.opening import OPENING_QUESTIONS
+from popcheck.model.rules.catalogue import BUNDLED_MARKS, catalogue
 from popcheck.spec import load_ruleset
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.loader import BUNDLED, GAMES
 
 RULESETS = {name: load_ruleset(name) for name in BUNDLED}
 PRINTED = ("pressman", "fundex")
 
 
-def test_the_catalogue_and_the_model_name_the_same_things():
-    book, executable = catalogue(), {**QUESTIONS, **OPENING_QUESTIONS}
-    assert {name: tuple(book.questions[name].readings) for name in executable} == executable
-    assert set(book.questions) - set(executable) == {"two-player-seats", "turn-order", "after-win"}
+def test_the_catalogue_hangs_together():
+    book = catalogue()
+    at_the_table = {"two-player-seats", "turn-order", "after-win", *OPENING_QUESTIONS}
+    assert set(book.questions) - set(QUESTIONS) == at_the_table
+    # Bundled formulas are compiled only when they are used, so compile them all here.
+    words = {word for source in book.sources for word in book.words_in(source.formula)}
+    assert {word for word in words if "." in word} == {f"marks.{mark}" for mark in BUNDLED_MARKS}
+    assert {source.formula.name for source in book.sources} <= {"", *book.reasons}
     assert tuple(book.properties) == PROPERTIES
     assert not set(book.points) & set(book.questions)
-    assert {rule.topic for rule in book.rules.values()} <= set(book.topics)
-    assert {rule.backed_by for rule in book.rules.values()} <= {"", *book.topics}
+    assert {rule.topic for rule in book.reasons.values()} <= set(book.topics)
+    assert {rule.backed_by for rule in book.reasons.values()} <= {"", *book.topics}
     assert {path.stem for path in GAMES.glob("*.toml")} == {*BUNDLED}
 
 

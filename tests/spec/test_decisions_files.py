@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from saved_files import DECISIONS, RULESET, SAVED_AS, resaved, written
 
 from popcheck.model import InputError
+from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec import load_decisions, load_ruleset
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.decisions import save_decisions
 
 SNAILS, FUNDEX = load_ruleset(RULESET), load_ruleset("fundex")

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from popcheck.model import Board
+from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec import load_ruleset
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.loader import BUNDLED, blank_ruleset
 from popcheck.spec.setup import Setup
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from saved_files import RULESET, SAVED_AS, resaved, written
 
 from popcheck.model import Board, InputError
+from popcheck.model.rules.catalogue import bundled_table, catalogue
 from popcheck.spec import Answer, Clause, load_ruleset
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.files.toml_text import line_of, past_limits
 from popcheck.spec.loader import MAX_EXTENDS
 
@@ -75,7 +75,7 @@ def test_a_ruleset_that_is_not_there(name, message):
 def test_a_file_that_says_nothing_leaves_every_question_open(tmp_path):
     ruleset = load(tmp_path, "")
     assert (ruleset.name, ruleset.title, ruleset.board) == ("game", "game", Board())
-    assert ruleset.open_questions == list(catalogue().questions)
+    assert set(ruleset.open_questions) == set(bundled_table("format-1"))
     assert {ruleset.status_of(point) for point in catalogue().points} == {"assumed"}
     assert ruleset.answers["lane-jump"].admits == ("allowed", "barred")
 
@@ -240,11 +240,11 @@ def test_a_mistake_gets_one_line_with_the_file_the_place_and_the_cause(text, mes
     ("text", "message"),
     [
         ("\n", "the file is empty"),
-        ('name = "x"', "the key 'format' is missing; add format = 1"),
+        ('name = "x"', "the key 'format' is missing; add format = 2"),
         ("formt = 1", "line 1: formt: unknown key. Did you mean 'format'"),
         ('format = "1"', "format must be a whole number"),
         ("format = 0", "format must be a whole number"),
-        ("format = 2\nnew-key = 1", r"format 2 is newer than this popcheck reads \(1\)"),
+        ("format = 3\nnew-key = 1", r"format 3 is newer than this popcheck reads \(2\)"),
     ],
 )
 def test_the_format_number_is_checked_first(text, message, tmp_path):

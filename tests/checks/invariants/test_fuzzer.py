@@ -13,9 +13,10 @@ from popcheck.checks.solver import smt
 from popcheck.model import QUESTIONS, Board, Game, Readings, compiled
 from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules import movement
+from popcheck.model.rules.catalogue import catalogue
+from popcheck.model.rules.readings import Choices
 from popcheck.model.terms.program import infix
 from popcheck.model.terms.values import Term
-from popcheck.spec.catalogue import catalogue
 
 STACKING = "no-own-stacking"
 
@@ -37,7 +38,7 @@ def test_a_run_on_the_full_board_says_what_it_did(verify, tmp_path):
     assert set(found["phases"]) == {"opening", "midgame", "endgame"}
     assert {"enter", "advance", "capture", "turn-in", "overshoots"} <= set(found["rules"])
     assert {"bump", "bounce"} <= set(found["rules_not_exercised"])
-    assert sorted([*found["rules"], *found["rules_not_exercised"]]) == sorted(catalogue().rules)
+    assert sorted([*found["rules"], *found["rules_not_exercised"]]) == sorted(catalogue().reasons)
     assert found["combinations"] > 1
     assert (found["z3_comparisons"] > 0, found["disagreement"]) == (True, None)
     assert not list(tmp_path.iterdir())
@@ -76,7 +77,7 @@ def differ_on_an_unknown_track(monkeypatch):
     monkeypatch.setattr(
         movement,
         "target_of",
-        lambda view, *rest: sound(view, *rest) + int(isinstance(view.quarter, Term)),
+        lambda move: sound(move) + int(isinstance(move.view.stretch, Term)),
     )
 
 
@@ -105,7 +106,7 @@ def test_the_bare_command_withdraws_its_proofs_when_evaluations_disagree(monkeyp
 
 
 def test_the_proved_formula_plays_like_the_model_under_any_readings_size_and_seats():
-    random, rules = Random(0), SolverRules(Board(pieces=2).with_players(3), QUESTIONS)
+    random, rules = Random(0), SolverRules(Board(pieces=2).with_players(3), Choices(catalogue()))
     for _ in range(12):
         seats = tuple(random.sample(range(4), 3))
         board = Board(random.choice((8, 12, 28)), random.randint(2, 5), 2, seats)

@@ -8,12 +8,14 @@ import pytest
 from popcheck.checks.routes.playouts import wander
 from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
 from popcheck.checks.solver.smt import Solver
-from popcheck.model import QUESTIONS, Board, Game, Readings
+from popcheck.model import Board, Game, Readings
 from popcheck.model.explanation import explain
+from popcheck.model.rules.catalogue import catalogue
+from popcheck.model.rules.readings import Choices
 from popcheck.model.terms.values import all_of, any_of
-from popcheck.spec.catalogue import catalogue
 
-BOARD = Board(track=12, lane=3, pieces=2)
+BOARD = Board(track=12, lane=3, pieces=2, marks={"safe": [0], "again": [1], "warp": [2]})
+EVERY = Choices(catalogue())
 # With stacks allowed, no rule needs a position that play cannot reach.
 NEAR = Readings({"own-landing": "stack"})
 
@@ -28,15 +30,15 @@ def fires(any_step, rule):
 
 @cache
 def under_any_readings():
-    any_step = AnyStep(BOARD, QUESTIONS)
+    any_step = AnyStep(BOARD, EVERY)
     return any_step, Solver(any_step.is_live)
 
 
-@pytest.mark.parametrize("rule", catalogue().rules)
+@pytest.mark.parametrize("rule", catalogue().reasons)
 def test_a_game_from_the_opening_makes_the_rule_fire(rule):
     unknown, solver = under_any_readings()
     with solver.assuming(fires(unknown, rule)):
-        readings = readings_in(fewest_changes(solver, NEAR, QUESTIONS))
+        readings = readings_in(fewest_changes(solver, NEAR, EVERY), EVERY.rules)
     game, random = Game(BOARD, readings), Random(0)
     replays = (wander(game, random, 200) for _ in range(300))
     assert any(

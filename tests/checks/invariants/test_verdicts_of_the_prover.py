@@ -89,7 +89,7 @@ def test_a_fault_that_needs_two_readings_is_blamed_on_the_pair(monkeypatch):
 
 
 def test_a_fault_under_a_default_is_blamed_on_that_default(monkeypatch):
-    proof = proof_with_a_fault(monkeypatch, lambda view: view.reads("lane-jump", "allowed"))
+    proof = proof_with_a_fault(monkeypatch, lambda view: view.choices.reads("lane-jump", "allowed"))
     assert blamed(proof) == [([("lane-jump", "allowed")], "refuted", True)]
     assert (proof.finding.verdict, proof.otherwise.verdict) == ("refuted", "proved")
 
@@ -115,10 +115,10 @@ def test_a_failure_that_no_game_reaches_is_unknown(lane_move, verdict, monkeypat
     """The fault needs a piece on the second lane cell, which a frozen lane never lets it reach."""
     sound = movement.landing_barriers
 
-    def faulty(scene, *rest):
-        deep = any_of(*(piece.progress == scene.view.lane_start + 1 for piece in scene.own))
-        barriers = sound(scene, *rest)
-        return barriers | {"own-on-track": all_of(barriers["own-on-track"], no(deep))}
+    def faulty(move):
+        deep = any_of(*(piece.progress == move.view.lane_start + 1 for piece in move.scene.own))
+        barriers = sound(move)
+        return barriers | {"own-on-track": all_of(barriers.get("own-on-track", False), no(deep))}
 
     monkeypatch.setattr(movement, "landing_barriers", faulty)
     readings = {"lane-target": "first", "lane-move": lane_move}
@@ -128,13 +128,13 @@ def test_a_failure_that_no_game_reaches_is_unknown(lane_move, verdict, monkeypat
 
 
 @pytest.mark.parametrize("lane_jump", ["allowed", "barred"])
-def test_nothing_is_proved_where_a_square_and_its_progress_part(lane_jump, monkeypatch):
-    """The invariants judge squares and a position keeps progress, so a gap would hide any fault."""
+def test_nothing_is_proved_where_a_cell_and_its_progress_part(lane_jump, monkeypatch):
+    """The invariants judge cells and a position keeps progress, so a gap would hide any fault."""
     sound = movement.sent_back
 
-    def faulty(view, piece, hit):
-        back, wrong = sound(view, piece, hit), view.reads("lane-jump", "barred")
-        return back._replace(progress=pick(wrong, piece.progress, back.progress))
+    def faulty(move, index, hit):
+        back, wrong = sound(move, index, hit), move.view.choices.reads("lane-jump", "barred")
+        return back._replace(progress=pick(wrong, move.scene.pieces[index].progress, back.progress))
 
     monkeypatch.setattr(movement, "sent_back", faulty)
     setup = small("lane-jump", players=2, readings={"lane-jump": lane_jump})

@@ -1,12 +1,11 @@
 """Tools that we did not write reach our counts and verdicts from the exported game."""
 
 import pytest
+from broken_rules import FAULTS
 from peer_support import MIXTURES, flags, spin, storm
 
-from popcheck.model import QUESTIONS, YARD
+from popcheck.model import QUESTIONS
 from popcheck.model.properties import INVARIANTS
-from popcheck.model.rules import movement
-from popcheck.model.terms.values import all_of, any_of
 from popcheck.reports.export import promela
 
 GAMES = [
@@ -79,15 +78,7 @@ def test_storm_agrees_on_ending_with_probability_1(verify, readings, ends):
 
 
 def test_both_peers_refute_rules_that_capture_in_a_lane(verify, monkeypatch):
-    sound = movement.captures
-
-    def captures(scene, origin, square):
-        return [
-            any_of(hit, all_of(origin == YARD, p.present, movement.in_lane(scene.view, p.progress)))
-            for hit, p in zip(sound(scene, origin, square), scene.rivals, strict=True)
-        ]
-
-    monkeypatch.setattr(movement, "captures", captures)
+    FAULTS["entry_captures_in_a_lane"].install(monkeypatch)
     _, failed = spin(verify(f"export {flags()} --format promela").out)
     assert failed == {"piece-conservation", "home-path-exclusivity"}
     _, holds = storm(verify(f"export {flags()} --format prism").out)

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from popcheck.model import Board, InputError, OpeningPop
+from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec import load_ruleset
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.loader import BUNDLED, blank_ruleset
 from popcheck.spec.ruleset import NEUTRAL_WORDS
 from popcheck.spec.setup import Setup
@@ -23,7 +23,7 @@ def every_text(setup):
         *map(setup.ask, book.topics),
         *(setup.sentence(name, r) for name, q in book.questions.items() for r in q.readings),
         *(setup.say(point.sentence) for point in book.points.values()),
-        *(setup.reason(rule)[0] for rule in book.rules),
+        *(setup.reason(rule)[0] for rule in book.reasons),
         *map(setup.say, book.properties.values()),
     ]
 
