@@ -1,6 +1,6 @@
 """What each reading changes in play, with intervals that tell a real difference from noise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import hypot, sqrt
@@ -11,21 +11,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popcheck.checks.ambiguity.estimates import (
+    EDGE,
     MEASURES,
     MIN_GAMES,
+    SENSIBLE,
     Effect,
     Estimate,
     Sample,
     Simulation,
 )
 from popcheck.checks.results import Progress, quietly
+from popcheck.checks.simulation.policies import POLICIES
 from popcheck.checks.simulation.runner import Batch, Played, Simulator
-from popcheck.checks.simulation.turns import POLICIES
-from popcheck.model import QUESTIONS
+from popcheck.model import Board
+from popcheck.model.rules.readings import Choices, only
+from popcheck.spec.editing.box_rules import can_arise, enablers
+from popcheck.spec.editing.judging import judge
 from popcheck.spec.setup import Setup
 
 CONFIDENCE = 0.95
 _BASELINE_FACTOR = 4
+_LOOKS, _MOST_TOPPED_UP = (32, 48, 72, 128), 40_000
+"""Where there is doubt, the games grow to these multiples in turn, up to this many."""
+_WINS = "first_player_wins"
+_Variant = tuple[str, str]
 
 
 def _share(hits: NDArray[np.bool_], z: float) -> Estimate:
@@ -63,47 +72,164 @@ def _difference(new: Estimate | None, old: Estimate | None) -> Estimate | None:
     )
 
 
-def _variants(setup: Setup, players: int) -> Iterator[tuple[str, str, Setup]]:
+def _rivals(setup: Setup, question: str) -> tuple[str, ...]:
+    """The other admitted readings; or, for a rule that the ruleset adds, the game without it."""
+    asked, in_force = setup.rules.questions[question], setup.answer(question)
+    if len(admitted := setup.admitted(question)) > 1 or not asked.reading(in_force).is_own:
+        return admitted[1:]
+    return tuple(reading for reading in list(asked.readings)[:1] if reading != in_force)
+
+
+def _variants(setup: Setup, players: int) -> Iterator[_Variant]:
     """Each other reading that can change play with this many players."""
-    for question in setup.ruleset.open_questions:
-        for reading in setup.admitted(question)[1:]:
+    for question in setup.ruleset.answers:
+        for reading in _rivals(setup, question):
             variant = setup.with_overrides({question: reading})
-            if question in QUESTIONS or variant.seated(players) != setup.seated(players):
-                yield question, reading, variant
+            if question in setup.readings or variant.seated(players) != setup.seated(players):
+                yield question, reading
+
+
+def _z(comparisons: int, risk: float = 1 - CONFIDENCE) -> float:
+    """Bonferroni: with hundreds of comparisons, ordinary intervals would call many of them real."""
+    return NormalDist().inv_cdf(1 - risk / (2 * max(comparisons, 1)))
+
+
+class _Trial:
+    """Games in one setting, under the readings in force and under each variant."""
+
+    def __init__(
+        self,
+        simulator: Simulator,
+        setup: Setup,
+        variants: Sequence[_Variant],
+        setting: Sample,
+        random: np.random.Generator,
+    ) -> None:
+        self._setup, self._random = setup, random
+        self.variants, self._setting = variants, setting
+        self._is_watched = simulator.disputes and setting.policy == SENSIBLE
+        self.played: dict[_Variant | None, Played] = {}
+        self._top_up(simulator, variants, setting.games)
+
+    def _top_up(self, simulator: Simulator, variants: Sequence[_Variant], games: int) -> None:
+        baseline = min(
+            games * _BASELINE_FACTOR, max(_MOST_TOPPED_UP, self._setting.games * _BASELINE_FACTOR)
+        )
+        wanted: dict[_Variant | None, int] = {None: baseline, **dict.fromkeys(variants, games)}
+        done = {key: len(played.pops) for key, played in self.played.items()}
+        more = {key: n - done.get(key, 0) for key, n in wanted.items() if n > done.get(key, 0)}
+        batches = [self._batch(key, size) for key, size in more.items()]
+        for key, played in zip(more, simulator.play(batches, self._random), strict=True):
+            self.played[key] = self.played[key] + played if key in self.played else played
+
+    def _batch(self, variant: _Variant | None, games: int) -> Batch:
+        setup = self._setup.with_overrides(dict([variant] if variant else []))
+        board = replace(setup.seated(self._setting.players), track=self._setting.track)
+        return Batch(setup.game(board), self._setting.policy, games)
+
+    def settle_doubts(self, variants: Sequence[_Variant], z: float) -> None:
+        """Play on wherever the first player's chance may have changed by `EDGE`, or not at all."""
+        simulator = None
+        for factor in _LOOKS:
+            games = min(self._setting.games * factor, _MOST_TOPPED_UP)
+            edges = {v: self.effect(v, z).change.measures[_WINS] for v in variants}
+            variants = [v for v, e in edges.items() if e and not e.sign and e.reach >= EDGE]
+            if variants and games > len(self.played[variants[0]].pops):
+                simulator = simulator or self._lean_simulator(variants)
+                self._top_up(simulator, variants, games)
+
+    def _lean_simulator(self, variants: Sequence[_Variant]) -> Simulator:
+        """Twice as fast: it knows these readings only, and does not watch for disputes."""
+        choices = {
+            question: (reading, *(other for q, other in variants if q == question))
+            for question, reading in self._setup.readings.items()
+        }
+        return Simulator(
+            self._setup.seated(self._setting.players), Choices(self._setup.rules, choices), None
+        )
+
+    def baseline(self) -> Sample:
+        base = self.played[None]
+        return replace(self._setting, games=len(base.pops), measures=_measure(base, _z(1)))
+
+    def effect(self, variant: _Variant, z: float) -> Effect:
+        played = self.played[variant]
+        new, old = _measure(played, z), _measure(self.played[None], z)
+        changes = {name: _difference(new[name], old[name]) for name in MEASURES}
+        sample = replace(self._setting, games=len(played.pops), measures=changes)
+        if variant[0] not in self._setup.readings:
+            return Effect(*variant, None, sample)
+        watched = slice(self._setting.games)
+        effect = Effect(*variant, _share(played.came_up[watched], _z(1)), sample)
+        if not self._is_watched:
+            return effect
+        firsts = played.disputed[played.disputed > 0]
+        return replace(
+            effect,
+            disputed=_share(played.disputed[watched] > 0, _z(1)),
+            first_dispute=int(np.median(firsts)) if len(firsts) else None,
+        )
+
+
+def _beside(setup: Setup, question: str) -> Mapping[str, str]:
+    """Other readings under which a question arises, for one that cannot under those in force."""
+    return {} if can_arise(setup, question) else next(enablers(setup, question), {})
+
+
+def _other_track(board: Board) -> int:
+    """To show whether a change depends on the length, which is often an assumption."""
+    tracks = (board.with_track(cells).track for cells in (40, 28, board.track + board.corners))
+    return next((track for track in tracks if track != board.track), board.track)
 
 
 def simulate(setup: Setup, games: int, seed: int, progress: Progress = quietly) -> Simulation:
-    """Play `games` games for each reading and setting, and more under the readings in force."""
+    """Play at least `games` games for each reading and setting, and more where there is doubt."""
     track = setup.size.track
-    other_track = 40 if track != 40 else 28
-    ways = list(product((track, other_track), POLICIES))
-    variants = {board.players: list(_variants(setup, board.players)) for board in setup.boards}
-    comparisons = len(MEASURES) * len(ways) * sum(map(len, variants.values()))
-    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-    # Bonferroni: with hundreds of comparisons, ordinary intervals would call many of them real.
-    wide = NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / (2 * max(comparisons, 1)))
-
-    baselines, effects, pops = [], [], 0
-    for players, others in variants.items():
+    other_track = _other_track(setup.size)
+    choices = setup.choices.replace({q: (r, *_rivals(setup, q)) for q, r in setup.readings.items()})
+    fewest = min(board.players for board in setup.boards)
+    trials: list[_Trial] = []
+    headlines: list[_Trial] = []
+    for players in (board.players for board in setup.boards):
         progress(f"simulating games of {players} players")
-        simulator = Simulator(setup.seated(players), setup.choices, setup.readings)
-        random = np.random.default_rng([seed, players])
-        for cells, policy in ways:
-            contestants = [(setup, games * _BASELINE_FACTOR), *((v, games) for *_, v in others)]
-            batches = [
-                Batch(one.game(replace(one.seated(players), track=cells)), policy, size)
-                for one, size in contestants
-            ]
-            base, *played = simulator.play(batches, random)
-            pops += sum(int(each.pops.sum()) for each in (base, *played))
-            baselines.append(Sample(players, cells, policy, len(base.pops), _measure(base, z)))
-            old = _measure(base, wide)
-            for (question, reading, _), result in zip(others, played, strict=True):
-                new = _measure(result, wide)
-                changes = {name: _difference(new[name], old[name]) for name in MEASURES}
-                came_up = _share(result.came_up, z) if question in QUESTIONS else None
-                sample = Sample(players, cells, policy, games, changes)
-                effects.append(Effect(question, reading, came_up, sample))
+        variants, random = list(_variants(setup, players)), np.random.default_rng([seed, players])
+        simulator = Simulator(setup.seated(players), choices, setup.readings, players == fewest)
+        for cells, policy in product((track, other_track), POLICIES):
+            setting = Sample(players, cells, policy, games, {})
+            trials.append(_Trial(simulator, setup, variants, setting, random))
+            if (players, cells, policy) == (fewest, track, SENSIBLE):
+                headlines.append(trials[-1])
+    for question in setup.ruleset.open_questions:
+        if question in setup.readings and (beside := _beside(setup, question)):
+            changed, random = (
+                setup.with_overrides(beside),
+                np.random.default_rng([seed, len(trials)]),
+            )
+            choices = only(changed.readings).replace({question: setup.admitted(question)})
+            simulator = Simulator(changed.seated(fewest), choices, changed.readings, disputes=True)
+            variants = [(question, reading) for reading in setup.admitted(question)[1:]]
+            for cells in (track, other_track):
+                setting = Sample(fewest, cells, SENSIBLE, games, {}, beside)
+                trials.append(_Trial(simulator, changed, variants, setting, random))
+            headlines.append(trials[-2])
+
+    # Half of the risk goes to the figures that the report leads with, each looked at several times.
+    def comparisons(among: Iterable[_Trial]) -> int:
+        return len(MEASURES) * sum(len(trial.variants) for trial in among)
+
+    risk = (1 - CONFIDENCE) / 2
+    near, wide = _z(comparisons(headlines) * (1 + len(_LOOKS)), risk), _z(comparisons(trials), risk)
+    for trial in headlines:
+        trial.settle_doubts(
+            [v for v in trial.variants if v[1] not in judge(setup, v[0]).strained], near
+        )
     return Simulation(
-        seed, games, pops, track, other_track, comparisons, tuple(baselines), tuple(effects)
+        seed,
+        games,
+        sum(int(played.pops.sum()) for trial in trials for played in trial.played.values()),
+        track,
+        other_track,
+        comparisons(trials),
+        tuple(trial.baseline() for trial in trials),
+        tuple(t.effect(v, near if t in headlines else wide) for t in trials for v in t.variants),
     )

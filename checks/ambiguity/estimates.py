@@ -1,11 +1,14 @@
 """The results of a simulation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MEASURES = ("pops", "captures", "first_player_wins", "unfinished")
-MIN_GAMES, DEFAULT_GAMES, MAX_GAMES = 50, 800, 200_000
+MIN_GAMES, DEFAULT_GAMES, MAX_GAMES = 50, 300, 200_000
+EDGE = 0.03
+"""A change in the first player's chance that is large enough to be worth finding."""
+SENSIBLE = "sensible"
 
 
 class Estimate(NamedTuple):
@@ -18,6 +21,11 @@ class Estimate(NamedTuple):
         """For a difference: its direction, or 0 if it is within the noise."""
         return (self.low > 0) - (self.high < 0)
 
+    @property
+    def reach(self) -> float:
+        """For a difference: the largest that it could be, either way."""
+        return max(-self.low, self.high)
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -27,10 +35,21 @@ class Sample:
     games: int
     measures: Mapping[str, Estimate | None]
     """None where too few games finished."""
+    beside: Mapping[str, str] = field(default_factory=dict)
+    """Other readings that were changed, on both sides of a comparison, to let a question arise."""
+
+    @property
+    def setting(self) -> tuple[object, ...]:
+        return self.players, self.track, self.policy, self.beside
 
     def sign(self, measure: str) -> int:
         estimate = self.measures[measure]
         return estimate.sign if estimate else 0
+
+    def real(self, measure: str) -> float:
+        """For a difference: its size, or 0 if it is within the noise."""
+        estimate = self.measures[measure]
+        return estimate.value if estimate and estimate.sign else 0
 
 
 @dataclass(frozen=True)
@@ -41,6 +60,10 @@ class Effect:
     """The share of games with a pop on which this reading parts from the one in force."""
     change: Sample
     """This reading's measures, less those under the readings in force."""
+    disputed: Estimate | None = None
+    """The share of games with a pop that the sensible player uses otherwise under the two."""
+    first_dispute: int | None = None
+    """The median number of the first such pop, over those games."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +89,14 @@ class Simulation:
             and effect.change.track == (track or self.track)
         ]
 
+    def headline(self, question: str, reading: str) -> Effect | None:
+        """For sensible players, as few as were asked about, and beside any reading it needs."""
+        sensible = (e for e in self.of(question, reading) if e.change.policy == SENSIBLE)
+        return min(sensible, key=lambda e: (not e.change.beside, e.change.players), default=None)
+
     def changed(self, question: str, reading: str | None = None) -> list[str]:
-        """The measures that differ beyond the noise in some setting."""
-        effects = self.of(question, reading)
+        """The measures that differ beyond the noise, for sensible players."""
+        effects = [e for e in self.of(question, reading) if e.change.policy == SENSIBLE]
         return [name for name in MEASURES if any(effect.change.sign(name) for effect in effects)]
 
     def survives(self, question: str, reading: str, measure: str) -> bool:
@@ -77,11 +105,12 @@ class Simulation:
             self.of(question, reading), self.of(question, reading, self.other_track), strict=True
         )
         agreement = {
-            here.change.sign(measure) * there.change.sign(measure) for here, there in pairs
+            here.change.sign(measure) * there.change.sign(measure)
+            for here, there in pairs
+            if here.change.policy == SENSIBLE
         }
         return 1 in agreement and -1 not in agreement
 
     def baseline_of(self, change: Sample) -> Sample:
         """The games under the readings in force that a change was measured against."""
-        setting = (change.players, change.track, change.policy)
-        return next(b for b in self.baselines if (b.players, b.track, b.policy) == setting)
+        return next(base for base in self.baselines if base.setting == change.setting)

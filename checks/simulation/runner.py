@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from popcheck.checks.simulation.turns import LUCK, PLAYING, POLICIES, WON, step_updates
+from popcheck.checks.simulation.policies import LUCK, POLICIES
+from popcheck.checks.simulation.turns import PLAYING, WON, step_updates
 from popcheck.checks.simulation.vector import WIDTH, VectorLoop, Words
-from popcheck.model import QUESTIONS, YARD, Board, Game, Readings
-from popcheck.model.board import SEATS
+from popcheck.model import Board, Game, Readings
+from popcheck.model.rules.catalogue import reading_number
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import reading_number
 
 _POPS_A_ROUND, _GAMES_AT_ONCE = 48, 8192
-_RESULTS = ("status", "mover", "pops", "captures", "came_up")
+_RESULTS = ("status", "mover", "pops", "captures", "came_up", "disputed")
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,27 @@ class Played:
     pops: Words
     captures: Words
     came_up: NDArray[np.bool_]
+    disputed: Words
+    """The first pop that the sensible player would have used otherwise under the base, or 0."""
+
+    def __add__(self, more: "Played") -> "Played":
+        pairs = zip(vars(self).values(), vars(more).values(), strict=True)
+        return Played(*map(np.concatenate, pairs))
 
 
 class Simulator:
-    """Compiled for a number of players, pieces and lane cells; the rest can vary by batch."""
+    """Compiled for one board, but for its track and seats, which can vary by batch."""
 
-    def __init__(self, board: Board, choices: Choices, base: Readings) -> None:
-        updates = step_updates(board, choices, base)
+    def __init__(
+        self, board: Board, choices: Choices, base: Readings | None, disputes: bool = False
+    ) -> None:
+        updates = step_updates(board, choices, base, disputes)
+        self.disputes, self._base, self._sides = disputes, base, 2 * board.die
         self._open = {
             reading_number(q).args[0]: q for q, among in choices.items() if len(among) > 1
         }
         self._loop = VectorLoop(
-            [*updates, "quarter", "policy", *self._open], ["die", "luck"], updates
+            [*updates, "stretch", "policy", *self._open], ["die", "luck"], updates
         )
         self._column = {name: index for index, name in enumerate(self._loop.fields)}
 
@@ -68,11 +77,15 @@ class Simulator:
 
     def _opening(self, batch: Batch) -> list[int]:
         board, readings = batch.game.board, batch.game.readings
-        values = {"quarter": board.track // SEATS, "policy": POLICIES.index(batch.policy)}
-        values |= {name: QUESTIONS[q].index(readings[q]) for name, q in self._open.items()}
+        values = {"stretch": board.stretch, "policy": POLICIES.index(batch.policy)}
+        values |= {
+            name: readings.rules.of_play[q].index(readings[q]) for name, q in self._open.items()
+        }
+        if self._base and batch.game.set_up != Game(board, self._base).set_up:
+            values |= {"came_up": 1, "disputed": 1}
         for player in range(board.players):
             values[f"start{player}"] = board.start(player)
-            values |= {f"p{player}_{index}": YARD for index in range(board.pieces)}
+            values |= {f"p{player}_{index}": at for index, at in enumerate(batch.game.set_up)}
         return [values.get(name, 0) for name in self._loop.fields]
 
     def _advance(self, state: Words, random: np.random.Generator) -> Words:
@@ -81,14 +94,15 @@ class Simulator:
         padded = np.concatenate([state, np.repeat(state[:1], blocks * WIDTH - games, axis=0)])
         lanes = np.ascontiguousarray(padded.reshape(blocks, WIDTH, fields).transpose(0, 2, 1))
         streams = np.empty((blocks, _POPS_A_ROUND, 2, WIDTH), np.int16)
-        # One draw gives the die, a coin (as the die's second six faces) and the choice of move.
-        draws = random.integers(0, 12 * LUCK, (blocks, _POPS_A_ROUND, WIDTH), np.int16)
-        streams[:, :, 1] = luck = draws // 12
-        streams[:, :, 0] = draws - 12 * luck + 1
+        # One draw gives the die, a coin (as the die's second set of faces) and the choice of move.
+        draws = random.integers(0, self._sides * LUCK, (blocks, _POPS_A_ROUND, WIDTH), np.uint16)
+        streams[:, :, 1] = luck = draws // self._sides
+        streams[:, :, 0] = draws - self._sides * luck + 1
         self._loop.run(lanes, streams)
         return lanes.transpose(0, 2, 1).reshape(-1, fields)[:games]
 
 
 def _played(results: Words) -> Played:
-    status, mover, pops, captures, came_up = results.T
-    return Played(status == WON, (status == WON) & (mover == 0), pops, captures, came_up > 0)
+    status, mover, pops, captures, came_up, disputed = results.T
+    won = status == WON
+    return Played(won, won & (mover == 0), pops, captures, came_up > 0, disputed)

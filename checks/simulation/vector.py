@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from popcheck.model.terms.program import INPUTS, Operand, Program, Ref, flatten
 from popcheck.model.terms.values import Num
 
-WIDTH = 32
+WIDTH = 16
 Words = NDArray[np.int16]
-_WORDS, _TRUTHS = ir.VectorType(ir.IntType(16), WIDTH), ir.VectorType(ir.IntType(1), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(16), WIDTH)
 _INDEX = ir.IntType(64)
 _SIGNED = {"eq": "==", "lt": "<", "le": "<="}
 
@@ -82,12 +82,13 @@ class VectorLoop:
 
 
 def _emit(code: Any, program: Program, rows: Mapping[str, Any]) -> list[Any]:
+    """A truth value is a word of all ones or all zeros: single bits cost packing and unpacking."""
     results: list[Any] = []
 
     def value(operand: Operand) -> Any:
         if isinstance(operand, Ref):
             return results[operand.line]
-        return _splat(int(operand), isinstance(operand, bool))
+        return _splat(-operand if isinstance(operand, bool) else operand)
 
     joins = {"and": code.and_, "or": code.or_, "add": code.add, "sub": code.sub, "mul": code.mul}
     for op, operands, name in program.instructions:
@@ -97,7 +98,7 @@ def _emit(code: Any, program: Program, rows: Mapping[str, Any]) -> list[Any]:
         elif op in joins:
             results.append(reduce(joins[op], arguments))
         elif op in _SIGNED:
-            results.append(code.icmp_signed(_SIGNED[op], *arguments))
+            results.append(code.sext(code.icmp_signed(_SIGNED[op], *arguments), _WORDS))
         elif op == "div":
             # Signed division rounds towards zero, and ours rounds down.
             below = code.icmp_signed("<", code.srem(*arguments), value(0))
@@ -105,10 +106,11 @@ def _emit(code: Any, program: Program, rows: Mapping[str, Any]) -> list[Any]:
         elif op == "not":
             results.append(code.xor(arguments[0], value(True)))
         else:
-            results.append(code.select(*arguments))
+            mask, then, otherwise = arguments
+            results.append(code.xor(otherwise, code.and_(mask, code.xor(then, otherwise))))
     return [value(output) for output in program.outputs]
 
 
 @cache
-def _splat(value: int, is_truth: bool) -> Any:
-    return ir.Constant(_TRUTHS if is_truth else _WORDS, [value] * WIDTH)
+def _splat(value: int) -> Any:
+    return ir.Constant(_WORDS, [value] * WIDTH)

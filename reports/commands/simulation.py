@@ -17,6 +17,7 @@ def _estimate_json(estimate: Estimate | None) -> dict[str, float] | None:
 
 def _sample_json(sample: Sample) -> dict[str, Any]:
     setting = {name: getattr(sample, name) for name in ("players", "track", "policy", "games")}
+    setting |= {"beside": dict(sample.beside)}
     return setting | {name: _estimate_json(sample.measures[name]) for name in MEASURES}
 
 
@@ -32,6 +33,8 @@ def simulation_json(simulation: Simulation) -> dict[str, Any]:
                 "question": effect.question,
                 "reading": effect.reading,
                 "comes_up": _estimate_json(effect.comes_up),
+                "disputed": _estimate_json(effect.disputed),
+                "first_dispute": effect.first_dispute,
                 **_sample_json(effect.change),
                 "beyond_noise": [name for name in MEASURES if effect.change.sign(name)],
             }
@@ -49,7 +52,7 @@ def simulation_view(setup: Setup, simulation: Simulation, in_full: bool) -> Rend
         terminal.table(rows, effects.BASELINE_TITLES),
     ]
     for question, reading in dict.fromkeys((e.question, e.reading) for e in simulation.effects):
-        sentences = effects.tell_effects(simulation, question, reading)
+        sentences = effects.tell_effects(setup, simulation, question, reading)
         title = f"{question}={reading}, against {setup.answer(question)}"
         parts += [BLANK_LINE, heading(title), indented(*map(line, sentences))]
         if in_full:

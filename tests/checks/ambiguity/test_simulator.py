@@ -11,10 +11,12 @@ from support import setup_of
 from popcheck.checks.ambiguity.effects import simulate
 from popcheck.checks.simulation.runner import Batch, Simulator
 from popcheck.model import QUESTIONS, YARD, Board, Game, Readings
-from popcheck.model.board import FACES
+from popcheck.model.rules.readings import only
 
 GAMES, SIGMAS = 40_000, 4.5
 BASE = Readings()
+VARIED = "lane-move entry-face bonus bonus-use obligation lane-target own-landing bonus-piece tries"
+CHOICES = only(BASE).replace({question: QUESTIONS[question] for question in VARIED.split()})
 
 
 def captures(position, after):
@@ -40,17 +42,20 @@ def sensibly(game, position, pop):
     return [(1, max(game.successors(position, pop), key=preference))]
 
 
-def solve(game, policy):
-    """Expected pops, captures and the first player's chance; and the chance that BASE differs."""
+def solve(game, policy, watched):
+    """Expected pops, captures and the first player's chance.
+
+    Last comes the chance of a pop on which what is `watched` differs under BASE.
+    """
     base, index, chain, gains, parts = Game(game.board, BASE), {game.opening(): 0}, [], [], []
     positions = [game.opening()]
     for row, position in enumerate(positions):
         gain, parted = [1, 0, 0], 0
-        for pop in FACES:
-            seen = [{o[:2] for o in g.successors(position, pop)} for g in (game, base)]
-            parted += (seen[0] != seen[1]) / 6
+        for pop in game.board.faces:
+            seen = [{o[:2] for _, o in watched(g, position, pop)} for g in (game, base)]
+            parted += (seen[0] != seen[1]) / game.board.die
             for share, after in policy(game, position, pop):
-                chance = share / 6
+                chance = share / game.board.die
                 gain[1] += chance * captures(position, after)
                 gain[2] += chance * (after.winner == 0)
                 if after.winner is None:
@@ -77,7 +82,7 @@ def solve(game, policy):
 
 @cache
 def simulator(board):
-    return Simulator(board, dict(QUESTIONS), BASE)
+    return Simulator(board, CHOICES, BASE, disputes=True)
 
 
 def assert_near(sample, exact):
@@ -91,6 +96,7 @@ def assert_near(sample, exact):
     [
         ("random", {}),
         ("sensible", {"lane-move": "frozen", "entry-face": "1", "bonus": "entry"}),
+        ("sensible", {"lane-move": "frozen"}),
         ("random", {"bonus-use": "optional", "obligation": "may-pass", "lane-target": "deepest"}),
         ("random", {"own-landing": "bump", "bonus-piece": "entered", "lane-target": "deepest"}),
     ],
@@ -106,16 +112,21 @@ def test_three_players_take_turns_in_order():
     check(game, "random", with_frequency=True)
 
 
+def test_six_corners_and_a_die_of_twelve():
+    board = Board(track=12, lane=2, pieces=1, seats=(0, 1), corners=6, die=12)
+    check(Game(board, BASE.replace({"bonus": "entry"})), "random", with_frequency=True)
+
+
 def check(game, policy, with_frequency):
     rule = {"random": at_random, "sensible": sensibly}[policy]
-    pops, captured, first_wins, comes_up = solve(game, rule)
+    pops, captured, first_wins, parts = solve(game, rule, rule)
     [found] = simulator(game.board).play([Batch(game, policy, GAMES)], np.random.default_rng(1))
     assert found.finished.all()
     assert_near(found.pops, pops)
     assert_near(found.captures, captured)
     assert_near(found.first_player_won, first_wins)
     if with_frequency:
-        assert_near(found.came_up, comes_up)
+        assert_near(found.came_up if policy == "random" else found.disputed > 0, parts)
 
 
 def test_a_game_that_cannot_be_won_is_counted_as_unfinished():
@@ -158,3 +169,50 @@ def test_the_figures_come_with_their_method(verify, two_questions):
     assert run.status == 0
     assert "obligation=may-pass, against must-move" in run.out
     assert "Seed 5; 60 games" in run.out
+
+
+def simulated(tmp_path, body, games=300):
+    path = tmp_path / "game.toml"
+    path.write_text(f'format = 2\nextends = "maedn"\n[board]\ntrack = 28\n{body}')
+    return simulate(setup_of(path, players=2), games, seed=0)
+
+
+@pytest.fixture(scope="module")
+def doubtful(tmp_path_factory):
+    return simulated(
+        tmp_path_factory.mktemp("doubtful"),
+        '[questions]\nentry-priority = "free"\nclear-start = "free"\n'
+        'two-player-seats = ["opposite", "adjacent"]\nobligation = ["must-move", "may-pass"]\n'
+        'own-landing = ["illegal", "stack"]\nstack-capture = ["all", "block"]\n',
+    )
+
+
+@pytest.mark.xdist_group("simulator")
+def test_games_are_spent_until_a_three_point_edge_is_seen_or_ruled_out(doubtful):
+    wins = "first_player_wins"
+    adjacent = doubtful.headline("two-player-seats", "adjacent").change
+    assert adjacent.sign(wins) == 1
+    assert adjacent.games > 10 * doubtful.games
+    assert doubtful.headline("own-landing", "stack").change.measures[wins].reach < 0.03
+
+
+@pytest.mark.xdist_group("simulator")
+def test_passing_is_measured_with_a_player_who_has_a_reason_to(doubtful):
+    at_random, sensible = (e.change.real("pops") for e in doubtful.of("obligation"))
+    assert 0 < sensible < at_random / 4
+    assert doubtful.headline("obligation", "may-pass").disputed.value > 0.5
+
+
+@pytest.mark.xdist_group("simulator")
+def test_a_reading_is_measured_beside_the_one_that_it_needs(doubtful):
+    effect = doubtful.headline("stack-capture", "block")
+    assert effect.change.beside == {"own-landing": "stack"}
+    assert 0.1 < effect.disputed.value < 0.5
+    assert 10 < effect.first_dispute < doubtful.baseline_of(effect.change).measures["pops"].value
+
+
+def test_a_rule_of_the_users_is_played_against_the_game_without_it(tmp_path):
+    rule = 'says = "One is enough."\nwin = "any(piece.finished for piece in mine)"'
+    effect = simulated(tmp_path, f"[rules.short]\n{rule}", games=50).headline("short", "off")
+    assert effect.disputed.value == 1
+    assert effect.change.real("pops") > 50

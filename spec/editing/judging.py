@@ -1,0 +1,78 @@
+"""Each open question's judgement in full: the ruleset's own, and defaults for the rest."""
+
+from dataclasses import dataclass
+
+from popcheck.spec.editing import table
+from popcheck.spec.editing.box_rules import neighbours
+from popcheck.spec.judgements import Judgement, Kind
+from popcheck.spec.setup import Setup
+
+_PROBLEMS: dict[Kind, str] = {
+    "contradiction": "The text answers this in two ways",
+    "two-meanings": "It can be read in more than one way",
+    "silence": "The text does not say",
+}
+
+
+@dataclass(frozen=True)
+class Judged:
+    question: str
+    kind: Kind
+    at: tuple[str, ...]
+    """As in `Judgement`. It is empty if no clause comes near the subject."""
+    is_anchored: bool
+    """Whether a clause raises the question, and does not only stand where its answer belongs."""
+    problem: str
+    reasons: dict[str, str]
+    """For every admitted reading."""
+    natural: tuple[str, ...]
+    is_default: bool
+    """Whether nobody judged this text on this question."""
+
+    @property
+    def strained(self) -> tuple[str, ...]:
+        return tuple(reading for reading in self.reasons if reading not in self.natural)
+
+
+def judge(setup: Setup, question: str) -> Judged:
+    ruleset = setup.ruleset.as_written()
+    answer, usual = ruleset.answers[question], table("judgements").get(question, {})
+    own = ruleset.judgements.get(question, Judgement())
+    opening = [c.id for c in ruleset.clauses_on(question) if question in c.opens][:1]
+    at = own.at or tuple(opening or filter(None, [answer.clause]))
+    kind: Kind = own.kind or (usual.get("kind", "silence") if opening else "silence")
+
+    reasons, natural = {}, []
+    for reading in answer.admits:
+        is_natural, reasons[reading] = True, "The ruleset admits it."
+        if reading in own.natural or reading in own.strained:
+            is_natural, reasons[reading] = (
+                reading in own.natural,
+                {**own.natural, **own.strained}[reading],
+            )
+        elif reading in usual.get("natural", {}):
+            reasons[reading] = setup.say(usual["natural"][reading])
+        elif reading == answer.default:
+            reasons[reading] = "It is the ruleset's default."
+        elif reading in usual.get("strained", {}):
+            is_natural, reasons[reading] = False, setup.say(usual["strained"][reading])
+        natural += [reading] if is_natural else []
+
+    ask = setup.ask(question)
+    problem = own.problem or f"{_PROBLEMS[kind]}: {ask[:1].lower()}{ask[1:]}"
+    place = at or _nearest_clause(setup, question)
+    is_default = not (own.natural or own.strained)
+    return Judged(question, kind, place, bool(at), problem, reasons, tuple(natural), is_default)
+
+
+def _nearest_clause(setup: Setup, question: str) -> tuple[str, ...]:
+    for topics in neighbours(setup, question):
+        for clause in reversed(setup.ruleset.clauses):
+            if topics.intersection(clause.states + clause.opens):
+                return (clause.id,)
+    return ()
+
+
+def judge_all(setup: Setup) -> dict[str, Judged]:
+    """Every question that the text leaves open, whether or not it has been decided since."""
+    return {name: judge(setup, name) for name in setup.ruleset.as_written().open_questions}
