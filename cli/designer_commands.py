@@ -28,7 +28,15 @@ def _setup(flags: dict[str, Any], **changes: Any) -> "Setup":
     return setup_from(**{name: flags[name] for name in SETUP_FLAGS} | changes)
 
 
-@click.command(epilog="\b\nExample:\n  verify init my-game.toml --extends pressman")
+def _relative(file: Path, folder: Path) -> str:
+    try:
+        return f"./{Path(os.path.relpath(file, folder)).as_posix()}"
+    except ValueError:
+        # On Windows no relative path leads to another drive.
+        return file.resolve().as_posix()
+
+
+@click.command(epilog="\b\nExample:\n  verify init my-game.toml --rulebook draft.docx")
 @click.argument("file", type=FILE, default="my-game.toml")
 @click.option(
     "--extends",
@@ -36,14 +44,25 @@ def _setup(flags: dict[str, Any], **changes: Any) -> "Setup":
     shell_complete=complete_ruleset,
     help="Build on this ruleset; --ruleset means the same here.",
 )
+@click.option(
+    "--rulebook",
+    type=FILE,
+    metavar="FILE",
+    help="Write a clause for each sentence of this PDF, .docx, Markdown or text.",
+)
 @common_options
-def init(file: Path, extends: str | None, as_json: bool, **flags: Any) -> int:
+def init(
+    file: Path, extends: str | None, rulebook: Path | None, as_json: bool, **flags: Any
+) -> int:
     """Write a commented ruleset for your own game, blank or extending another."""
     from popcheck.model import InputError
+    from popcheck.model.board import SIZES
     from popcheck.reports.commands.starter import starter_ruleset
+    from popcheck.reports.common.text import plural
     from popcheck.spec import load_decisions
-    from popcheck.spec.files.text import write_text
+    from popcheck.spec.files.text import MAX_FILE_BYTES, write_text
     from popcheck.spec.loader import blank_ruleset, bundled_name, locate
+    from popcheck.spec.rulebook import rules_in
 
     if extends and flags["ruleset"] not in (None, extends):
         raise InputError("--extends and --ruleset name different rulesets")
@@ -58,13 +77,24 @@ def init(file: Path, extends: str | None, as_json: bool, **flags: Any) -> int:
         setup = replace(setup, overrides={**decided, **setup.overrides})
     if parent:
         # The new file will look for its parent from its own folder.
-        path = Path(os.path.relpath(locate(parent, Path()), file.parent)).as_posix()
-        parent = bundled_name(parent) if not os.path.isfile(parent) else f"./{path}"
-    size = {name: flags[name] for name in ("track", "lane", "pieces") if flags[name]}
-    write_text(file, starter_ruleset(setup, file.stem, parent, size))
+        path = _relative(locate(parent, Path()), file.parent)
+        parent = bundled_name(parent) if not os.path.isfile(parent) else path
+    title, sentences = rules_in(rulebook) if rulebook else ("", [])
+    given = [name for name in (*SIZES, "mark") if flags[name]]
+    text = starter_ruleset(setup, title or file.stem, parent, given, sentences)
+    if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
+        raise InputError(f"{rulebook}: its clauses would pass a ruleset's limit of 1 MiB")
+    write_text(file, text)
     if as_json:
-        output.show_json(setup, {"ruleset": file.stem, "file": str(file), "extends": parent})
-    output.tell(f"Wrote {file}. Edit it, and give it to `verify --ruleset`.")
+        body = {"ruleset": file.stem, "file": str(file), "extends": parent}
+        output.show_json(setup, body | {"clauses": len(sentences)})
+    if rulebook:
+        output.tell(
+            f"Wrote {file}, with {plural(len(sentences), 'clause')}. Confirm each, and give it to "
+            "`verify --ruleset`."
+        )
+    else:
+        output.tell(f"Wrote {file}. Edit it, and give it to `verify --ruleset`.")
     return Exit.HOLDS
 
 
@@ -96,7 +126,7 @@ def decide(picks: tuple[str, ...], defaults: bool, as_json: bool, **flags: Any) 
     decisions = save_decisions(path, ruleset, chosen)
 
     after = replace(setup, ruleset=ruleset.decided(decisions), overrides={})
-    warnings, still_open = list(_warnings(after, flags, decisions)), after.ruleset.open_questions
+    warnings, still_open = list(_warnings(after)), after.ruleset.open_questions
     if as_json:
         body = {"file": str(path), "decisions": decisions, "open": still_open, "warnings": warnings}
         output.show_json(after, body)
@@ -129,22 +159,17 @@ def _ask(setup: "Setup") -> Iterator[tuple[str, str]]:
             yield question, typed
 
 
-def _warnings(setup: "Setup", flags: dict[str, Any], decisions: dict[str, str]) -> Iterator[str]:
+def _warnings(setup: "Setup") -> Iterator[str]:
     """What is wrong with the decisions, taken with the defaults of any questions still open."""
-    from popcheck.checks.explore.argument import decide_liveness
-    from popcheck.checks.invariants.prove import Prover
-    from popcheck.model.properties import INVARIANTS
+    from popcheck.checks.ambiguity.soundness import faults
     from popcheck.model.rules.readings import spell
 
-    as_written = _setup(flags, decisions=None).with_overrides(decisions)
-    if as_written.house_rules:
-        yield f"the text does not admit {spell(as_written.house_rules)}, so it must be rewritten"
-    prover = Prover(replace(setup, seats=setup.boards[0].seats))
-    findings = {name: prover.in_force(name) for name in INVARIANTS} | decide_liveness(setup.game())
-    defaults = ", with the remaining defaults," * bool(setup.ruleset.open_questions)
-    for name, finding in findings.items():
-        if finding.counterexample:
-            yield f"these decisions{defaults} break {name}: {finding.counterexample.fault}"
+    written = setup.ruleset.as_written().answers
+    if house := {q: setup.answer(q) for q in written if setup.answer(q) not in written[q].admits}:
+        yield f"the text does not admit {spell(house)}, so it must be rewritten"
+    defaults = ", with the remaining defaults," if setup.ruleset.open_questions else ""
+    for name, example in faults(setup).items():
+        yield f"these decisions{defaults} break {name}: {example.fault}"
 
 
 @click.command(epilog="\b\nExample:\n  verify diff pressman fundex")
@@ -168,10 +193,10 @@ def diff(rulesets: tuple[str, ...], as_json: bool, **flags: Any) -> int:
     require_opponents(first)
     with output.progress() as progress:
         found = compare(first, second, progress)
-    report = DifferenceReport(first, second, found)
+    report = DifferenceReport(found)
     if as_json:
         output.show_json(first, report.json())
     else:
         output.show(report.view(output.width()))
-    shortfalls = [found.renaming.reason] * (found.renaming.verdict == "unknown")
+    shortfalls = [found.renaming.reason] if found.renaming.verdict == "unknown" else []
     return report_options.unless_cut_short(Exit.HOLDS, shortfalls + unresolved_in(found.questions))

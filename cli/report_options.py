@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 rulebook_option = click.option(
     "--rulebook", type=FILE, metavar="FILE", help="Your rulebook: PDF, .docx, Markdown or text."
 )
-strict_option = click.option("--strict", is_flag=True, help="Exit with 1 if a question is open.")
+strict_option = click.option(
+    "--strict", is_flag=True, help="Exit with 1 if a question is open or a clause is not modelled."
+)
 games_option = click.option(
     "--games",
     type=click.IntRange(MIN_GAMES, MAX_GAMES),
     default=DEFAULT_GAMES,
     metavar="N",
-    help=f"Games to simulate for each reading and setting (default {DEFAULT_GAMES}).",
+    help=f"The least games to simulate for each reading and setting (default {DEFAULT_GAMES}).",
 )
 changes_option = click.option(
     "--changes",
@@ -54,8 +56,11 @@ def unless_cut_short(status: Exit, shortfalls: list[str]) -> Exit:
 
 
 def under_strictness(status: Exit, setup: "Setup", strict: bool) -> Exit:
-    still_open = setup.ruleset.open_questions
-    if not (strict and still_open):
+    if not strict:
         return status
-    output.tell(f"--strict: still open: {', '.join(still_open)}. `verify decide` closes them.")
-    return Exit.REFUTED
+    still_open, left_out = setup.ruleset.open_questions, setup.ruleset.not_modelled
+    if still_open:
+        output.tell(f"--strict: still open: {', '.join(still_open)}. `verify decide` closes them.")
+    if left_out:
+        output.tell(f"--strict: not modelled: {', '.join(clause.id for clause in left_out)}.")
+    return Exit.REFUTED if still_open or left_out else status

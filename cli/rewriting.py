@@ -1,37 +1,99 @@
 """The flags of `verify rules` that write rules out."""
 
+from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from popcheck.cli import output
-from popcheck.cli.options import Command
+from popcheck.cli.options import FILE, Command
 
 if TYPE_CHECKING:
     from popcheck.spec.rulebook import RulebookMatch
     from popcheck.spec.setup import Setup
 
+_write = click.option("--write", is_flag=True, help="Print a rulebook that could go in the box.")
+_rewrite = click.option(
+    "--rewrite",
+    type=FILE,
+    metavar="FILE",
+    help="Write your --rulebook with the edits marked, as .docx, .md or .txt.",
+)
+
 
 def options(function: Command) -> Command:
-    return click.option(
-        "--write", is_flag=True, help="Print a complete rulebook, in plain language."
-    )(function)
+    return _write(_rewrite(function))
 
 
 def run(
-    setup: "Setup", match: "RulebookMatch | None", as_json: bool, write: bool
+    setup: "Setup", match: "RulebookMatch | None", as_json: bool, write: bool, rewrite: Path | None
 ) -> dict[str, Any]:
     """Write what was asked for, and return it as JSON keys: none if nothing was asked for."""
-    if not write:
+    if not write and not rewrite:
         return {}
     from popcheck.reports.commands.rules import match_view
     from popcheck.reports.designer.box_rules import written_rulebook
 
-    text = written_rulebook(setup)
-    if not as_json:
-        click.echo(text, nl=False)
-        if match:
-            output.console(stderr=True).print(match_view(setup, match))
+    written: dict[str, Any] = _mark_up(setup, match, rewrite) if rewrite else {}
+    if write:
+        written["text"] = written_rulebook(setup, match)
+        if not as_json:
+            click.echo(written["text"], nl=False)
+    if match and not as_json:
+        output.console(stderr=True).print(match_view(setup, match))
     if undecided := [q for q in setup.ruleset.open_questions if q not in setup.overrides]:
         output.tell(f"Undecided, so written with their defaults: {', '.join(undecided)}.")
-    return {"text": text}
+    warnings = list(_warnings(setup))
+    for warning in warnings:
+        output.tell(f"Warning: {warning}")
+    return written | {"warnings": warnings}
+
+
+def _mark_up(setup: "Setup", match: "RulebookMatch | None", path: Path) -> dict[str, Any]:
+    from popcheck.model import InputError
+    from popcheck.reports.common.text import plural
+    from popcheck.reports.designer.markup.changes import changes_to
+    from popcheck.reports.designer.markup.files import FORMS, marked_up
+    from popcheck.reports.designer.memo import notes_on
+    from popcheck.spec.files.text import replacing, require_writable_file
+
+    if match is None:
+        raise InputError("--rewrite marks up your own text, so it needs --rulebook")
+    if path.suffix.lower() not in FORMS:
+        raise InputError(f"{path}: --rewrite writes {', '.join(FORMS)}; name the file so")
+    require_writable_file(path, (*setup.files, match.path))
+    changes = changes_to(setup, match)
+    content = marked_up(match, changes, FORMS[path.suffix.lower()])
+    with replacing(path) as file:
+        file.buffer.write(content)
+    struck = sum(change.is_struck for change in changes.values())
+    added = sum(len(change.added) for change in changes.values())
+    output.tell(
+        f"Wrote {path}: {plural(struck, 'sentence')} struck, and {plural(added, 'rule')} added."
+    )
+    for note in notes_on(setup, match):
+        sentence = match.sentences.get(note.at[0])
+        if sentence and not note.fix and not (sentence in changes and changes[sentence].is_struck):
+            output.tell(
+                f"Left to you, at {sentence.section}, sentence {sentence.number}: {note.problem}"
+            )
+    rows = [
+        {"sentence": sentence.text, "struck": change.is_struck, "added": change.added}
+        for sentence, change in changes.items()
+    ]
+    return {"rewrite": {"file": str(path), "changes": rows}}
+
+
+def _warnings(setup: "Setup") -> Iterator[str]:
+    from popcheck.checks.ambiguity.soundness import can_be_stalled, faults, picks_to_blame
+    from popcheck.model.rules.readings import spell
+    from popcheck.reports.designer.conclusion import what_goes_wrong
+    from popcheck.reports.designer.verdict import STALLING
+
+    if setup.boards[0].players > 1 and (broken := faults(setup)):
+        blamed = picks_to_blame(setup, broken)
+        cause = f" It comes from {spell(blamed)}." if blamed else ""
+        yield f"do not print these rules yet: {what_goes_wrong(setup, broken)}.{cause}"
+    if can_be_stalled(setup.game()):
+        yield STALLING

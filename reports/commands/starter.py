@@ -1,16 +1,19 @@
 """The commented ruleset that `verify init` writes."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import tomlkit
 
+from popcheck.model.board import SIZES
 from popcheck.reports.common.text import printable
-from popcheck.spec.catalogue import catalogue
+from popcheck.spec.editing.cues import seems_to_touch, words_used
 from popcheck.spec.loader import RULESET_FORMAT
+from popcheck.spec.rulebook import Sentence
 from popcheck.spec.setup import Setup
 
-_WIDTH = 100
+_WIDTH, _LONGEST_CLAUSE = 100, 1000
 _CLAUSE_EXAMPLE = {
     "id": "R1",
     "section": "HOW TO PLAY",
@@ -18,6 +21,7 @@ _CLAUSE_EXAMPLE = {
     "says": "A 6 brings a piece into play.",
     "states": ["entry-face"],
 }
+_RULE_EXAMPLE = {"says": "A 3 earns an extra pop.", "again": "pop == 3"}
 
 
 def _comment(text: str, indent: str = "") -> list[str]:
@@ -27,13 +31,14 @@ def _comment(text: str, indent: str = "") -> list[str]:
 
 
 def _setting(key: str, value: object, *, active: bool = True) -> str:
-    return "# " * (not active) + tomlkit.dumps({key: value}).strip()
+    line = tomlkit.dumps({key: value}).strip()
+    return line if active else f"# {line}"
 
 
 def _questions(setup: Setup) -> Iterator[str]:
-    for name, question in catalogue().questions.items():
+    for name, question in setup.rules.questions.items():
         answer = setup.ruleset.answers[name]
-        standing = "Open." if answer.status == "open" else f"Inherited: {answer.default}."
+        standing = "Open." if answer.status == "open" else f"Unless you say: {answer.default}."
         yield ""
         yield from _comment(f"{setup.ask(name)} {standing}")
         for reading in question.readings:
@@ -41,28 +46,77 @@ def _questions(setup: Setup) -> Iterator[str]:
         yield _setting(name, setup.answer(name), active=name in setup.overrides)
 
 
-def starter_ruleset(setup: Setup, name: str, extends: str | None, size: Mapping[str, int]) -> str:
-    """`setup` holds the ruleset to build on, and as overrides the answers already given."""
+def _clauses(setup: Setup, sentences: Sequence[Sentence]) -> Iterator[str]:
+    yield from _comment(
+        "A clause for each sentence of your draft. Each is not modelled until you confirm it: "
+        "list under states what it settles (and answer those questions under [questions]), and "
+        "under opens what it raises and leaves unclear; or set no_rule. The comments only guess, "
+        "from the words used."
+    )
+    taken = {clause.id for clause in setup.ruleset.clauses}
+    names = (name for number in range(1, 10**6) if (name := f"R{number}") not in taken)
+    for name, sentence in zip(names, sentences, strict=False):
+        yield from ("", "[[clauses]]", _setting("id", name), _setting("section", sentence.section))
+        yield _setting("sentence", sentence.number)
+        yield _setting("fingerprint", sentence.fingerprint)
+        yield _setting("says", printable(sentence.text[:_LONGEST_CLAUSE]))
+        topics = seems_to_touch(sentence.text, setup.ruleset)
+        for topic in topics:
+            yield from _comment(f"{topic}: {setup.ask(topic)}", "  ")
+        unsettled = [topic for topic in topics if topic in setup.ruleset.open_questions]
+        settled = [topic for topic in topics if topic not in unsettled]
+        guesses = {"states": settled, "opens": unsettled, "no_rule": not topics}
+        yield from (_setting(key, value, active=False) for key, value in guesses.items() if value)
+
+
+def _board(setup: Setup, given: Collection[str]) -> Iterator[str]:
+    yield from _comment("The track is a multiple of the corners, and the pieces fit in the lane.")
+    yield "[board]"
+    yield from (_setting(key, getattr(setup.size, key), active=key in given) for key in SIZES)
+    yield from _comment("Marked cells, by their distances from every corner's start.")
+    for name, cells in setup.size.marks or [("safe", (0,))]:
+        lead = "marks." if "mark" in given else "# marks."
+        yield lead + _setting(name, list(cells))
+
+
+def starter_ruleset(
+    setup: Setup,
+    title: str,
+    extends: str | None,
+    given: Collection[str],
+    sentences: Sequence[Sentence] = (),
+) -> str:
+    """`setup` holds the ruleset to build on, and as overrides the answers already given.
+
+    `given` names the board's flags that were given.
+    """
     silence = "keeps the answer of the ruleset that it extends" if extends else "is open"
+    ruleset = setup.ruleset
+    used = words_used(" ".join(sentence.text for sentence in sentences))
+    words = {**ruleset.words, "pop": "pop", **ruleset.word_forms, **used}
+    setup = replace(setup, ruleset=replace(ruleset, word_forms={**ruleset.word_forms, **used}))
+    example = [
+        *_comment("Optional: a clause for each sentence of your draft, which reports then cite."),
+        *_comment("`verify init --rulebook FILE` writes them for you."),
+        "# [[clauses]]",
+        *(_setting(key, value, active=False) for key, value in _CLAUSE_EXAMPLE.items()),
+    ]
     lines = [
         *_comment(
             "A popcheck ruleset. Remove the # from a setting to use it, and then give this file "
             f"to `verify --ruleset`. Every question that it does not answer {silence}."
         ),
         _setting("format", RULESET_FORMAT),
-        _setting("title", name),
+        _setting("title", title),
         _setting("extends", extends or "pressman", active=bool(extends)),
         "",
-        *_comment("Your rulebook's own words. Reports use them."),
+        *_comment('Your rulebook\'s own words. Give an odd plural too, as in pieces = "oxen".'),
         "[words]",
-        *(_setting(key, word, active=False) for key, word in setup.ruleset.words.items()),
+        *(_setting(key, word, active=key in used) for key, word in words.items()),
         "",
-        *_comment("The track is a multiple of 4, and the pieces must fit in the lane."),
-        "[board]",
-        *(
-            _setting(key, getattr(setup.size, key), active=key in size)
-            for key in ("track", "lane", "pieces")
-        ),
+        *_board(setup, given),
+        "",
+        *(_clauses(setup, sentences) if sentences else example),
         "",
         *_comment(
             "Answer what your draft says, and no more. Where it can be read in several ways, list "
@@ -71,8 +125,8 @@ def starter_ruleset(setup: Setup, name: str, extends: str | None, size: Mapping[
         "[questions]",
         *_questions(setup),
         "",
-        *_comment("Optional: a clause for each sentence of your draft, which reports then cite."),
-        "# [[clauses]]",
-        *(_setting(key, value, active=False) for key, value in _CLAUSE_EXAMPLE.items()),
+        *_comment("A rule that no question covers is written in the rule language."),
+        "# [rules.lucky-three]",
+        *(_setting(key, value, active=False) for key, value in _RULE_EXAMPLE.items()),
     ]
     return "\n".join(lines) + "\n"

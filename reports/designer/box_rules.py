@@ -1,30 +1,45 @@
-"""The rulebook that a ruleset amounts to."""
+"""The rulebook that a ruleset amounts to, laid out for the box."""
 
 import textwrap
+from string import ascii_lowercase
 
 from popcheck.reports.common.text import printable
-from popcheck.spec.catalogue import catalogue
+from popcheck.spec.editing.box_rules import BoxRule, box_rules, object_of_the_game
+from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
 
 _LINE_WIDTH = 80
 
 
-def written_rulebook(setup: Setup) -> str:
-    """A numbered sentence for every point and question, under the readings in force."""
-    book = catalogue()
-    sections: dict[str, list[str]] = {question.section: [] for question in book.questions.values()}
-    for name, topic in book.topics.items():
-        if name in book.points:
-            sentence = setup.say(book.points[name].sentence)
-        else:
-            sentence = setup.sentence(name, setup.answer(name))
-        sections.setdefault(topic.section, []).append(sentence[0].upper() + sentence[1:])
-    lines, number = [setup.ruleset.title], 0
-    for section, sentences in sections.items():
-        lines += ["", setup.say(section).upper(), ""]
-        for sentence in sentences:
+def _wrapped(text: str, lead: str = "") -> list[str]:
+    return textwrap.wrap(text, _LINE_WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))
+
+
+def _lines(number: int, rule: BoxRule) -> list[str]:
+    lead, text = f"{number:>2}. ", " ".join(rule.sentences)
+    if len(rule.exceptions) < 2:
+        return _wrapped(" Exception: ".join(filter(None, [text, *rule.exceptions])), lead)
+    rank = ", of which an earlier one overrides a later" if rule.is_ranked else ""
+    lines = _wrapped(f"{text} Exceptions{rank}:".lstrip(), lead)
+    for letter, exception in zip(ascii_lowercase, rule.exceptions, strict=False):
+        lines += _wrapped(exception, f"    ({letter}) ")
+    return lines
+
+
+def written_rulebook(setup: Setup, match: RulebookMatch | None = None) -> str:
+    parts: dict[str, list[BoxRule]] = {}
+    for rule in box_rules(setup):
+        parts.setdefault(rule.part, []).append(rule)
+    lines, number = [setup.ruleset.title, "", "OBJECT", "", *_wrapped(object_of_the_game(setup))], 0
+    for part, rules in parts.items():
+        lines += ["", part.upper(), ""]
+        for rule in rules:
             number += 1
-            lines += textwrap.wrap(
-                f"{number:>2}. {sentence}", _LINE_WIDTH, subsequent_indent="    "
-            )
+            lines += _lines(number, rule)
+    if left_out := setup.ruleset.not_modelled:
+        lines += ["", "FURTHER RULES (not modelled, so not checked)", ""]
+        for clause in left_out:
+            number += 1
+            sentence = match and match.sentences.get(clause.id)
+            lines += _wrapped(sentence.text if sentence else clause.says, f"{number:>2}. ")
     return printable("\n".join(lines)) + "\n"

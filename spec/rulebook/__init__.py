@@ -1,6 +1,13 @@
 """The user's own copy of a rulebook: its text, its sentences, and their match to clauses."""
 
-from popcheck.spec.rulebook.matching import RulebookMatch, match_rulebook
+from popcheck.spec.rulebook.matching import RulebookMatch, match_rulebook, rules_in
 from popcheck.spec.rulebook.sentences import MAX_SENTENCES, Sentence, split_sentences
 
-__all__ = ["MAX_SENTENCES", "RulebookMatch", "Sentence", "match_rulebook", "split_sentences"]
+__all__ = [
+    "MAX_SENTENCES",
+    "RulebookMatch",
+    "Sentence",
+    "match_rulebook",
+    "rules_in",
+    "split_sentences",
+]

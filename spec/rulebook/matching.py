@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from popcheck.spec.rulebook.files import Draft, read_draft
+from popcheck.spec.rulebook.headings import guess_headings
 from popcheck.spec.rulebook.sentences import Sentence, sentences_of, set_aside
 from popcheck.spec.ruleset import Clause, Ruleset
 
-_MOST_JOINED = 6
+_MOST_JOINED, _TITLE_WORDS = 6, 6
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class RulebookMatch:
     """Titles, the copyright notice, and what stands by them and does not read like a rule."""
     in_order: tuple[Sentence, ...]
     draft: Draft = field(compare=False)
+    path: Path = field(compare=False)
 
 
 def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
@@ -47,6 +49,7 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
         tuple(sentence for sentence in left if sentence in aside),
         tuple(sentences),
         draft,
+        path,
     )
 
 
@@ -104,3 +107,14 @@ def _by_position(
         elif matched[clause.id].section == clause.section:
             shift[clause.section] = matched[clause.id].number - clause.sentence
     return found
+
+
+def rules_in(path: Path) -> tuple[str, list[Sentence]]:
+    """The title, if it shows one, and the sentences of a rulebook that has no ruleset yet."""
+    draft = read_draft(path)
+    sentences = sentences_of(draft, guess_headings(draft), path)
+    aside, first = set_aside(sentences), sentences[0]
+    rules = [sentence for sentence in sentences if sentence not in aside]
+    titles = [first.text] if first in aside else draft.headings[:1]
+    is_title = titles and titles[0] != first.section and len(titles[0].split()) <= _TITLE_WORDS
+    return titles[0] if is_title else "", rules

@@ -1,0 +1,79 @@
+"""A quick look at whether the readings in force make a game that works, and whose fault if not."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from random import Random
+
+from popcheck.checks.explore.argument import decide_liveness
+from popcheck.checks.invariants.prove import Prover
+from popcheck.checks.results import Counterexample
+from popcheck.model import Game, Position
+from popcheck.model.claims import invariants_of
+from popcheck.model.properties import LIVENESS
+from popcheck.model.rules.readings import only
+from popcheck.spec.setup import Setup
+
+_POPS_TO_TRY = 300
+
+
+def faults(setup: Setup, among: Collection[str] | None = None) -> dict[str, Counterexample]:
+    """The properties that are refuted on the first seating, but for those that are waived."""
+    names = [*invariants_of(setup.rules), *LIVENESS] if among is None else among
+    names = [name for name in names if name not in setup.rules.waived]
+    prover = Prover(replace(setup, seats=setup.boards[0].seats))
+    findings = {name: prover.in_force(name) for name in names if name not in LIVENESS}
+    if not set(names).isdisjoint(LIVENESS):
+        findings |= decide_liveness(setup.game())
+    return {n: found for n in names if (found := findings[n].counterexample)}
+
+
+def picks_to_blame(setup: Setup, broken: Collection[str]) -> dict[str, str]:
+    """The departures from the text's defaults of which each, taken back, restores a property.
+
+    If none does so alone, it is all of them, provided that the defaults do better.
+    """
+    answers = setup.ruleset.as_written().answers
+    picks = {q: setup.answer(q) for q in setup.readings if setup.answer(q) != answers[q].default}
+    # A fault that needs more players than the first seating has cannot be traced from there.
+    if not picks or not broken or not (seen := faults(setup, broken)):
+        return picks if broken else {}
+
+    def restores(questions: Iterable[str]) -> bool:
+        before = setup.with_overrides(
+            {question: answers[question].default for question in questions}
+        )
+        return len(faults(before, seen)) < len(seen)
+
+    alone = {question: reading for question, reading in picks.items() if restores([question])}
+    return alone or (picks if len(picks) > 1 and restores(picks) else {})
+
+
+def can_be_stalled(game: Game) -> bool:
+    """Whether a position was found from which the players, by passing, need never move again."""
+    if not only(game.readings).ruled("may_pass"):
+        return False
+    random, position = Random(0), game.opening()
+    for _ in range(_POPS_TO_TRY):
+        if position.winner is not None or not game.is_on_the_board(position):
+            break
+        if _can_stand_still(game, position):
+            return True
+        position = random.choice(game.outcomes(position, random.choice(game.board.faces)))
+    return False
+
+
+def _can_stand_still(game: Game, start: Position) -> bool:
+    """Whatever is popped, some outcome leaves every piece where it is, and some other does not."""
+    seen, pending, has_choice = {start}, [start], False
+    while pending:
+        position = pending.pop()
+        for pop in game.board.faces:
+            outcomes = game.successors(position, pop)
+            still = next((after for after in outcomes if after.pieces == start.pieces), None)
+            if still is None:
+                return False
+            has_choice |= any(after.pieces != start.pieces for after in outcomes)
+            if still not in seen:
+                seen.add(still)
+                pending.append(still)
+    return has_choice

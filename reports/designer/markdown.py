@@ -1,0 +1,12 @@
+"""Users' text as Markdown that shows it and does nothing else."""
+
+import re
+
+from popcheck.reports.common.text import printable
+
+_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$#]|^[-+=]|:(?=//)|(?<=\bwww)\.")
+
+
+def as_markdown(text: str) -> str:
+    escaped = _SIGNS.sub(r"\\\g<0>", printable(" ".join(text.split())))
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)

@@ -1,0 +1,1 @@
+"""The designer's own text, given back with the edits marked."""
