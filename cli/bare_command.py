@@ -15,10 +15,11 @@ from popcheck.cli.options import (
     common_options,
     require_opponents,
     setup_from,
+    warn_of_idle_rules,
 )
 
 _SECONDS_TO_EXPLORE = 15
-_REPORTS = ("report.html", "report.md", "report.json")
+_JSON = "report.json"
 _OPTIONS = (
     click.option("--out", type=FILE, metavar="DIR", help="Write here (default verify-out/NAME)."),
     report_options.strict_option,
@@ -49,10 +50,11 @@ def run(**flags: Any) -> int:
 
     from popcheck.checks.all_checks import run_all_checks
     from popcheck.checks.ambiguity.assessment import Effort
+    from popcheck.checks.ambiguity.soundness import picks_to_blame
     from popcheck.reports.commands.rules import match_view, rulebook_json
     from popcheck.reports.common.documents import as_text, document
     from popcheck.reports.designer.documents import all_checks_json
-    from popcheck.reports.designer.pages import pages
+    from popcheck.reports.designer.pages import DETAILS, MEMO, PAGE, pages
     from popcheck.reports.designer.summary import summary_view
     from popcheck.spec.decisions_draft import appendable_decisions
     from popcheck.spec.files.text import require_writable_file, require_writable_folder, write_text
@@ -60,21 +62,25 @@ def run(**flags: Any) -> int:
     decisions_so_far = appendable_decisions(flags["decisions"], setup.ruleset)
     folder = flags["out"] or Path("verify-out", _folder_name(setup.ruleset.name))
     require_writable_folder(folder)
-    for name in _REPORTS:
+    for name in (PAGE, MEMO, DETAILS, _JSON):
         require_writable_file(folder / name, (*setup.files, flags["rulebook"]))
+    idle = warn_of_idle_rules(setup)
     effort = Effort(flags["games"], flags["seed"], flags["changes"], flags["jobs"])
     with output.progress() as progress:
         found = run_all_checks(setup, effort, flags["time_limit"], progress)
+        broken = [name for name, it in found.properties.items() if it.verdict == "refuted"]
+        blamed = picks_to_blame(setup, broken)
 
-    body = all_checks_json(found) | rulebook_json(match)
-    texts = *pages(found, match, decisions_so_far), as_text(document(setup, body))
-    for name, text in zip(_REPORTS, texts, strict=True):
+    body = all_checks_json(found, blamed, match) | rulebook_json(match) | idle
+    texts = pages(found, blamed, match, decisions_so_far)
+    for name, text in (texts | {_JSON: as_text(document(setup, body))}).items():
         write_text(folder / name, text)
     if flags["as_json"]:
         output.show_json(setup, body)
     else:
-        output.show(summary_view(found), *([match_view(setup, match)] if match else []))
-    output.tell(f"Wrote {folder / 'report.html'}, with report.md and report.json beside it.")
+        summary = summary_view(found, blamed, match)
+        output.show(summary, *([match_view(setup, match)] if match else []))
+    output.tell(f"Wrote {folder / PAGE}, with {MEMO} and {_JSON} beside it.")
     status = output.exit_for(finding.verdict for finding in found.properties.values())
     status = report_options.unless_cut_short(status, found.assessment.shortfalls)
     return report_options.under_strictness(status, setup, flags["strict"])

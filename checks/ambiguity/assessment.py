@@ -35,9 +35,12 @@ class Harm(IntEnum):
 
     UNFINISHABLE = 0
     INVARIANT = 1
-    ODDS = 2
-    PACE = 3
-    HARMLESS = 4
+    UNDECIDED = 2
+    """The search for dangers could not say."""
+    ODDS = 3
+    PACE = 4
+    HARMLESS = 5
+    """No change was seen; the simulation says how large a one could have been missed."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,11 @@ class Assessment:
     def shortfalls(self) -> list[str]:
         """What was left without an answer."""
         stopped_by = self.search.stopped_by
-        return [stopped_by] * bool(stopped_by) + unresolved_in(self.ambiguities)
+        return [*filter(None, [stopped_by]), *unresolved_in(self.ambiguities)]
+
+    def is_undecided(self, question: str) -> bool:
+        """Whether it is unknown if a reading of this question can leave a game with no end."""
+        return bool(self.search.stopped_by) and question in self.setup.readings
 
     def _concern(self, ambiguity: Ambiguity) -> Concern:
         question = ambiguity.question
@@ -100,13 +107,14 @@ class Assessment:
         harms = {
             Harm.UNFINISHABLE: near - {"invariant"},
             Harm.INVARIANT: "invariant" in near,
+            Harm.UNDECIDED: self.is_undecided(question),
             Harm.ODDS: "first_player_wins" in changed or ambiguity.changes_who_starts,
             Harm.PACE: changed,
         }
         harm = next((harm for harm, applies in harms.items() if applies), Harm.HARMLESS)
         by_reading = [
-            [e.comes_up.value for e in self.simulation.of(question, reading) if e.comes_up]
-            for reading in ambiguity.readings
+            [e.comes_up.value for e in effects if e.comes_up and not e.change.beside]
+            for effects in (self.simulation.of(question, r) for r in ambiguity.readings)
         ]
         ties = [float(chance) for chance in (ambiguity.tie_chances or {}).values()]
         shares = [fmean(by_setting) for by_setting in (*by_reading, ties) if by_setting]

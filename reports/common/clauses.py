@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from popcheck.reports.common.text import listing, plural
 from popcheck.spec import Clause
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
 
@@ -47,7 +46,7 @@ def clause_rows(setup: Setup, match: RulebookMatch | None) -> dict[str, ClauseRo
 def topic_rows(setup: Setup) -> Iterator[TopicRow]:
     """Every point and question of the catalogue."""
     ruleset, assumed = setup.ruleset, setup.assumptions
-    for name, point in catalogue().points.items():
+    for name, point in setup.rules.points.items():
         status = "assumed" if name in assumed else ruleset.points[name].status
         yield TopicRow(name, status, "", setup.say(point.sentence), ruleset.points[name].why)
     for name, answer in ruleset.answers.items():

@@ -1,127 +1,73 @@
-"""The report's opening paragraphs, and its words for each kind of harm."""
+"""The report's words for each kind of harm, and for what was searched."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from popcheck.checks.ambiguity.assessment import Assessment, Harm
 from popcheck.checks.ambiguity.dangers import Danger
-from popcheck.checks.results import Findings
-from popcheck.reports.common.text import listing, plural
+from popcheck.checks.results import Counterexample
+from popcheck.reports.common.text import plural
 from popcheck.reports.designer.narration import PLAYERS
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.setup import Setup
 
 HARMS: Mapping[Harm, str] = {
-    Harm.UNFINISHABLE: "The game can't be finished",
-    Harm.INVARIANT: "An invariant is lost",
-    Harm.ODDS: "The odds change",
-    Harm.PACE: "The pace changes",
-    Harm.HARMLESS: "Harmless, as far as measured",
+    Harm.UNFINISHABLE: "the game can be left with no end",
+    Harm.INVARIANT: "a basic rule is lost",
+    Harm.UNDECIDED: "undecided",
+    Harm.ODDS: "the odds change",
+    Harm.PACE: "the pace changes",
+    Harm.HARMLESS: "no change was seen",
+}
+_FAILURES = {
+    "turn-ends": "a turn can go on for ever",
+    "can-finish": "play can reach a point where nobody can win",
+    "no-doomed-player": "a player can be left unable ever to get every {piece} in",
+    "no-own-stacking": "two {piece}s of one colour can share a {space}",
+}
+"""The worst first."""
+_TRAPS = {
+    "dead-lane": "the {lane} can become impossible to fill",
+    "unwinnable": "nobody can ever win",
+    "endless-turn": "a turn can go on for ever",
+    "deadlock": "play can come to a dead end",
 }
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def promise(setup: Setup, name: str) -> str:
-    return setup.say(catalogue().properties[name])
+    return setup.say(setup.rules.properties[name])
 
 
-def danger_title(setup: Setup, danger: Danger) -> str:
-    if danger.kind == "invariant":
-        return f"A basic rule is lost: {listing(danger.findings)}"
-    titles = {
-        "dead-lane": "the {lane} can become impossible to fill",
-        "unwinnable": "Nobody can ever win",
-        "endless-turn": "A turn can go on for ever",
-        "deadlock": "Play can come to a dead end",
-    }
-    title = setup.say(titles[danger.kind])
-    return title[0].upper() + title[1:]
+def worst_of(names: Collection[str]) -> str:
+    return next(name for name in (*_FAILURES, *names) if name in names)
 
 
-def consequence(setup: Setup, danger: Danger, name: str) -> str:
+def what_goes_wrong(setup: Setup, broken: Collection[str]) -> str:
+    """The worst of some refuted properties, as a part of a sentence."""
+    name = worst_of(broken)
+    if name in _FAILURES:
+        return setup.say(_FAILURES[name])
+    return f"“{promise(setup, name).rstrip('.')}” does not hold"
+
+
+def danger_phrase(setup: Setup, danger: Danger) -> str:
+    if danger.kind in _TRAPS:
+        return setup.say(_TRAPS[danger.kind])
+    return what_goes_wrong(setup, danger.findings)
+
+
+def consequence(setup: Setup, name: str, example: Counterexample) -> str:
     """What is wrong at the end of the game that refutes this property."""
-    example = danger.findings[name].counterexample
-    assert example
-    return {
+    told = {
         "can-finish": "From here nobody can win, whatever is popped.",
-        "no-doomed-player": setup.say("From here a player can never get every {piece} in."),
+        "no-doomed-player": "From here a player can never get every {piece} in.",
         "turn-ends": f"From here {PLAYERS[example.replay.end.turn]} must keep popping for ever.",
-    }.get(name, f'That breaks the rule "{promise(setup, name)}"')
-
-
-def _is_intended(setup: Setup, lost: list[str]) -> bool:
-    """Whether all that is lost is the ban on stacking, in a game whose rules allow stacks."""
-    stacks = setup.ruleset.answers["own-landing"].admits == ("stack",)
-    return stacks and lost == ["no-own-stacking"]
-
-
-def refutation_title(setup: Setup, names: list[str]) -> str:
-    lead = "Given up on purpose" if _is_intended(setup, names) else "Broken as it stands"
-    return f"{lead}: {listing(names)}"
-
-
-def conclusion(assessment: Assessment, properties: Findings) -> list[str]:
-    return [
-        _on_openness(assessment),
-        _on_properties(assessment.setup, properties),
-        *_on_dangers(assessment),
-    ]
-
-
-def _on_openness(assessment: Assessment) -> str:
-    title, concerns = assessment.setup.ruleset.title, assessment.concerns
-    if not concerns:
-        return f"The rules of {title} answer every question in popcheck's catalogue."
-    opening = f"The rules of {title} leave {plural(len(concerns), 'question')} open."
-    urgent = [c for c in concerns if c.harm <= Harm.INVARIANT]
-    if not urgent:
-        return f"{opening} None of them was found to break the game alone or with one other."
-    return f"{opening} {len(urgent)} of them can break the game, and should be settled first."
-
-
-def _on_properties(setup: Setup, properties: Findings) -> str:
-    def named(*verdicts: str) -> list[str]:
-        return [name for name, finding in properties.items() if finding.verdict in verdicts]
-
-    chosen = setup.overrides or not setup.ruleset.open_questions
-    read = "With the chosen readings" if chosen else "Read in the default way"
-    if _is_intended(setup, named("refuted", "tested", "unknown")):
-        return setup.say(
-            f"{read}, {{piece}}s of one colour can share a {{space}}, as the rules intend. That "
-            "refutes no-own-stacking. The other six properties are proved."
-        )
-    if broken := named("refuted"):
-        promises = " ".join(f'"{promise(setup, name)}"' for name in broken)
-        return f"{read}, the game is broken. A replay disproves each of these: {promises}"
-    if unproved := named("tested", "unknown"):
-        return f"{read}, no fault was found, but there is no proof of {listing(unproved)}."
-    players = listing(board.players for board in setup.boards)
-    return setup.say(
-        f"{read}, the game works: {{piece}}s go only where they should, every turn can end, and "
-        f"every game can be finished. That is proved for {players} players."
-    )
-
-
-def _on_dangers(assessment: Assessment) -> list[str]:
-    traps = sum(danger.kind != "invariant" for danger in assessment.dangers)
-    breaches = len(assessment.dangers) - traps
-    stuck, lost = "can leave a game that nobody can finish", "up a basic rule"
-    if traps and breaches:
-        harm = f": {traps} {stuck}, and {breaches} give{'s' * (breaches == 1)} {lost}"
-    else:
-        who = "which" if len(assessment.dangers) == 1 else "each of which"
-        harm = f", {who} {stuck if traps else 'gives ' + lost}"
-    found = plural(len(assessment.dangers), "dangerous combination")
-    sentences = [f"The text allows {found} of readings{harm}."] * bool(assessment.dangers)
-    return sentences + search_shortfall(assessment)
-
-
-def search_shortfall(assessment: Assessment) -> list[str]:
-    search = assessment.search
-    if search.stopped_by:
-        return ["The search for dangerous combinations was cut short: there may be more."]
-    if search.most_changes:
-        changes = plural(search.most_changes, "changed reading")
-        return [f"Traps were looked for among up to {changes}: there may be more."]
-    return []
+    }
+    if name in told:
+        return setup.say(told[name])
+    return f"That breaks the rule “{promise(setup, name).rstrip('.')}”."
 
 
 def search_coverage(assessment: Assessment) -> str:
@@ -144,9 +90,8 @@ def search_coverage(assessment: Assessment) -> str:
 
 
 def tell_board(setup: Setup) -> str:
-    size = setup.size
-    assumed = " (an assumption)" * ("track-length" in setup.assumptions)
+    assumed = " (an assumption)" if "track-length" in setup.assumptions else ""
     return setup.say(
-        f"The board has {size.track} {{space}}s round it{assumed} and {size.lane} more for each "
-        f"colour to finish in. Each player has {plural(size.pieces, '{piece}')}."
+        f"The board has {{cells}} {{space}}s round it{assumed} and {{lane_cells}} more for each "
+        "colour to finish in. Each player has {pieces} {piece}s, and the die shows 1 to {die}."
     )

@@ -1,17 +1,24 @@
 """The ambiguity report and the bare command's results as JSON."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from popcheck.checks.all_checks import AllChecks
 from popcheck.checks.ambiguity.assessment import Assessment, Concern
 from popcheck.checks.ambiguity.dangers import Danger
+from popcheck.checks.ambiguity.edits import rank_edits
+from popcheck.checks.ambiguity.estimates import Simulation
 from popcheck.checks.ambiguity.questions import Ambiguity
+from popcheck.checks.ambiguity.soundness import can_be_stalled
 from popcheck.checks.ambiguity.witnesses import Comparison, Witness
 from popcheck.reports.commands.exploration_documents import exploration_json
 from popcheck.reports.commands.fuzzing import fuzzing_json
 from popcheck.reports.commands.proofs import proofs_json
 from popcheck.reports.commands.simulation import simulation_json
 from popcheck.reports.common.documents import findings_json, replay_json
+from popcheck.reports.designer import memo
+from popcheck.spec.editing.judging import judge
+from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
 
 
@@ -48,9 +55,18 @@ def evidence_json(setup: Setup, ambiguity: Ambiguity) -> dict[str, Any]:
     return data
 
 
-def _concern_json(setup: Setup, concern: Concern) -> dict[str, Any]:
+def _missed_json(simulation: Simulation, question: str, reading: str) -> dict[str, float]:
+    """For each measure in which no change was seen, the largest that could have been missed."""
+    headline = simulation.headline(question, reading)
+    measures = headline.change.measures if headline else {}
+    return {name: round(it.reach, 5) for name, it in measures.items() if it and not it.sign}
+
+
+def _concern_json(assessment: Assessment, concern: Concern) -> dict[str, Any]:
+    setup, simulation = assessment.setup, assessment.simulation
     question, readings = concern.ambiguity.question, concern.ambiguity.readings
     answer = setup.ruleset.answers[question]
+    judged = judge(setup, question)
     return {
         "id": question,
         "ask": setup.ask(question),
@@ -62,6 +78,12 @@ def _concern_json(setup: Setup, concern: Concern) -> dict[str, Any]:
         "sentences": {reading: setup.sentence(question, reading) for reading in readings},
         "harm": concern.harm.name.lower(),
         "frequency": concern.frequency,
+        "kind": judged.kind,
+        "problem": judged.problem,
+        "natural": {reading: judged.reasons[reading] for reading in judged.natural},
+        "strained": {reading: judged.reasons[reading] for reading in judged.strained},
+        "judged_by_default": judged.is_default,
+        "could_have_missed": {r: _missed_json(simulation, question, r) for r in readings[1:]},
         **evidence_json(setup, concern.ambiguity),
     }
 
@@ -76,14 +98,37 @@ def _danger_json(setup: Setup, danger: Danger) -> dict[str, Any]:
     }
 
 
-def assessment_json(assessment: Assessment) -> dict[str, Any]:
+def _edit_json(told: memo.EditStory) -> dict[str, Any]:
+    edit = told.edit
+    return {
+        "kind": edit.passage.kind,
+        "clauses": list(edit.passage.at),
+        "questions": [dispute.judged.question for dispute in edit.disputes],
+        "place": told.place,
+        "sentences": [quote.text for quote in told.quotes if quote.is_verbatim],
+        "problems": told.problems,
+        "at_the_table": told.at_the_table,
+        "print": edit.words,
+        "replaces": list(edit.passage.replaces),
+        "readings": dict(edit.readings),
+        "urgency": round(edit.urgency, 3),
+    }
+
+
+def assessment_json(assessment: Assessment, match: RulebookMatch | None = None) -> dict[str, Any]:
     setup, search = assessment.setup, assessment.search
 
     def concerns(about_play: bool) -> list[dict[str, Any]]:
         chosen = (c for c in assessment.concerns if c.ambiguity.is_about_play == about_play)
-        return [_concern_json(setup, concern) for concern in chosen]
+        return [_concern_json(assessment, concern) for concern in chosen]
 
     return {
+        "edits": list(map(_edit_json, memo.tell_edits(assessment, rank_edits(assessment), match))),
+        "notes": [
+            {"clauses": list(note.at), "problem": note.problem, "fix": note.fix}
+            for note in memo.notes_on(setup, match)
+        ],
+        "can_be_stalled": can_be_stalled(setup.game()),
         "dangers": [_danger_json(setup, danger) for danger in assessment.dangers],
         "danger_search": {
             "board": search.board.to_json(),
@@ -101,12 +146,15 @@ def assessment_json(assessment: Assessment) -> dict[str, Any]:
     }
 
 
-def all_checks_json(checked: AllChecks) -> dict[str, Any]:
+def all_checks_json(
+    checked: AllChecks, blamed: Mapping[str, str], match: RulebookMatch | None
+) -> dict[str, Any]:
     setup = checked.assessment.setup
     return {
         "boards": [board.to_json() for board in setup.boards],
         "properties": findings_json(setup, checked.properties),
-        **assessment_json(checked.assessment),
+        "picks_to_blame": dict(blamed),
+        **assessment_json(checked.assessment, match),
         "explorations": [exploration_json(setup, one) for one in checked.explorations],
         "fuzzing": fuzzing_json(setup, checked.fuzzing),
     }

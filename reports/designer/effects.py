@@ -1,15 +1,33 @@
 """What the simulation found, in sentences and as table rows."""
 
 from fractions import Fraction
+from math import ceil
 
-from popcheck.checks.ambiguity.estimates import MEASURES, Effect, Estimate, Sample, Simulation
+from popcheck.checks.ambiguity.estimates import (
+    EDGE,
+    MEASURES,
+    SENSIBLE,
+    Effect,
+    Estimate,
+    Sample,
+    Simulation,
+)
 from popcheck.checks.ambiguity.questions import Ambiguity
+from popcheck.model.rules.readings import spell
 from popcheck.reports.common.text import listing
+from popcheck.spec.setup import Setup
 
-_SETTING = ("Players", "Track", "Policy")
+_SETTING = ("Players", "Track", "Policy", "Games")
 _MEASURED = ("Pops a game", "Captures a game", "First player wins", "Not finished")
-BASELINE_TITLES, EFFECT_TITLES = (*_SETTING, *_MEASURED), (*_SETTING, "Comes up", *_MEASURED)
+BASELINE_TITLES, EFFECT_TITLES = (
+    (*_SETTING, *_MEASURED),
+    (*_SETTING, "Comes up", "Clash", *_MEASURED),
+)
 _SHARES = ("first_player_wins", "unfinished")
+_BOUNDS = {
+    "pops": "the length of a game (up to {} pops could have been missed)",
+    "first_player_wins": "the first player's chance (up to {} points could have been missed)",
+}
 _DIRECTIONS = {
     "pops": ("Games take {} fewer pops", "Games take {} more pops"),
     "captures": ("Games have {} fewer captures", "Games have {} more captures"),
@@ -41,11 +59,13 @@ def _interval(measure: str, estimate: Estimate | None, sign: str = "") -> str:
     if estimate is None:
         return "too few finished"
     value, low, high = (_number(measure, number, sign) for number in estimate)
-    return f"{value}{'%' * (measure in _SHARES and not sign)} ({low} to {high})"
+    unit = "%" if measure in _SHARES and not sign else ""
+    return f"{value}{unit} ({low} to {high})"
 
 
 def _setting_cells(sample: Sample) -> list[str]:
-    return [str(sample.players), str(sample.track), sample.policy]
+    policy = f"{sample.policy}, with {spell(sample.beside)}" if sample.beside else sample.policy
+    return [str(sample.players), str(sample.track), policy, f"{sample.games:,}"]
 
 
 def baseline_row(sample: Sample) -> list[str]:
@@ -56,8 +76,11 @@ def _effect_row(effect: Effect) -> list[str]:
     """The setting, how often it comes up, and each change; a star marks one beyond the noise."""
     change = effect.change
     comes_up = _interval("unfinished", effect.comes_up) if effect.comes_up else "every game"
-    cells = (_interval(m, change.measures[m], "+") + " *" * abs(change.sign(m)) for m in MEASURES)
-    return [*_setting_cells(change), comes_up, *cells]
+    clash = _interval("unfinished", effect.disputed) if effect.disputed else ""
+    cells = (
+        _interval(m, change.measures[m], "+") + (" *" if change.sign(m) else "") for m in MEASURES
+    )
+    return [*_setting_cells(change), comes_up, clash, *cells]
 
 
 def effect_rows(simulation: Simulation, question: str, reading: str) -> list[list[str]]:
@@ -65,30 +88,52 @@ def effect_rows(simulation: Simulation, question: str, reading: str) -> list[lis
     return [_effect_row(e) for track in tracks for e in simulation.of(question, reading, track)]
 
 
-def tell_effects(simulation: Simulation, question: str, reading: str) -> list[str]:
-    """Sentences on one reading, against the one in force. None if it was not simulated."""
-    effects = simulation.of(question, reading)
-    if not effects:
+def tell_arising(setup: Setup, effect: Effect) -> str:
+    """How often and how soon two sensible players of different readings clash."""
+    assert effect.disputed
+    where = ""
+    if beside := effect.change.beside:
+        rules = listing(f"“{setup.sentence(q, r).rstrip('.')}”" for q, r in beside.items())
+        where = f"It needs the rule {rules}. "
+    if not effect.disputed.value:
+        return f"{where}It never changed what a sensible player did."
+    share = "nearly every game" if effect.disputed.value >= 0.97 else ""
+    share = share or f"{percent(effect.disputed.value)} of games"
+    soon = f", typically by pop {effect.first_dispute}"
+    return where + setup.say(f"Players {'then ' if where else ''}clash over it in {share}{soon}.")
+
+
+def tell_effects(setup: Setup, simulation: Simulation, question: str, reading: str) -> list[str]:
+    """Sentences on one reading, against the one in force, for sensible players.
+
+    For the length and the odds, they give the change or else the largest that could have been
+    missed. There are none if the reading was not simulated.
+    """
+    headline = simulation.headline(question, reading)
+    if headline is None:
         return []
-    sentences = []
-    if shares := sorted(effect.comes_up.value for effect in effects if effect.comes_up):
-        least, most = percent(shares[0]), percent(shares[-1])
-        spread = least if least in (most, "over 99%") else f"{least} to {most}"
-        sentences.append(f"Comes up in {spread} of games.")
-    changed = simulation.changed(question, reading)
-    sentences += (_tell_change(simulation, effects, measure) for measure in changed)
-    if not changed:
-        elsewhere = simulation.of(question, reading, simulation.other_track)
-        differs = any(effect.change.sign(measure) for effect in elsewhere for measure in MEASURES)
-        there = "though there is one" if differs else "nor"
-        sentences.append(
-            f"No change beyond the noise, {there} on a track of {simulation.other_track}."
-        )
+    sentences = [tell_arising(setup, headline)] if headline.disputed else []
+    sensible = [
+        effect
+        for effect in simulation.of(question, reading)
+        if (effect.change.policy, effect.change.beside) == (SENSIBLE, headline.change.beside)
+    ]
+    unseen = []
+    for measure in MEASURES:
+        if real := [effect for effect in sensible if effect.change.sign(measure)]:
+            sentences.append(setup.say(_tell_change(simulation, real, measure, headline)))
+        elif measure in _BOUNDS and (estimate := headline.change.measures[measure]):
+            unseen.append(_BOUNDS[measure].format(_rounded_up(measure, estimate.reach)))
+    if unseen:
+        sentences.append(setup.say(f"No change was seen in {listing(unseen, 'or in')}."))
     return sentences
 
 
-def _tell_change(simulation: Simulation, effects: list[Effect], measure: str) -> str:
-    real = [effect for effect in effects if effect.change.sign(measure)]
+def _rounded_up(measure: str, size: float) -> str:
+    return f"{ceil(size * 1000) / 10:g}" if measure in _SHARES else f"{ceil(size * 10) / 10:g}"
+
+
+def _tell_change(simulation: Simulation, real: list[Effect], measure: str, headline: Effect) -> str:
     first, change = real[0], real[0].change
     estimate, base = change.measures[measure], simulation.baseline_of(change).measures[measure]
     assert estimate and base
@@ -100,12 +145,13 @@ def _tell_change(simulation: Simulation, effects: list[Effect], measure: str) ->
     sentence = _DIRECTIONS[measure][estimate.value > 0].format(f"{size} ({low} to {high})")
     if measure not in _SHARES:
         sentence += f" than the usual {_number(measure, base.value)}"
-    sentence += f" with {change.players} players and {change.policy} play"
+    if first is not headline or change.players > 2:
+        sentence += f" with {change.players} players"
     if len({effect.change.sign(measure) for effect in real}) > 1:
-        sentence += ", but the other way in other settings"
-    survives = simulation.survives(first.question, first.reading, measure)
-    there = "and likewise" if survives else "but that is not confirmed"
-    return f"{sentence}, {there} on a track of {simulation.other_track}."
+        sentence += ", but it goes the other way with more players"
+    if measure == "pops" and simulation.survives(first.question, first.reading, measure):
+        sentence += f", and likewise on a track of {simulation.other_track}"
+    return f"{sentence}."
 
 
 def tell_chances(ambiguity: Ambiguity, reading: str) -> list[str]:
@@ -122,12 +168,18 @@ def tell_chances(ambiguity: Ambiguity, reading: str) -> list[str]:
 
 
 def tell_method(simulation: Simulation) -> str:
-    baseline = simulation.baselines[0].games
+    most = max((effect.change.games for effect in simulation.effects), default=simulation.games)
     return (
         f"Seed {simulation.seed}; {simulation.games:,} games for each reading and setting, against "
-        f"{baseline:,} under the readings in force. Random play picks evenly among the moves. "
-        "Sensible play wins, captures, finishes or enters if it can, and else advances its leader. "
-        "Intervals are at 95%. Those of changes are widened so that all "
+        "four times as many under the readings in force. The sentences are about sensible players, "
+        f"{simulation.baselines[0].players} unless they say otherwise, on a track of "
+        f"{simulation.track}. There a natural reading was played on, for up to {most:,} games, "
+        f"until a change of {EDGE * 100:.0f} points in the first player's chance was seen or ruled "
+        "out. A sensible player wins, captures, finishes or enters if it can, and else advances "
+        "its leader; where it may, it passes rather than send back its own piece or step into an "
+        "opponent's reach for nothing. A random player picks evenly among the moves, a pass "
+        "included. A reading comes up where it allows other moves, and players clash where the "
+        "sensible move differs. Intervals are at 95%. Those of changes are widened so that all "
         f"{simulation.comparisons:,} hold together, and only a change whose interval leaves out "
         "zero is called real (*). Shares change in percentage points. Pops, captures and wins are "
         "taken over the games that finished; one that goes a long time with no move into or along "

@@ -1,12 +1,13 @@
 """Moves and games told in a ruleset's own words, for a reader who knows no notation."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from popcheck.checks.ambiguity.witnesses import Witness
 from popcheck.model import YARD, Game, Play, Position, Replay
 from popcheck.spec.setup import Setup
 
-PLAYERS = "ABCD"
+PLAYERS = "ABCDEF"
 _WITHOUT_A_MOVE = {
     "pass": "chooses not to move",
     "repop": "moves nothing",
@@ -35,6 +36,7 @@ class Panel:
     """What one or more readings make of a pop."""
 
     readings: tuple[str, ...]
+    sentences: tuple[str, ...]
     picture: Picture
     results: tuple[tuple[str, bool], ...]
     """Each outcome in words, and whether some other reading lacks it."""
@@ -47,44 +49,54 @@ def _lane_place(setup: Setup, game: Game, progress: int) -> str:
     return setup.say("{lane} ") + str(depth + 1) if depth < game.board.lane else "the goal"
 
 
-def name_place(setup: Setup, game: Game, progress: int) -> str:
+def name_place(setup: Setup, game: Game, player: int, progress: int) -> str:
+    """The track has one numbering for all players, as in the drawings."""
     if progress == YARD:
         return setup.say("the {yard}")
+    if not YARD < progress <= game.end:
+        return "a place off the board"
     if progress >= game.lane_start:
         return _lane_place(setup, game, progress)
-    return setup.say("{space} ") + str(progress % game.board.track)
+    return setup.say("{space} ") + str(game.board.cell(player, progress))
 
 
 def tell_play(setup: Setup, game: Game, position: Position, play: Play) -> str:
     """What the mover does and who is next, as the rest of a sentence about the mover."""
     if play.origin is None or play.target is None:
-        deed = next(words for rule, words in _WITHOUT_A_MOVE.items() if rule in play.rules)
+        deeds = (words for rule, words in _WITHOUT_A_MOVE.items() if rule in play.rules)
+        deed = setup.say(next(deeds, "moves nothing"))
     elif play.origin == YARD:
         deed = setup.say("enters a {piece}")
     else:
-        origin, target = (name_place(setup, game, at) for at in (play.origin, play.target))
+        origin, target = (
+            name_place(setup, game, position.turn, at) for at in (play.origin, play.target)
+        )
         deed = f"moves from {origin} to {target}"
     for player, (before, after) in enumerate(
         zip(position.pieces, play.outcome.pieces, strict=True)
     ):
-        entered = player == position.turn and play.origin == YARD
+        entered = player == position.turn and play.origin == YARD and play.target != YARD
         if lost := after.count(YARD) - before.count(YARD) + entered:
             whose = "its own" if player == position.turn else f"{PLAYERS[player]}'s"
             deed += f", sending {lost} of {whose} back"
     if play.outcome.winner is not None:
         return f"{deed}, and wins"
     if play.outcome.turn == position.turn:
-        return f"{deed}, and pops again"
+        return deed + setup.say(", and pops again")
     return f"{deed}; {PLAYERS[play.outcome.turn]} is next"
 
 
 def tell_position(setup: Setup, game: Game, position: Position) -> str:
-    """Where every piece in play stands, each counted from its own start."""
+    """Where every piece in play stands."""
     colours = []
     for player, own in enumerate(position.pieces):
-        places = ", ".join(name_place(setup, game, at) for at in own if at != YARD)
+        places = ", ".join(name_place(setup, game, player, at) for at in own if at != YARD)
         colours.append(f"{PLAYERS[player]} has {places or 'nothing in play'}")
     return "; ".join(colours)
+
+
+def tell_pop(setup: Setup, position: Position, pop: int) -> str:
+    return setup.say(f"{PLAYERS[position.turn]} pops {pop}")
 
 
 def tell_replay(setup: Setup, replay: Replay) -> list[Picture]:
@@ -93,27 +105,28 @@ def tell_replay(setup: Setup, replay: Replay) -> list[Picture]:
     sequels = [*(step.position for step in replay.steps), replay.end][1:]
     for (position, pop), after in zip(replay.steps, sequels, strict=True):
         play = next(play for play in game.explain(position, pop).plays if play.outcome == after)
-        caption = (
-            f"{PLAYERS[position.turn]} pops {pop} and {tell_play(setup, game, position, play)}."
-        )
+        caption = f"{tell_pop(setup, position, pop)} and {tell_play(setup, game, position, play)}."
         pictures.append(Picture(game, position, caption, pop, (play,)))
     return [*pictures, Picture(game, replay.end, f"{tell_position(setup, game, replay.end)}.")]
 
 
-def tell_witness(setup: Setup, question: str, witness: Witness) -> list[Panel]:
-    """A panel for each different thing that the readings make of the witness's pop."""
+def tell_witness(
+    setup: Setup, question: str, witness: Witness, among: Collection[str]
+) -> list[Panel]:
+    """A panel for each different thing that these readings make of the witness's pop."""
     position, pop = witness.step
     mover = PLAYERS[position.turn]
     groups: dict[tuple[str, ...], list[str]] = {}
     views: dict[str, tuple[Picture, list[str]]] = {}
-    for reading in witness.outcomes:
+    for reading in (reading for reading in witness.outcomes if reading in among):
         game = witness.replay.game.with_readings({question: reading})
         why = game.explain(position, pop)
         told = tuple(f"{mover} {tell_play(setup, game, position, play)}." for play in why.plays)
         groups.setdefault(told, []).append(reading)
         refusals = [
-            f"Not from {name_place(setup, game, origin)}: {setup.reason(rules[0])[0]}."
-            for origin, rules in ((r.origin, r.rules) for r in why.refusals)
+            f"Not from {name_place(setup, game, position.turn, refusal.origin)}: "
+            f"{setup.reason(refusal.rules[0])[0]}."
+            for refusal in why.refusals
         ]
         views[reading] = Picture(game, position, " Or: ".join(told), pop, why.plays), refusals
     panels = []
@@ -121,5 +134,13 @@ def tell_witness(setup: Setup, question: str, witness: Witness) -> list[Panel]:
         picture, refusals = views[readings[0]]
         results = tuple((text, any(text not in other for other in groups)) for text in told)
         telling = tuple(r for r in refusals if any(r not in others for _, others in views.values()))
-        panels.append(Panel(tuple(readings), picture, results, telling))
+        sentences = tuple(setup.sentence(question, reading) for reading in readings)
+        panels.append(Panel(tuple(readings), sentences, picture, results, telling))
     return panels
+
+
+def tell_numbering(setup: Setup) -> str:
+    return setup.say(
+        "In the drawings each player has a letter, play runs clockwise, and the {space}s are "
+        "numbered from 0 at the top left, alike for everyone."
+    )

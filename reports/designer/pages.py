@@ -1,40 +1,38 @@
-"""The designer's report as one HTML page and as Markdown. The templates only lay it out."""
+"""The designer's report as one HTML page and as two Markdown files. Templates only lay it out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from popcheck.checks.all_checks import FUZZ_EXAMPLES, AllChecks
-from popcheck.checks.ambiguity.assessment import Assessment
+from popcheck.checks.all_checks import AllChecks
+from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.model.rules.readings import spell
 from popcheck.reports.common import clauses
 from popcheck.reports.common.drawing import draw
 from popcheck.reports.common.text import listing, plural, printable
-from popcheck.reports.designer import effects, story
-from popcheck.reports.designer.conclusion import (
-    conclusion,
-    promise,
-    refutation_title,
-    search_coverage,
-    tell_board,
-)
-from popcheck.reports.designer.narration import PLAYERS, Picture, tell_replay
-from popcheck.reports.designer.svg import Gallery
+from popcheck.reports.designer import deciding, effects, memo, story
+from popcheck.reports.designer.conclusion import promise, search_coverage, tell_board
+from popcheck.reports.designer.findings import tell_findings
+from popcheck.reports.designer.markdown import as_markdown
+from popcheck.reports.designer.narration import PLAYERS, Picture, tell_numbering
+from popcheck.reports.designer.svg import Gallery, tell_marks
+from popcheck.reports.designer.verdict import caveats, verdict
 from popcheck.spec.rulebook import RulebookMatch
 
-_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$#]|^[-+=]|(?<=^\d)[.)]|:(?=//)|(?<=\bwww)\.")
+PAGE, MEMO, DETAILS = "report.html", "report.md", "report-details.md"
+_MEMO_WORDS = 3000
 
 
 def _template_text(name: str) -> str:
     return (files("popcheck.reports.designer.templates") / name).read_text("utf-8")
 
 
-def _render(template: str, context: dict[str, Any], **options: Any) -> str:
-    environment = Environment(
+def _environment(**options: Any) -> Environment:
+    return Environment(
         loader=FunctionLoader(_template_text),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -42,7 +40,6 @@ def _render(template: str, context: dict[str, Any], **options: Any) -> str:
         keep_trailing_newline=True,
         **options,
     )
-    return environment.get_template(template).render(context)
 
 
 def _checks_run(checked: AllChecks) -> Iterator[str]:
@@ -57,82 +54,96 @@ def _checks_run(checked: AllChecks) -> Iterator[str]:
         for name, finding in exploration.properties.items():
             verdicts.setdefault(finding.verdict, []).append(name)
         found = "; ".join(
-            f"{verdict}: {'all properties' if len(verdicts) == 1 else listing(names)}"
-            for verdict, names in verdicts.items()
+            f"{word}: {'all properties' if len(verdicts) == 1 else listing(names)}"
+            for word, names in verdicts.items()
         )
         yield f"{'State graph' if graph else 'Decision diagrams'} of the {board}: {size}; {found}."
     fuzzing = checked.fuzzing
     broken = [name for name, finding in fuzzing.properties.items() if finding.counterexample]
     yield (
-        f"Fuzzing, {FUZZ_EXAMPLES} runs with seed {fuzzing.seed}: under the readings in force, "
+        f"Fuzzing with seed {fuzzing.seed}: under the readings in force, "
         f"{listing(broken) or 'no invariant'} broke."
-        + " Two evaluations of the rules disagree."
-        * bool(fuzzing.disagreement)
     )
+    if fuzzing.disagreement:
+        yield "Two evaluations of the rules disagree."
 
 
-def _context(checked: AllChecks, match: RulebookMatch | None) -> dict[str, Any]:
+def _context(
+    checked: AllChecks, blamed: Mapping[str, str], match: RulebookMatch | None
+) -> dict[str, Any]:
     assessment, setup, properties = checked.assessment, checked.assessment.setup, checked.properties
-    refuted: dict[Any, list[str]] = {}
-    for name, finding in properties.items():
-        if finding.counterexample:
-            refuted.setdefault(finding.counterexample.replay, []).append(name)
+    edits, dangers = rank_edits(assessment), story.tell_dangers(assessment)
+    stories, simulation = memo.tell_edits(assessment, edits, match), assessment.simulation
+    findings = tell_findings(assessment, edits, dangers)
     return {
         "setup": setup,
         "ruleset": setup.ruleset,
-        "words": {ours: theirs for ours, theirs in setup.ruleset.words.items() if ours != theirs},
-        "conclusion": conclusion(assessment, properties),
-        "board": tell_board(setup),
-        "refutations": [
-            (refutation_title(setup, names), tell_replay(setup, replay))
-            for replay, names in refuted.items()
-        ],
-        "dangers": story.tell_dangers(assessment),
+        "verdict": verdict(assessment, edits, properties),
+        "caveats": list(caveats(assessment, properties)),
+        "refutations": story.tell_refutations(setup, properties),
+        "blamed": story.choices_of(setup, blamed),
+        "edits": memo.first_screen(stories),
+        "all_edits": stories,
+        "basis": memo.tell_basis(assessment, match),
+        "lines": list(memo.lines_of(assessment, properties, edits, match)),
+        "findings": findings,
+        "rulebook": match and clauses.tell_match(setup, match),
+        "board": " ".join(filter(None, [tell_board(setup), tell_numbering(setup)])),
+        "marks": tell_marks(setup),
+        "commands": deciding.next_commands(setup, match.path if match else None),
+        "dangers": dangers,
         "suspicions": [spell(danger.readings) for danger in assessment.suspicions],
         "coverage": search_coverage(assessment),
-        "questions": story.tell_questions(assessment),
+        "figures": {(effect.question, effect.reading): None for effect in simulation.effects},
+        "effect_rows": lambda question, reading: effects.effect_rows(simulation, question, reading),
+        "comparisons": {
+            found.question: list(story.tell_comparisons(found.comparisons))
+            for found in assessment.ambiguities
+        },
         "properties": properties,
         "promises": {name: promise(setup, name) for name in properties},
         "against_readings": story.against_readings(assessment, properties),
         "clauses": clauses.clause_rows(setup, match),
-        "settled": [row for row in clauses.topic_rows(setup) if row.status != "open"],
-        "rulebook": match and clauses.tell_match(setup, match),
-        "uncovered": match.uncovered if match else (),
+        "topics": list(clauses.topic_rows(setup)),
+        "words": {ours: theirs for ours, theirs in setup.ruleset.words.items() if ours != theirs},
+        "ranking": memo.RANKING,
         "checks_run": list(_checks_run(checked)),
-        "simulation_method": effects.tell_method(assessment.simulation),
+        "simulation_method": effects.tell_method(simulation),
         "baseline_titles": effects.BASELINE_TITLES,
-        "baselines": [effects.baseline_row(sample) for sample in assessment.simulation.baselines],
+        "baselines": [effects.baseline_row(sample) for sample in simulation.baselines],
         "effect_titles": effects.EFFECT_TITLES,
+        "pops": lambda count: setup.say(plural(count, "pop")),
         "listing": listing,
-        "plural": plural,
         "spell": spell,
+        "details": DETAILS,
     }
 
 
 def pages(
-    checked: AllChecks, match: RulebookMatch | None, decisions_so_far: str
-) -> tuple[str, str]:
-    """The HTML, which appends its picks to the text `decisions_so_far`, and the Markdown."""
-    context = _context(checked, match)
-    return _html(checked.assessment, context, decisions_so_far), _markdown(context)
+    checked: AllChecks, blamed: Mapping[str, str], match: RulebookMatch | None, decisions: str
+) -> dict[str, str]:
+    """Each file's text by its name.
 
-
-def _html(assessment: Assessment, context: dict[str, Any], decisions_so_far: str) -> str:
-    state = {
-        "ruleset": assessment.setup.ruleset.name,
-        "decisions": decisions_so_far,
-        "inForce": {
-            name: assessment.setup.answer(name) for name in assessment.setup.ruleset.answers
-        },
-        "mostChanges": 0 if assessment.search.stopped_by else assessment.search.most_changes,
-        "dangers": [
-            {"title": told.title, "needs": told.danger.changes, "mends": told.danger.mends}
-            for told in context["dangers"]
-        ],
-    }
+    `blamed` are the user's picks that break the game. The page adds its picks to `decisions`.
+    """
+    context = _context(checked, blamed, match)
+    state = deciding.page_state(checked.assessment, context["dangers"], decisions)
     assets = {name: Markup(_template_text(f"report.{name}")) for name in ("css", "js")}
-    context = {**context, **assets, "gallery": Gallery(), "state": state}
-    return _render("report.html.jinja", context, autoescape=True, finalize=_as_printable)
+    html = _environment(autoescape=True, finalize=_as_printable)
+    html.globals |= {**context, **assets, "gallery": Gallery(), "state": state}
+    markdown = _environment(finalize=_as_markdown_text)
+    markdown.globals |= {**context, "code_block": _code_block, "drawing": _drawing}
+
+    def written(template: str, **more: object) -> str:
+        return re.sub(r"\n{3,}", "\n\n", markdown.get_template(template).render(more))
+
+    # A long text gives up its choices first, then its unmarked sentences, then the rest.
+    for brevity in range(4):
+        short = written("report.md.jinja", brevity=brevity)
+        if len(short.split()) <= _MEMO_WORDS:
+            break
+    page = html.get_template("report.html.jinja").render()
+    return {PAGE: page, MEMO: short, DETAILS: written("details.md.jinja")}
 
 
 def _as_printable(value: object) -> object:
@@ -143,7 +154,7 @@ def _as_markdown_text(value: object) -> object:
     """Everything that a template inserts stays text, unless it was made `Markup` on purpose."""
     if isinstance(value, Markup):
         return value
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(" ".join(str(value).split())))
+    return as_markdown(str(value))
 
 
 def _code_block(text: str) -> Markup:
@@ -153,9 +164,3 @@ def _code_block(text: str) -> Markup:
 
 def _drawing(picture: Picture) -> Markup:
     return _code_block(draw(picture.game, picture.position, picture.targets, names=PLAYERS))
-
-
-def _markdown(context: dict[str, Any]) -> str:
-    context = {**context, "code_block": _code_block, "drawing": _drawing}
-    text = _render("report.md.jinja", context, finalize=_as_markdown_text)
-    return re.sub(r"\n{3,}", "\n\n", text)

@@ -1,75 +1,80 @@
 """The bare command's one screen, and the ambiguity report for the terminal."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Mapping
 
 from rich.console import Group, RenderableType
 
 from popcheck.checks.all_checks import AllChecks
 from popcheck.checks.ambiguity.assessment import Assessment
+from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.model.rules.readings import spell
-from popcheck.reports.common import clauses, terminal
+from popcheck.reports.common import terminal
 from popcheck.reports.common.drawing import draw
 from popcheck.reports.common.findings import verdicts_view
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
 from popcheck.reports.common.text import listing, plural
-from popcheck.reports.designer import story
-from popcheck.reports.designer.conclusion import (
-    HARMS,
-    danger_title,
-    search_coverage,
-    search_shortfall,
-)
-from popcheck.reports.designer.effects import percent, tell_method
+from popcheck.reports.designer import memo, story
+from popcheck.reports.designer.conclusion import HARMS, search_coverage
+from popcheck.reports.designer.effects import tell_method
+from popcheck.reports.designer.findings import Finding, tell_findings
 from popcheck.reports.designer.narration import PLAYERS
+from popcheck.reports.designer.verdict import caveats, verdict
 from popcheck.spec.rulebook import RulebookMatch
 
-_DANGERS_ON_ONE_SCREEN = 3
+
+def _edit_view(told: memo.EditStory, in_full: bool) -> RenderableType:
+    quotes = [f'"{it.text}"' if it.is_verbatim else it.text for it in told.quotes]
+    parts = [line(quote, "italic") for quote in (quotes if in_full else quotes[:1])]
+    parts += map(line, told.problems if in_full else told.problems[:1])
+    if in_full:
+        parts += [line(told.at_the_table, "yellow"), line(f"{told.action}: {told.edit.words}")]
+    title = ": ".join(filter(None, [told.kind, told.place]))
+    return Group(heading(f"{told.number}. {title}"), indented(*parts))
 
 
-def summary_view(checked: AllChecks) -> RenderableType:
-    assessment, full = checked.assessment, checked.full_size
-    parts = [terminal.title(assessment.setup), BLANK_LINE, verdicts_view(checked.properties)]
+def summary_view(
+    checked: AllChecks, blamed: Mapping[str, str], match: RulebookMatch | None
+) -> RenderableType:
+    assessment, full, properties = checked.assessment, checked.full_size, checked.properties
+    setup, edits = assessment.setup, rank_edits(assessment)
+    broken = {name: found for name, found in properties.items() if found.verdict == "refuted"}
+    parts = [
+        terminal.title(setup),
+        line(verdict(assessment, edits, properties), "bold red" if broken else ""),
+        *(
+            line(f"Your choice {q}={r} breaks it: {setup.sentence(q, r)}")
+            for q, r in blamed.items()
+        ),
+        *(line(caveat, "yellow") for caveat in caveats(assessment, properties)),
+        BLANK_LINE,
+    ]
+    if shown := memo.first_screen(memo.tell_edits(assessment, edits, match)):
+        parts += [*(_edit_view(told, in_full=False) for told in shown), BLANK_LINE]
+    parts.append(verdicts_view(properties))
     if full and full.live_states is not None:
         parts.append(line(f"Two players reach exactly {full.live_states:,} live positions."))
     elif full:
         parts.append(line(f"The two-player positions were not counted: {full.stopped_by}."))
-    faults = (f.counterexample for f in checked.properties.values() if f.counterexample)
     parts += (
         line(f"Counterexample after {plural(len(example.replay.steps), 'pop')}: {example.fault}.")
-        for example in faults
+        for example in (found.counterexample for found in broken.values())
+        if example
     )
-    parts += [BLANK_LINE, *_dangers(assessment), *_questions(assessment)]
-    if broken := [name for name, found in checked.properties.items() if found.counterexample]:
-        parts += [BLANK_LINE, line(f"The readings in force break {listing(broken)}.", "bold red")]
-    return Group(*parts)
+    return Group(*parts, *_counts(assessment))
 
 
-def _dangers(assessment: Assessment) -> Iterator[RenderableType]:
-    traps = [danger for danger in assessment.dangers if danger.kind != "invariant"]
-    shown = traps[:_DANGERS_ON_ONE_SCREEN] + assessment.dangers[len(traps) :]
-    count = plural(len(assessment.dangers), "dangerous combination")
-    among = ", among them" * (len(shown) < len(assessment.dangers))
-    yield heading(f"{count}{among}:" if shown else "No dangerous change of readings was found.")
-    for danger in shown:
-        readings = spell(danger.readings, " + ") or "any readings"
-        yield indented(line(f"{readings}: {danger_title(assessment.setup, danger)}"))
-    yield from (line(sentence, "yellow") for sentence in search_shortfall(assessment))
-    yield BLANK_LINE
-
-
-def _questions(assessment: Assessment) -> Iterator[RenderableType]:
+def _counts(assessment: Assessment) -> Iterator[RenderableType]:
     if not assessment.concerns:
-        yield heading("No question is open.")
+        yield line("No question is open.")
         return
-    count = plural(len(assessment.concerns), "open question")
-    yield heading(f"{count}, worst first, with the share of games that they touch")
-    for harm, concerns in groupby(assessment.concerns, lambda concern: concern.harm):
-        names = (
-            c.ambiguity.question + (f" ({percent(c.frequency)})" if c.frequency is not None else "")
-            for c in concerns
+    questions = plural(len(assessment.concerns), "open question")
+    dangers = plural(len(assessment.dangers), "dangerous combination")
+    yield line(f"The report has the words to print, all {questions} and {dangers}.")
+    names = (concern.ambiguity.question for concern in assessment.concerns)
+    if undecided := list(filter(assessment.is_undecided, names)):
+        yield line(
+            f"Whether these can break the game is undecided: {listing(undecided)}.", "yellow"
         )
-        yield indented(line(f"{HARMS[harm]}: {', '.join(names)}"))
 
 
 def example_view(example: story.Example, width: int) -> RenderableType:
@@ -87,53 +92,61 @@ def example_view(example: story.Example, width: int) -> RenderableType:
     )
 
 
+def _finding_view(assessment: Assessment, finding: Finding, width: int) -> Iterator[RenderableType]:
+    concern = next(c for c in assessment.concerns if c.ambiguity.question == finding.question)
+    options = (
+        (
+            "\n".join(filter(None, [o.reading, o.label, "" if o.is_natural else "strained"])),
+            " ".join([o.sentence, f"({o.reason})", *o.effects]),
+        )
+        for o in finding.options
+    )
+    yield BLANK_LINE
+    yield heading(f"{finding.question} (edit {finding.edit}): {finding.ask}")
+    yield indented(
+        line(f"{finding.kind}. {finding.judged.problem}"),
+        line(f"At worst, with any admitted reading: {HARMS[concern.harm]}.", "yellow"),
+        *map(line, story.tell_comparisons(concern.ambiguity.comparisons)),
+        terminal.table(options),
+    )
+    for example in finding.every_example:
+        yield from (BLANK_LINE, example_view(example, width))
+
+
+def _danger_view(told: story.DangerStory) -> RenderableType:
+    replay = told.game.replay
+    end, length = replay.game.word(replay.end), plural(len(replay.steps), "pop")
+    mend = spell(told.danger.mends[0]) if told.mend else "no single change"
+    return Group(
+        heading(f"Combination {told.number}: {told.game.title}"),
+        indented(
+            line(spell(told.danger.readings, " + ") or "the readings in force"),
+            line(f"{length} reach {end}. {told.game.consequence}"),
+            line(f"The cheapest mend: {mend}"),
+        ),
+    )
+
+
 def assessment_view(
     assessment: Assessment, match: RulebookMatch | None, width: int
 ) -> RenderableType:
-    clause_rows = clauses.clause_rows(assessment.setup, match)
-    parts = [terminal.title(assessment.setup), BLANK_LINE]
-    for told in story.tell_dangers(assessment):
-        end, length = told.replay.game.word(told.replay.end), plural(len(told.replay.steps), "pop")
-        mend = spell(told.danger.mends[0]) if told.mend else "no single change"
-        parts += [
-            heading(f"Combination {told.number}: {told.title}"),
-            indented(
-                line(spell(told.danger.readings, " + ") or "any readings"),
-                line(f"{length} reach {end}. {told.consequence}"),
-                line(f"The cheapest mend: {mend}"),
-            ),
-        ]
+    edits, dangers = rank_edits(assessment), story.tell_dangers(assessment)
+    parts = [terminal.title(assessment.setup), line(verdict(assessment, edits, None))]
+    parts += (line(caveat, "yellow") for caveat in caveats(assessment, None))
+    for told in memo.tell_edits(assessment, edits, match):
+        if told.edit.words:
+            parts += [BLANK_LINE, _edit_view(told, in_full=True)]
+    for finding in tell_findings(assessment, edits, dangers).values():
+        if finding.edit:
+            parts += _finding_view(assessment, finding, width)
+    parts += [BLANK_LINE, *map(_danger_view, dangers)]
     parts += (
         line(f"Suspected, not confirmed: {spell(d.readings, ' + ')}") for d in assessment.suspicions
     )
-    parts.append(line(search_coverage(assessment), "dim"))
-    for question in story.tell_questions(assessment):
-        often = f"; in {question.frequency} of games" * bool(question.frequency)
-        rows = (clause_rows[clause.id] for clause in question.clauses)
-        cited = (
-            f"{r.clause.id}: {r.clause.says}" + f' "{r.sentence}"' * bool(r.sentence) for r in rows
-        )
-        options = (
-            (
-                f"{o.choice.reading} ({o.choice.label})" if o.choice.label else o.choice.reading,
-                " ".join([o.choice.sentence, *o.effects]),
-            )
-            for o in question.options
-        )
-        parts += [
-            BLANK_LINE,
-            heading(f"{question.number}. {question.question}: {question.ask}"),
-            indented(
-                line(f"{question.harm_words}{often}.", "yellow"),
-                *map(line, (*cited, question.why, *question.notes)),
-                terminal.table(options),
-            ),
-        ]
-        for example in question.examples:
-            parts += [BLANK_LINE, example_view(example, width)]
     return Group(
         *parts,
+        line(search_coverage(assessment), "dim"),
         BLANK_LINE,
-        line("The questions are written down; the games and figures are computed.", "dim"),
+        line(memo.tell_basis(assessment, match), "dim"),
         line(tell_method(assessment.simulation), "dim"),
     )

@@ -7,12 +7,14 @@ from math import pi
 
 from markupsafe import Markup
 
-from popcheck.model import YARD, Board, Game, Play
-from popcheck.reports.common.drawing import track_cell
+from popcheck.model import YARD, Board, Game, Play, Position
+from popcheck.model.board import MAX_DIE
+from popcheck.reports.common.text import listing, printable
 from popcheck.reports.designer.narration import PLAYERS, Picture
+from popcheck.spec.setup import Setup
 
 # Points are complex numbers, with the centre of the board at zero.
-_RING, _HUB, _CORNER, _YARD_SIDE = 118, 33, 141, 50
+_RING, _HUB, _YARD_DISTANCE, _YARD_SIDE, _FRAME = 118, 33, 199, 50, 170
 _FULL_RADIUS = 11.5
 _MOST_NUMBERS = 48
 _PIPS = {1: (0,), 2: (1 + 1j,), 3: (0, 1 + 1j), 4: (1 + 1j, 1 - 1j), 5: (0, 1 + 1j, 1 - 1j)}
@@ -22,7 +24,11 @@ _SHAPES = (
     '<rect x="-10" y="-10" width="20" height="20" rx="2"/>',
     '<path d="M0-14 13 9H-13Z"/>',
     '<path d="M0-14 14 0 0 14-14 0Z"/>',
+    '<path d="M0 14 13-9H-13Z"/>',
+    '<path d="M-6.5-11H6.5L13 0 6.5 11H-6.5L-13 0Z"/>',
 )
+_SIGNS = "★✚◆●▲■✱♥♣♠✖◗"
+"""For the kinds of mark on a board, in turn."""
 
 
 def _xy(point: complex) -> str:
@@ -39,6 +45,20 @@ def _text(point: complex, text: object, style: str) -> str:
     return f'<text class="{style}" x="{point.real:.0f}" y="{point.imag:.0f}">{text}</text>'
 
 
+def _signs(board: Board) -> dict[str, str]:
+    return dict(zip((name for name, cells in board.marks if cells), _SIGNS, strict=False))
+
+
+def tell_marks(setup: Setup) -> str:
+    signs = listing(f"{sign} is marked “{name}”" for name, sign in _signs(setup.size).items())
+    return setup.say("A {space} with ") + f"{signs}." if signs else ""
+
+
+def _sends_back(position: Position, play: Play) -> bool:
+    before, after = (sum(own.count(YARD) for own in p.pieces) for p in (position, play.outcome))
+    return after > before - (play.origin == YARD)
+
+
 class _Geometry:
     def __init__(self, game: Game) -> None:
         self.game, self.board = game, game.board
@@ -50,7 +70,13 @@ class _Geometry:
         return cmath.rect(1, 2 * pi * (cell / self.board.track - 3 / 8))
 
     def yard(self, player: int) -> complex:
-        return self.heading(self.board.start(player)) * _CORNER * 2**0.5
+        return self.heading(self.board.start(player)) * _YARD_DISTANCE
+
+    def frame(self) -> str:
+        """Wide enough for the yards, which are at the picture's corners only if there are four."""
+        yards = [self.yard(player) for player in range(self.board.players)]
+        reach = max(_FRAME, *(abs(x) + _YARD_SIDE / 2 + 3 for y in yards for x in (y.real, y.imag)))
+        return f"{-reach:.0f} {-reach:.0f} {2 * reach:.0f} {2 * reach:.0f}"
 
     def waiting(self, player: int, index: int) -> complex:
         across = 2 if self.board.pieces <= 4 else 3
@@ -58,23 +84,31 @@ class _Geometry:
         return self.yard(player) + slot * (_YARD_SIDE - 3) / across
 
     def point(self, player: int, progress: int) -> complex:
-        if progress == YARD:
+        if progress <= YARD:
             return self.yard(player)
         last = self.game.lane_start - 1
-        heading = self.heading(track_cell(self.game, player, min(progress, last)))
+        heading = self.heading(self.board.cell(player, min(progress, last)))
         return heading * (_RING - max(progress - last, 0) * self.lane_step)
 
-    def empty_board(self, mover: int) -> str:
-        """The track is numbered from the mover's start, as the captions count."""
+    def empty_board(self) -> str:
         board, game, radius = self.board, self.game, self.radius
         lines, cells = [_circle(0, _RING, "ring")], []
         starts = {board.start(player): player for player in range(board.players)}
+        signs = dict[int, str]()
+        for name, sign in _signs(board).items():
+            signs |= {cell: signs.get(cell, "") + sign for cell in board.marked(name)}
         for cell in range(board.track):
-            style = f"cell start p{starts[cell]}" if cell in starts else "cell"
-            cells.append(_circle(self.heading(cell) * _RING, radius, style))
-            count = (cell - board.start(mover)) % board.track
-            if not count % (1 + (board.track - 1) // _MOST_NUMBERS):
-                cells.append(_text(self.heading(cell) * (_RING + radius + 10), count, "count"))
+            centre, style = self.heading(cell) * _RING, "cell marked" if cell in signs else "cell"
+            cells.append(
+                _circle(centre, radius, f"cell start p{starts[cell]}" if cell in starts else style)
+            )
+            if cell in signs:
+                size = f"{1.5 * radius / len(signs[cell]):.0f}"
+                cells.append(
+                    _text(centre, f'<tspan font-size="{size}">{signs[cell]}</tspan>', "count mark")
+                )
+            if not cell % (1 + (board.track - 1) // _MOST_NUMBERS):
+                cells.append(_text(self.heading(cell) * (_RING + radius + 10), cell, "count"))
         for player in range(board.players):
             ends = (self.point(player, at) for at in (game.lane_start - 1, game.end))
             lines.append(f'<path class="way p{player}" d="M{" ".join(map(_xy, ends))}"/>')
@@ -90,24 +124,36 @@ class _Geometry:
                     cells.append(_text(centre, depth if depth <= board.lane else "G", "count"))
         return "".join(lines + cells)
 
-    def pieces(self, colours: tuple[tuple[int, ...], ...]) -> str:
+    def pieces(self, picture: Picture, ghosts: bool) -> str:
+        """With `ghosts`, a faint piece stands where each move ends, so that a stack shows."""
         parts, crowd = [], Counter[str]()
+
+        def put(player: int, progress: int, index: int, style: str = "") -> None:
+            # On a long track a piece is larger than its cell, so that its letter can be read.
+            centre, scale = self.point(player, progress), max(self.radius / _FULL_RADIUS, 0.7)
+            if progress == YARD:
+                centre, scale = self.waiting(player, index), 0.9 if self.board.pieces <= 4 else 0.6
+            else:
+                crowd[_xy(centre)] += 1
+                centre -= (crowd[_xy(centre)] - 1) * centre / abs(centre or 1) * 15 * scale
+            place = f"translate({_xy(centre)})" + (f"scale({scale:.1f})" if scale < 0.95 else "")
+            parts.append(f'<use href="#p{player}" transform="{place}"{style}/>')
+
+        mover, colours = picture.position.turn, picture.position.pieces
         for player, own in enumerate(colours):
             for index, progress in enumerate(own):
-                centre, scale = self.point(player, progress), self.radius / _FULL_RADIUS
-                if progress == YARD:
-                    centre, scale = self.waiting(player, index), 0.9 if len(own) <= 4 else 0.6
-                else:
-                    crowd[_xy(centre)] += 1
-                    centre += (crowd[_xy(centre)] - 1) * (0.8 - 0.6j) * self.radius
-                place = f"translate({_xy(centre)})" + f"scale({scale:.1f})" * (scale < 0.95)
-                parts.append(f'<use href="#p{player}" transform="{place}"/>')
+                put(player, progress, index)
+        joins = {p.target for p in picture.plays if not _sends_back(picture.position, p)}
+        for target in (
+            sorted(filter(joins.__contains__, set(picture.targets) - {YARD})) if ghosts else ()
+        ):
+            put(mover, target, 0, ' class="ghost"')
         return "".join(parts)
 
-    def arrow(self, mover: int, play: Play) -> str:
+    def arrow(self, position: Position, play: Play) -> str:
         if play.origin is None or play.target is None:
             return ""
-        tail, tip = self.point(mover, play.origin), self.point(mover, play.target)
+        tail, tip = (self.point(position.turn, at) for at in (play.origin, play.target))
         span = tip - tail or 1
         # Clockwise moves bow inwards, clear of the numbers.
         bend = (tail + tip) / 2 + span / abs(span) * 1j * (30 + abs(span) / 6)
@@ -115,8 +161,8 @@ class _Geometry:
         end = tip + (bend - tip) / abs(bend - tip) * (self.radius + 5)
         path = f'd="M{_xy(tail)}Q{_xy(bend)} {_xy(end)}"'
         cross = f'<use href="#out" transform="translate({_xy(tip)})"/>'
-        hits = bool({"capture", "bump"} & set(play.rules))
-        return f'<path class="halo" {path}/><path class="arrow" {path}/>' + cross * hits
+        arrow = f'<path class="halo" {path}/><path class="arrow" {path}/>'
+        return arrow + cross if _sends_back(position, play) else arrow
 
 
 @cache
@@ -125,10 +171,14 @@ def _shared_shapes() -> str:
         f'<g id="p{player}" class="piece p{player}">{shape}{_text(0, PLAYERS[player], "name")}</g>'
         for player, shape in enumerate(_SHAPES)
     ]
-    for pop, half in _PIPS.items():
-        pips = (_circle(7 * pip * side, 2.6, "pip") for pip in half for side in (1, -1))
+    for pop in range(1, MAX_DIE + 1):
+        pips = [
+            _circle(7 * pip * side, 2.6, "pip") for pip in _PIPS.get(pop, ()) for side in (1, -1)
+        ]
         face = '<rect class="die" x="-14" y="-14" width="28" height="28" rx="5"/>'
-        shapes.append(f'<g id="die{pop}">{face}{"".join(pips)}</g>')
+        shapes.append(
+            f'<g id="die{pop}">{face}{"".join(pips) or _text(0, pop, "count numeral")}</g>'
+        )
     cross = 'd="M-13-13 13 13M13-13-13 13"'
     return "".join(shapes) + (
         f'<g id="out"><path class="halo" {cross}/><path class="cross" {cross}/></g>'
@@ -141,23 +191,28 @@ class Gallery:
     """Draws the pictures of one page. `definitions` comes after the last of them."""
 
     def __init__(self) -> None:
-        self._boards: dict[tuple[Board, int, int, int], tuple[int, str]] = {}
+        self._boards: dict[tuple[Board, int, int], tuple[int, _Geometry]] = {}
 
-    def draw(self, picture: Picture) -> Markup:
-        game, mover = picture.game, picture.position.turn
-        geometry, key = _Geometry(game), (game.board, game.lane_start, game.end, mover)
+    def draw(self, picture: Picture, ghosts: bool = False) -> Markup:
+        game = picture.game
+        key = game.board, game.lane_start, game.end
         if key not in self._boards:
-            self._boards[key] = len(self._boards), geometry.empty_board(mover)
+            self._boards[key] = len(self._boards), _Geometry(game)
+        number, geometry = self._boards[key]
         parts = [
-            f'<use href="#board{self._boards[key][0]}"/>',
+            f'<use href="#board{number}"/>',
             f'<use href="#die{picture.pop}"/>' if picture.pop else "",
-            geometry.pieces(picture.position.pieces),
-            *dict.fromkeys(geometry.arrow(mover, play) for play in picture.plays),
+            geometry.pieces(picture, ghosts),
+            *dict.fromkeys(geometry.arrow(picture.position, play) for play in picture.plays),
         ]
-        frame = Markup('<svg class="board" viewBox="-170 -170 340 340" role="img" aria-label="{}">')
-        return frame.format(picture.caption) + Markup("".join(parts) + "</svg>")
+        frame = Markup('<svg class="board" viewBox="{}" role="img" aria-label="{}">')
+        return frame.format(geometry.frame(), printable(picture.caption)) + Markup(
+            "".join(parts) + "</svg>"
+        )
 
     def definitions(self) -> Markup:
-        boards = "".join(f'<g id="board{n}">{body}</g>' for n, body in self._boards.values())
+        boards = "".join(
+            f'<g id="board{n}">{it.empty_board()}</g>' for n, it in self._boards.values()
+        )
         defs = f"<defs>{_shared_shapes()}{boards}</defs>"
         return Markup(f'<svg class="definitions" aria-hidden="true">{defs}</svg>')

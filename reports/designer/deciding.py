@@ -1,0 +1,75 @@
+"""What the page needs to take decisions: the file so far, the dangers, and the next commands."""
+
+import shlex
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from popcheck.checks.ambiguity.assessment import Assessment
+from popcheck.model import InputError
+from popcheck.reports.common.command_lines import game_flags
+from popcheck.reports.designer.story import DangerStory
+from popcheck.spec.setup import Setup
+
+_WARNING = "# Warning from the report: "
+_SUFFIXES = {".md": ".md", ".markdown": ".md", ".txt": ".txt"}
+
+
+def next_commands(setup: Setup, rulebook: Path | None) -> list[tuple[str, str]]:
+    """Whole commands, each with its purpose, for once the decisions are saved."""
+    flags = game_flags(setup, setup.game(), setup.house_rules)
+    given = [pair for pair in zip(flags[::2], flags[1::2], strict=True) if pair[0] != "--decisions"]
+    common = [word for pair in given if pair[0] != "--seats" for word in pair]
+    common += ["--decisions", "decisions.toml"]
+    text = ["--rulebook", str(rulebook)] if rulebook else []
+    players = ["--players", str(setup.players)] if setup.players else []
+    commands = {
+        "Check your decisions": [*common, *text, *players],
+        "Print the finished rules": ["rules", *common, "--write"],
+    }
+    if rulebook:
+        marked = f"marked-up{_SUFFIXES.get(rulebook.suffix.lower(), '.docx')}"
+        commands["Get your own text back, marked up"] = [
+            "rules",
+            *common,
+            *text,
+            "--rewrite",
+            marked,
+        ]
+    return [(purpose, shlex.join(["verify", *words])) for purpose, words in commands.items()]
+
+
+def _lines(setup: Setup, text: str) -> Iterator[tuple[str, str | None]]:
+    """Each line of a decisions file, with the question that it decides."""
+    for line in text.removesuffix("\n").split("\n"):
+        question = None
+        with suppress(tomllib.TOMLDecodeError, InputError):
+            question = next(map(setup.rules.question, tomllib.loads(line)), None)
+        if not line.startswith(_WARNING):
+            yield line, question
+
+
+def page_state(
+    assessment: Assessment, dangers: Sequence[DangerStory], decisions: str
+) -> dict[str, Any]:
+    setup, search = assessment.setup, assessment.search
+    answers = setup.ruleset.answers
+    return {
+        "ruleset": setup.ruleset.name,
+        "lines": list(_lines(setup, decisions)),
+        "warning": _WARNING,
+        "inForce": {name: setup.answer(name) for name in answers},
+        "decided": {name: it.default for name, it in answers.items() if it.status == "decided"},
+        "mostChanges": 0 if search.stopped_by else search.most_changes,
+        "dangers": [
+            {
+                "title": told.game.title,
+                "needs": told.danger.readings,
+                "mends": told.danger.mends,
+                "remedy": " ".join(choice.sentence for choice in told.mend),
+            }
+            for told in dangers
+        ],
+    }

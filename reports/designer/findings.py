@@ -1,0 +1,138 @@
+"""What opens behind each mark in the margin: a question's boards, replays and choices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from popcheck.checks.ambiguity.assessment import Assessment
+from popcheck.checks.ambiguity.edits import Dispute, Edit
+from popcheck.checks.ambiguity.questions import Ambiguity
+from popcheck.checks.ambiguity.soundness import can_be_stalled
+from popcheck.reports.designer import effects
+from popcheck.reports.designer.conclusion import danger_phrase
+from popcheck.reports.designer.memo import KINDS, at_the_table
+from popcheck.reports.designer.narration import tell_witness
+from popcheck.reports.designer.story import DangerStory, Example, tell_example
+from popcheck.reports.designer.verdict import STALLING
+from popcheck.spec.editing.judging import Judged, judge_all
+
+
+@dataclass(frozen=True)
+class Option:
+    reading: str
+    sentence: str
+    label: str
+    reason: str
+    """Why it is natural, or strained."""
+    effects: list[str]
+    is_natural: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    judged: Judged
+    ask: str
+    kind: str
+    edit: int | None
+    """The number of the edit that settles it, while it is open."""
+    is_disputed: bool
+    at_the_table: str
+    examples: list[Example]
+    """Of the natural readings."""
+    strained_examples: list[Example]
+    every_example: list[Example]
+    danger: DangerStory | None
+    """The worst that a natural reading does alone."""
+    options: list[Option]
+    decided: str | None
+
+    @property
+    def question(self) -> str:
+        return self.judged.question
+
+    @property
+    def natural(self) -> list[Option]:
+        """With any other that is in force, since that has to be seen."""
+        return [option for option in self.options if option.is_natural or option.label]
+
+    @property
+    def strained(self) -> list[Option]:
+        return [option for option in self.options if option not in self.natural]
+
+
+def tell_findings(
+    assessment: Assessment, edits: Sequence[Edit], dangers: Sequence[DangerStory]
+) -> dict[str, Finding]:
+    """For every question that the text leaves open; a decided one has its choices alone."""
+    setup, findings = assessment.setup, {}
+    ambiguities = {found.question: found for found in assessment.ambiguities}
+    disputes = {d.judged.question: (n, d) for n, e in enumerate(edits, 1) for d in e.disputes}
+    judged = judge_all(setup)
+    for question in dict.fromkeys([*disputes, *judged]):
+        number, dispute = disputes.get(question, (None, None))
+        one, ambiguity = judged[question], ambiguities.get(question)
+        findings[question] = Finding(
+            one,
+            setup.ask(question),
+            KINDS[one.kind],
+            number,
+            bool(dispute and dispute.urgency),
+            at_the_table(assessment, dispute) if dispute else "",
+            *_examples(assessment, one, ambiguity),
+            _danger(dispute, dangers),
+            _options(assessment, one, ambiguity),
+            None if ambiguity else setup.ruleset.answers[question].default,
+        )
+    return findings
+
+
+def _danger(dispute: Dispute | None, stories: Sequence[DangerStory]) -> DangerStory | None:
+    if dispute is None:
+        return None
+    worst = dispute.breaks_now or next((s.danger for s in dispute.stakes if s.is_alone), None)
+    return next((story for story in stories if story.danger is worst), None)
+
+
+def _examples(
+    assessment: Assessment, judged: Judged, ambiguity: Ambiguity | None
+) -> tuple[list[Example], list[Example], list[Example]]:
+    """Each witness is shown with the natural readings that it is the first to part, if any."""
+    setup, natural, strained, every = assessment.setup, [], [], []
+    shown = {*judged.natural, setup.answer(judged.question)}
+    parted: set[tuple[str, str]] = set()
+    for witness in ambiguity.witnesses if ambiguity else ():
+        pairs = {
+            (a, b) for a in witness.outcomes for b in witness.outcomes if witness.separates(a, b)
+        }
+        new, parted = pairs - parted, parted | pairs
+        every.append(tell_example(setup, judged.question, witness))
+        if any(shown.issuperset(pair) for pair in new):
+            panels = tell_witness(setup, judged.question, witness, shown)
+            natural.append(replace(every[-1], panels=panels))
+        if not all(shown.issuperset(pair) for pair in new):
+            strained.append(every[-1])
+    return natural, strained, every
+
+
+def _options(assessment: Assessment, judged: Judged, ambiguity: Ambiguity | None) -> list[Option]:
+    setup, question = assessment.setup, judged.question
+    in_force, default = setup.answer(question), setup.ruleset.as_written().answers[question].default
+    reasons: Mapping[str, str] = {in_force: "The text does not admit it.", **judged.reasons}
+    options = []
+    for reading in ambiguity.readings if ambiguity else reasons:
+        label = "usual" if reading == default else ""
+        if reading == in_force and (reading != default or ambiguity is None):
+            label = "your choice"
+        told = _effects(assessment, ambiguity, reading) if ambiguity else []
+        sentence, is_natural = setup.sentence(question, reading), reading in judged.natural
+        options.append(Option(reading, sentence, label, reasons[reading], told, is_natural))
+    return options
+
+
+def _effects(assessment: Assessment, ambiguity: Ambiguity, reading: str) -> list[str]:
+    setup, question = assessment.setup, ambiguity.question
+    alone = (d for d in assessment.dangers if d.changes == {question: reading})
+    told = [f"With this, {danger_phrase(setup, danger)}." for danger in alone]
+    if ambiguity.is_about_play and can_be_stalled(setup.game().with_readings({question: reading})):
+        told += [] if can_be_stalled(setup.game()) else [STALLING]
+    told += effects.tell_effects(setup, assessment.simulation, question, reading)
+    return told + effects.tell_chances(ambiguity, reading)

@@ -1,0 +1,97 @@
+"""The report's first sentence, and what must be said right after it."""
+
+from collections.abc import Iterator, Sequence
+
+from popcheck.checks.ambiguity.assessment import Assessment
+from popcheck.checks.ambiguity.edits import Edit
+from popcheck.checks.ambiguity.soundness import can_be_stalled
+from popcheck.checks.results import Findings
+from popcheck.model.properties import LIVENESS
+from popcheck.reports.common.text import listing, plural
+from popcheck.reports.designer.conclusion import promise, what_goes_wrong
+from popcheck.spec.setup import Setup
+
+STALLING = "Players who all keep passing can make the game last for ever."
+
+
+def is_decided(setup: Setup) -> bool:
+    return setup.ruleset.answers != setup.ruleset.as_written().answers
+
+
+def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings | None) -> str:
+    """Without `properties`, it speaks of the text alone."""
+    setup = assessment.setup
+    disputed = [edit for edit in edits if edit.urgency]
+    text = "no question is left open"
+    if disputed:
+        text = f"players can read {plural(len(disputed), 'passage')} in different ways"
+        dangers = (s.danger for e in disputed for d in e.disputes for s in d.stakes if s.is_alone)
+        if any(danger and danger.kind != "invariant" for danger in dangers):
+            text += ", and a natural reading can leave it with no end"
+    elif edits:
+        text = "what is left open is unlikely to divide players"
+    if properties is None:
+        sentence = f"in the rules of this game, {text}"
+    else:
+        game, works = _on_the_game(setup, properties)
+        sentence = f"{game}, {'but' if disputed else 'and'} {text}" if works else game
+    if left_out := setup.ruleset.not_modelled:
+        verb = "is" if len(left_out) == 1 else "are"
+        sentence = (
+            f"without {plural(len(left_out), 'sentence')} that {verb} not modelled, {sentence}"
+        )
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
+    def named(*verdicts: str) -> list[str]:
+        return [name for name, finding in properties.items() if finding.verdict in verdicts]
+
+    read = " when read in the usual way" if setup.ruleset.open_questions else ""
+    if setup.overrides or is_decided(setup):
+        read = " with your choices"
+    if broken := named("refuted"):
+        if set(broken).isdisjoint(LIVENESS):
+            return f"the game does not keep its word{read}: {what_goes_wrong(setup, broken)}", False
+        return f"the game is broken{read}: {what_goes_wrong(setup, broken)}", False
+    if named("tested", "unknown"):
+        return f"no fault was found in the game{read}, though not all is proved", True
+    players = [board.players for board in setup.boards]
+    counts = f"{players[0]} to {players[-1]}" if len(players) > 2 else listing(players)
+    return f"the game works{read} (proved for {counts} players)", True
+
+
+def caveats(assessment: Assessment, properties: Findings | None) -> Iterator[str]:
+    setup = assessment.setup
+    for clause in setup.ruleset.not_modelled[:3]:
+        yield f"Not modelled, so nothing here covers it: {clause.says}"
+    if more := setup.ruleset.not_modelled[3:]:
+        yield f"Not modelled either: {plural(len(more), 'more sentence')}, marked in the text."
+    for name, finding in (properties or {}).items():
+        if finding.verdict in ("tested", "unknown"):
+            how = "Tested, but not proved" if finding.verdict == "tested" else "Undecided"
+            yield f"{how}: {promise(setup, name)}"
+    for name, reason in setup.rules.waived.items():
+        yield f"Waived on purpose: “{promise(setup, name).rstrip('.')}”. {reason}"
+    yield from (f"A house rule, which the text does not admit: {s}" for s in _house_rules(setup))
+    if can_be_stalled(setup.game()):
+        yield STALLING
+    yield from search_shortfall(assessment)
+
+
+def _house_rules(setup: Setup) -> list[str]:
+    answers = setup.ruleset.as_written().answers
+    return [
+        setup.sentence(question, setup.answer(question))
+        for question, answer in answers.items()
+        if setup.answer(question) not in answer.admits
+    ]
+
+
+def search_shortfall(assessment: Assessment) -> Iterator[str]:
+    search = assessment.search
+    if search.stopped_by:
+        yield "The search for readings that break the game was cut short, so some are undecided."
+    elif search.most_changes:
+        changes = plural(search.most_changes, "changed reading")
+        yield f"Traps were looked for among up to {changes}: there may be more."
