@@ -33,7 +33,8 @@ def by_proof(setup, name):
 def by_fuzzing(setup, name):
     # Watching one invariant lets the run stop at its first refutation.
     with (
-        patch("popcheck.checks.invariants.fuzz.INVARIANTS", [name]),
+        patch("popcheck.checks.invariants.fuzz.invariants_of", lambda _: [name]),
+        patch("popcheck.checks.invariants.fuzz.invariant_names", lambda _: [name]),
         patch("popcheck.checks.invariants.fuzz._SHRINKING_RUNS", 3),
     ):
         return fuzz(setup, examples=60, seed=0).properties[name]

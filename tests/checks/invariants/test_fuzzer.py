@@ -47,7 +47,8 @@ def test_a_run_on_the_full_board_says_what_it_did(verify, tmp_path):
 def test_a_refutation_is_shrunk_to_the_two_pops_that_it_needs(monkeypatch):
     seen, shortest = [], fuzzer._shortest
     monkeypatch.setattr(fuzzer, "_shortest", lambda g, name: seen.append(g) or shortest(g, name))
-    monkeypatch.setattr(fuzzer, "INVARIANTS", [STACKING])
+    monkeypatch.setattr(fuzzer, "invariants_of", lambda _: [STACKING])
+    monkeypatch.setattr(fuzzer, "invariant_names", lambda _: [STACKING])
     setup = settled(setup_for("fundex", players=2, readings={"own-landing": "stack"}))
     for seed in range(4):
         finding = fuzz(setup, 60, seed).properties[STACKING]

@@ -53,15 +53,21 @@ def test_stacking_as_the_reading_in_force_exits_1_with_a_game_that_replays(verif
     assert [b["readings"] for b in properties[STACKING]["broken_by"]] == [{"own-landing": "stack"}]
 
 
-def test_among_all_readings_exactly_four_break_an_invariant(tmp_path):
-    (tmp_path / "silent.toml").write_text("format = 1")
+def test_among_all_readings_exactly_five_break_an_invariant(tmp_path):
+    (tmp_path / "silent.toml").write_text(
+        "format = 2\nboard.marks = { safe = 0, again = 1, warp = 2 }"
+    )
     setup = setup_for(tmp_path / "silent.toml", players=2, track=12, lane=3, pieces=2)
     assert setup.choices == QUESTIONS
     proofs = Prover(setup).prove_all()
     assert {name: [changes for changes, _, _ in blamed(p)] for name, p in proofs.items()} == {
         "piece-conservation": [],
         "exact-home-entry": [[("overshoot", "bounce")], [("overshoot", "stop-short")]],
-        STACKING: [[("own-landing", "stack")], [("own-on-start", "exempt")]],
+        STACKING: [
+            [("lane-stacking", "allowed")],
+            [("own-landing", "stack")],
+            [("own-on-start", "exempt")],
+        ],
         "home-path-exclusivity": [],
     }
     for name, proof in proofs.items():
@@ -79,7 +85,9 @@ def proof_with_a_fault(monkeypatch, where):
 def test_a_fault_that_needs_two_readings_is_blamed_on_the_pair(monkeypatch):
     proof = proof_with_a_fault(
         monkeypatch,
-        lambda t: all_of(t.reads("lane-jump", "barred"), t.reads("bonus-use", "optional")),
+        lambda t: all_of(
+            t.choices.reads("lane-jump", "barred"), t.choices.reads("bonus-use", "optional")
+        ),
     )
     assert blamed(proof) == [
         ([("bonus-use", "optional"), ("lane-jump", "barred")], "refuted", True)
@@ -103,7 +111,9 @@ def test_a_fault_under_every_reading_leaves_nothing_proved(monkeypatch):
 def test_a_reading_that_another_makes_safe_is_not_said_always_to_break_it(monkeypatch):
     proof = proof_with_a_fault(
         monkeypatch,
-        lambda t: all_of(t.reads("lane-jump", "barred"), t.reads("obligation", "must-move")),
+        lambda t: all_of(
+            t.choices.reads("lane-jump", "barred"), t.choices.reads("obligation", "must-move")
+        ),
     )
     assert [b.claim for b in proof.breaches] == [
         "broken by at least one admitted combination with lane-jump=barred"

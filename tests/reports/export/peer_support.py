@@ -22,12 +22,18 @@ MIXTURES = [
     "entry-bonus=two lane-target=in-order repop=any-unusable entry-face=5",
     "safe-cells=shared-starts clear-start=always capture-bonus=pop lane-target=numbered "
     "repop=own-blocked",
+    "own-landing=stack blockade=pairs-safe safe-cells=shared-marks warp=across mark-bonus=pop "
+    "capture-duty=forced entry-face=1-or-6 bonus-face=6 opening=one-out",
 ]
+
+
+LUDO = "turn-off=two-before-start lane-stacking=allowed blockade=pairs goal-bonus=pop"
 
 
 def flags(readings="", seats="0,2", pieces=2, ruleset="trouble"):
     chosen = "".join(f" --reading {reading}" for reading in readings.split())
-    return f"--ruleset {ruleset} --seats {seats} --track 8 --lane 2 --pieces {pieces}{chosen}"
+    board = f"--track 8 --lane 2 --pieces {pieces} --mark safe=0 --mark again=0 --mark warp=1"
+    return f"--ruleset {ruleset} --seats {seats} {board}{chosen}"
 
 
 def spin(text, *defines):

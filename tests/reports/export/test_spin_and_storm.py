@@ -2,7 +2,7 @@
 
 import pytest
 from broken_rules import FAULTS
-from peer_support import MIXTURES, flags, spin, storm
+from peer_support import LUDO, MIXTURES, flags, spin, storm
 
 from popcheck.model import QUESTIONS
 from popcheck.model.properties import INVARIANTS
@@ -12,25 +12,32 @@ GAMES = [
     flags(ruleset="fundex"),
     flags(ruleset="pressman", seats="0,1"),
     flags(seats="0,3,1", pieces=1),
+    flags(LUDO, ruleset="ludo"),
     *map(flags, MIXTURES),
 ]
 TRAPS = [
     flags("lane-move=frozen lane-jump=barred"),
     flags("lane-move=frozen lane-jump=barred repop=any-unusable"),
 ]
-IDS = ["fundex", "pressman", "three-players", *(f"mixture-{n}" for n in range(len(MIXTURES)))]
+IDS = [
+    "fundex",
+    "pressman",
+    "three-players",
+    "ludo",
+    *(f"mixture-{n}" for n in range(len(MIXTURES))),
+]
 
 
 def ours(verify, game, backend="graph"):
     found = verify(f"explore {game} --backend {backend} --json").json
     verdicts = {name: finding["verdict"] for name, finding in found["properties"].items()}
-    assert set(verdicts.values()) <= {"proved", "refuted"}
+    assert set(verdicts.values()) <= {"proved", "refuted", "waived"}
     return found, {name for name, verdict in verdicts.items() if verdict == "refuted"}
 
 
 def test_the_mixtures_leave_no_reading_out():
     others = {f"{q}={reading}" for q, readings in QUESTIONS.items() for reading in readings[1:]}
-    assert others <= set(" ".join(MIXTURES).split())
+    assert others <= set(" ".join([LUDO, *MIXTURES]).split())
 
 
 @pytest.mark.parametrize(
