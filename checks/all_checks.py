@@ -14,17 +14,17 @@ from popcheck.checks.ambiguity.assessment import (
 from popcheck.checks.explore.argument import decide_liveness
 from popcheck.checks.explore.results import Exploration
 from popcheck.checks.explore.seatings import explore_seatings
+from popcheck.checks.explore.symbolic import small_board
 from popcheck.checks.invariants.fuzz import Fuzzing, fuzz
 from popcheck.checks.limits import Limits
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
 from popcheck.model import Board
-from popcheck.model.board import MIN_TRACK
-from popcheck.model.properties import INVARIANTS, LIVENESS
+from popcheck.model.claims import invariant_names
+from popcheck.model.properties import LIVENESS
 from popcheck.spec.setup import Setup
 
 FUZZ_EXAMPLES = 24
-_SMALL_LANE, _SMALL_PIECES = 3, 2
 # Two workers and the parent share 1 GB.
 _MEGABYTES = 500
 _FUZZING, _ARGUMENT = "the fuzzing", "the liveness argument"
@@ -42,9 +42,9 @@ class AllChecks:
 
     @cached_property
     def properties(self) -> dict[str, Finding]:
-        return {name: self._invariant(name) for name in INVARIANTS} | {
-            name: self._liveness(name) for name in LIVENESS
-        }
+        return {
+            name: self._invariant(name) for name in invariant_names(self.assessment.setup.rules)
+        } | {name: self._liveness(name) for name in LIVENESS}
 
     @property
     def full_size(self) -> Exploration | None:
@@ -95,12 +95,7 @@ def run_all_checks(
     """`seconds` limits each exploration; the liveness argument stands in for one that stops."""
     pair = next((board for board in setup.boards if board.players == 2), None)
     size = setup.size
-    small = replace(
-        pair or setup.board_for(2),
-        track=MIN_TRACK,
-        lane=min(size.lane, _SMALL_LANE),
-        pieces=min(size.pieces, _SMALL_PIECES),
-    )
+    small = small_board(setup.game(pair or setup.board_for(2)))
     boards = {_FULL: pair, _ALONE: size.with_players(1), _SMALL: small if small != pair else None}
     explorations = {
         name: partial(_explore, setup, board, seconds) for name, board in boards.items() if board

@@ -1,4 +1,4 @@
-"""`verify explore`: every reachable position, and the seven properties."""
+"""`verify explore`: every reachable position, and every property."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 @click.command(
     epilog="\b\nExamples:\n  verify explore --ruleset pressman --players 2\n"
+    "  verify explore --ruleset fundex --players 2 --all-readings\n"
     "  verify explore --ruleset fundex --players 1 --reading lane-jump=barred\n"
     "  verify explore --ruleset fundex --track 8 --lane 2 --pieces 2 --graphml game.graphml"
 )
@@ -27,6 +28,11 @@ if TYPE_CHECKING:
     "--count",
     is_flag=True,
     help="Try to count three or four players on a large board too. This can take minutes.",
+)
+@click.option(
+    "--all-readings",
+    is_flag=True,
+    help="Also decide liveness for every combination of readings that the text admits.",
 )
 @click.option("--graphml", type=FILE, metavar="FILE", help="Write the state graph here.")
 @click.option(
@@ -48,13 +54,14 @@ def explore(
     setup: "Setup",
     backend: str | None,
     count: bool,
+    all_readings: bool,
     graphml: Path | None,
     time_limit: float,
     memory_limit: int,
     seed: int,
     as_json: bool,
 ) -> int:
-    """Count the reachable positions and decide all seven properties."""
+    """Count the reachable positions and decide every property."""
     from popcheck.checks.explore.seatings import explore_seatings
     from popcheck.checks.limits import Limits
     from popcheck.model import InputError
@@ -62,6 +69,8 @@ def explore(
 
     if graphml and backend not in (None, "graph"):
         raise InputError(f"--graphml needs the graph, which --backend {backend} does not build")
+    if all_readings and setup.boards[0].players == 1:
+        raise InputError("--all-readings needs two or more players")
     if graphml:
         require_writable_file(graphml, setup.files)
 
@@ -77,6 +86,7 @@ def explore(
             progress,
             backend=backend,
             count=count,
+            all_readings=all_readings,
             graphml=save if graphml else None,
             seed=seed,
         )
@@ -94,6 +104,7 @@ def explore(
         view = exploration.seatings_view(setup, found, output.width())
         output.show(terminal.title(setup), view)
     verdicts = [f.verdict for one in found.explorations for f in one.properties.values()]
-    if any(one.stopped_by for one in found.explorations):
+    stops = [one.stopped_by for one in found.explorations]
+    if any(stops + [one.stopped_by for one in found.all_readings.values()]):
         verdicts.append("unknown")
     return output.exit_for(verdicts)

@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import Any
 
 from popcheck.checks.ambiguity.dangers import Changes, Danger, DangerSearch, find_dangers
-from popcheck.checks.ambiguity.deadlocks import with_deadlocks
 from popcheck.checks.ambiguity.estimates import DEFAULT_GAMES, Simulation
 from popcheck.checks.ambiguity.questions import Ambiguity, find_ambiguities, unresolved_in
 from popcheck.checks.invariants.prove import Breach, Proof, Prover
@@ -149,7 +148,7 @@ def assessment_jobs(setup: Setup, effort: Effort) -> dict[str, Callable[[], Any]
 
 
 def assessment_from(setup: Setup, results: Mapping[str, Any]) -> Assessment:
-    search = with_deadlocks(setup, results[_DANGERS], results[_SIMULATION])
+    search = results[_DANGERS]
     return Assessment(setup, results[_WITNESSES], search, results[_PROOFS], results[_SIMULATION])
 
 

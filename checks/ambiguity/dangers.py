@@ -1,44 +1,39 @@
 """The smallest sets of admitted readings under which a game may become impossible to finish."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from popcheck.checks.ambiguity.lane_screen import LaneScreen
-from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
-from popcheck.checks.explore import lemmas
-from popcheck.checks.explore.traps import Traps, stalls_for_ever
 from popcheck.checks.limits import Clock
+from popcheck.checks.liveness.survey import Part, Survey
 from popcheck.checks.results import Findings, LimitError
-from popcheck.checks.solver.any_step import AnyStep, nobody_has_won, readings_are
-from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver
-from popcheck.model import Board, Game, Readings
-from popcheck.model.board import SEATS
-from popcheck.model.properties import is_well_formed
-from popcheck.model.rules import viewpoint
+from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
+from popcheck.model import Board
 from popcheck.model.rules.readings import combinations_in
-from popcheck.model.terms.values import all_of, count, no
 from popcheck.spec.setup import Setup
 
 Changes = Mapping[str, str]
 _QUERIES_OF_PATIENCE = 5
 """The whole search may take as long as this many queries."""
-_ATTEMPTS_AT_A_ROUTE = 2
+_EFFORT = 20_000
 _SMALL_SPACE, _CHANGES_IN_A_LARGE_SPACE = 10**6, 2
+_GRAVEST_FIRST = ("endless-turn", "unwinnable", "dead-lane", "deadlock")
 
 
 @dataclass(frozen=True)
 class Danger:
+    """Every combination that holds `readings` has a trap. That is not so of any part of them."""
+
     kind: str
     """`dead-lane`, `unwinnable` (from the opening), `endless-turn`, `deadlock` or `invariant`."""
     changes: Changes
-    """A smallest set of departures from the readings in force."""
+    """Those of the readings that depart from the ones in force."""
     relies_on: Changes
-    """Readings in force that belong to it, since every alternative to them mends it."""
+    """Those that are in force already."""
     findings: Findings
-    """The refuted properties. Empty if no game was found that shows the suspected trap."""
+    """All that is refuted with just these changes. Empty if no game was found to reach the trap."""
     mends: tuple[Changes, ...]
-    """Changes that mend it, the cheapest first."""
+    """Further changes after which all three liveness properties are proved, the cheapest first."""
 
     @property
     def readings(self) -> dict[str, str]:
@@ -54,8 +49,13 @@ class DangerSearch:
     """How far from the readings in force the search went. None: it took in every combination."""
     covered: int = 0
     clear: int = 0
-    """How many of those covered hold none of the sets, and so have neither kind of trap."""
+    """How many of those covered are proved to keep all three liveness properties."""
     stopped_by: str = ""
+    undecided: int = 0
+    """How many of those covered are not proved, and hold none of the sets."""
+    undecided_sets: tuple[Changes, ...] = ()
+    unsettled: tuple[str, ...] = ()
+    """The questions that may do more harm than was found."""
 
 
 def find_dangers(
@@ -65,132 +65,75 @@ def find_dangers(
 
     A draft that answers nothing admits billions of combinations, with more traps than anyone reads.
     """
-    total = combinations_in(setup.choices)
+    total, board, base = combinations_in(setup.choices), setup.boards[0], setup.readings
+    open_questions = tuple(question for question, among in setup.choices.items() if len(among) > 1)
     if most_changes is None and total > _SMALL_SPACE:
         most_changes = _CHANGES_IN_A_LARGE_SPACE
-    if most_changes is not None and most_changes >= _count_open(setup):
+    if most_changes is not None and most_changes >= len(open_questions):
         most_changes = None
-    board, dangers = setup.boards[0], list[Danger]()
+    space = ReadingSpace(setup.choices, base)
+    reach = len(open_questions) if most_changes is None else most_changes
+    # One change more takes in every mend, and shows which readings in force a set relies on.
+    covered, examined = space.near(reach), space.near(reach + 1)
+    survey = Survey(space, board, Clock(timeout * _QUERIES_OF_PATIENCE))
+    parts, dangers = list[Part](), list[Danger]()
     try:
-        search = _Search(setup, most_changes, timeout)
-        for danger in search.dangers():
-            dangers.append(danger)
+        for part in survey.parts(examined):
+            parts.append(part)
+            part.argue(_EFFORT)
+            part.argue_harder(_EFFORT)
+            part.family.release()
+        trapped = survey.any_of(survey.trapped)
+        for readings in space.smallest_sets(trapped | ~examined, trapped & covered):
+            dangers.append(_describe(survey, parts, readings))
     except LimitError as error:
-        return DangerSearch(board, tuple(dangers), total, most_changes, stopped_by=str(error))
-    space = search.space
-    suspect = space.logic.any_of(map(space.including, search.suspects))
-    covered, clear = space.count(search.covered), space.count(search.covered & ~suspect)
-    return DangerSearch(board, tuple(dangers), total, most_changes, covered, clear)
+        stopped = DangerSearch(board, tuple(dangers), total, most_changes, stopped_by=str(error))
+        return replace(stopped, unsettled=open_questions)
+    confirmed = (space.including(danger.readings) for danger in dangers if danger.findings)
+    undecided = covered & ~survey.all_proved & ~space.logic.any_of(confirmed)
+    doubtful = (
+        change for change in space.neighbours(base) if space.has(undecided, base.replace(change))
+    )
+    return DangerSearch(
+        board,
+        tuple(dangers),
+        total,
+        most_changes,
+        space.count(covered),
+        space.count(covered & survey.all_proved),
+        undecided=space.count(undecided),
+        undecided_sets=tuple(space.smallest_sets(~survey.all_proved, undecided)),
+        unsettled=tuple(dict.fromkeys(question for change in doubtful for question in change)),
+    )
 
 
-def _count_open(setup: Setup) -> int:
-    return sum(len(among) > 1 for among in setup.choices.values())
+def _describe(survey: Survey, parts: Sequence[Part], readings: Changes) -> Danger:
+    space, base = survey.space, survey.space.base
+    broken = base.replace(readings)
+    changes = broken.differences(base)
+    for part in parts:
+        part.refute(space.including(broken), shortest=True)
+    traps = (trap for part in parts for trap in part.traps if space.has(trap.combinations, broken))
+    kind = min((trap.kind for trap in traps), key=_GRAVEST_FIRST.index, default="deadlock")
+    proved = survey.all_proved
+    mends = [mend for mend in space.neighbours(broken) if space.has(proved, broken.replace(mend))]
+    # The cheapest mend leaves the game nearest to the readings in force.
+    mends.sort(key=lambda mend: len(broken.replace(mend).differences(base)))
+    if not mends and changes and space.has(proved, base):
+        mends.append({question: base[question] for question in changes})
+    relies_on = {question: readings[question] for question in readings if question not in changes}
+    return Danger(kind, changes, relies_on, survey.refuted_under(broken), tuple(mends))
 
 
-def _includes(readings: Changes, changes: Changes) -> bool:
-    return changes.items() <= readings.items()
+def with_safe_mends(setup: Setup, dangers: Sequence[Danger]) -> list[Danger]:
+    """The same dangers, less each mend that brings on another of them."""
 
+    def held_by(changes: Changes) -> set[int]:
+        readings = setup.readings.replace(changes).items()
+        return {n for n, danger in enumerate(dangers) if danger.readings.items() <= readings}
 
-class _Search:
-    def __init__(self, setup: Setup, most_changes: int | None, timeout: float) -> None:
-        self._setup, self._board, self._timeout = setup, setup.boards[0], timeout
-        self._clock = Clock(timeout * _QUERIES_OF_PATIENCE)
-        self._clock.stage = "searching the combinations"
-        self.space = ReadingSpace(setup.choices)
-        self._most_changes = _count_open(setup) if most_changes is None else most_changes
-        self.covered = self.space.near(setup.readings, self._most_changes)
-        self._lanes = LaneScreen(self.space, self._board, self._clock)
-        # Movers who see the same starts from their chairs are the same case.
-        board = self._board
-        views = {
-            tuple(
-                (seat - board.seats[turn]) % SEATS
-                for seat in viewpoint.from_turn(board.seats, turn)
-            ): turn
-            for turn in reversed(range(board.players))
-        }
-        any_steps = [AnyStep(board, setup.choices, turn=turn) for turn in views.values()]
-        self._stalls = [
-            (Solver(f.is_live, lemmas.no_headway(f.scene), timeout=timeout), f) for f in any_steps
-        ]
-        self._stalling = self._smallest_stalls()
-        self.suspects: list[Changes] = []
+    def safe_mends(danger: Danger) -> tuple[Changes, ...]:
+        already = held_by(danger.changes)
+        return tuple(m for m in danger.mends if held_by({**danger.changes, **m}) <= already)
 
-    def dangers(self) -> Iterator[Danger]:
-        hopeless = self._smallest(self._lanes.dead_from_the_opening)
-        dead = [c for c in self._smallest(self._lanes.dead_somewhere) if c not in hopeless]
-        kinds: dict[str, Sequence[Changes]] = {
-            "dead-lane": dead,
-            "unwinnable": hopeless,
-            "endless-turn": self._stalling,
-        }
-        confirmed, doubtful = list[Changes](), []
-        for kind, sets in kinds.items():
-            for changes in sets:
-                self.suspects.append(changes)
-                traps = self._traps(changes)
-                if findings := traps.stall() if kind == "endless-turn" else traps.dead_lane():
-                    confirmed.append(changes)
-                    yield self._describe(kind, changes, findings)
-                else:
-                    doubtful.append((kind, changes))
-        for kind, changes in doubtful:
-            # A suspicion adds nothing if part of the set is known to break the game.
-            if not any(_includes(changes, known) for known in confirmed):
-                yield self._describe(kind, changes, {})
-
-    def _traps(self, changes: Changes) -> Traps:
-        self._clock.tick()
-        game = Game(self._board, self._setup.readings.replace(changes))
-        return Traps(game, self._timeout, _ATTEMPTS_AT_A_ROUTE)
-
-    def _smallest(self, combinations: Diagram) -> list[Changes]:
-        return [*self.space.smallest_changes(combinations & self.covered, self._setup.readings)]
-
-    def _smallest_stalls(self) -> list[Changes]:
-        """z3 finds a position that stalls and diagrams say under which readings, until done."""
-        setup, logic = self._setup, self.space.logic
-        stalling = logic.false
-        changed = (no(readings_are({q: setup.readings[q]})) for q in setup.choices)
-        is_near = self.covered == self.space.every or count(changed) <= self._most_changes
-        for solver, any_step in self._stalls:
-            with solver.assuming(is_near, *(no(readings_are(c)) for c in self._smallest(stalling))):
-                while solution := solver.solve():
-                    self._clock.tick()
-                    scene = viewpoint.scene_at(
-                        self._board, setup.choices, any_step.position(solution)
-                    )
-                    is_live = all_of(is_well_formed(scene), nobody_has_won(scene))
-                    here = logic.truth(all_of(is_live, lemmas.no_headway(scene)))
-                    stalling |= here
-                    solver.add(*(no(readings_are(changes)) for changes in self._smallest(here)))
-        return self._smallest(stalling)
-
-    def _is_safe(self, readings: Readings, findings: Findings) -> bool:
-        """Whether neither trap can occur. z3 is asked only if what is known does not tell."""
-        if self.space.has(self._lanes.dead_somewhere, readings):
-            return False
-        if any(_includes(readings, changes) for changes in self._stalling):
-            example = findings["turn-ends"].counterexample if "turn-ends" in findings else None
-            if example is None or stalls_for_ever(Game(self._board, readings), example.replay.end):
-                return False
-        elif self.space.has(self.covered, readings):
-            return True
-        return not any(solver.solve(readings_are(readings)) for solver, _ in self._stalls)
-
-    def _describe(self, kind: str, changes: Changes, findings: Findings) -> Danger:
-        base = self._setup.readings
-        broken = base.replace(changes)
-        mends: list[Changes] = []
-        relies_on = {}
-        for question, among in self._setup.choices.items():
-            others = [reading for reading in among if reading != broken[question]]
-            safe = [r for r in others if self._is_safe(broken.replace({question: r}), findings)]
-            mends += ({question: reading} for reading in safe)
-            if others and safe == others and question not in changes:
-                relies_on[question] = base[question]
-        # The cheapest mend leaves the game nearest to the readings in force.
-        mends.sort(key=lambda mend: len(broken.replace(mend).differences(base)))
-        if not mends and changes and self._is_safe(base, findings):
-            mends.append({question: base[question] for question in changes})
-        return Danger(kind, changes, relies_on, findings, tuple(mends))
+    return [replace(danger, mends=safe_mends(danger)) for danger in dangers]

@@ -1,94 +1,25 @@
-"""Liveness on a full board for any number of players, without listing its positions.
+"""The liveness of one game, on a board of any size: by argument, else exactly, else by trial."""
 
-If one colour alone can always finish, opponents do not change its moves, and each opponent can
-hand the turn on without touching it, then any player can be led to the finish, unless another gets
-there first. Diagrams check the first premise and the last, and z3 the rest. docs/exploration.md has
-the argument.
-"""
-
-from functools import cached_property
+from dataclasses import replace
 from random import Random
 
-from oxidd.util import DDMemoryError
-
-from popcheck.checks.diagrams.layout import Layout
-from popcheck.checks.diagrams.logic import Logic
-from popcheck.checks.explore import lemmas
+from popcheck.checks.counterexamples import trap
+from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.results import scope_of
-from popcheck.checks.explore.symbolic import StateSpace, explore_symbolically
-from popcheck.checks.explore.traps import Traps, listed_trap
+from popcheck.checks.explore.symbolic import explore_symbolically, small_board, suits_diagrams
 from popcheck.checks.limits import Clock, Limits
-from popcheck.checks.results import Finding, LimitError
-from popcheck.checks.routes.one_colour import alone
+from popcheck.checks.liveness.survey import Survey
+from popcheck.checks.liveness.traps import CONSEQUENCES, LISTED, is_confined
+from popcheck.checks.results import Finding, LimitError, with_waivers
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.model import Game
 from popcheck.model.properties import LIVENESS
+from popcheck.model.rules.readings import only
 
-_GAMES, _POPS_A_GAME = 40, 30_000
-_MEGABYTES = 400
-_SECONDS_TO_BETTER_A_TEST = 30
-_ARGUMENT = "one-colour diagrams and z3 lemmas"
-
-
-class _Argument:
-    def __init__(self, game: Game, clock: Clock, megabytes: int) -> None:
-        self.game, self.clock, self.megabytes = game, clock, megabytes
-        self.traps = Traps(game, self.timeout)
-
-    @property
-    def timeout(self) -> float:
-        return self.clock.seconds_left()
-
-    @cached_property
-    def _alone(self) -> StateSpace:
-        game = alone(self.game)
-        return StateSpace(game, Logic.sized_for(game, self.megabytes), self.clock)
-
-    @cached_property
-    def turns_end(self) -> bool:
-        return (
-            lemmas.turns_end(self.traps.any_step).holds(self.timeout)
-            and self.traps.basic_lemmas_hold
-        )
-
-    def missing_premise(self) -> str:
-        """The first premise of the argument that does not hold, or nothing."""
-        any_step, space = self.traps.any_step, self._alone
-        hopeless = space.relation.spills | ~space.colours[0].can_finish_unaided
-        if (space.live & hopeless).satisfiable():
-            return "One colour alone can always finish."
-        if not (lemma := lemmas.moves_as_if_alone(any_step)).holds(self.timeout):
-            return lemma.claim
-        logic = Logic.sized_for(self.game, self.megabytes)
-        if not lemmas.can_spare_each_rival(Layout(logic, self.game)):
-            return "A player can always hand the turn on without capturing a given opponent."
-        return "" if self.traps.basic_lemmas_hold else "Opponents only ever capture on the track."
-
-    def findings(self, seed: int) -> dict[str, Finding]:
-        proved = Finding("proved", scope_of(self.game), _ARGUMENT)
-        found = {"turn-ends": proved} if self.turns_end else self.traps.stall()
-        found |= self.traps.dead_lane()
-        if len(found) == len(LIVENESS):
-            return found
-        if not (premise := self.missing_premise()):
-            return dict.fromkeys(LIVENESS, proved) | found
-        note = f"No proof, because this premise fails: {premise}"
-        return self._sampled(seed, note) | found
-
-    def _sampled(self, seed: int, note: str) -> dict[str, Finding]:
-        game, random = self.game, Random(seed)
-        unknown = dict.fromkeys(LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=note))
-        for _ in range(_GAMES):
-            self.clock.tick()
-            replay = wander(game, random, _POPS_A_GAME)
-            if replay.end.winner is None:
-                return unknown | listed_trap(without_loops(replay))
-        if self._alone.unfinishable.satisfiable():
-            # Random games missed a trap that one colour has, so they are no evidence.
-            return unknown
-        scope = f"{_GAMES} random games on the {game.board} (seed {seed}), all of which finished"
-        return dict.fromkeys(LIVENESS, Finding("tested", scope, "random play", note=note))
+METHOD = "the liveness argument"
+_GAMES, _SLOW_GAMES, _POPS_A_GAME = 10_000, 40, 30_000
+_MEGABYTES, _SECONDS_FOR_DIAGRAMS, _EFFORT = 400, 30, 200_000
 
 
 def decide_liveness(
@@ -98,25 +29,125 @@ def decide_liveness(
     return argue_liveness(game, Clock(timeout), _MEGABYTES, seed)
 
 
-def argue_liveness(game: Game, clock: Clock, megabytes: int, seed: int) -> dict[str, Finding]:
-    clock.stage = "checking the liveness argument"
-    try:
-        found = _Argument(game, clock, megabytes).findings(seed)
-    except (LimitError, DDMemoryError) as error:
-        note = str(error) if isinstance(error, LimitError) else clock.out_of_memory(megabytes)
-        return dict.fromkeys(LIVENESS, Finding("unknown", str(game.board), _ARGUMENT, note=note))
-    return {name: found[name] for name in LIVENESS}
-
-
 def decide_can_finish(game: Game) -> Finding:
-    """The same for one property, with an exact search to fall back on for two players."""
-    dead_lane = Traps(game, DEFAULT_TIMEOUT).dead_lane().get("can-finish")
-    finding = dead_lane or decide_liveness(game)["can-finish"]
-    if finding.verdict in ("unknown", "tested") and game.board.players == 2:
-        seconds = DEFAULT_TIMEOUT if finding.verdict == "unknown" else _SECONDS_TO_BETTER_A_TEST
-        exact = explore_symbolically(game, Limits(seconds))
-        found = exact.properties["can-finish"]
-        # Only a limit leaves the test standing; any other `unknown` is a fault without a replay.
-        if found.verdict != "unknown" or not exact.stopped_by:
-            return found
-    return finding
+    return argue_liveness(game, Clock(2 * DEFAULT_TIMEOUT), _MEGABYTES, 0, ("can-finish",))[
+        "can-finish"
+    ]
+
+
+def argue_liveness(
+    game: Game, clock: Clock, megabytes: int, seed: int, names: tuple[str, ...] = LIVENESS
+) -> dict[str, Finding]:
+    wanted, names = names, tuple(name for name in names if name not in game.rules.waived)
+    # Imagined captures may free one colour alone, and only the diagrams know of those.
+    if game.board.players == 1:
+        return with_waivers(game.rules, _exactly(game, clock, megabytes, list(names)), wanted)
+    found = by_argument_alone(game, clock) if names else {}
+
+    def undecided() -> list[str]:
+        return [name for name in names if found[name].verdict == "unknown"]
+
+    try:
+        if undecided() and suits_diagrams(game):
+            exact = _exactly(game, clock, megabytes, undecided())
+            found |= {name: it for name, it in exact.items() if it.verdict != "unknown"}
+        if undecided():
+            found |= _by_trial(game, clock, megabytes, seed, {n: found[n] for n in undecided()})
+    except LimitError as error:
+        found |= {name: replace(found[name], note=str(error)) for name in undecided()}
+    return with_waivers(game.rules, found, wanted)
+
+
+def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
+    """Each property is proved, refuted, or unknown with the premise that fails."""
+    space = ReadingSpace(only(game.readings), game.readings)
+    survey, note = Survey(space, game.board, clock), ""
+    try:
+        for part in survey.parts(space.every):
+            part.argue(_EFFORT)
+            part.argue_harder(_EFFORT)
+            part.refute(space.every, shortest=True)
+    except LimitError as error:
+        note = str(error)
+
+    def finding(name: str) -> Finding:
+        if refutation := survey.refutation(name, game.readings):
+            return refutation
+        if survey.proved[name].satisfiable():
+            return Finding("proved", scope_of(game), METHOD)
+        failed = (
+            premise for premise, where in survey.failed_premises.items() if where.satisfiable()
+        )
+        why = f"No proof, because this premise fails: {next(failed, '')}"
+        if survey.trapped[name].satisfiable():
+            why = _UNREACHED
+        return Finding("unknown", str(game.board), METHOD, note=note or why)
+
+    return {name: finding(name) for name in LIVENESS}
+
+
+_UNREACHED = "There is a trap, but no game that reaches it was found."
+
+
+def _exactly(game: Game, clock: Clock, megabytes: int, names: list[str]) -> dict[str, Finding]:
+    limits = Limits(min(clock.seconds_left(), _SECONDS_FOR_DIAGRAMS), megabytes)
+    found = explore_symbolically(game, limits, names=names).properties
+    return {name: found[name] for name in names}
+
+
+def _by_trial(
+    game: Game, clock: Clock, megabytes: int, seed: int, unknown: dict[str, Finding]
+) -> dict[str, Finding]:
+    """`tested` needs every simulated game to finish, and a proof on a small board."""
+    clock.stage = "simulating games"
+    if unfinished := _unfinished_games(game, seed):
+        more = f"{unfinished:,} of {_GAMES:,} simulated games did not finish."
+        doubted = {name: replace(it, note=f"{it.note} {more}") for name, it in unknown.items()}
+        return doubted | {
+            n: it for n, it in _stumbled_on(game, clock, seed).items() if n in unknown
+        }
+    if any(finding.note == _UNREACHED for finding in unknown.values()):
+        # The games missed a trap that is known to exist, so they are no evidence.
+        return unknown
+    clock.stage = "exploring a small board"
+    small = Game(small_board(game), game.readings)
+    scope = (
+        f"{_GAMES:,} simulated games on the {game.board} (seed {seed}), all of which finished, "
+        f"and {scope_of(small)}"
+    )
+    found = {}
+    for name, exact in _exactly(small, clock, megabytes, list(unknown)).items():
+        if exact.verdict == "proved":
+            found[name] = Finding(
+                "tested", scope, "simulation and a small board", note=unknown[name].note
+            )
+        else:
+            note = f"{unknown[name].note} On the {small.board.size} it is {exact.verdict}."
+            found[name] = replace(unknown[name], note=note)
+    return found
+
+
+def _unfinished_games(game: Game, seed: int) -> int:
+    import numpy as np
+
+    from popcheck.checks.simulation.runner import Batch, Simulator
+
+    simulator = Simulator(game.board, only(game.readings), game.readings)
+    (played,) = simulator.play([Batch(game, "random", _GAMES)], np.random.default_rng(seed))
+    return int((~played.finished).sum())
+
+
+def _stumbled_on(game: Game, clock: Clock, seed: int) -> dict[str, Finding]:
+    """What is refuted by a random game that ends where all that can follow can be listed."""
+    random = Random(seed)
+    for _ in range(_SLOW_GAMES):
+        clock.tick()
+        replay = wander(game, random, _POPS_A_GAME)
+        for breaks, to_one_turn in (("turn-ends", True), ("can-finish", False)):
+            if is_confined(game, replay.end, to_one_turn=to_one_turn):
+                short = without_loops(replay)
+                return {
+                    name: Finding("refuted", str(game.board), LISTED, trap(short, name))
+                    for name in CONSEQUENCES[breaks]
+                }
+    return {}

@@ -1,21 +1,21 @@
 """Choosing how to explore each seating: a graph, diagrams, or an argument that lists nothing."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from popcheck.checks.explore.results import Exploration
-from popcheck.checks.explore.symbolic import explore_symbolically
+from popcheck.checks.explore.results import AllReadings, Exploration
+from popcheck.checks.explore.symbolic import explore_symbolically, suits_diagrams
 from popcheck.checks.limits import Limits, estimate_states, most_states
 from popcheck.checks.results import Finding, LimitError, Progress, quietly
-from popcheck.model import PROPERTIES, Board, Game
-from popcheck.model.properties import INVARIANTS
+from popcheck.model import Board, Game
+from popcheck.model.claims import invariant_names
 from popcheck.spec.setup import Setup
 
 GraphMLSink: TypeAlias = Callable[[Iterator[str]], None]
 
-# Beyond these sizes a back end still works when asked for, but no longer within seconds.
-_QUICK_GRAPH, _QUICK_DIAGRAMS = 200_000, 10**9
+# Beyond this size a graph still works when asked for, but no longer within seconds.
+_QUICK_GRAPH = 200_000
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,14 @@ class ExploredSeatings:
     """The first is of the seating asked for, or else of two players."""
     left_out: dict[Board, str]
     """Seatings that nobody asked for by name and that were not explored, with the reason."""
+    all_readings: Mapping[Board, AllReadings] = field(default_factory=dict)
 
 
 def backend_for(game: Game, limits: Limits) -> str:
     """The back end that tells most in a few seconds."""
-    states = estimate_states(game)
-    if states <= min(_QUICK_GRAPH, most_states(limits)):
+    if estimate_states(game) <= min(_QUICK_GRAPH, most_states(limits)):
         return "graph"
-    return "symbolic" if game.board.players < 3 or states <= _QUICK_DIAGRAMS else "argument"
+    return "symbolic" if suits_diagrams(game) else "argument"
 
 
 def explore_seatings(
@@ -41,6 +41,7 @@ def explore_seatings(
     *,
     backend: str | None = None,
     count: bool = False,
+    all_readings: bool = False,
     graphml: GraphMLSink | None = None,
     seed: int = 0,
 ) -> ExploredSeatings:
@@ -65,7 +66,13 @@ def explore_seatings(
             explorations.append(explore_symbolically(game, limits, progress, argued.properties))
         else:
             explorations.append(_by_argument(setup, game, limits, progress, seed))
-    return ExploredSeatings(tuple(explorations), left_out)
+    if not all_readings:
+        return ExploredSeatings(tuple(explorations), left_out)
+    from popcheck.checks.explore.all_readings import explore_all_readings
+
+    boards = (exploration.game.board for exploration in explorations)
+    surveys = {board: explore_all_readings(setup, board, limits, progress) for board in boards}
+    return ExploredSeatings(tuple(explorations), left_out, surveys)
 
 
 def _why_not(game: Game, limits: Limits, backend: str | None, graphml: GraphMLSink | None) -> str:
@@ -93,14 +100,14 @@ def _with_graph(
 def _by_argument(
     setup: Setup, game: Game, limits: Limits, progress: Progress, seed: int
 ) -> Exploration:
-    """The invariants by induction and liveness from one colour, so nothing is counted."""
+    """The invariants by induction and liveness by argument, on this board, with nothing counted."""
     from popcheck.checks.explore.argument import argue_liveness
     from popcheck.checks.invariants.prove import METHOD, Prover
 
     clock, seated = limits.clock(progress), replace(setup, seats=game.board.seats)
     findings = dict[str, Finding]()
-    prover = Prover(seated)
-    for name in INVARIANTS:
+    prover = Prover(seated, any_size=False)
+    for name in invariant_names(game.rules):
         try:
             clock.stage = f"proving {name}"
             prover.timeout = clock.seconds_left()
@@ -108,4 +115,4 @@ def _by_argument(
         except LimitError as error:
             findings[name] = Finding("unknown", str(game.board), METHOD, note=str(error))
     findings |= argue_liveness(game, clock, limits.megabytes, seed)
-    return Exploration(game, "argument", None, {name: findings[name] for name in PROPERTIES})
+    return Exploration(game, "argument", None, findings)

@@ -1,6 +1,7 @@
 """Every property, decided on the exact set of reachable positions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 
@@ -18,7 +19,7 @@ from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.checks.diagrams.relation import build_relation
 from popcheck.checks.explore.results import Exploration, scope_of
-from popcheck.checks.limits import Clock, Limits
+from popcheck.checks.limits import Clock, Limits, estimate_states
 from popcheck.checks.results import (
     Counterexample,
     Finding,
@@ -30,14 +31,28 @@ from popcheck.checks.results import (
     with_waivers,
 )
 from popcheck.checks.routes.search import Routes
-from popcheck.model import Game, Position, Replay
-from popcheck.model.claims import invariant_names, invariants_of, properties_of
+from popcheck.model import Board, Game, Position, Replay
+from popcheck.model.claims import invariants_of, properties_of
 from popcheck.model.properties import LIVENESS
 from popcheck.model.terms.values import no
 
 METHOD = "decision diagrams"
 _POSITIONS_TO_TRY = 8
 _PATIENCE = 24
+# Beyond this many states the diagrams still work when asked for, but no longer within seconds.
+_QUICK_DIAGRAMS, _SMALL_BOARD = 10**9, 10**7
+
+
+def suits_diagrams(game: Game) -> bool:
+    return game.board.players < 3 or estimate_states(game) <= _QUICK_DIAGRAMS
+
+
+def small_board(game: Game) -> Board:
+    """The shortest track for the same players, with two pieces each if that is quick to explore."""
+    board = game.board.with_track(0)
+    board = replace(board, lane=min(board.lane, 3), pieces=min(board.pieces, 2))
+    is_quick = board.players < 3 or estimate_states(Game(board, game.readings)) <= _SMALL_BOARD
+    return board if is_quick else replace(board, pieces=1)
 
 
 class StateSpace:
@@ -184,16 +199,21 @@ def _roomy_enough(game: Game, megabytes: int, clock: Clock) -> tuple[StateSpace,
 
 
 def explore_symbolically(
-    game: Game, limits: Limits, progress: Progress = quietly, known: Findings | None = None
+    game: Game,
+    limits: Limits,
+    progress: Progress = quietly,
+    known: Findings | None = None,
+    names: Sequence[str] = (),
 ) -> Exploration:
-    """Count the positions, and decide each property that `known` does not settle."""
+    """Count the positions, and decide each property, or those named, that is not `known`."""
     clock, live_states, stopped_by = limits.clock(progress), None, ""
     findings = {name: f for name, f in (known or {}).items() if f.verdict in ("proved", "refuted")}
-    names = properties_of(game.rules)
+    names = names or properties_of(game.rules)
     try:
         space, live_states = _roomy_enough(game, limits.megabytes, clock)
-        for name in names if live_states is not None else invariant_names(game.rules):
-            findings[name] = findings.get(name) or space.decide(name)
+        for name in names:
+            if live_states is not None or name not in LIVENESS:
+                findings[name] = findings.get(name) or space.decide(name)
     except LimitError as error:
         stopped_by = str(error)
     except DDMemoryError:

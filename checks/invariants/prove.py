@@ -81,6 +81,8 @@ class Prover:
     setup: Setup
     timeout: float = DEFAULT_TIMEOUT
     progress: Progress = quietly
+    any_size: bool = True
+    """False keeps `in_force` to the setup's own track and lane."""
     discharged: dict[str, Obligation] = field(default_factory=dict)
     """Every obligation that z3 found to hold, by a name that suits a file."""
     _without_exception: set[str] = field(default_factory=set, init=False, repr=False)
@@ -126,7 +128,7 @@ class Prover:
         readings = self.setup.readings
         try:
             for board in self.setup.boards:
-                any_step = AnyStep(board, only(readings), turn=None, any_size=True)
+                any_step = AnyStep(board, only(readings), turn=None, any_size=self.any_size)
                 for key, obligation in self._open_obligations(name, any_step, "in-force"):
                     if self._solver(obligation).solve() is not None:
                         return self._refute(name, board, readings)
@@ -139,6 +141,8 @@ class Prover:
     def _scope(self) -> str:
         players = ", ".join(str(board.players) for board in self.setup.boards)
         size = self.setup.size
+        if not self.any_size:
+            return f"{players} players on the {size.size}, any seats"
         pieces = "1 piece" if size.pieces == 1 else f"{size.pieces} pieces"
         features = "".join(f", {feature}" for feature in size.features)
         return (
@@ -155,7 +159,7 @@ class Prover:
         return [AnyStep(board, setup.choices, turn=None, any_size=True) for board in setup.boards]
 
     def _solver(self, obligation: Obligation) -> Solver:
-        return Solver(*obligation.assertions, timeout=self.timeout, any_size=True)
+        return Solver(*obligation.assertions, timeout=self.timeout, any_size=self.any_size)
 
     def _open_obligations(
         self, name: str, any_step: AnyStep, kind: str
@@ -237,7 +241,7 @@ class Prover:
         """A failed induction is a refutation only if a real game leads to the failure."""
         boards = [board for board in self.setup.boards if board.players >= first.players]
         try:
-            if example := game_that_breaks(name, boards, readings, self.timeout):
+            if example := game_that_breaks(name, boards, readings, self.timeout, self.any_size):
                 return Finding("refuted", str(example.replay.game.board), METHOD, example)
         except LimitError as error:
             return self._unknown(f"the induction fails, and in the search for a game {error}")

@@ -26,14 +26,14 @@ _RANDOM_GAMES, _POPS_A_GAME = 20, 1000
 
 
 def game_that_breaks(
-    name: str, boards: Sequence[Board], readings: Readings, timeout: float
+    name: str, boards: Sequence[Board], readings: Readings, timeout: float, resizing: bool = True
 ) -> Counterexample | None:
-    """On one of these boards if possible, or else with another track or lane."""
+    """On one of these boards if possible, or else, if `resizing`, with another track or lane."""
     games = [Game(board, readings) for board in boards]
 
     def examples() -> Iterator[Counterexample | None]:
         yield from (broken_at_the_opening(game, name) for game in games)
-        for any_size in (False, True):
+        for any_size in (False, True) if resizing else (False,):
             for game in games:
                 suspects = _suspect_games(name, game, any_size, timeout)
                 yield from (earliest_break(replay, name) for replay in suspects)

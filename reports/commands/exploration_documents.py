@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from popcheck.checks.explore.results import Exploration
+from popcheck.checks.explore.results import AllReadings, Exploration
 from popcheck.checks.explore.seatings import ExploredSeatings
 from popcheck.reports.common.documents import findings_json, replay_json
 from popcheck.spec.setup import Setup
@@ -31,9 +31,34 @@ def exploration_json(setup: Setup, exploration: Exploration) -> dict[str, Any]:
     return {**data, "properties": findings_json(setup, exploration.properties)}
 
 
+def all_readings_json(setup: Setup, found: AllReadings) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "combinations": found.combinations,
+        **found.overall._asdict(),
+        "properties": {name: tally._asdict() for name, tally in found.properties.items()},
+        "refuted_sets": [
+            {
+                "readings": dict(readings),
+                "combinations": combinations,
+                "properties": findings_json(setup, findings),
+            }
+            for readings, combinations, findings in found.refuted_sets
+        ],
+        "undecided_sets": [
+            {"readings": dict(readings), "combinations": combinations}
+            for readings, combinations, _ in found.undecided_sets
+        ],
+        "replays": found.games,
+    }
+    return {**data, "stopped_by": found.stopped_by} if found.stopped_by else data
+
+
 def seatings_json(setup: Setup, explored: ExploredSeatings) -> dict[str, Any]:
     """The first seating at the top level, and every seating under `seatings`."""
     seatings = [exploration_json(setup, one) for one in explored.explorations]
+    for seating, one in zip(seatings, explored.explorations, strict=True):
+        if found := explored.all_readings.get(one.game.board):
+            seating["all_readings"] = all_readings_json(setup, found)
     left_out = [
         {"board": board.to_json(), "reason": why} for board, why in explored.left_out.items()
     ]

@@ -1,0 +1,97 @@
+"""Every admitted combination of readings, put into proved, refuted or undecided for liveness."""
+
+from collections.abc import Mapping
+from functools import partial
+from math import inf
+from typing import NamedTuple
+
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.diagrams.reading_space import ReadingSpace
+from popcheck.checks.explore.results import AllReadings, ReadingSet, Tally
+from popcheck.checks.limits import Limits
+from popcheck.checks.liveness.survey import Refutation, Survey
+from popcheck.checks.parallel import run_jobs
+from popcheck.checks.results import LimitError, Progress, quietly
+from popcheck.model import Board, Replay
+from popcheck.model.terms.values import Bool
+from popcheck.spec.setup import Setup
+
+_EFFORT_AT_FIRST = 400_000
+
+
+class _Share(NamedTuple):
+    """One worker's results. Conditions stand for sets, which cannot leave their process."""
+
+    proved: Mapping[str, Bool]
+    refutations: list[tuple[str, str, Replay, Bool]]
+    stopped_by: str
+
+
+def _survey_one_family(setup: Setup, board: Board, limits: Limits, members: Bool) -> _Share:
+    space = ReadingSpace(setup.choices, setup.readings)
+    survey, stopped_by = Survey(space, board, limits.clock()), ""
+    try:
+        for part in survey.parts(space.where(members)):
+            part.argue(_EFFORT_AT_FIRST)
+            part.refute(space.every)
+            part.argue_harder(inf)
+    except LimitError as error:
+        stopped_by = str(error)
+    proved = {name: space.condition(where) for name, where in survey.proved.items()}
+    games = [
+        (it.kind, it.breaks, it.replay, space.condition(it.combinations))
+        for it in survey.refutations
+    ]
+    return _Share(proved, games, stopped_by)
+
+
+def explore_all_readings(
+    setup: Setup,
+    board: Board,
+    limits: Limits,
+    progress: Progress = quietly,
+    workers: int | None = None,
+) -> AllReadings:
+    space = ReadingSpace(setup.choices, setup.readings)
+    survey = Survey(space, board, limits.clock(progress))
+    families = [space.condition(part.among) for part in survey.parts(space.every)]
+    jobs = {
+        f"part {n} of the combinations for {board.players} players": partial(
+            _survey_one_family, setup, board, limits, members
+        )
+        for n, members in enumerate(families, 1)
+    }
+    results = run_jobs(jobs, workers, progress)
+    shares: list[_Share] = [results[name] for name in jobs]
+    for share in shares:
+        for name, condition in share.proved.items():
+            survey.proved[name] |= space.where(condition)
+        for kind, breaks, replay, condition in share.refutations:
+            survey.record(Refutation(kind, breaks, replay, space.where(condition)))
+
+    def tally(proved: Diagram, refuted: Diagram) -> Tally:
+        rest = ~proved & ~refuted
+        return Tally(space.count(proved & ~refuted), space.count(refuted), space.count(rest))
+
+    def described(wanted: Diagram, within: Diagram) -> tuple[ReadingSet, ...]:
+        sets = (
+            ReadingSet(
+                readings,
+                space.count(wanted & space.including(readings)),
+                survey.refuted_under(setup.readings.replace(readings)) if wanted == within else {},
+            )
+            for readings in space.smallest_sets(within, wanted)
+        )
+        return tuple(sorted(sets, key=lambda it: -it.combinations))
+
+    proved, refuted = survey.all_proved, survey.any_of(survey.refuted)
+    return AllReadings(
+        board,
+        space.count(space.every),
+        tally(proved, refuted),
+        {name: tally(survey.proved[name], survey.refuted[name]) for name in survey.kept},
+        described(refuted, refuted),
+        described(~proved & ~refuted, ~proved | refuted),
+        len(survey.refutations),
+        next((share.stopped_by for share in shares if share.stopped_by), ""),
+    )

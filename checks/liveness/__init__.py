@@ -1,0 +1,1 @@
+"""The three liveness properties, for many combinations of readings at once."""

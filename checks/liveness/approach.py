@@ -1,0 +1,137 @@
+"""Finding a game that ends in a trap, and is legal under as many combinations as can be.
+
+The search plays one game forwards, best first, and pays for each step that other combinations
+forbid. A game that is found is real; failing to find one proves nothing.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import count
+from math import inf, log2
+from random import Random
+from typing import NamedTuple
+
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.liveness.steps import Steps
+from popcheck.checks.routes.one_colour import with_piece_moved
+from popcheck.checks.routes.playouts import wander, without_loops
+from popcheck.checks.routes.search import Routes, steps_to
+from popcheck.model import YARD, Game, Position, Replay, Step
+
+_PRICE_OF_HALVING, _ENTRY_WORTH = 5, 4
+_POSITIONS_A_PLAYER, _ATTEMPTS_AT_A_ROUTE = 150, 2
+_GAMES_TO_TRY, _POPS_A_GAME = 20, 800
+
+
+class _Way(NamedTuple):
+    rank: float
+    order: int
+    ceiling: float
+    step: Step | None
+    position: Position
+    allowed: Diagram
+
+
+class Approach:
+    """`is_trap` speaks of `game`, and `trapped` of every combination."""
+
+    def __init__(
+        self,
+        steps: Steps,
+        game: Game,
+        wanted: Diagram,
+        is_trap: Callable[[Position], bool],
+        trapped: Callable[[Position], Diagram],
+    ) -> None:
+        self._steps, self._game, self._wanted = steps, game, wanted
+        self._is_trap, self._trapped = is_trap, trapped
+        self._space, self._tick = steps.family.space, steps.family.clock.tick
+
+    def to(self, trap: Position) -> Replay | None:
+        targets = [trap, *filter(self._is_trap, self._with_time_to_spare(trap))]
+        for seed, target in enumerate([*targets, trap]):
+            if replay := self._search(target, Random(seed)):
+                return replay
+        routes = Routes(self._game)
+        for target in targets:
+            self._tick()
+            if replay := routes.find(target, _ATTEMPTS_AT_A_ROUTE):
+                return replay
+        for seed in range(_GAMES_TO_TRY):
+            self._tick()
+            replay = wander(self._game, Random(seed), _POPS_A_GAME, self._is_trap)
+            if replay.end.winner is None and self._is_trap(replay.end):
+                return self._search(replay.end, Random(seed)) or without_loops(replay)
+        return None
+
+    def _with_time_to_spare(self, position: Position) -> Iterator[Position]:
+        """A player who cannot wait may have spent the turns on bringing a piece in."""
+        game, turn = self._game, position.turn
+        for at in (game.end, game.lane_start):
+            if YARD in (own := position.pieces[turn]) and at not in own:
+                own = with_piece_moved(own, YARD, at)
+                if not game.is_home(own):
+                    pieces = position.pieces
+                    yield position._replace(pieces=(*pieces[:turn], own, *pieces[turn + 1 :]))
+
+    def _distance(self, own: tuple[int, ...], target: tuple[int, ...]) -> int:
+        far = 0
+        for at, to in zip(own, target, strict=True):
+            if at <= to:
+                far += to - at + (_ENTRY_WORTH if at == YARD != to else 0)
+            elif to != YARD or at < self._game.lane_start:
+                far += at + _ENTRY_WORTH if to != YARD else 1
+        return far
+
+    def _search(self, target: Position, random: Random) -> Replay | None:
+        game, space = self._game, self._space
+        cares = [p for p, own in enumerate(target.pieces) if own[-1] != YARD or p == target.turn]
+        distances: dict[tuple[int, tuple[int, ...]], int] = {}
+
+        def distance(position: Position) -> int:
+            far = 0
+            for player in cares:
+                if (key := (player, position.pieces[player])) not in distances:
+                    distances[key] = self._distance(key[1], target.pieces[player])
+                far += distances[key]
+            return far
+
+        came_from: dict[Position, Step | None] = {}
+        seen, order, nearly = set[object](), count(), None
+        waiting = [
+            _Way(distance(start), next(order), inf, None, start, self._wanted)
+            for start in game.openings()
+        ]
+        heapq.heapify(waiting)
+        while waiting and len(seen) < _POSITIONS_A_PLAYER * game.board.players:
+            rank, _, ceiling, step, position, allowed = way = heapq.heappop(waiting)
+            likeness = (position.turn, position.memory, *(position.pieces[p] for p in cares))
+            if likeness in seen:
+                continue
+            if step and (fewer := allowed & self._steps.allowing_step(*step, position)) != allowed:
+                lost = log2(space.count(allowed) / max(space.count(fewer), 1))
+                price = 1 + _PRICE_OF_HALVING * lost
+                # It gives way to the other steps from here, but not to those from earlier on.
+                rank = min(rank + price, max(rank, ceiling) + price / 20000)
+                heapq.heappush(waiting, way._replace(rank=rank, allowed=fewer))
+                continue
+            self._tick()
+            seen.add(likeness)
+            came_from[position] = step
+            if self._is_trap(position):
+                replay = Replay(game, tuple(steps_to(position, came_from)), position)
+                if not distance(position) or not (allowed & ~self._trapped(position)).satisfiable():
+                    return replay
+                nearly = nearly or replay
+            # Later steps come first among equals, so that the search presses on.
+            lead = len(seen) * 0.01
+            ceiling = distance(position) - lead + 0.005
+            for pop in game.board.faces:
+                for outcome in game.successors(position, pop):
+                    if outcome.winner is None and outcome not in came_from:
+                        stirs = 0 if outcome.pieces == position.pieces else random.random() / 250
+                        rank, step = distance(outcome) - lead + stirs, Step(position, pop)
+                        heapq.heappush(
+                            waiting, _Way(rank, next(order), ceiling, step, outcome, allowed)
+                        )
+        return nearly

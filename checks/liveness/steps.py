@@ -1,0 +1,102 @@
+"""Steps from known positions, each with the combinations of readings that allow it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.liveness.family import Family
+from popcheck.model import Position, Replay
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.turn import rule_on
+
+_LARGEST_TRAP = 100
+
+
+class Edge(NamedTuple):
+    outcome: Position
+    ends_turn: bool
+    combinations: Diagram
+
+
+class Steps:
+    def __init__(self, family: Family) -> None:
+        self.family, self._space = family, family.space
+        self._known: dict[tuple[Position, int], list[Edge]] = {}
+
+    def after(self, position: Position, pop: int) -> list[Edge]:
+        if (position, pop) not in self._known:
+            self._known[position, pop] = self._edges(position, pop)
+        return self._known[position, pop]
+
+    def _edges(self, position: Position, pop: int) -> list[Edge]:
+        scene = self.family.table(position).chair(position.turn).scene
+        options = rule_on(scene, pop).options
+        rows = [
+            (o.enabled, o.again, o.won, *o.memory, *(p.progress for p in o.pieces)) for o in options
+        ]
+        values = iter(self._space.logic.evaluate(term for row in rows for term in row))
+        edges = []
+        for option, row in zip(options, rows, strict=True):
+            enabled, again, won, *numbers = (next(values) for _ in row)
+            ways: list[tuple[tuple[int, ...], Diagram]] = [((), enabled & self.family.members)]
+            for cases in ({1: again, 0: ~again}, {1: won, 0: ~won}, *numbers):
+                ways = [
+                    ((*so_far, value), both)
+                    for so_far, where in ways
+                    for value, case in cases.items()
+                    if (both := where & case).satisfiable()
+                ]
+            for (goes_on, wins, *rest), where in ways:
+                memory, places = rest[: len(option.memory)], rest[len(option.memory) :]
+                pieces = (
+                    p._replace(progress=at) for p, at in zip(option.pieces, places, strict=True)
+                )
+                known = option._replace(
+                    again=bool(goes_on), won=bool(wins), memory=tuple(memory), pieces=tuple(pieces)
+                )
+                outcome = viewpoint.position_after(scene, known, position.turn)
+                edges.append(Edge(outcome, bool(wins) or not goes_on, where))
+        return edges
+
+    def allowing(self, replay: Replay) -> Diagram:
+        """The members under which this very game is legal."""
+        allowed = self.family.members
+        outcomes = [*(step.position for step in replay.steps), replay.end][1:]
+        for step, outcome in zip(replay.steps, outcomes, strict=True):
+            allowed &= self.allowing_step(*step, outcome)
+        return allowed
+
+    def allowing_step(self, position: Position, pop: int, outcome: Position) -> Diagram:
+        edges = self.after(position, pop)
+        return self._space.logic.any_of(e.combinations for e in edges if e.outcome == outcome)
+
+    def stalled(self, start: Position) -> Diagram:
+        """The members under which no run of pops from here ends the turn."""
+        return self._confined(start, lambda edge: edge.ends_turn)
+
+    def jammed(self, start: Position) -> Diagram:
+        """Members under which all that can follow has been listed, and holds no win."""
+        progress = sum(map(sum, start.pieces))
+        return self._confined(
+            start,
+            lambda e: e.outcome.winner is not None or sum(map(sum, e.outcome.pieces)) > progress,
+        )
+
+    def _confined(self, start: Position, escapes: Callable[[Edge], bool]) -> Diagram:
+        confined, none = self.family.members, self._space.none
+        reached, waiting = {start: confined}, [start]
+        while waiting:
+            position = waiting.pop(0)
+            if len(reached) > _LARGEST_TRAP:
+                confined &= ~reached[position]
+            for pop in self.family.board.faces:
+                if not (here := reached[position] & confined).satisfiable():
+                    break
+                for edge in self.after(position, pop):
+                    taken, before = here & edge.combinations, reached.get(edge.outcome, none)
+                    if escapes(edge):
+                        confined &= ~taken
+                    elif (taken & ~before).satisfiable():
+                        reached[edge.outcome] = before | taken
+                        waiting.append(edge.outcome)
+        return confined

@@ -1,0 +1,182 @@
+"""Sorting combinations of readings into those that keep each liveness property, and the rest."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from popcheck.checks.counterexamples import trap as trap_example
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.diagrams.reading_space import ReadingSpace
+from popcheck.checks.limits import Clock
+from popcheck.checks.liveness.family import Family, families_in
+from popcheck.checks.liveness.plans import Plans
+from popcheck.checks.liveness.traps import CONSEQUENCES, DEAD_LANE, LISTED, Pattern, Trap, Traps
+from popcheck.checks.results import Finding
+from popcheck.model import Board, Game, Readings, Replay
+from popcheck.model.properties import LIVENESS
+
+_MISSES = 3
+_NOT_CLOSED = "Every step leads to a well-formed position."
+_NO_HEADWAY = "Some pop always ends the turn or brings its end nearer."
+_NO_PLAN = "In one of the three plans, every mover can wait or gain, and somebody can gain."
+_NOT_ALONE = "One colour alone can always advance."
+
+
+class Refutation(NamedTuple):
+    """One game, and the combinations under which it is legal and ends in a trap."""
+
+    kind: str
+    breaks: str
+    replay: Replay
+    combinations: Diagram
+
+
+class Survey:
+    """What is known so far of each combination on one board. It stays true if time runs out."""
+
+    def __init__(self, space: ReadingSpace, board: Board, clock: Clock) -> None:
+        self.space, self.board, self.clock = space, board, clock
+        self.kept = [name for name in LIVENESS if name not in space.base.rules.waived]
+        self.proved = dict.fromkeys(LIVENESS, space.none)
+        self.refuted = dict.fromkeys(LIVENESS, space.none)
+        self.trapped = dict.fromkeys(LIVENESS, space.none)
+        """There is a trap, which play may or may not reach."""
+        self.plans: dict[str, Diagram] = {}
+        self.failed_premises: dict[str, Diagram] = {}
+        self.refutations: list[Refutation] = []
+        self.patterns: list[Pattern] = []
+
+    def parts(self, among: Diagram) -> Iterator["Part"]:
+        for family in families_in(self.space, self.board, among, self.clock):
+            yield Part(self, family, among & family.members)
+
+    @property
+    def all_proved(self) -> Diagram:
+        return self.space.every & self.space.logic.all_of(self.proved[name] for name in self.kept)
+
+    def any_of(self, sets: Mapping[str, Diagram]) -> Diagram:
+        return self.space.logic.any_of(sets[name] for name in self.kept)
+
+    def record(self, refutation: Refutation) -> None:
+        self.refutations.append(refutation)
+        for name in CONSEQUENCES[refutation.breaks]:
+            self.refuted[name] |= refutation.combinations
+
+    def refuted_under(self, readings: Readings) -> dict[str, Finding]:
+        found = {name: self.refutation(name, readings) for name in self.kept}
+        return {name: finding for name, finding in found.items() if finding}
+
+    def refutation(self, name: str, readings: Readings) -> Finding | None:
+        """The model plays the game again under these very readings."""
+        found = [
+            it
+            for it in self.refutations
+            if name in CONSEQUENCES[it.breaks] and self.space.has(it.combinations, readings)
+        ]
+        if not found:
+            return None
+        kind, _, replay, _ = min(found, key=lambda it: len(it.replay.steps))
+        example = trap_example(replace(replay, game=Game(self.board, readings)), name)
+        method = LISTED if kind in ("endless-turn", "deadlock") else DEAD_LANE
+        return Finding("refuted", str(self.board), method, example)
+
+
+class Part:
+    """The work on one family. Its circuits are large, so a caller keeps few at a time."""
+
+    def __init__(self, survey: Survey, family: Family, among: Diagram) -> None:
+        self._survey, self._space, self.family, self.among = survey, survey.space, family, among
+        self._plans, self._search = Plans(family), Traps(family, among, survey.patterns)
+        self.traps: list[Trap] = []
+        self._waiting: dict[str, Diagram] = {}
+
+    def _stage(self, doing: str) -> None:
+        self._survey.clock.stage = f"{doing} on the {self.family.board}"
+
+    def _require(self, premise: str, among: Diagram, holding: Diagram) -> Diagram:
+        failed = self._survey.failed_premises
+        failed[premise] = failed.get(premise, self._space.none) | (among & ~holding)
+        return holding
+
+    def _note(self, traps: list[Trap]) -> None:
+        self.traps += traps
+        for trap in traps:
+            for name in CONSEQUENCES[trap.breaks]:
+                self._survey.trapped[name] |= trap.combinations
+
+    def argue(self, effort: float) -> None:
+        """Prove what can be proved, and look for traps in the rest."""
+        survey, family, plans = self._survey, self.family, self._plans
+        self._stage("checking that turns end")
+        closed = self._require(_NOT_CLOSED, self.among, family.closed(self.among))
+        ending = self._require(
+            _NO_HEADWAY, closed, family.holding(plans.can_make_headway, closed, family.unlike_turns)
+        )
+        survey.proved["turn-ends"] |= ending
+        self._stage("looking for traps")
+        self._note(self._search.stalls(self.among & ~ending))
+        family.alone.closed(self.among)
+        self._note(self._search.dead_lanes())
+        self._stage("checking the plans")
+        alone = Plans(family.alone)
+        hopeful = self._open(ending)
+        lone = alone.can_wait_or_raise(alone.fill, family.alone.closed(hopeful))
+        self._lone = self._require(_NOT_ALONE, hopeful, alone.runner_can_raise(alone.fill, lone))
+        self._note(self._search.jams(self._open(self.among) & ~self._lone, alone=True))
+        for plan in plans:
+            waiting = self._waiting[plan.name] = plans.can_wait_or_raise(plan, self._open(ending))
+            self._prove(plan.name, plans.runner_can_raise(plan, waiting))
+            if plan is plans.drain:
+                self._prove(plan.name, plans.somebody_can_raise(plan, self._open(waiting), effort))
+        self._require(_NO_PLAN, self._open(ending), self._space.none)
+        self._stage("looking for deadlocks")
+        self._note(self._search.jams(self._open(self.among), alone=False))
+
+    def argue_harder(self, effort: float) -> None:
+        """What takes the solver long, since it has to count the pieces against the cells."""
+        self._stage("checking that somebody can always move")
+        plan = self._plans.fill
+        waiting = self._open(self._waiting[plan.name])
+        self._prove(plan.name, self._plans.somebody_can_raise(plan, waiting, effort))
+
+    def _open(self, among: Diagram) -> Diagram:
+        return among & ~self._survey.proved["can-finish"] & ~self._survey.trapped["can-finish"]
+
+    def _prove(self, plan: str, combinations: Diagram) -> None:
+        survey = self._survey
+        survey.plans[plan] = survey.plans.get(plan, self._space.none) | combinations
+        survey.proved["can-finish"] |= combinations
+        survey.proved["no-doomed-player"] |= combinations & self._lone
+
+    def refute(self, among: Diagram, *, shortest: bool = False) -> None:
+        """Find games that reach the traps, until they cover these combinations.
+
+        With `shortest`, a property gets a game of its own even if a graver one covers it.
+        """
+        self._stage("finding games that reach the traps")
+        survey = self._survey
+        done = dict.fromkeys(LIVENESS, self._space.none)
+        for name in CONSEQUENCES:
+            if not shortest:
+                done[name] = survey.refuted[name]
+            for trap in (trap for trap in self.traps if trap.breaks == name):
+                missed, misses = self._space.none, 0
+                while (
+                    misses < _MISSES
+                    and (left := among & trap.combinations & ~done[name] & ~missed).satisfiable()
+                ):
+                    readings = self._space.nearest(left)
+                    covered = self._cover(trap, Game(survey.board, readings), left)
+                    done[name] |= covered
+                    if not self._space.has(covered, readings):
+                        missed |= self._space.including(readings)
+                        misses += 1
+
+    def _cover(self, trap: Trap, game: Game, wanted: Diagram) -> Diagram:
+        self._survey.clock.tick()
+        if not (replay := self._search.reach(trap, game, wanted)):
+            return self._space.none
+        trapped = self._search.trapped(trap.kind, trap.breaks, replay.end)
+        covered = trapped & self._search.steps.allowing(replay)
+        self._survey.record(Refutation(trap.kind, trap.breaks, replay, covered))
+        return covered

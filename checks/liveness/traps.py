@@ -1,0 +1,222 @@
+"""Positions that would refute liveness if play reached them, and games that do reach them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from math import inf
+from typing import Any, NamedTuple
+
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.liveness.approach import Approach
+from popcheck.checks.liveness.family import Family
+from popcheck.checks.liveness.lanes import Lane, Lanes
+from popcheck.checks.liveness.plans import RUNNER, Plans
+from popcheck.checks.liveness.steps import Steps
+from popcheck.checks.liveness.tables import Premise
+from popcheck.checks.routes.one_colour import with_piece_moved
+from popcheck.checks.solver.sat import TooHardError
+from popcheck.model import YARD, Game, Position, Replay
+from popcheck.model.position import BLANK
+from popcheck.model.terms.values import Bool, all_of, any_of
+
+CONSEQUENCES = {
+    "turn-ends": ("can-finish", "no-doomed-player", "turn-ends"),
+    "can-finish": ("can-finish", "no-doomed-player"),
+    "no-doomed-player": ("no-doomed-player",),
+}
+"""All that is lost with each property, the gravest first."""
+LISTED, DEAD_LANE = "every position that can follow was listed", "the lane can never be filled"
+_LARGEST_TRAP, _EFFORT_FOR_A_DEADLOCK = 3000, 5000
+
+
+class Trap(NamedTuple):
+    """Under these combinations the position breaks the property. It may be out of reach."""
+
+    kind: str
+    breaks: str
+    position: Position
+    combinations: Diagram
+
+
+class Pattern(NamedTuple):
+    """A trap of another family, whose lanes may begin elsewhere."""
+
+    kind: str
+    position: Position
+    lane_start: int
+
+
+def is_confined(
+    game: Game, start: Position, *, to_one_turn: bool, most: int = _LARGEST_TRAP
+) -> bool:
+    """Whether all that can follow fits in a list, and holds no win, or no end to the turn."""
+    seen, waiting = {start}, [start]
+    while waiting:
+        position = waiting.pop()
+        if position.winner is not None or len(seen) > most:
+            return False
+        for pop in game.board.faces:
+            outcomes = game.successors(position, pop)
+            if to_one_turn and any(outcomes.values()):
+                return False
+            waiting += [outcome for outcome in outcomes if outcome not in seen]
+            seen.update(outcomes)
+    return True
+
+
+def _any_of(first: Bool, others: list[Bool]) -> Bool:
+    return any_of(first, *others)
+
+
+class Traps:
+    """The traps of a family: a turn that stalls, a lane that cannot be filled, and a jam."""
+
+    def __init__(self, family: Family, among: Diagram, patterns: list[Pattern]) -> None:
+        self._patterns = patterns
+        self.family, self._space, self._among = family, family.space, among & family.members
+        self.steps = Steps(family)
+
+    def stalls(self, among: Diagram) -> list[Trap]:
+        premise = Plans(self.family).can_make_headway
+        return list(self._where_it_fails(self.family, premise, among, "endless-turn", "turn-ends"))
+
+    def jams(self, among: Diagram, *, alone: bool) -> list[Trap]:
+        """Every colour is stuck as one could be `alone`, or else they hold each other up."""
+        family = self.family.alone if alone else self.family
+        premise = partial(Plans.can_raise, Plans(family).any_move, range(family.board.players))
+        found: list[Trap] = []
+        # To show that there is no deadlock is far harder than to find one, and is not needed.
+        with suppress(TooHardError):
+            for trap in self._where_it_fails(family, premise, among, "deadlock", "can-finish"):
+                found.append(trap)
+        return found
+
+    def _where_it_fails(
+        self, family: Family, premise: Premise, among: Diagram, kind: str, breaks: str
+    ) -> Iterator[Trap]:
+        """The fewer pieces on the track, the likelier a position is to be a trap, and reached."""
+        if not among.satisfiable():
+            return
+        lane_start = self.family.game.lane_start
+        # What traps one family often traps the next, and then the sets of readings are simpler.
+        for pattern in [it for it in self._patterns if it.kind == kind]:
+            pieces = tuple(
+                tuple(
+                    at + (lane_start - pattern.lane_start if at >= pattern.lane_start - 3 else 0)
+                    for at in own
+                )
+                for own in pattern.position.pieces
+            )
+            suspect = pattern.position._replace(pieces=pieces)
+            if ((trapped := self._sensibly_trapped(kind, suspect)) & among).satisfiable():
+                among &= ~trapped
+                yield Trap(kind, breaks, suspect, trapped)
+        copies = self.family.board.players // family.board.players
+        effort = inf if copies > 1 or breaks == "turn-ends" else _EFFORT_FOR_A_DEADLOCK
+        false_alarms: list[Bool] = []
+        untried = among
+
+        def left() -> Diagram:
+            return among & untried
+
+        for turn in family.unlike_turns if breaks == "turn-ends" else [RUNNER]:
+            for too_many in family.any_position.crowds(turn, range(lane_start)):
+                untried = among
+                unless = partial(_any_of, too_many, false_alarms)
+                for position, failing in family.failures(premise, turn, left, unless, effort):
+                    suspect = position._replace(pieces=position.pieces * copies)
+                    if ((trapped := self._sensibly_trapped(kind, suspect)) & left()).satisfiable():
+                        trap = self._simplified(Trap(kind, breaks, suspect, trapped))
+                        self._patterns.append(Pattern(kind, trap.position, lane_start))
+                        among &= ~trap.combinations
+                        yield trap
+                    else:
+                        here = family.any_position.stands_as(turn, position.pieces[turn])
+                        false_alarms.append(all_of(here, self._space.condition(failing)))
+                        untried &= ~failing
+
+    def _sensibly_trapped(self, kind: str, position: Position) -> Diagram:
+        family = self.family
+        sensible = self._space.where(family.is_sensible(family.table(position), position.turn))
+        return (
+            sensible & self.trapped(kind, "can-finish", position)
+            if sensible.satisfiable()
+            else sensible
+        )
+
+    def _simplified(self, trap: Trap) -> Trap:
+        """The trap with as little in play as it needs, which may catch more combinations."""
+
+        def as_good(**changes: Any) -> bool:
+            nonlocal trap
+            if (simpler := trap.position._replace(**changes)) == trap.position:
+                return True
+            trapped = self._sensibly_trapped(trap.kind, simpler)
+            if is_as_good := not (trap.combinations & ~trapped).satisfiable():
+                trap = trap._replace(position=simpler, combinations=trapped)
+            return is_as_good
+
+        def replacing(player: int, own: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
+            pieces = trap.position.pieces
+            return (*pieces[:player], own, *pieces[player + 1 :])
+
+        as_good(memory=BLANK)
+        for player, own in enumerate(trap.position.pieces if trap.kind == "endless-turn" else ()):
+            if not as_good(pieces=replacing(player, (YARD,) * len(own))):
+                for at in filter(lambda at: at != YARD, reversed(own)):
+                    fewer = with_piece_moved(trap.position.pieces[player], at, YARD)
+                    as_good(pieces=replacing(player, fewer))
+        return trap
+
+    @cached_property
+    def dead(self) -> Lanes:
+        """The fillings that are shown never to be completed, in company or alone."""
+        guess = self.family.guess.dead
+        shown = self._among & self._space.logic.any_of(guess.values())
+        for family in (self.family, self.family.alone):
+            shown = family.holding(
+                family.dead_lanes_stay_dead, family.closed(shown), family.unlike_turns
+            )
+        dead = {lane: where & shown for lane, where in guess.items()}
+        return {lane: where for lane, where in dead.items() if where.satisfiable()}
+
+    def dead_lanes(self) -> list[Trap]:
+        opening, found = self.family.game.opening(), []
+        for lane, where in self.dead.items():
+            dead = opening.pieces[0][: self.family.board.pieces - len(lane)] + lane
+            kind = "dead-lane" if lane else "unwinnable"
+            everybody = opening._replace(pieces=(dead,) * len(opening.pieces))
+            one = opening._replace(pieces=(dead, *opening.pieces[1:]))
+            found += [
+                Trap(kind, "can-finish", everybody, where),
+                Trap(kind, "no-doomed-player", one, where),
+            ]
+        return found
+
+    def lane_of(self, own: tuple[int, ...]) -> Lane:
+        return tuple(at for at in own if at >= self.family.game.lane_start)
+
+    def trapped(self, kind: str, breaks: str, position: Position) -> Diagram:
+        """The members under which this position is such a trap, if play reaches it."""
+        if kind == "endless-turn":
+            return self.steps.stalled(position)
+        if kind == "deadlock":
+            return self.steps.jammed(position)
+        victims = position.pieces if breaks == "can-finish" else position.pieces[:1]
+        dead = (self.dead.get(self.lane_of(own), self._space.none) for own in victims)
+        return self._space.logic.all_of(dead)
+
+    def reach(self, trap: Trap, game: Game, wanted: Diagram) -> Replay | None:
+        """A game that ends in this trap, or in one like it, and suits many of `wanted`."""
+        trapped = partial(self.trapped, trap.kind, trap.breaks)
+        approach = Approach(self.steps, game, wanted, self._test_for(trap, game), trapped)
+        return approach.to(trap.position)
+
+    def _test_for(self, trap: Trap, game: Game) -> Callable[[Position], bool]:
+        if trap.kind == "endless-turn":
+            return partial(is_confined, game, to_one_turn=True)
+        if trap.kind == "deadlock":
+            return partial(is_confined, game, to_one_turn=False, most=8 * game.board.players)
+        dead = {lane for lane, where in self.dead.items() if self._space.has(where, game.readings)}
+        victims = game.board.players if trap.breaks == "can-finish" else 1
+        return lambda position: all(self.lane_of(own) in dead for own in position.pieces[:victims])

@@ -1,0 +1,162 @@
+"""Terms as clauses, for a SAT solver. It suits positions that are told place by place."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from math import inf
+from typing import Any, TypeAlias
+
+from popcheck.model.terms.values import COMPARISONS, OPERATIONS, Bool, Num, Term
+
+Literal: TypeAlias = int
+Cases: TypeAlias = Mapping[int, Literal]
+"""An integer: for each value, the literal that is true if it has that value."""
+
+_TRUE, _FALSE = 1, -1
+_CONFLICTS_BETWEEN_TICKS = 5000
+
+
+class TooHardError(Exception):
+    """The solver was given a bounded effort, and that was not enough."""
+
+
+class Circuit:
+    """A growing circuit and a solver that knows its gates. A flag needs no declaring."""
+
+    def __init__(self, tick: Callable[[], None]) -> None:
+        from pysat.solvers import Solver
+
+        self._tick, self._variables = tick, _TRUE
+        self._solver = Solver(name="cadical195")
+        self._solver.add_clause([_TRUE])
+        self._flags: dict[str, Literal] = defaultdict(self._new)
+        self._numbers: dict[str, Cases] = {}
+        self._gates: dict[frozenset[Literal], Literal] = {}
+        self._values: dict[int, Any] = {}
+        # Kept alive, since a freed term's id may be used again.
+        self._terms: list[Term] = []
+
+    def new_number(self, unknown: Term, values: Iterable[int]) -> None:
+        """Give an unknown exactly one of these values."""
+        cases = self._numbers[unknown.args[0]] = {value: self._new() for value in values}
+        self._require_exactly(list(cases.values()), 1)
+
+    def require_exactly(self, conditions: Iterable[Bool], number: int) -> None:
+        self._require_exactly([self._evaluate(condition) for condition in conditions], number)
+
+    def require(self, *conditions: Bool) -> None:
+        for condition in conditions:
+            self._solver.add_clause([self._evaluate(condition)])
+
+    def values_of(self, number: Num) -> list[int]:
+        """Every value that a number can have, and perhaps more."""
+        return list(self._evaluate(number))
+
+    def solve(self, *conditions: Bool, effort: float = inf) -> dict[str, int] | None:
+        """Values that satisfy all that is required and these too, or None if there are none.
+
+        Raises `TooHardError` after `effort` conflicts, which is the same on every machine.
+        """
+        from pysolvers import error as solver_error
+
+        assumed, answer = [self._evaluate(condition) for condition in conditions], None
+        while answer is None:
+            if effort <= 0:
+                raise TooHardError
+            effort -= _CONFLICTS_BETWEEN_TICKS
+            self._tick()
+            self._solver.conf_budget(_CONFLICTS_BETWEEN_TICKS)
+            try:
+                answer = self._solver.solve_limited(assumed)
+            except solver_error:
+                # It takes over the signal while it runs, and raises nothing else.
+                raise KeyboardInterrupt from None
+        if not answer:
+            return None
+        true = set(self._solver.get_model())
+        values = {name: int(literal in true) for name, literal in self._flags.items()}
+        for name, cases in self._numbers.items():
+            values[name] = next(value for value, literal in cases.items() if literal in true)
+        return values
+
+    def _new(self) -> Literal:
+        self._variables += 1
+        return self._variables
+
+    def _all(self, literals: Iterable[Literal]) -> Literal:
+        inputs = frozenset(literals) - {_TRUE}
+        if _FALSE in inputs:
+            return _FALSE
+        if len(inputs) < 2:
+            return next(iter(inputs), _TRUE)
+        if (gate := self._gates.get(inputs)) is None:
+            gate = self._gates[inputs] = self._new()
+            add = self._solver.add_clause
+            add([gate, *(-literal for literal in inputs)])
+            for literal in inputs:
+                add([-gate, literal])
+        return gate
+
+    def _any(self, literals: Iterable[Literal]) -> Literal:
+        return -self._all([-literal for literal in literals])
+
+    def _require_exactly(self, literals: Sequence[Literal], number: int) -> None:
+        at_least = [_TRUE] + [_FALSE] * (number + 1)
+        for literal in literals:
+            pairs = pairwise(at_least)
+            at_least[1:] = [self._any([had, self._all([fewer, literal])]) for fewer, had in pairs]
+        self._solver.add_clause([at_least[number]])
+        self._solver.add_clause([-at_least[number + 1]])
+
+    def _evaluate(self, root: Num) -> Any:
+        """A truth value as a `Literal`, and a number as `Cases`."""
+        values = self._values
+        # A loop, not recursion: sums over a long track nest deeper than Python's stack.
+        waiting = [root] if isinstance(root, Term) else []
+        while waiting:
+            term = waiting[-1]
+            if id(term) in values:
+                waiting.pop()
+            elif new := [a for a in term.args if type(a) is Term and id(a) not in values]:
+                waiting += new
+            else:
+                values[id(term)] = self._apply(term.op, term.args)
+                self._terms.append(waiting.pop())
+        return self._known(root)
+
+    def _known(self, value: Num) -> Any:
+        if type(value) is Term:
+            return self._values[id(value)]
+        if type(value) is bool:
+            return _TRUE if value else _FALSE
+        return {value: _TRUE}
+
+    def _apply(self, op: str, args: tuple[Any, ...]) -> Literal | Cases:
+        if op == "flag":
+            return self._flags[args[0]]
+        if op == "number":
+            return self._numbers[args[0]]
+        operands = [*map(self._known, args)]
+        if op == "and":
+            return self._all(operands)
+        if op == "or":
+            return self._any(operands)
+        if op == "not":
+            negated: Literal = -operands[0]
+            return negated
+        if op == "pick":
+            condition, then, otherwise = operands
+            sides = ((condition, then), (-condition, otherwise))
+            return self._merge((v, [side, x]) for side, cases in sides for v, x in cases.items())
+        pairs = [(a, b, [x, y]) for a, x in operands[0].items() for b, y in operands[1].items()]
+        if op not in COMPARISONS:
+            return self._merge((OPERATIONS[op](a, b), both) for a, b, both in pairs)
+        holds = [both for a, b, both in pairs if COMPARISONS[op](a, b)]
+        return _TRUE if len(holds) == len(pairs) else self._any(map(self._all, holds))
+
+    def _merge(self, cases: Iterable[tuple[int, list[Literal]]]) -> Cases:
+        ways: dict[int, list[Literal]] = defaultdict(list)
+        for value, needs in cases:
+            if (way := self._all(needs)) != _FALSE:
+                ways[value].append(way)
+        return {value: self._any(among) for value, among in ways.items()}
