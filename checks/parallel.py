@@ -3,16 +3,18 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import Any
 
 from popcheck.checks.garbage import collect_seldom
 from popcheck.checks.results import LimitError, Progress
 
-_MOST_WORKERS = 4
+_MOST_WORKERS, _SECONDS_BETWEEN_LOOKS = 4, 0.1
 
 
 def usable_cores() -> int:
@@ -39,10 +41,13 @@ def run_jobs(
     others, ours = set(multiprocessing.active_children()), set()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin_work)
     try:
-        names = {pool.submit(job): name for name, job in jobs.items()}
+        with _signals_held_back():
+            names = {pool.submit(job): name for name, job in jobs.items()}
         ours = set(multiprocessing.active_children()) - others
-        for future in as_completed(names):
-            done(names[future], future.result())
+        while names:
+            # With no timeout, the wait could not be interrupted on Windows or by a time limit.
+            for future in wait(names, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+                done(names.pop(future), future.result())
     except BrokenProcessPool:
         pool.shutdown()
         # Jobs start in order, so these were the ones under way.
@@ -57,6 +62,19 @@ def run_jobs(
     return results
 
 
+@contextmanager
+def _signals_held_back() -> Iterator[None]:
+    """Workers inherit this, so that an early Ctrl-C does not end each with a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
 def _fate(exit_codes: Iterable[int | None]) -> str:
     """What became of the worker that ended first; the pool then terminates the others."""
     code = next((code for code in exit_codes if code and code != -signal.SIGTERM), None)
@@ -64,7 +82,7 @@ def _fate(exit_codes: Iterable[int | None]) -> str:
         return "was stopped"
     if code > 0:
         return f"ended with status {code}"
-    if code == -signal.SIGKILL:
+    if code == -getattr(signal, "SIGKILL", 0):
         return "was killed, perhaps for want of memory"
     return f"crashed ({signal.strsignal(-code)})"
 

@@ -1,6 +1,16 @@
-"""`python -m popcheck.cli` is `verify`."""
+"""Where `verify` and `python -m popcheck.cli` begin."""
 
-from popcheck.cli.main import main
+import signal
+
+
+def start() -> None:
+    # Until the command has loaded there is nothing to clean up, so Ctrl-C needs no traceback.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from popcheck.cli.main import main
+
+    main()
+
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -5,8 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from popcheck.cli import output, report_options
-from popcheck.cli.options import FILE, Amount, require_opponents, takes_setup, warn_of_idle_rules
+from popcheck.cli import interruption, output, report_options
+from popcheck.cli.options import (
+    FILE,
+    Amount,
+    require_opponents,
+    takes_setup,
+    time_limit_option,
+    warn_of_idle_rules,
+)
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
@@ -82,6 +89,7 @@ def fuzz(setup: "Setup", examples: int, seed: int, as_json: bool) -> int:
 @report_options.games_option
 @report_options.changes_option
 @report_options.jobs_option
+@time_limit_option
 @takes_setup
 def ambiguities(
     setup: "Setup",
@@ -90,6 +98,7 @@ def ambiguities(
     games: int,
     changes: int | None,
     jobs: int | None,
+    time_limit: float | None,
     seed: int,
     as_json: bool,
 ) -> int:
@@ -101,10 +110,11 @@ def ambiguities(
 
     require_opponents(setup)
     match = report_options.rulebook_from(setup, rulebook)
-    with output.progress() as progress:
+    with output.progress() as progress, interruption.time_limit(time_limit):
+        idle = warn_of_idle_rules(setup)
         found = assess(setup, Effort(games, seed, changes, jobs), progress)
     if as_json:
-        output.show_json(setup, assessment_json(found) | rulebook_json(match))
+        output.show_json(setup, assessment_json(found) | rulebook_json(match) | idle)
     else:
         output.show(
             assessment_view(found, match, output.width()),

@@ -4,13 +4,14 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import click
 
 from popcheck.checks.garbage import collect_seldom
-from popcheck.cli import bare_command
+from popcheck.cli import bare_command, interruption
 from popcheck.cli.output import Exit, tell
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
@@ -106,15 +107,17 @@ def _hand_flags_on(ctx: click.Context, name: str, flags: dict[str, Any]) -> None
 def run(arguments: list[str] | None = None) -> int:
     """Run the command and return its exit status."""
     try:
-        status = verify.main(arguments, "verify", standalone_mode=False)
+        status = verify.main(arguments, "verify", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
+        if interruption.was_asked_to_stop():
+            raise KeyboardInterrupt
         return int(status)
     except click.ClickException as error:
-        error.show()
+        with suppress(OSError):
+            error.show()
         return Exit.BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
-        tell("Interrupted.")
-        return INTERRUPTED
+        return _interrupted()
     except BrokenPipeError:
         return _pipe_closed()
     except SystemExit as stop:
@@ -124,11 +127,20 @@ def run(arguments: list[str] | None = None) -> int:
         raise
     except BaseException as error:
         # A panic in a compiled library is no `Exception`, and must not end with status 1 either.
-        return _report(error)
+        return _interrupted() if interruption.was_asked_to_stop() else _report(error)
+
+
+def _interrupted() -> int:
+    tell("Interrupted.")
+    return INTERRUPTED
+
+
+def _discard(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _pipe_closed() -> int:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _discard(sys.stdout)
     return PIPE_CLOSED
 
 
@@ -144,17 +156,30 @@ def _report(error: BaseException) -> int:
     if isinstance(error, LimitError | MemoryError):
         tell(f"No verdict: {error or 'out of memory'}")
     else:
-        traceback.print_exception(error)
+        tell("".join(traceback.format_exception(error)).rstrip())
         tell("No verdict: this is a fault in popcheck itself.")
     return Exit.NO_VERDICT
 
 
 def main() -> NoReturn:
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     # Collecting garbage during imports, and once more at exit, is a sixth of a quick command.
     collect_seldom()
-    status = run()
+    try:
+        interruption.stop_cleanly_on_signals()
+        status = run()
+        interruption.stop_at_once_on_signals()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Python would try again as it exits, and replace our status with its own.
+            _discard(stream)
     gc.freeze()
     sys.exit(status)

@@ -110,6 +110,14 @@ SETUP_FLAGS = (
 )
 
 
+time_limit_option = click.option(
+    "--time-limit",
+    type=Amount(),
+    metavar="SECONDS",
+    help="Stop with status 3 after this long (default: no limit).",
+)
+
+
 def common_options(function: Command) -> Command:
     for option in reversed(_SETUP_OPTIONS):
         function = option(function)

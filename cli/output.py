@@ -1,8 +1,10 @@
 """Results to standard output, progress and messages to standard error, and the exit status."""
 
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +12,8 @@ if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
     from popcheck.spec.setup import Setup
+
+_SECONDS_OF_SILENCE = 10
 
 
 class Exit(IntEnum):
@@ -53,16 +57,47 @@ def show_json(setup: "Setup", body: Mapping[str, Any]) -> None:
 def tell(message: str) -> None:
     from popcheck.reports.common.text import printable
 
-    print(printable(message), file=sys.stderr, flush=True)
+    # Messages are an aside: where they cannot be written, the result and its status still count.
+    with suppress(OSError, ValueError):
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """A spinner in a terminal; elsewhere, such as in a CI log, a line for each message."""
     if not sys.stderr.isatty():
-        yield tell
+        with _with_a_pulse(tell) as told:
+            yield told
         return
     from popcheck.reports.common.terminal import line
 
-    with console(stderr=True).status("", spinner="line") as status:
-        yield lambda message: status.update(line(message))
+    with (
+        console(stderr=True).status("", spinner="line") as status,
+        _with_a_pulse(lambda message: status.update(line(message))) as shown,
+    ):
+        yield shown
+
+
+@contextmanager
+def _with_a_pulse(show: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
+    """Speaks up whenever a check has been silent for long, so that nobody thinks it hangs."""
+    started, ended, news = time.monotonic(), threading.Event(), threading.Event()
+    latest = "working"
+
+    def pulse() -> None:
+        while not ended.wait(_SECONDS_OF_SILENCE):
+            if not news.is_set():
+                show(f"still at it after {time.monotonic() - started:.0f} s: {latest}")
+            news.clear()
+
+    def report(message: str) -> None:
+        nonlocal latest
+        latest = message
+        news.set()
+        show(message)
+
+    threading.Thread(target=pulse, daemon=True).start()
+    try:
+        yield report
+    finally:
+        ended.set()

@@ -7,7 +7,7 @@ from pathlib import Path
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
 from popcheck.spec.files.source import Source
-from popcheck.spec.files.text import write_text
+from popcheck.spec.files.text import taking_turns, write_text
 from popcheck.spec.loader import bundled_name, load_ruleset
 from popcheck.spec.ruleset import Ruleset
 
@@ -55,6 +55,11 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
 
     Comments stay, and a decision that is changed is kept in a comment beside the new one.
     """
+    with taking_turns(path):
+        return _save(path, ruleset, picks)
+
+
+def _save(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> dict[str, str]:
     import tomlkit
 
     source = Source.read(path) if path.exists() else Source(path, "")

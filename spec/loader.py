@@ -44,7 +44,7 @@ _NEEDS_FORMAT_2 = "needs format = 2, which `verify upgrade FILE` gives with no c
 
 def load_ruleset(name_or_file: str | os.PathLike[str]) -> Ruleset:
     """A bundled ruleset by its name or title, or one from a TOML file."""
-    return ruleset_in(Source.read(locate(os.fspath(name_or_file), Path())))
+    return ruleset_in(_read(locate(os.fspath(name_or_file), Path())))
 
 
 def bundled_name(name: str) -> str | None:
@@ -79,8 +79,17 @@ def blank_ruleset() -> Ruleset:
     return Ruleset("", "", NEUTRAL_WORDS, Board(), (), answers, points)
 
 
+def _is_bundled(path: Path) -> bool:
+    return path.parent == GAMES and path.stem in BUNDLED
+
+
+def _read(path: Path) -> Source:
+    """Our own files are UTF-8, so a quick command need not load what tells encodings apart."""
+    return Source(path, path.read_text("utf-8")) if _is_bundled(path) else Source.read(path)
+
+
 def _contents(source: Source) -> Table:
-    if source.path.parent == GAMES and source.path.stem in BUNDLED:
+    if _is_bundled(source.path):
         # Checking the shape would double a quick command's time, so a test does it for these.
         file: Table = _tidied(tomllib.loads(source.text))
         return file | {"questions": {q: full_answer(a) for q, a in file["questions"].items()}}
@@ -169,7 +178,7 @@ def _base_of(extends: str | None, source: Source, chain: tuple[str, ...]) -> Rul
             raise InputError(f"more than {MAX_EXTENDS} rulesets extend one another")
         if not os.path.isfile(parent):
             raise InputError(f"there is no file {parent}")
-    return ruleset_in(Source.read(parent), chain)
+    return ruleset_in(_read(parent), chain)
 
 
 def _clauses(entries: list[Table], source: Source, rules: Rules) -> dict[str, Clause]:

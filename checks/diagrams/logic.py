@@ -1,6 +1,8 @@
 """Terms evaluated as decision diagrams."""
 
+import mmap
 import operator
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import isqrt
 from typing import Any, TypeAlias
@@ -19,6 +21,7 @@ Cases: TypeAlias = Mapping[int, Diagram]
 
 _MEGABYTES_OUTSIDE, _BYTES_PER_NODE, _BYTES_PER_CACHE_ENTRY = 100, 40, 24
 _SMALLEST_CACHE = 2**18
+_STACK_MEGABYTES, _THREADS = 32, 4
 
 
 def _require_sound_library() -> None:
@@ -30,11 +33,24 @@ def _require_sound_library() -> None:
         raise InputError(f"oxidd {oxidd.__version__} can give wrong answers; install 0.13 or later")
 
 
+def _require_room(size: int) -> None:
+    """The library aborts the process if it is refused memory, so ask for as much first."""
+    try:
+        mmap.mmap(-1, size + _THREADS * _STACK_MEGABYTES * 2**20).close()
+    except OSError:
+        raise MemoryError(
+            f"the system refuses {size // 2**20:,} MB for decision diagrams"
+        ) from None
+
+
 class Logic:
     """A diagram manager, with a meaning for each named unknown."""
 
     def __init__(self, nodes: int, cache: int, threads: int = 1) -> None:
         _require_sound_library()
+        # Each of the library's threads would otherwise reserve 1 GiB for its stack.
+        os.environ.setdefault("OXIDD_STACK_SIZE", str(_STACK_MEGABYTES * 2**20))
+        _require_room(nodes * _BYTES_PER_NODE + cache * _BYTES_PER_CACHE_ENTRY)
         self.manager = BCDDManager(nodes, cache, threads)
         self.true, self.false = self.manager.true(), self.manager.false()
         self.unknowns: dict[str, Diagram | Cases] = {}

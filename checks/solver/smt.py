@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, TypeAlias, cast
 
@@ -21,6 +22,7 @@ from popcheck.model.terms.values import (
 
 Solution: TypeAlias = Mapping[str, int]
 DEFAULT_TIMEOUT = 60.0
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 
 def _prefix(symbol: str) -> Callable[[Sequence[str]], str]:
@@ -127,6 +129,9 @@ class Solver:
         # A context of its own keeps each answer independent of what was solved before.
         self._solver = z3.SimpleSolver(ctx=z3.Context())
         self._solver.set(timeout=max(1, min(int(timeout * 1000), 2**31)))
+        # z3 would take Ctrl-C for itself, and answer as it does when time runs out.
+        self._solver.set(ctrl_c=False)
+        z3.Z3_enable_concurrent_dec_ref(self._solver.ctx.ref())
         # The older simplex solver is about twice as fast on these small integers.
         self._solver.set("arith.solver", 2)
         if any_size:
@@ -151,18 +156,30 @@ class Solver:
         finally:
             self._solver.pop()
 
+    def _check(self) -> Any:
+        """In another thread, so that this one can be interrupted meanwhile."""
+        with ThreadPoolExecutor(1) as thread:
+            checking = thread.submit(self._solver.check)
+            try:
+                while not wait([checking], _SECONDS_BETWEEN_LOOKS).done:
+                    pass
+            finally:
+                # A request to stop is lost if it comes before z3 has begun.
+                while not checking.done():
+                    self._solver.ctx.interrupt()
+                    wait([checking], _SECONDS_BETWEEN_LOOKS)
+        return checking.result()
+
     def solve(self, *assertions: Bool) -> Solution | None:
         """Values that satisfy all assertions and these too, or None if there are none."""
         import z3
 
         with self.assuming(*assertions):
-            answer = self._solver.check()
+            answer = self._check()
             if answer == z3.unsat:
                 return None
             if answer != z3.sat:
                 reason = self._solver.reason_unknown()
-                if "keyboard" in reason:
-                    raise KeyboardInterrupt
                 raise LimitError(f"z3 gave no answer within {self._timeout:g} s ({reason})")
             model = self._solver.model()
             values: dict[str, int] = defaultdict(int)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from popcheck.model.errors import nearest_hint
 from popcheck.model.language import lists
+from popcheck.model.language.hooks import HOOKS
 from popcheck.model.language.syntax import ExpressionError, parse
 from popcheck.model.language.vocabulary import ATTRIBUTES, FUNCTIONS, NAMES, Kind, Known, Word
 from popcheck.model.terms.values import all_of, any_of, iff, no, pick
@@ -60,6 +61,12 @@ def _fail(node: ast.expr, problem: str) -> NoReturn:
     raise ExpressionError(problem, node.col_offset)
 
 
+def _too_early(node: ast.expr, name: str, needs: Known) -> NoReturn:
+    keys = [key for key, hook in HOOKS.items() if hook.for_users and needs in hook.sees]
+    advice = f". The first key that sees it is {keys[0]}" if keys else ""
+    _fail(node, f"'{name}' has no value yet when this key is decided{advice}")
+
+
 def _literal(node: ast.expr) -> int | None:
     is_number = isinstance(node, ast.Constant) and type(node.value) is int
     return int(node.value) if is_number else None  # type: ignore[attr-defined]
@@ -94,7 +101,7 @@ class _Compiler:
         if words is FUNCTIONS:
             valid += lists.SUMMARIES
         if word:
-            _fail(node, f"'{name}' has no value yet when this key is decided")
+            _too_early(node, name, word.needs)
         if words is NAMES and name in (*FUNCTIONS, *lists.SUMMARIES):
             _fail(node, f"'{name}' needs something in brackets, as in {name}(...)")
         _fail(node, f"unknown {what} '{name[:60]}'. {nearest_hint(name, valid)}")
@@ -116,7 +123,7 @@ class _Compiler:
                 return _Part(kind, lambda _, bound: bound[depth])  # noqa: B023
         if name in self.scope.counters:
             if Known.POSITION not in self.sees:
-                _fail(node, f"'{name}' has no value yet when this key is decided")
+                _too_early(node, name, Known.POSITION)
             self.uses.add(name)
             index = self.scope.counters.index(name)
             return _Part(N, lambda now, _: now.scene.memory[index])
@@ -128,7 +135,7 @@ class _Compiler:
         name = node.attr
         if isinstance(node.value, ast.Name) and node.value.id == "marks":
             if Known.CELLS not in self.sees:
-                _fail(node, "'marks' has no value yet when this key is decided")
+                _too_early(node, "marks", Known.CELLS)
             mark = next((m for m in self.scope.marks if m.replace("-", "_") == name), None)
             if mark is None:
                 _fail(node, f"unknown mark '{name[:60]}'. {nearest_hint(name, self.scope.marks)}")

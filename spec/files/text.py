@@ -1,6 +1,6 @@
 """The one place where users' files are read and written."""
 
-import codecs
+import json
 import os
 import re
 import tomllib
@@ -13,28 +13,23 @@ from popcheck.model.errors import InputError
 from popcheck.spec.files.toml_text import past_limits
 
 MAX_FILE_BYTES = 2**20
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SECONDS_TO_WAIT = 20
 
 
 def decode(data: bytes) -> str:
     """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends.
 
-    Raises `UnicodeError` if it is none of these.
+    Raises `UnicodeError` if it is none of these. The encodings are tried in order, since libraries
+    that guess by statistics misread a short text in UTF-8.
     """
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:64]:
-        encoding = "utf-16-le" if b"\0" in data[1:64:2] else "utf-16-be"
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeError:
-        if encoding:
-            raise
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252")
+    from bs4 import UnicodeDammit
+
+    encodings = [json.detect_encoding(data), "windows-1252"]
+    read = UnicodeDammit(data, user_encodings=encodings)
+    text = read.unicode_markup or ""
+    is_known = (read.original_encoding or "utf").startswith(("utf", "windows-1252"))
+    if read.contains_replacement_characters or not is_known:
+        raise UnicodeError("an unknown encoding")
     text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
     if re.search(r"[\x00-\x08]", text):
         raise UnicodeError("binary data")
@@ -132,6 +127,27 @@ def replacing(path: Path) -> Iterator[TextIO]:
                 draft.unlink()
     except OSError as error:
         raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+@contextmanager
+def taking_turns(path: Path) -> Iterator[None]:
+    """For reading a file and writing it back, while another command may be doing the same."""
+    from filelock import SoftFileLock, Timeout
+
+    real = Path(os.path.realpath(path))
+    lock = SoftFileLock(real.with_name(f".{real.name[:200]}.lock"), timeout=_SECONDS_TO_WAIT)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{path}: another command is writing it. If none is, remove {lock.lock_file}"
+        ) from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def write_text(path: Path, text: str) -> None:

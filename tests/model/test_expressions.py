@@ -111,7 +111,7 @@ TOKENS += [
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(TOKENS), max_size=9).map(" ".join) | st.text(max_size=30))
 def test_any_text_is_a_condition_that_runs_or_is_refused_with_a_place(text):
-    game, position = staged("", "0:3,f1/17")
+    game, position = staged("", "0:3,f1/20")
     try:
         condition = Condition(text, game.rules)
     except InputError as error:

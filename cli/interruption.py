@@ -1,0 +1,79 @@
+"""Stopping on Ctrl-C, on a signal from outside, or at a time limit, with nothing left behind."""
+
+import _thread
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+_SECONDS_TO_LEAVE_A_FINALISER = 0.01
+_asked = threading.Event()
+
+
+def was_asked_to_stop() -> bool:
+    """A library may turn the interruption into another error, or into no error at all."""
+    return _asked.is_set()
+
+
+def _interrupt(*_: object) -> None:
+    _asked.set()
+    raise KeyboardInterrupt
+
+
+def _raise_again(lost: Any) -> None:
+    """Python drops an exception that comes during a finaliser, and z3 runs one for every term."""
+    if not isinstance(lost.exc_value, KeyboardInterrupt):
+        return sys.__unraisablehook__(lost)
+    again = threading.Timer(_SECONDS_TO_LEAVE_A_FINALISER, _thread.interrupt_main)
+    again.daemon = True
+    return again.start()
+
+
+def stop_cleanly_on_signals() -> None:
+    """A signal that whoever started us ignores, as `nohup` does, stays ignored."""
+    sys.unraisablehook = _raise_again
+    for number in _SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+
+
+def stop_at_once_on_signals() -> None:
+    """For when there is nothing to clean up, and Python could only print a traceback."""
+    for number in _SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Ends the block with a `LimitError`, whatever it is doing then."""
+    from popcheck.checks.results import LimitError
+
+    if seconds is None:
+        yield
+        return
+    expired = threading.Event()
+
+    def expire() -> None:
+        expired.set()
+        _thread.interrupt_main()
+
+    # A job that a shell starts in the background ignores Ctrl-C, and still has to hear this.
+    usual, timer = signal.signal(signal.SIGINT, _interrupt), threading.Timer(seconds, expire)
+    timer.daemon = True
+    try:
+        timer.start()
+        yield
+    except BaseException:
+        if not expired.is_set():
+            raise
+        _asked.clear()
+        raise LimitError(f"the time limit of {seconds:g} s ran out; raise --time-limit") from None
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, usual)
