@@ -8,12 +8,12 @@ import tomlkit
 
 from popcheck.model.board import SIZES
 from popcheck.reports.common.text import printable
-from popcheck.spec.editing.cues import seems_to_touch, words_used
+from popcheck.spec.editing.cues import Cues, words_used
 from popcheck.spec.loader import RULESET_FORMAT
 from popcheck.spec.rulebook import Sentence
 from popcheck.spec.setup import Setup
 
-_WIDTH, _LONGEST_CLAUSE = 100, 1000
+_WIDTH, _LONGEST_CLAUSE, _WORDS_OF_A_SENTENCE = 100, 1000, 6
 _CLAUSE_EXAMPLE = {
     "id": "R1",
     "section": "HOW TO PLAY",
@@ -53,6 +53,7 @@ def _clauses(setup: Setup, sentences: Sequence[Sentence]) -> Iterator[str]:
         "under opens what it raises and leaves unclear; or set no_rule. The comments only guess, "
         "from the words used."
     )
+    cues = Cues(" ".join(sentence.text for sentence in sentences), setup.ruleset)
     taken = {clause.id for clause in setup.ruleset.clauses}
     names = (name for number in range(1, 10**6) if (name := f"R{number}") not in taken)
     for name, sentence in zip(names, sentences, strict=False):
@@ -60,13 +61,17 @@ def _clauses(setup: Setup, sentences: Sequence[Sentence]) -> Iterator[str]:
         yield _setting("sentence", sentence.number)
         yield _setting("fingerprint", sentence.fingerprint)
         yield _setting("says", printable(sentence.text[:_LONGEST_CLAUSE]))
-        topics = seems_to_touch(sentence.text, setup.ruleset)
-        for topic in topics:
-            yield from _comment(f"{topic}: {setup.ask(topic)}", "  ")
-        unsettled = [topic for topic in topics if topic in setup.ruleset.open_questions]
-        settled = [topic for topic in topics if topic not in unsettled]
-        guesses = {"states": settled, "opens": unsettled, "no_rule": not topics}
-        yield from (_setting(key, value, active=False) for key, value in guesses.items() if value)
+        # A heading can be a part of its sentence, as in "Players: 2 to 4".
+        is_short = len(sentence.text.split()) < _WORDS_OF_A_SENTENCE
+        text = f"{sentence.section} {sentence.text}" if is_short else sentence.text
+        settled, raised = cues.touched_by(text[:_LONGEST_CLAUSE])
+        for key, topics in (("states", settled), ("opens", raised)):
+            for topic in topics:
+                yield from _comment(f"{topic}: {setup.ask(topic)}", "  ")
+            yield from [_setting(key, topics, active=False)] if topics else []
+        if not settled and not raised:
+            yield from _comment("No topic was recognised. Only if it holds no rule of play:", "  ")
+            yield _setting("no_rule", True, active=False)
 
 
 def _board(setup: Setup, given: Collection[str]) -> Iterator[str]:

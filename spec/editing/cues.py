@@ -9,18 +9,29 @@ from popcheck.spec.ruleset import Ruleset
 from popcheck.spec.wording import plural_of
 
 
-def seems_to_touch(sentence: str, ruleset: Ruleset) -> list[str]:
-    cues = table("cues")
+class Cues:
+    """The patterns, as they apply to one draft."""
 
-    def matches(pattern: str) -> bool:
-        pattern = re.sub(r"<(\w+)>", lambda name: cues["sets"][name[1]], pattern)
-        pattern = re.sub(r"\{(\w+)\}", lambda name: re.escape(ruleset.words[name[1]]), pattern)
-        return bool(re.search(rf"(?i)\b(?:{pattern})", sentence))
+    def __init__(self, draft: str, ruleset: Ruleset) -> None:
+        cues, self._ruleset = table("cues"), ruleset
 
-    known = {*ruleset.answers, *ruleset.points}
-    return [
-        t for t, patterns in cues["topics"].items() if t in known and all(map(matches, patterns))
-    ]
+        def compiled(pattern: str) -> re.Pattern[str]:
+            pattern = re.sub(r"<(\w+)>", lambda name: sets[name[1]], pattern)
+            pattern = re.sub(r"\{([a-z]+)\}", lambda it: re.escape(ruleset.words[it[1]]), pattern)
+            return re.compile(rf"(?i)\b(?:{pattern})")
+
+        sets = {
+            name: next((one for one in it if compiled(one).search(draft)), it[-1])
+            for name, given in cues["sets"].items()
+            for it in [given if isinstance(given, list) else [given]]
+        }
+        self._patterns = {topic: [*map(compiled, it)] for topic, it in cues["topics"].items()}
+
+    def touched_by(self, sentence: str) -> tuple[list[str], list[str]]:
+        """The topics that a sentence seems to settle, and those that it seems to raise."""
+        found = [t for t, it in self._patterns.items() if all(p.search(sentence) for p in it)]
+        unanswered = set(self._ruleset.open_questions) - set(table("cues")["answered"])
+        return [t for t in found if t not in unanswered], [t for t in found if t in unanswered]
 
 
 def drifting_terms(sentences: Mapping[str, str], ruleset: Ruleset) -> Iterator[Note]:
