@@ -114,7 +114,7 @@ def ambiguities(
         idle = warn_of_idle_rules(setup)
         found = assess(setup, Effort(games, seed, changes, jobs), progress)
     if as_json:
-        output.show_json(setup, assessment_json(found) | rulebook_json(match) | idle)
+        output.show_json(setup, assessment_json(found, match) | rulebook_json(match) | idle)
     else:
         output.show(
             assessment_view(found, match, output.width()),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from popcheck.cli import output, report_options
+from popcheck.cli import interruption, output, report_options
 from popcheck.cli.options import (
     FILE,
     SETUP_FLAGS,
@@ -17,6 +17,7 @@ from popcheck.cli.options import (
     complete_ruleset,
     require_opponents,
     setup_from,
+    time_limit_option,
 )
 from popcheck.cli.output import Exit
 
@@ -174,8 +175,9 @@ def _warnings(setup: "Setup") -> Iterator[str]:
 
 @click.command(epilog="\b\nExample:\n  verify diff pressman fundex")
 @click.argument("rulesets", nargs=-1, metavar="FIRST SECOND", shell_complete=complete_ruleset)
+@time_limit_option
 @common_options
-def diff(rulesets: tuple[str, ...], as_json: bool, **flags: Any) -> int:
+def diff(rulesets: tuple[str, ...], time_limit: float | None, as_json: bool, **flags: Any) -> int:
     """List where two rulesets differ, and say whether they are one game in disguise.
 
     --ruleset can name the first. --decisions applies to the first, and other flags to both.
@@ -191,7 +193,7 @@ def diff(rulesets: tuple[str, ...], as_json: bool, **flags: Any) -> int:
     first = _setup(flags, ruleset=names[0])
     second = _setup(flags, ruleset=names[1], decisions=None)
     require_opponents(first)
-    with output.progress() as progress:
+    with output.progress() as progress, interruption.time_limit(time_limit):
         found = compare(first, second, progress)
     report = DifferenceReport(found)
     if as_json:

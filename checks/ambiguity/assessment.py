@@ -7,7 +7,13 @@ from functools import cached_property, partial
 from statistics import fmean
 from typing import Any
 
-from popcheck.checks.ambiguity.dangers import Changes, Danger, DangerSearch, find_dangers
+from popcheck.checks.ambiguity.dangers import (
+    Changes,
+    Danger,
+    DangerSearch,
+    find_dangers,
+    with_safe_mends,
+)
 from popcheck.checks.ambiguity.estimates import DEFAULT_GAMES, Simulation
 from popcheck.checks.ambiguity.questions import Ambiguity, find_ambiguities, unresolved_in
 from popcheck.checks.invariants.prove import Breach, Proof, Prover
@@ -75,7 +81,8 @@ class Assessment:
                 if breach.finding.counterexample and breach.changes and is_to_blame:
                     findings = {name: breach.finding}
                     breaches.append(Danger("invariant", breach.changes, {}, findings, mends))
-        return sorted(traps, key=lambda danger: len(danger.changes)) + breaches
+        traps.sort(key=lambda danger: len(danger.changes))
+        return with_safe_mends(self.setup, traps + breaches)
 
     @property
     def suspicions(self) -> list[Danger]:
@@ -96,7 +103,7 @@ class Assessment:
 
     def is_undecided(self, question: str) -> bool:
         """Whether it is unknown if a reading of this question can leave a game with no end."""
-        return bool(self.search.stopped_by) and question in self.setup.readings
+        return question in self.search.unsettled
 
     def _concern(self, ambiguity: Ambiguity) -> Concern:
         question = ambiguity.question

@@ -83,6 +83,16 @@ class Edit:
     def urgency(self) -> float:
         return sum(dispute.urgency for dispute in self.disputes)
 
+    @property
+    def costliest(self) -> Dispute:
+        """The one to tell of: what a reading does alone comes before what it does in company."""
+
+        def weight(dispute: Dispute) -> tuple[bool, float]:
+            stakes = (stake.arises * stake.cost for stake in dispute.stakes)
+            return bool(dispute.breaks_now), max(stakes, default=0)
+
+        return max(self.disputes, key=weight)
+
 
 def rank_edits(assessment: Assessment) -> list[Edit]:
     """Every passage with a question that is still open, the most urgent first."""
@@ -119,12 +129,19 @@ def _stakes(
     natural = judged[ambiguity.question].natural
     others = [reading for reading in ambiguity.readings[1:] if reading in natural]
     dangers = [danger for danger in assessment.dangers if _are_natural(danger.changes, judged)]
-    stakes = [_stake(assessment, ambiguity, reading, dangers) for reading in others]
+    is_contradiction = judged[ambiguity.question].kind == "contradiction"
+    stakes = [
+        _stake(assessment, ambiguity, reading, dangers, is_contradiction) for reading in others
+    ]
     return tuple(sorted(stakes, key=lambda s: -s.arises * s.cost)) if len(natural) > 1 else ()
 
 
 def _stake(
-    assessment: Assessment, ambiguity: Ambiguity, reading: str, dangers: list[Danger]
+    assessment: Assessment,
+    ambiguity: Ambiguity,
+    reading: str,
+    dangers: list[Danger],
+    is_contradiction: bool,
 ) -> Stake:
     question, simulation = ambiguity.question, assessment.simulation
     effect = simulation.headline(question, reading)
@@ -134,7 +151,9 @@ def _stake(
         # A seating is chosen once, and only where the number of players leaves a choice.
         seatings = {one.change.players for one in simulation.of(question, reading)}
         arises = len(seatings) / len(assessment.setup.boards)
-        arises = effect.disputed.value if effect.disputed else arises
+        # Nobody can obey both sides of a contradiction, whichever move they happen to want.
+        share = effect.comes_up if is_contradiction else effect.disputed
+        arises = share.value if share else arises
         pops, wins = (effect.change.real(name) for name in ("pops", "first_player_wins"))
         usual = simulation.baseline_of(effect.change).measures["pops"]
         pace, edge = pops / usual.value if usual else 0, wins

@@ -54,6 +54,14 @@ def topic_rows(setup: Setup) -> Iterator[TopicRow]:
         yield TopicRow(name, answer.status, answer.default, sentence, answer.why)
 
 
+def tell_unread(match: RulebookMatch) -> str:
+    """What of the file is in no result, though it may hold a rule."""
+    pages, aside = match.draft.blank_pages, sum(bool(it.number) for it in match.outside)
+    told = [f"Pages with no text to read: {listing(pages)}."] if pages else []
+    told += [f"Set aside as a title or small print: {plural(aside, 'sentence')}."] if aside else []
+    return " ".join(told)
+
+
 def tell_match(setup: Setup, match: RulebookMatch) -> list[str]:
     """How the rulebook and the clauses agree. The uncovered sentences are listed apart."""
     told = [f"The rulebook has a sentence for {plural(len(match.sentences), 'clause')}."]
@@ -68,13 +76,7 @@ def tell_match(setup: Setup, match: RulebookMatch) -> list[str]:
         )
     if match.missing:
         told.append(f"Not found in it: {listing(match.missing)}.")
-    if match.draft.blank_pages:
-        told.append(f"Pages with no text to read: {listing(match.draft.blank_pages)}.")
-    if aside := [sentence for sentence in match.outside if sentence.number]:
-        told.append(
-            f"Set aside as a title or small print: {plural(len(aside), 'sentence')}, "
-            "which --json lists."
-        )
+    told += filter(None, [tell_unread(match)])
     if match.uncovered:
         told.append(f"No clause covers {plural(len(match.uncovered), 'sentence')}:")
     else:

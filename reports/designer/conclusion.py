@@ -5,10 +5,12 @@ from collections.abc import Collection, Mapping
 from popcheck.checks.ambiguity.assessment import Assessment, Harm
 from popcheck.checks.ambiguity.dangers import Danger
 from popcheck.checks.results import Counterexample
-from popcheck.reports.common.text import plural
+from popcheck.model.rules.readings import spell
+from popcheck.reports.common.text import listing, plural
 from popcheck.reports.designer.narration import PLAYERS
 from popcheck.spec.setup import Setup
 
+_SETS_TOLD = 5
 HARMS: Mapping[Harm, str] = {
     Harm.UNFINISHABLE: "the game can be left with no end",
     Harm.INVARIANT: "a basic rule is lost",
@@ -67,7 +69,7 @@ def consequence(setup: Setup, name: str, example: Counterexample) -> str:
     }
     if name in told:
         return setup.say(told[name])
-    return f"That breaks the rule “{promise(setup, name).rstrip('.')}”."
+    return f"That gives up the rule “{promise(setup, name).rstrip('.')}”."
 
 
 def search_coverage(assessment: Assessment) -> str:
@@ -80,12 +82,18 @@ def search_coverage(assessment: Assessment) -> str:
             f"{search.covered:,} of the {search.combinations:,} admitted combinations (those with "
             f"up to {plural(search.most_changes, 'changed reading')}; --changes sets that)"
         )
+    told = (
+        f"The search covered {extent} on the {search.board}. In {search.clear:,} of them it is "
+        "proved that every game can be finished, no player is stranded and every turn can end"
+    )
+    if not search.undecided:
+        return f"{told}; each of the others holds one of these sets."
+    sets = listing(
+        (spell(it, " with ") or "any" for it in search.undecided_sets[:_SETS_TOLD]), "or"
+    )
     return (
-        f"The search covered {extent} on the {search.board}, for two kinds of trap: a lane that "
-        f"cannot be filled, and a turn that cannot end. Of those, {search.clear:,} are shown to "
-        "have neither. A dead end of another kind is looked for under the readings in force, and "
-        "under each single reading with which simulated games did not finish. A mend removes the "
-        "traps that were looked for, so verify your decisions."
+        f"{told}. {search.undecided:,} are undecided, such as those with {sets}; each of the "
+        "others holds one of the sets above."
     )
 
 

@@ -67,7 +67,6 @@ def page_state(
             {
                 "title": told.game.title,
                 "needs": told.danger.readings,
-                "mends": told.danger.mends,
                 "remedy": " ".join(choice.sentence for choice in told.mend),
             }
             for told in dangers

@@ -22,11 +22,13 @@ from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
 
 MOST_EDITS = 5
+_PACE_WORTH_TELLING = 0.02
 RANKING = (
     "A reading is natural if some words of the text can be read so, or if a related game's rules "
     "have it and this text is silent; otherwise it is strained. Only natural readings are ranked. "
     "A question's urgency is the chance that two readers differ, times the share of games in which "
-    "they then clash, times the cost. A contradiction weighs four times as much as two meanings, "
+    "they then clash, times the cost. A contradiction counts wherever it comes up, and weighs "
+    "four times as much as two meanings, "
     "and a silence half as much. The argument itself costs 1; a game a fifth longer or shorter, "
     "or three points on the first player's chance, adds 1 (at most 2 each); losing a basic rule "
     "adds 2, and a game with no end 8, or a quarter of that if it takes other readings too. An "
@@ -63,7 +65,7 @@ class EditStory:
 
     @property
     def question(self) -> str:
-        return self.edit.disputes[0].judged.question
+        return self.edit.costliest.judged.question
 
 
 @dataclass(frozen=True)
@@ -87,14 +89,12 @@ def _quote(clause: Clause, match: RulebookMatch | None) -> Quote:
 def tell_stake(setup: Setup, stake: Stake) -> str:
     """The worst that a reading costs, if anything beyond the argument."""
     if stake.danger:
-        reading = "On one reading" if stake.is_alone else "With one reading here and one elsewhere"
-        if len(stake.danger.changes) > 2:
-            reading = "With one reading here and others elsewhere"
+        reading = "On one reading" if stake.is_alone else "On several readings together"
         return f"{reading}, {danger_phrase(setup, stake.danger)}."
     if stake.edge:
         way = "raises" if stake.edge > 0 else "lowers"
         return f"One reading {way} the first player's chance by {abs(stake.edge) * 100:.0f} points."
-    if stake.pace:
+    if abs(stake.pace) >= _PACE_WORTH_TELLING:
         way = "longer" if stake.pace > 0 else "shorter"
         return f"One reading makes games {percent(abs(stake.pace))} {way}."
     return ""
@@ -112,7 +112,7 @@ def at_the_table(assessment: Assessment, dispute: Dispute) -> str:
     elif stake.arises and not stake.effect:
         arising = f"It comes up before play in {percent(stake.arises)} of games."
     else:
-        arising = "It is settled around the table, and not on the board."
+        arising = "It is settled by agreement, and no move shows it."
     undecided = (
         "Whether it can break the game is undecided." if assessment.is_undecided(question) else ""
     )
@@ -125,9 +125,12 @@ def _place(setup: Setup, edit: Edit, clauses: Mapping[str, Clause]) -> str:
     if passage.kind == "contradiction":
         return ", against ".join(places[:2])
     if passage.replaces:
-        return listing(clauses[name].place for name in passage.replaces if clauses[name].place)
-    if places:
-        return f"after {places[0]}"
+        struck = [clause for clause in clauses.values() if clause.id in passage.replaces]
+        if len(struck) > 1 and all(c.sentence and c.section == struck[0].section for c in struck):
+            return f"{struck[0].section or 'top'}, sentences {listing(c.sentence for c in struck)}"
+        return listing(clause.place for clause in struck if clause.place)
+    if passage.at:
+        return f"after {places[0]}" if places else "after this"
     section = setup.say(setup.rules.questions[passage.questions[0]].section)
     return f"under “{section}”"
 
@@ -144,6 +147,7 @@ def tell_edits(
             edit.disputes, key=lambda d: (not d.urgency, get_args(Kind).index(d.judged.kind))
         )
         others = [d for d in edit.disputes if d is not named and d.urgency]
+        others.sort(key=lambda dispute: dispute is not edit.costliest)
         shown = passage.at[:2] if passage.kind == "contradiction" else passage.at[:1]
         stories.append(
             EditStory(
@@ -153,7 +157,7 @@ def tell_edits(
                 _place(setup, edit, clauses),
                 [_quote(clauses[name], match) for name in shown],
                 [dispute.judged.problem for dispute in (named, *others)],
-                at_the_table(assessment, edit.disputes[0]),
+                at_the_table(assessment, edit.costliest),
             )
         )
     return stories

@@ -1,7 +1,7 @@
 """Moves and games told in a ruleset's own words, for a reader who knows no notation."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from popcheck.checks.ambiguity.witnesses import Witness
 from popcheck.model import YARD, Game, Play, Position, Replay
@@ -25,6 +25,8 @@ class Picture:
     caption: str
     pop: int | None = None
     plays: tuple[Play, ...] = ()
+    telling: tuple[Play, ...] = ()
+    """Those of the plays that another reading lacks."""
 
     @property
     def targets(self) -> list[int]:
@@ -79,6 +81,11 @@ def tell_play(setup: Setup, game: Game, position: Position, play: Play) -> str:
         if lost := after.count(YARD) - before.count(YARD) + entered:
             whose = "its own" if player == position.turn else f"{PLAYERS[player]}'s"
             deed += f", sending {lost} of {whose} back"
+    is_crowded = (
+        play.target is not None and play.outcome.pieces[position.turn].count(play.target) > 1
+    )
+    if is_crowded and play.target not in (YARD, game.lane_start + game.board.lane):
+        deed += ", joining its own colour"
     if play.outcome.winner is not None:
         return f"{deed}, and wins"
     if play.outcome.turn == position.turn:
@@ -90,7 +97,11 @@ def tell_position(setup: Setup, game: Game, position: Position) -> str:
     """Where every piece in play stands."""
     colours = []
     for player, own in enumerate(position.pieces):
-        places = ", ".join(name_place(setup, game, player, at) for at in own if at != YARD)
+        stacks = ((at, own.count(at)) for at in dict.fromkeys(own) if at != YARD)
+        places = ", ".join(
+            name_place(setup, game, player, at) + (f" ({size} together)" if size > 1 else "")
+            for at, size in stacks
+        )
         colours.append(f"{PLAYERS[player]} has {places or 'nothing in play'}")
     return "; ".join(colours)
 
@@ -134,6 +145,8 @@ def tell_witness(
         picture, refusals = views[readings[0]]
         results = tuple((text, any(text not in other for other in groups)) for text in told)
         telling = tuple(r for r in refusals if any(r not in others for _, others in views.values()))
+        plays = (play for play, (_, differs) in zip(picture.plays, results, strict=True) if differs)
+        picture = replace(picture, telling=tuple(plays))
         sentences = tuple(setup.sentence(question, reading) for reading in readings)
         panels.append(Panel(tuple(readings), sentences, picture, results, telling))
     return panels

@@ -69,7 +69,7 @@ def _counts(assessment: Assessment) -> Iterator[RenderableType]:
         return
     questions = plural(len(assessment.concerns), "open question")
     dangers = plural(len(assessment.dangers), "dangerous combination")
-    yield line(f"The report has the words to print, all {questions} and {dangers}.")
+    yield line(f"The report has all {questions} and {dangers}.")
     names = (concern.ambiguity.question for concern in assessment.concerns)
     if undecided := list(filter(assessment.is_undecided, names)):
         yield line(

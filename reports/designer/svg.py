@@ -124,8 +124,8 @@ class _Geometry:
                     cells.append(_text(centre, depth if depth <= board.lane else "G", "count"))
         return "".join(lines + cells)
 
-    def pieces(self, picture: Picture, ghosts: bool) -> str:
-        """With `ghosts`, a faint piece stands where each move ends, so that a stack shows."""
+    def pieces(self, picture: Picture) -> str:
+        """A faint piece stands where each telling move ends, so that a stack shows."""
         parts, crowd = [], Counter[str]()
 
         def put(player: int, progress: int, index: int, style: str = "") -> None:
@@ -135,7 +135,7 @@ class _Geometry:
                 centre, scale = self.waiting(player, index), 0.9 if self.board.pieces <= 4 else 0.6
             else:
                 crowd[_xy(centre)] += 1
-                centre -= (crowd[_xy(centre)] - 1) * centre / abs(centre or 1) * 15 * scale
+                centre -= (crowd[_xy(centre)] - 1) * centre / abs(centre or 1) * 17 * scale
             place = f"translate({_xy(centre)})" + (f"scale({scale:.1f})" if scale < 0.95 else "")
             parts.append(f'<use href="#p{player}" transform="{place}"{style}/>')
 
@@ -143,11 +143,10 @@ class _Geometry:
         for player, own in enumerate(colours):
             for index, progress in enumerate(own):
                 put(player, progress, index)
-        joins = {p.target for p in picture.plays if not _sends_back(picture.position, p)}
-        for target in (
-            sorted(filter(joins.__contains__, set(picture.targets) - {YARD})) if ghosts else ()
-        ):
-            put(mover, target, 0, ' class="ghost"')
+        arrivals = (p.target for p in picture.telling if not _sends_back(picture.position, p))
+        for target in dict.fromkeys(arrivals):
+            if target is not None:
+                put(mover, target, 0, ' class="ghost"')
         return "".join(parts)
 
     def arrow(self, position: Position, play: Play) -> str:
@@ -193,7 +192,7 @@ class Gallery:
     def __init__(self) -> None:
         self._boards: dict[tuple[Board, int, int], tuple[int, _Geometry]] = {}
 
-    def draw(self, picture: Picture, ghosts: bool = False) -> Markup:
+    def draw(self, picture: Picture) -> Markup:
         game = picture.game
         key = game.board, game.lane_start, game.end
         if key not in self._boards:
@@ -202,7 +201,7 @@ class Gallery:
         parts = [
             f'<use href="#board{number}"/>',
             f'<use href="#die{picture.pop}"/>' if picture.pop else "",
-            geometry.pieces(picture, ghosts),
+            geometry.pieces(picture),
             *dict.fromkeys(geometry.arrow(picture.position, play) for play in picture.plays),
         ]
         frame = Markup('<svg class="board" viewBox="{}" role="img" aria-label="{}">')

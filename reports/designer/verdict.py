@@ -11,6 +11,7 @@ from popcheck.reports.common.text import listing, plural
 from popcheck.reports.designer.conclusion import promise, what_goes_wrong
 from popcheck.spec.setup import Setup
 
+_MOST_NAMED = 3
 STALLING = "Players who all keep passing can make the game last for ever."
 
 
@@ -24,10 +25,10 @@ def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings 
     disputed = [edit for edit in edits if edit.urgency]
     text = "no question is left open"
     if disputed:
-        text = f"players can read {plural(len(disputed), 'passage')} in different ways"
+        text = f"{plural(len(disputed), 'passage')} can be read in several ways"
         dangers = (s.danger for e in disputed for d in e.disputes for s in d.stakes if s.is_alone)
         if any(danger and danger.kind != "invariant" for danger in dangers):
-            text += ", and a natural reading can leave it with no end"
+            text += ", some of which can make it impossible to finish"
     elif edits:
         text = "what is left open is unlikely to divide players"
     if properties is None:
@@ -58,14 +59,16 @@ def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
         return f"no fault was found in the game{read}, though not all is proved", True
     players = [board.players for board in setup.boards]
     counts = f"{players[0]} to {players[-1]}" if len(players) > 2 else listing(players)
+    if not set(LIVENESS).isdisjoint(named("waived")):
+        return f"the game keeps the promises that it does not waive{read}", True
     return f"the game works{read} (proved for {counts} players)", True
 
 
 def caveats(assessment: Assessment, properties: Findings | None) -> Iterator[str]:
     setup = assessment.setup
-    for clause in setup.ruleset.not_modelled[:3]:
+    for clause in setup.ruleset.not_modelled[:_MOST_NAMED]:
         yield f"Not modelled, so nothing here covers it: {clause.says}"
-    if more := setup.ruleset.not_modelled[3:]:
+    if more := setup.ruleset.not_modelled[_MOST_NAMED:]:
         yield f"Not modelled either: {plural(len(more), 'more sentence')}, marked in the text."
     for name, finding in (properties or {}).items():
         if finding.verdict in ("tested", "unknown"):
@@ -92,6 +95,9 @@ def search_shortfall(assessment: Assessment) -> Iterator[str]:
     search = assessment.search
     if search.stopped_by:
         yield "The search for readings that break the game was cut short, so some are undecided."
+    elif search.unsettled:
+        asks = " ".join(map(assessment.setup.ask, search.unsettled[:_MOST_NAMED]))
+        yield f"It is undecided whether some answers can break the game, as to these: {asks}"
     elif search.most_changes:
         changes = plural(search.most_changes, "changed reading")
-        yield f"Traps were looked for among up to {changes}: there may be more."
+        yield f"Ways to break the game were looked for among up to {changes} at once."

@@ -80,7 +80,7 @@ function dangersOf(chosen) {
   // The search took the earlier decisions as given, and knows nothing of other ones.
   if (!holds(state.decided)) return [];
   const numbered = state.dangers.map((danger, index) => ({ ...danger, number: index + 1 }));
-  return numbered.filter((danger) => holds(danger.needs) && !danger.mends.some(holds));
+  return numbered.filter((danger) => holds(danger.needs));
 }
 
 function warning(danger) {
