@@ -37,7 +37,11 @@ def _changes(scene: Scene, option: Option) -> Iterator[tuple[bool, Piece, Piece]
 
 def _sharing(scene: Scene, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]:
     """For each pair of pieces, one of them and whether they stand on one cell."""
-    for first, second in combinations(scene.pieces, 2):
+    crowds: dict[Num, list[Piece]] = {}
+    all_are_known = all(isinstance(piece.cell, int) for piece in scene.pieces)
+    for piece in scene.pieces:
+        crowds.setdefault(piece.cell if all_are_known else 0, []).append(piece)
+    for first, second in (pair for crowd in crowds.values() for pair in combinations(crowd, 2)):
         if (first.owner == second.owner) == same_colour:
             shared = first.cell == second.cell
             if shared is not False:

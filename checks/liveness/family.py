@@ -19,7 +19,7 @@ from popcheck.checks.liveness.tables import (
     is_blank,
     nobody_has_won,
 )
-from popcheck.checks.solver.sat import TooHardError
+from popcheck.checks.solver.sat import Search, TooHardError
 from popcheck.model import Board, Game, Position
 from popcheck.model.properties import is_well_formed
 from popcheck.model.rules import viewpoint
@@ -88,7 +88,7 @@ class Family:
 
     @cached_property
     def any_position(self) -> AnyPosition:
-        return AnyPosition(self.board, self.choices, self.clock.tick)
+        return AnyPosition(self.board, self.choices)
 
     @property
     def unlike_turns(self) -> range:
@@ -139,9 +139,10 @@ class Family:
         if not (among() & self.members).satisfiable():
             return
         fails = all_of(self.is_sensible(table, turn), no(premise(table, turn)))
+        search = Search(table.circuit, fails, self.clock.tick)
         while (left := among() & self.members).satisfiable():
-            wanted = fails, space.condition(left), no(unless())
-            if (solution := table.circuit.solve(*wanted, effort=effort)) is None:
+            wanted = space.condition(left), no(unless())
+            if (solution := search.solve(*wanted, effort=effort)) is None:
                 return
             position = table.position(solution, turn)
             failing = self.breaking(premise, position)

@@ -146,12 +146,12 @@ Stacks: TypeAlias = Mapping[tuple[int, int], Sequence[Bool]]
 class AnyPosition(Table):
     """`choices` must agree on how long a route is."""
 
-    def __init__(self, board: Board, choices: Choices, tick: Callable[[], None]) -> None:
+    def __init__(self, board: Board, choices: Choices) -> None:
         super().__init__(board, choices)
         view = viewpoint.view_for(board, choices, 0)
         # Only a guess at the room needed: a step that overfills a place is noticed.
         self._room = room = {at: view.room(at) for at in range(YARD, viewpoint.known(view.end) + 1)}
-        self.circuit = circuit = Circuit(tick)
+        self.circuit = circuit = Circuit()
         for question, among in choices.items():
             circuit.new_number(
                 reading_number(question), map(choices.rules.of_play[question].index, among)

@@ -1,7 +1,7 @@
 """Terms as clauses, for a SAT solver. It suits positions that are told place by place."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import inf
 from typing import Any, TypeAlias
@@ -21,17 +21,15 @@ class TooHardError(Exception):
 
 
 class Circuit:
-    """A growing circuit and a solver that knows its gates. A flag needs no declaring."""
+    """A growing circuit of and-gates. A flag needs no declaring."""
 
-    def __init__(self, tick: Callable[[], None]) -> None:
-        from pysat.solvers import Solver
-
-        self._tick, self._variables = tick, _TRUE
-        self._solver = Solver(name="cadical195")
-        self._solver.add_clause([_TRUE])
+    def __init__(self) -> None:
+        self.gates: dict[Literal, frozenset[Literal]] = {}
+        self.required = [_TRUE]
+        self._variables = _TRUE
         self._flags: dict[str, Literal] = defaultdict(self._new)
         self._numbers: dict[str, Cases] = {}
-        self._gates: dict[frozenset[Literal], Literal] = {}
+        self._outputs: dict[frozenset[Literal], Literal] = {}
         self._values: dict[int, Any] = {}
         # Kept alive, since a freed term's id may be used again.
         self._terms: list[Term] = []
@@ -39,41 +37,23 @@ class Circuit:
     def new_number(self, unknown: Term, values: Iterable[int]) -> None:
         """Give an unknown exactly one of these values."""
         cases = self._numbers[unknown.args[0]] = {value: self._new() for value in values}
-        self._require_exactly(list(cases.values()), 1)
+        self.required += self._exactly(list(cases.values()), 1)
 
     def require_exactly(self, conditions: Iterable[Bool], number: int) -> None:
-        self._require_exactly([self._evaluate(condition) for condition in conditions], number)
+        self.required += self._exactly([*map(self.literal, conditions)], number)
 
     def require(self, *conditions: Bool) -> None:
-        for condition in conditions:
-            self._solver.add_clause([self._evaluate(condition)])
+        self.required += map(self.literal, conditions)
+
+    def literal(self, condition: Bool) -> Literal:
+        literal: Literal = self._evaluate(condition)
+        return literal
 
     def values_of(self, number: Num) -> list[int]:
         """Every value that a number can have, and perhaps more."""
         return list(self._evaluate(number))
 
-    def solve(self, *conditions: Bool, effort: float = inf) -> dict[str, int] | None:
-        """Values that satisfy all that is required and these too, or None if there are none.
-
-        Raises `TooHardError` after `effort` conflicts, which is the same on every machine.
-        """
-        from pysolvers import error as solver_error
-
-        assumed, answer = [self._evaluate(condition) for condition in conditions], None
-        while answer is None:
-            if effort <= 0:
-                raise TooHardError
-            effort -= _CONFLICTS_BETWEEN_TICKS
-            self._tick()
-            self._solver.conf_budget(_CONFLICTS_BETWEEN_TICKS)
-            try:
-                answer = self._solver.solve_limited(assumed)
-            except solver_error:
-                # It takes over the signal while it runs, and raises nothing else.
-                raise KeyboardInterrupt from None
-        if not answer:
-            return None
-        true = set(self._solver.get_model())
+    def solution(self, true: Container[Literal]) -> dict[str, int]:
         values = {name: int(literal in true) for name, literal in self._flags.items()}
         for name, cases in self._numbers.items():
             values[name] = next(value for value, literal in cases.items() if literal in true)
@@ -89,24 +69,20 @@ class Circuit:
             return _FALSE
         if len(inputs) < 2:
             return next(iter(inputs), _TRUE)
-        if (gate := self._gates.get(inputs)) is None:
-            gate = self._gates[inputs] = self._new()
-            add = self._solver.add_clause
-            add([gate, *(-literal for literal in inputs)])
-            for literal in inputs:
-                add([-gate, literal])
+        if (gate := self._outputs.get(inputs)) is None:
+            gate = self._outputs[inputs] = self._new()
+            self.gates[gate] = inputs
         return gate
 
     def _any(self, literals: Iterable[Literal]) -> Literal:
         return -self._all([-literal for literal in literals])
 
-    def _require_exactly(self, literals: Sequence[Literal], number: int) -> None:
+    def _exactly(self, literals: Sequence[Literal], number: int) -> list[Literal]:
         at_least = [_TRUE] + [_FALSE] * (number + 1)
         for literal in literals:
             pairs = pairwise(at_least)
             at_least[1:] = [self._any([had, self._all([fewer, literal])]) for fewer, had in pairs]
-        self._solver.add_clause([at_least[number]])
-        self._solver.add_clause([-at_least[number + 1]])
+        return [at_least[number], -at_least[number + 1]]
 
     def _evaluate(self, root: Num) -> Any:
         """A truth value as a `Literal`, and a number as `Cases`."""
@@ -160,3 +136,54 @@ class Circuit:
             if (way := self._all(needs)) != _FALSE:
                 ways[value].append(way)
         return {value: self._any(among) for value, among in ways.items()}
+
+
+class Search:
+    """A solver for one question about a circuit. It is told only the gates that bear on that."""
+
+    def __init__(self, circuit: Circuit, question: Bool, tick: Callable[[], None]) -> None:
+        from pysat.solvers import Solver
+
+        self._circuit, self._tick = circuit, tick
+        self._solver, self._told = Solver(name=__import__("os").environ.get("SAT", "cadical195")), set[Literal]()
+        for literal in [circuit.literal(question), *circuit.required]:
+            self._solver.add_clause([self._tell(literal)])
+
+    def _tell(self, root: Literal) -> Literal:
+        """Add the clauses which say what follows if this literal is true."""
+        gates, told, add = self._circuit.gates, self._told, self._solver.solver.add_clause
+        waiting = [root]
+        while waiting:
+            literal = waiting.pop()
+            if literal in told or (inputs := gates.get(abs(literal))) is None:
+                continue
+            told.add(literal)
+            if literal > 0:
+                waiting += inputs
+                for needed in inputs:
+                    add([-literal, needed])
+            else:
+                waiting += (one_of := [-it for it in inputs])
+                add([-literal, *one_of])
+        return root
+
+    def solve(self, *conditions: Bool, effort: float = inf) -> dict[str, int] | None:
+        """Values that answer the question and satisfy these too, or None if there are none.
+
+        Raises `TooHardError` after `effort` conflicts, which is the same on every machine.
+        """
+        from pysolvers import error as solver_error
+
+        assumed, answer = [self._tell(self._circuit.literal(it)) for it in conditions], None
+        while answer is None:
+            if effort <= 0:
+                raise TooHardError
+            effort -= _CONFLICTS_BETWEEN_TICKS
+            self._tick()
+            self._solver.conf_budget(_CONFLICTS_BETWEEN_TICKS)
+            try:
+                answer = self._solver.solve_limited(assumed)
+            except solver_error:
+                # It takes over the signal while it runs, and raises nothing else.
+                raise KeyboardInterrupt from None
+        return self._circuit.solution(set(self._solver.get_model())) if answer else None
