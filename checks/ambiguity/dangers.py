@@ -15,7 +15,9 @@ from popcheck.spec.setup import Setup
 Changes = Mapping[str, str]
 _QUERIES_OF_PATIENCE = 5
 """The whole search may take as long as this many queries."""
-_EFFORT = 20_000
+_EFFORT, _PARTS_IN_MEMORY = 100_000, 4
+_PROVED_WHOLE = 1000
+"""Of more combinations than this, only the mends and the single changes are proved."""
 _SMALL_SPACE, _CHANGES_IN_A_LARGE_SPACE = 10**6, 2
 _GRAVEST_FIRST = ("endless-turn", "unwinnable", "dead-lane", "deadlock")
 
@@ -49,11 +51,10 @@ class DangerSearch:
     """How far from the readings in force the search went. None: it took in every combination."""
     covered: int = 0
     clear: int = 0
-    """How many of those covered are proved to keep all three liveness properties."""
+    """How many of those covered hold none of the sets."""
     stopped_by: str = ""
-    undecided: int = 0
-    """How many of those covered are not proved, and hold none of the sets."""
-    undecided_sets: tuple[Changes, ...] = ()
+    proved: int = 0
+    """How many of those were also proved to keep all three liveness properties."""
     unsettled: tuple[str, ...] = ()
     """The questions that may do more harm than was found."""
 
@@ -76,21 +77,31 @@ def find_dangers(
     # One change more takes in every mend, and shows which readings in force a set relies on.
     covered, examined = space.near(reach), space.near(reach + 1)
     survey = Survey(space, board, Clock(timeout * _QUERIES_OF_PATIENCE))
-    parts, dangers = list[Part](), list[Danger]()
+    dangers = list[Danger]()
     try:
-        for part in survey.parts(examined):
-            parts.append(part)
-            part.argue(_EFFORT)
+        parts = list(survey.parts(examined))
+        for part in parts:
+            part.look_for_traps()
+            if len(parts) > _PARTS_IN_MEMORY:
+                part.family.release()
+        guessed = space.logic.any_of(part.seems_dead for part in parts)
+        to_prove = examined
+        if total > _PROVED_WHOLE and not _has_own_rules(setup):
+            suspects = survey.any_of(survey.trapped) | guessed
+            sets = space.smallest_sets(suspects | ~examined, suspects & covered)
+            to_prove = space.logic.any_of(space.around(base.replace(it)) for it in ({}, *sets))
+            to_prove &= ~suspects | space.logic.any_of(space.including(base.replace(it)) for it in sets)
+        for part in parts:
+            part.argue(to_prove, _EFFORT)
             part.argue_harder(_EFFORT)
             part.family.release()
-        trapped = survey.any_of(survey.trapped)
-        for readings in space.smallest_sets(trapped | ~examined, trapped & covered):
+        suspects = survey.any_of(survey.trapped) | (guessed & ~to_prove)
+        for readings in space.smallest_sets(suspects | ~examined, suspects & covered):
             dangers.append(_describe(survey, parts, readings))
     except LimitError as error:
         stopped = DangerSearch(board, tuple(dangers), total, most_changes, stopped_by=str(error))
         return replace(stopped, unsettled=open_questions)
-    confirmed = (space.including(danger.readings) for danger in dangers if danger.findings)
-    undecided = covered & ~survey.all_proved & ~space.logic.any_of(confirmed)
+    undecided = to_prove & ~survey.all_proved & ~survey.any_of(survey.trapped)
     doubtful = (
         change for change in space.neighbours(base) if space.has(undecided, base.replace(change))
     )
@@ -100,11 +111,15 @@ def find_dangers(
         total,
         most_changes,
         space.count(covered),
-        space.count(covered & survey.all_proved),
-        undecided=space.count(undecided),
-        undecided_sets=tuple(space.smallest_sets(~survey.all_proved, undecided)),
+        space.count(covered & ~suspects),
+        proved=space.count(covered & survey.all_proved),
         unsettled=tuple(dict.fromkeys(question for change in doubtful for question in change)),
     )
+
+
+def _has_own_rules(setup: Setup) -> bool:
+    """They may fill a lane in ways that one colour never sees, so the guess must be checked whole."""
+    return any(source.is_own for source in setup.choices.sources)
 
 
 def _describe(survey: Survey, parts: Sequence[Part], readings: Changes) -> Danger:

@@ -109,6 +109,11 @@ class ReadingSpace:
             )
         return self._conditions[combinations, decided]
 
+    def around(self, readings: Readings) -> Diagram:
+        """These readings, and all that differ from them in one."""
+        changes = ({}, *self.neighbours(readings))
+        return self.logic.any_of(self.including({**readings, **change}) for change in changes)
+
     def neighbours(self, readings: Readings) -> Iterator[Changes]:
         """Each change of one reading."""
         for question, cases in self._is.items():

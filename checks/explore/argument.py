@@ -64,7 +64,8 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
     survey, note = Survey(space, game.board, clock), ""
     try:
         for part in survey.parts(space.every):
-            part.argue(_EFFORT)
+            part.look_for_traps()
+            part.argue(space.every, _EFFORT)
             part.argue_harder(_EFFORT)
             part.refute(space.every, shortest=True)
     except LimitError as error:

@@ -86,9 +86,10 @@ class Part:
 
     def __init__(self, survey: Survey, family: Family, among: Diagram) -> None:
         self._survey, self._space, self.family, self.among = survey, survey.space, family, among
-        self._plans, self._search = Plans(family), Traps(family, among, survey.patterns)
+        self._plans, self._search = Plans(family), Traps(family, survey.patterns)
         self.traps: list[Trap] = []
         self._waiting: dict[str, Diagram] = {}
+        self.seems_dead = self._headway = self._lone = self._space.none
 
     def _stage(self, doing: str) -> None:
         self._survey.clock.stage = f"{doing} on the {self.family.board}"
@@ -104,25 +105,31 @@ class Part:
             for name in CONSEQUENCES[trap.breaks]:
                 self._survey.trapped[name] |= trap.combinations
 
-    def argue(self, effort: float) -> None:
-        """Prove what can be proved, and look for traps in the rest."""
-        survey, family, plans = self._survey, self.family, self._plans
-        self._stage("checking that turns end")
-        closed = self._require(_NOT_CLOSED, self.among, family.closed(self.among))
-        ending = self._require(
-            _NO_HEADWAY, closed, family.holding(plans.can_make_headway, closed, family.unlike_turns)
-        )
-        survey.proved["turn-ends"] |= ending
+    def look_for_traps(self) -> None:
+        """Stalls and jams, which are certain, and the lanes that seem dead."""
+        family = self.family
         self._stage("looking for traps")
-        self._note(self._search.stalls(self.among & ~ending))
-        family.alone.closed(self.among)
-        self._note(self._search.dead_lanes())
+        self._headway = family.holding(self._plans.can_make_headway, self.among, family.unlike_turns)
+        self._note(self._search.stalls(self.among & ~self._headway))
+        self.seems_dead = self.among & self._space.logic.any_of(family.guess.dead.values())
+        self._note(self._search.jams(self._open(self.among) & ~self.seems_dead, alone=True))
+
+    def argue(self, among: Diagram, effort: float) -> None:
+        """After `look_for_traps`, prove what can be proved of these, and look for deadlocks."""
+        survey, family, plans, among = self._survey, self.family, self._plans, among & self.among
+        if not among.satisfiable():
+            return
+        self._stage("checking that positions stay well-formed")
+        closed = self._require(_NOT_CLOSED, among, family.closed(among))
+        ending = self._require(_NO_HEADWAY, closed, closed & self._headway)
+        survey.proved["turn-ends"] |= ending
+        family.alone.closed(among)
+        self._note(self._search.dead_lanes(among))
         self._stage("checking the plans")
         alone = Plans(family.alone)
         hopeful = self._open(ending)
         lone = alone.can_wait_or_raise(alone.fill, family.alone.closed(hopeful))
         self._lone = self._require(_NOT_ALONE, hopeful, alone.runner_can_raise(alone.fill, lone))
-        self._note(self._search.jams(self._open(self.among) & ~self._lone, alone=True))
         for plan in plans:
             waiting = self._waiting[plan.name] = plans.can_wait_or_raise(plan, self._open(ending))
             self._prove(plan.name, plans.runner_can_raise(plan, waiting))
@@ -130,13 +137,13 @@ class Part:
                 self._prove(plan.name, plans.somebody_can_raise(plan, self._open(waiting), effort))
         self._require(_NO_PLAN, self._open(ending), self._space.none)
         self._stage("looking for deadlocks")
-        self._note(self._search.jams(self._open(self.among), alone=False))
+        self._note(self._search.jams(self._open(among), alone=False))
 
     def argue_harder(self, effort: float) -> None:
         """What takes the solver long, since it has to count the pieces against the cells."""
         self._stage("checking that somebody can always move")
         plan = self._plans.fill
-        waiting = self._open(self._waiting[plan.name])
+        waiting = self._open(self._waiting.get(plan.name, self._space.none))
         self._prove(plan.name, self._plans.somebody_can_raise(plan, waiting, effort))
 
     def _open(self, among: Diagram) -> Diagram:

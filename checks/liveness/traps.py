@@ -71,9 +71,10 @@ def _any_of(first: Bool, others: list[Bool]) -> Bool:
 class Traps:
     """The traps of a family: a turn that stalls, a lane that cannot be filled, and a jam."""
 
-    def __init__(self, family: Family, among: Diagram, patterns: list[Pattern]) -> None:
+    def __init__(self, family: Family, patterns: list[Pattern]) -> None:
         self._patterns = patterns
-        self.family, self._space, self._among = family, family.space, among & family.members
+        self.family, self._space = family, family.space
+        self.dead: Lanes = {}
         self.steps = Steps(family)
 
     def stalls(self, among: Diagram) -> list[Trap]:
@@ -168,19 +169,14 @@ class Traps:
                     as_good(pieces=replacing(player, fewer))
         return trap
 
-    @cached_property
-    def dead(self) -> Lanes:
-        """The fillings that are shown never to be completed, in company or alone."""
+    def dead_lanes(self, among: Diagram) -> list[Trap]:
+        """Fillings that are shown never to be completed, in company or alone."""
         guess = self.family.guess.dead
-        shown = self._among & self._space.logic.any_of(guess.values())
-        for family in (self.family, self.family.alone):
-            shown = family.holding(
-                family.dead_lanes_stay_dead, family.closed(shown), family.unlike_turns
-            )
-        dead = {lane: where & shown for lane, where in guess.items()}
-        return {lane: where for lane, where in dead.items() if where.satisfiable()}
-
-    def dead_lanes(self) -> list[Trap]:
+        shown = among & self._space.logic.any_of(guess.values())
+        for family in (self.family, self.family.alone) if shown.satisfiable() else ():
+            closed = family.closed(shown)
+            shown = family.holding(family.dead_lanes_stay_dead, closed, family.unlike_turns)
+        self.dead = {lane: where & shown for lane, where in guess.items()}
         opening, found = self.family.game.opening(), []
         for lane, where in self.dead.items():
             dead = opening.pieces[0][: self.family.board.pieces - len(lane)] + lane
@@ -191,7 +187,7 @@ class Traps:
                 Trap(kind, "can-finish", everybody, where),
                 Trap(kind, "no-doomed-player", one, where),
             ]
-        return found
+        return [trap for trap in found if trap.combinations.satisfiable()]
 
     def lane_of(self, own: tuple[int, ...]) -> Lane:
         return tuple(at for at in own if at >= self.family.game.lane_start)
