@@ -16,6 +16,7 @@ from popcheck.checks.explore.results import Exploration
 from popcheck.checks.explore.seatings import explore_seatings
 from popcheck.checks.explore.symbolic import small_board
 from popcheck.checks.invariants.fuzz import Fuzzing, fuzz
+from popcheck.checks.invariants.glue import Glue, withdrawn
 from popcheck.checks.limits import Limits
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
@@ -55,9 +56,6 @@ class AllChecks:
         """The proof speaks, unless any other check has a game that says otherwise."""
         others = [self.fuzzing.properties[name], *(e.properties[name] for e in self.explorations)]
         proof = self.assessment.proofs[name].finding
-        if self.fuzzing.disagreement and proof.verdict == "proved":
-            # The proof is then of rules other than those that run.
-            proof = self.fuzzing.properties[name]
         return weakest([proof, *(finding for finding in others if finding.counterexample)])
 
     def _liveness(self, name: str) -> Finding:
@@ -112,4 +110,31 @@ def run_all_checks(
     if pair and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):
         arguments = _argue(setup, [pair], effort.seed) | arguments
     explored = tuple(results[name] for name in explorations)
-    return AllChecks(assessment_from(setup, results), explored, arguments, results[_FUZZING])
+    checks = AllChecks(assessment_from(setup, results), explored, arguments, results[_FUZZING])
+    return _withdrawn(checks, mismatch) if (mismatch := checks.fuzzing.mismatch) else checks
+
+
+def _withdrawn(checks: AllChecks, mismatch: str) -> AllChecks:
+    """The proofs are of rules other than those that run, so only what was played is left."""
+    glue, assessment = Glue(disagreement=mismatch), checks.assessment
+    proofs = {
+        name: replace(
+            it, finding=withdrawn(it.finding, mismatch), otherwise=withdrawn(it.otherwise, mismatch)
+        )
+        for name, it in assessment.proofs.items()
+    }
+    search = replace(
+        assessment.search,
+        dangers=tuple(replace(danger, mends=()) for danger in assessment.search.dangers),
+        clear=0,
+        proved=0,
+        stopped_by=mismatch,
+    )
+    return replace(
+        checks,
+        assessment=replace(assessment, proofs=proofs, search=search),
+        explorations=tuple(
+            replace(it, properties=glue.applied_to(it.properties)) for it in checks.explorations
+        ),
+        arguments={board: glue.applied_to(found) for board, found in checks.arguments.items()},
+    )

@@ -9,9 +9,22 @@ from typing import NamedTuple
 
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
+from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.scene import Option, Scene, Situation
+from popcheck.model.rules.turn import has_won
 from popcheck.model.rules.viewpoint import scene_after
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, implies, no, pick
+from popcheck.model.terms.values import (
+    Bool,
+    Num,
+    all_of,
+    any_of,
+    between,
+    iff,
+    implies,
+    no,
+    pick,
+    when,
+)
 
 
 def _on_track(view: BoardView, cell: Num) -> Bool:
@@ -131,6 +144,37 @@ def nothing_is_captured_in_a_lane(scene: Scene, option: Option, _pop: Num) -> Bo
     return no(any_of(*taken))
 
 
+def nothing_outlasts_a_turn(_scene: Scene, option: Option, _pop: Num) -> Bool:
+    """Who is next, once a turn has ended, is checked on played games: a scene does not say."""
+    forgotten = all_of(*(value == 0 for value in option.memory))
+    return all_of(no(all_of(option.again, option.won)), any_of(option.again, forgotten))
+
+
+def has_own_win(choices: Choices) -> Bool:
+    """Whether the ruleset itself says what it takes to win."""
+    formulas = (ruled for hook in ("win", "finish_line") for ruled in choices.ruled(hook))
+    return any_of(*(ruled.in_force for ruled in formulas if ruled.source.is_own))
+
+
+def wins_are_earned(scene: Scene, option: Option, _pop: Num) -> Bool:
+    """The mover wins just when all its pieces are in the goal or, without one, in its lane.
+
+    A ruleset's own way to win has no second statement, so it is only checked to be applied.
+    """
+    if option.played is None:
+        return no(option.won)
+    view, own = scene.view, option.pieces[: len(scene.own)]
+    first, last = view.lane_cells[MOVER]
+    first = pick(last == first + view.lane, last, first)
+    is_home = when(
+        between(first, own[option.played].cell, last),
+        lambda: all_of(*(implies(p.present, between(first, p.cell, last)) for p in own)),
+    )
+    is_own = has_own_win(view.choices)
+    earned = any_of(when(is_own, lambda: has_won(view, own)), all_of(no(is_own), is_home))
+    return iff(option.won, earned)
+
+
 def is_in_range(scene: Scene) -> Bool:
     end = scene.view.end
     return all_of(*(implies(p.present, between(YARD, p.progress, end)) for p in scene.pieces))
@@ -186,6 +230,8 @@ INVARIANTS = {
     "exact-home-entry": Invariant(of_step=lanes_are_reached_exactly),
     "no-own-stacking": Invariant(of_position=no_cell_holds_two_of_a_colour),
     "home-path-exclusivity": Invariant(lanes_hold_only_their_owners, nothing_is_captured_in_a_lane),
+    "turn-order": Invariant(of_step=nothing_outlasts_a_turn),
+    "earned-win": Invariant(of_step=wins_are_earned),
 }
 LIVENESS = ("can-finish", "no-doomed-player", "turn-ends")
 PROPERTIES = (*INVARIANTS, *LIVENESS)

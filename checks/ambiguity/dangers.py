@@ -55,6 +55,9 @@ class DangerSearch:
     stopped_by: str = ""
     proved: int = 0
     """How many of those were also proved to keep all three liveness properties."""
+    undecided: int = 0
+    """How many were put to the proof, and are neither proved nor hold a set."""
+    undecided_sets: tuple[Changes, ...] = ()
     unsettled: tuple[str, ...] = ()
     """The questions that may do more harm than was found."""
 
@@ -90,7 +93,9 @@ def find_dangers(
             suspects = survey.any_of(survey.trapped) | guessed
             sets = space.smallest_sets(suspects | ~examined, suspects & covered)
             to_prove = space.logic.any_of(space.around(base.replace(it)) for it in ({}, *sets))
-            to_prove &= ~suspects | space.logic.any_of(space.including(base.replace(it)) for it in sets)
+            to_prove &= ~suspects | space.logic.any_of(
+                space.including(base.replace(it)) for it in sets
+            )
         for part in parts:
             part.argue(to_prove, _EFFORT)
             part.argue_harder(_EFFORT)
@@ -101,7 +106,7 @@ def find_dangers(
     except LimitError as error:
         stopped = DangerSearch(board, tuple(dangers), total, most_changes, stopped_by=str(error))
         return replace(stopped, unsettled=open_questions)
-    undecided = to_prove & ~survey.all_proved & ~survey.any_of(survey.trapped)
+    undecided = covered & to_prove & ~survey.all_proved & ~survey.any_of(survey.trapped)
     doubtful = (
         change for change in space.neighbours(base) if space.has(undecided, base.replace(change))
     )
@@ -113,12 +118,14 @@ def find_dangers(
         space.count(covered),
         space.count(covered & ~suspects),
         proved=space.count(covered & survey.all_proved),
+        undecided=space.count(undecided),
+        undecided_sets=tuple(space.smallest_sets(~survey.all_proved & to_prove, undecided)),
         unsettled=tuple(dict.fromkeys(question for change in doubtful for question in change)),
     )
 
 
 def _has_own_rules(setup: Setup) -> bool:
-    """They may fill a lane in ways that one colour never sees, so the guess must be checked whole."""
+    """They may fill a lane in ways that one colour never sees, so all are put to the proof."""
     return any(source.is_own for source in setup.choices.sources)
 
 
@@ -127,7 +134,7 @@ def _describe(survey: Survey, parts: Sequence[Part], readings: Changes) -> Dange
     broken = base.replace(readings)
     changes = broken.differences(base)
     for part in parts:
-        part.refute(space.including(broken), shortest=True)
+        part.refute_briefly(space.including(broken))
     traps = (trap for part in parts for trap in part.traps if space.has(trap.combinations, broken))
     kind = min((trap.kind for trap in traps), key=_GRAVEST_FIRST.index, default="deadlock")
     proved = survey.all_proved

@@ -36,6 +36,7 @@ def _survey_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
             part.argue(space.every, _EFFORT_AT_FIRST)
             part.refute(space.every)
             part.argue_harder(inf)
+            part.refute_each_property(space.every)
     except LimitError as error:
         stopped_by = str(error)
     proved = {name: space.condition(where) for name, where in survey.proved.items()}

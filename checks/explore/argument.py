@@ -7,6 +7,7 @@ from popcheck.checks.counterexamples import trap
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.results import scope_of
 from popcheck.checks.explore.symbolic import explore_symbolically, small_board, suits_diagrams
+from popcheck.checks.invariants.glue import check_glue
 from popcheck.checks.limits import Clock, Limits
 from popcheck.checks.liveness.survey import Survey
 from popcheck.checks.liveness.traps import CONSEQUENCES, LISTED, is_confined
@@ -26,13 +27,12 @@ def decide_liveness(
     game: Game, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
 ) -> dict[str, Finding]:
     """`can-finish`, `no-doomed-player` and `turn-ends`."""
-    return argue_liveness(game, Clock(timeout), _MEGABYTES, seed)
+    return check_glue([game]).applied_to(argue_liveness(game, Clock(timeout), _MEGABYTES, seed))
 
 
 def decide_can_finish(game: Game) -> Finding:
-    return argue_liveness(game, Clock(2 * DEFAULT_TIMEOUT), _MEGABYTES, 0, ("can-finish",))[
-        "can-finish"
-    ]
+    found = argue_liveness(game, Clock(2 * DEFAULT_TIMEOUT), _MEGABYTES, 0, ("can-finish",))
+    return check_glue([game]).applied_to(found)["can-finish"]
 
 
 def argue_liveness(
@@ -67,7 +67,7 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
             part.look_for_traps()
             part.argue(space.every, _EFFORT)
             part.argue_harder(_EFFORT)
-            part.refute(space.every, shortest=True)
+            part.refute_briefly(space.every)
     except LimitError as error:
         note = str(error)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from html import escape
 from itertools import repeat
 
 import networkx as nx
@@ -242,18 +243,25 @@ class StateGraph:
         """The graph as GraphML, a line at a time, so that the export needs no more memory."""
         yield '<?xml version="1.0" encoding="utf-8"?>\n'
         yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-        keys = (("board", "graph", "string"), ("winner", "node", "int"), ("pops", "edge", "string"))
+        keys = (
+            ("board", "graph", "string"),
+            ("position", "node", "string"),
+            ("winner", "node", "int"),
+            ("pops", "edge", "string"),
+        )
         for name, owner, kind in keys:
             yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
         yield f'<graph edgedefault="directed"><data key="board">{self.game.board}</data>\n'
-        words = [self.game.word(position) for position in self.positions]
-        for word, (*_, winner) in zip(words, self.positions, strict=True):
-            data = "" if winner is None else f'<data key="winner">{winner}</data>'
-            yield f'<node id="{word}">{data}</node>\n'
+        # The schema allows few characters in an id, so the position is an attribute.
+        for number, position in enumerate(self.positions):
+            data = f'<data key="position">{escape(self.game.word(position))}</data>'
+            if position.winner is not None:
+                data += f'<data key="winner">{position.winner}</data>'
+            yield f'<node id="n{number}">{data}</node>\n'
         for source in self.graph:
             for target, pops in self.edges_from(source).items():
                 label = " ".join(str(pop or "capture") for pop in pops)
-                ends = f'source="{words[source]}" target="{words[target]}"'
+                ends = f'source="n{source}" target="n{target}"'
                 yield f'<edge {ends}><data key="pops">{label}</data></edge>\n'
         yield "</graph></graphml>\n"
 

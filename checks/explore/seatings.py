@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from popcheck.checks.explore.results import AllReadings, Exploration
 from popcheck.checks.explore.symbolic import explore_symbolically, suits_diagrams
+from popcheck.checks.invariants.glue import check_glue
 from popcheck.checks.limits import Limits, estimate_states, most_states
 from popcheck.checks.results import Finding, LimitError, Progress, quietly
 from popcheck.model import Board, Game
@@ -50,6 +51,7 @@ def explore_seatings(
     `count` asks for the number of positions even where the verdicts come from the argument.
     """
     limits, explorations, left_out = limits.from_now(), list[Exploration](), {}
+    sound = list[Board]()
     for board in setup.boards:
         game = setup.game(board)
         if explorations and (reason := _why_not(game, limits, backend, graphml)):
@@ -58,20 +60,23 @@ def explore_seatings(
         chosen = "graph" if graphml else backend or backend_for(game, limits)
         progress(f"exploring the {board}")
         if chosen == "graph":
-            explorations.append(_with_graph(game, limits, progress, graphml))
+            found = _with_graph(game, limits, progress, graphml)
         elif chosen == "symbolic":
-            explorations.append(explore_symbolically(game, limits, progress))
-        elif count:
-            argued = _by_argument(setup, game, limits, progress, seed)
-            explorations.append(explore_symbolically(game, limits, progress, argued.properties))
+            found = explore_symbolically(game, limits, progress)
         else:
-            explorations.append(_by_argument(setup, game, limits, progress, seed))
-    if not all_readings:
+            found = _by_argument(setup, game, limits, progress, seed)
+            if count:
+                found = explore_symbolically(game, limits, progress, found.properties)
+        glue = check_glue([game])
+        found = replace(found, properties=glue.applied_to(found.properties))
+        explorations.append(found)
+        if all_readings and not glue.disagreement:
+            sound.append(board)
+    if not sound:
         return ExploredSeatings(tuple(explorations), left_out)
     from popcheck.checks.explore.all_readings import explore_all_readings
 
-    boards = (exploration.game.board for exploration in explorations)
-    surveys = {board: explore_all_readings(setup, board, limits, progress) for board in boards}
+    surveys = {board: explore_all_readings(setup, board, limits, progress) for board in sound}
     return ExploredSeatings(tuple(explorations), left_out, surveys)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import repeat
 from random import Random
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from popcheck.checks.counterexamples import broken_at_the_opening
 from popcheck.checks.invariants.agreement import SolverRules
+from popcheck.checks.invariants.glue import check_glue
 from popcheck.checks.invariants.refutation import earliest_break
 from popcheck.checks.results import (
     Counterexample,
@@ -67,6 +69,8 @@ class Fuzzing:
     rules: Mapping[str, int]
     z3_comparisons: int
     disagreement: Disagreement | None
+    mismatch: str = ""
+    """Why no proof can be relied on, if the rules that run are not those that proofs are about."""
 
 
 class _FaultError(Exception):
@@ -278,8 +282,9 @@ def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -
         name: Finding("refuted", str(example.replay.game.board), METHOD, example)
         for name, example in refuted.items()
     }
+    glue = check_glue([*map(tally.evaluations.game, setup.boards, repeat(setup.readings))])
     return Fuzzing(
-        with_waivers(setup.rules, properties, invariant_names(setup.rules)),
+        with_waivers(setup.rules, glue.applied_to(properties), invariant_names(setup.rules)),
         {name: example for name, example in elsewhere.items() if name not in refuted},
         seed,
         tally.steps.total(),
@@ -288,4 +293,5 @@ def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -
         dict(sorted(tally.rules.items())),
         tally.z3_comparisons,
         disagreement,
+        unrefuted.note if disagreement else glue.disagreement,
     )

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from popcheck.checks.invariants.glue import Glue, check_glue, withdrawn
 from popcheck.checks.invariants.refutation import always_breaks, game_that_breaks
 from popcheck.checks.results import Finding, LimitError, Progress, quietly, waiver
 from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
@@ -91,6 +92,17 @@ class Prover:
         return {name: self.prove(name) for name in invariant_names(self.setup.rules)}
 
     def prove(self, name: str) -> Proof:
+        proof, glue = self._prove(name), self.glue
+        finding = glue.applied_to({name: proof.finding})[name]
+        return replace(
+            proof, finding=finding, otherwise=withdrawn(proof.otherwise, glue.disagreement)
+        )
+
+    @cached_property
+    def glue(self) -> Glue:
+        return check_glue([*map(self.setup.game, self.setup.boards)], any_seats=True)
+
+    def _prove(self, name: str) -> Proof:
         if name in self.setup.rules.waived:
             given_up = waiver(self.setup.rules, name)
             return Proof(given_up, given_up, (), combinations_in(self.setup.choices))
@@ -118,11 +130,14 @@ class Prover:
         if otherwise.verdict == "proved" and not is_excepted:
             finding = otherwise
         else:
-            finding = same[0] if same else self.in_force(name)
+            finding = same[0] if same else self._in_force(name)
         return Proof(finding, otherwise, breaches, combinations_in(self.setup.choices))
 
     def in_force(self, name: str) -> Finding:
         """The verdict for the readings in force alone, which is quicker to reach."""
+        return self.glue.applied_to({name: self._in_force(name)})[name]
+
+    def _in_force(self, name: str) -> Finding:
         if name in self.setup.rules.waived:
             return waiver(self.setup.rules, name)
         readings = self.setup.readings

@@ -6,7 +6,7 @@ forbid. A game that is found is real; failing to find one proves nothing.
 
 import heapq
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import combinations, count
 from math import inf, log2
 from random import Random
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from popcheck.checks.routes.search import Routes, steps_to
 from popcheck.model import YARD, Game, Position, Replay, Step
 
 _PRICE_OF_HALVING, _ENTRY_WORTH = 5, 4
-_POSITIONS_A_PLAYER, _ATTEMPTS_AT_A_ROUTE = 150, 2
+_POSITIONS_A_PLAYER, _ATTEMPTS, _ATTEMPTS_AT_A_ROUTE = 70, 4, 2
 _GAMES_TO_TRY, _POPS_A_GAME = 20, 800
 
 
@@ -48,10 +48,11 @@ class Approach:
         self._space, self._tick = steps.family.space, steps.family.clock.tick
 
     def to(self, trap: Position) -> Replay | None:
-        targets = [trap, *filter(self._is_trap, self._with_time_to_spare(trap))]
-        for seed, target in enumerate([*targets, trap]):
-            if replay := self._search(target, Random(seed)):
+        for attempt in range(_ATTEMPTS):
+            # A player who cannot wait must step away from the target, and then only a dive goes on.
+            if replay := self._search(trap, Random(attempt), dives=attempt > 0):
                 return replay
+        targets = [trap, *filter(self._is_trap, self._with_time_to_spare(trap))]
         routes = Routes(self._game)
         for target in targets:
             self._tick()
@@ -61,7 +62,7 @@ class Approach:
             self._tick()
             replay = wander(self._game, Random(seed), _POPS_A_GAME, self._is_trap)
             if replay.end.winner is None and self._is_trap(replay.end):
-                return self._search(replay.end, Random(seed)) or without_loops(replay)
+                return self._search(replay.end, Random(seed), dives=True) or without_loops(replay)
         return None
 
     def _with_time_to_spare(self, position: Position) -> Iterator[Position]:
@@ -74,25 +75,36 @@ class Approach:
                     pieces = position.pieces
                     yield position._replace(pieces=(*pieces[:turn], own, *pieces[turn + 1 :]))
 
-    def _distance(self, own: tuple[int, ...], target: tuple[int, ...]) -> int:
-        far = 0
-        for at, to in zip(own, target, strict=True):
-            if at <= to:
-                far += to - at + (_ENTRY_WORTH if at == YARD != to else 0)
-            elif to != YARD or at < self._game.lane_start:
-                far += at + _ENTRY_WORTH if to != YARD else 1
-        return far
+    def _distance(self, own: tuple[int, ...], target: tuple[int, ...], is_mover: bool) -> float:
+        """Pieces that wait in the target are spare. The mover's should be off the track, though."""
+        wanted, lane_start = [to for to in target if to != YARD], self._game.lane_start
 
-    def _search(self, target: Position, random: Random) -> Replay | None:
+        def to_go(at: int, to: int) -> int:
+            if at > to:
+                return 2 * (lane_start + _ENTRY_WORTH)
+            return to - at + (_ENTRY_WORTH if at == YARD else 0)
+
+        def astray(at: int) -> float:
+            if at >= lane_start:
+                return 0.2
+            return 0.9 + (lane_start - at) / 8 if is_mover and at != YARD else 0
+
+        return min(
+            sum(to_go(own[index], to) for index, to in zip(chosen, wanted, strict=True))
+            + sum(astray(at) for index, at in enumerate(own) if index not in chosen)
+            for chosen in combinations(range(len(own)), len(wanted))
+        )
+
+    def _search(self, target: Position, random: Random, *, dives: bool) -> Replay | None:
         game, space = self._game, self._space
         cares = [p for p, own in enumerate(target.pieces) if own[-1] != YARD or p == target.turn]
-        distances: dict[tuple[int, tuple[int, ...]], int] = {}
+        distances: dict[tuple[int, tuple[int, ...]], float] = {}
 
-        def distance(position: Position) -> int:
-            far = 0
+        def distance(position: Position) -> float:
+            far = 0.0
             for player in cares:
                 if (key := (player, position.pieces[player])) not in distances:
-                    distances[key] = self._distance(key[1], target.pieces[player])
+                    distances[key] = self._distance(key[1], target.pieces[player], player == target.turn)
                 far += distances[key]
             return far
 
@@ -103,16 +115,16 @@ class Approach:
             for start in game.openings()
         ]
         heapq.heapify(waiting)
-        while waiting and len(seen) < _POSITIONS_A_PLAYER * game.board.players:
+        while waiting and len(came_from) < _POSITIONS_A_PLAYER * game.board.players:
             rank, _, ceiling, step, position, allowed = way = heapq.heappop(waiting)
             likeness = (position.turn, position.memory, *(position.pieces[p] for p in cares))
-            if likeness in seen:
+            if position in came_from or (likeness in seen and not dives):
                 continue
             if step and (fewer := allowed & self._steps.allowing_step(*step, position)) != allowed:
                 lost = log2(space.count(allowed) / max(space.count(fewer), 1))
                 price = 1 + _PRICE_OF_HALVING * lost
                 # It gives way to the other steps from here, but not to those from earlier on.
-                rank = min(rank + price, max(rank, ceiling) + price / 20000)
+                rank = min(rank + price, inf if dives else max(rank, ceiling) + price / 20000)
                 heapq.heappush(waiting, way._replace(rank=rank, allowed=fewer))
                 continue
             self._tick()
@@ -120,16 +132,18 @@ class Approach:
             came_from[position] = step
             if self._is_trap(position):
                 replay = Replay(game, tuple(steps_to(position, came_from)), position)
-                if not distance(position) or not (allowed & ~self._trapped(position)).satisfiable():
+                if dives or distance(position) < 1 or not (allowed & ~self._trapped(position)).satisfiable():
                     return replay
                 nearly = nearly or replay
             # Later steps come first among equals, so that the search presses on.
-            lead = len(seen) * 0.01
+            lead = len(came_from) * (1000 if dives else 0.01)
             ceiling = distance(position) - lead + 0.005
             for pop in game.board.faces:
                 for outcome in game.successors(position, pop):
                     if outcome.winner is None and outcome not in came_from:
-                        stirs = 0 if outcome.pieces == position.pieces else random.random() / 250
+                        # Whoever has nowhere to go moves as little as can be.
+                        gain = abs(sum(map(sum, outcome.pieces)) - sum(map(sum, position.pieces)))
+                        stirs = (min(gain, 8) + 4 * random.random()) / (40 if dives else 3000)
                         rank, step = distance(outcome) - lead + stirs, Step(position, pop)
                         heapq.heappush(
                             waiting, _Way(rank, next(order), ceiling, step, outcome, allowed)

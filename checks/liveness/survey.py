@@ -109,7 +109,9 @@ class Part:
         """Stalls and jams, which are certain, and the lanes that seem dead."""
         family = self.family
         self._stage("looking for traps")
-        self._headway = family.holding(self._plans.can_make_headway, self.among, family.unlike_turns)
+        self._headway = family.holding(
+            self._plans.can_make_headway, self.among, family.unlike_turns
+        )
         self._note(self._search.stalls(self.among & ~self._headway))
         self.seems_dead = self.among & self._space.logic.any_of(family.guess.dead.values())
         self._note(self._search.jams(self._open(self.among) & ~self.seems_dead, alone=True))
@@ -155,29 +157,36 @@ class Part:
         survey.proved["can-finish"] |= combinations
         survey.proved["no-doomed-player"] |= combinations & self._lone
 
-    def refute(self, among: Diagram, *, shortest: bool = False) -> None:
-        """Find games that reach the traps, until they cover these combinations.
+    def refute(self, among: Diagram) -> None:
+        """Find games that reach the traps, until each of these combinations loses some property.
 
-        With `shortest`, a property gets a game of its own even if a graver one covers it.
+        One doomed player is the quickest to show, and a jam of all players the slowest.
         """
-        self._stage("finding games that reach the traps")
-        survey = self._survey
-        done = dict.fromkeys(LIVENESS, self._space.none)
+        refuted = self._survey.refuted
+        for name in ("no-doomed-player", "turn-ends", "can-finish"):
+            self._cover_all(name, among & ~self._survey.any_of(refuted))
+
+    def refute_each_property(self, among: Diagram) -> None:
         for name in CONSEQUENCES:
-            if not shortest:
-                done[name] = survey.refuted[name]
-            for trap in (trap for trap in self.traps if trap.breaks == name):
-                missed, misses = self._space.none, 0
-                while (
-                    misses < _MISSES
-                    and (left := among & trap.combinations & ~done[name] & ~missed).satisfiable()
-                ):
-                    readings = self._space.nearest(left)
-                    covered = self._cover(trap, Game(survey.board, readings), left)
-                    done[name] |= covered
-                    if not self._space.has(covered, readings):
-                        missed |= self._space.including(readings)
-                        misses += 1
+            self._cover_all(name, among & ~self._survey.refuted[name])
+
+    def refute_briefly(self, among: Diagram) -> None:
+        """Each property gets a game of its own, even if that for a graver one covers it."""
+        for name in CONSEQUENCES:
+            self._cover_all(name, among)
+
+    def _cover_all(self, name: str, left: Diagram) -> None:
+        self._stage("finding games that reach the traps")
+        space, traps = self._space, [trap for trap in self.traps if trap.breaks == name]
+        for trap in sorted(traps, key=lambda trap: -space.count(trap.combinations & left)):
+            missed, misses = space.none, 0
+            while misses < _MISSES and (wanted := left & trap.combinations & ~missed).satisfiable():
+                readings = space.nearest(wanted)
+                covered = self._cover(trap, Game(self._survey.board, readings), wanted)
+                left &= ~covered
+                if not space.has(covered, readings):
+                    missed |= space.including(readings)
+                    misses += 1
 
     def _cover(self, trap: Trap, game: Game, wanted: Diagram) -> Diagram:
         self._survey.clock.tick()

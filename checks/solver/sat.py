@@ -145,7 +145,10 @@ class Search:
         from pysat.solvers import Solver
 
         self._circuit, self._tick = circuit, tick
-        self._solver, self._told = Solver(name=__import__("os").environ.get("SAT", "cadical195")), set[Literal]()
+        self._solver, self._told = (
+            Solver(name=__import__("os").environ.get("SAT", "cadical195")),
+            set[Literal](),
+        )
         for literal in [circuit.literal(question), *circuit.required]:
             self._solver.add_clause([self._tell(literal)])
 
