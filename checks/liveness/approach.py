@@ -104,7 +104,9 @@ class Approach:
             far = 0.0
             for player in cares:
                 if (key := (player, position.pieces[player])) not in distances:
-                    distances[key] = self._distance(key[1], target.pieces[player], player == target.turn)
+                    distances[key] = self._distance(
+                        key[1], target.pieces[player], player == target.turn
+                    )
                 far += distances[key]
             return far
 
@@ -132,7 +134,11 @@ class Approach:
             came_from[position] = step
             if self._is_trap(position):
                 replay = Replay(game, tuple(steps_to(position, came_from)), position)
-                if dives or distance(position) < 1 or not (allowed & ~self._trapped(position)).satisfiable():
+                if (
+                    dives
+                    or distance(position) < 1
+                    or not (allowed & ~self._trapped(position)).satisfiable()
+                ):
                     return replay
                 nearly = nearly or replay
             # Later steps come first among equals, so that the search presses on.

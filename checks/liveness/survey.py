@@ -89,7 +89,7 @@ class Part:
         self._plans, self._search = Plans(family), Traps(family, survey.patterns)
         self.traps: list[Trap] = []
         self._waiting: dict[str, Diagram] = {}
-        self.seems_dead = self._headway = self._lone = self._space.none
+        self.seems_dead = self._headway = self._lone = self._argued = self._space.none
 
     def _stage(self, doing: str) -> None:
         self._survey.clock.stage = f"{doing} on the {self.family.board}"
@@ -117,7 +117,7 @@ class Part:
         self._note(self._search.jams(self._open(self.among) & ~self.seems_dead, alone=True))
 
     def argue(self, among: Diagram, effort: float) -> None:
-        """After `look_for_traps`, prove what can be proved of these, and look for deadlocks."""
+        """After `look_for_traps`, prove what can be proved of these."""
         survey, family, plans, among = self._survey, self.family, self._plans, among & self.among
         if not among.satisfiable():
             return
@@ -138,15 +138,16 @@ class Part:
             if plan is plans.drain:
                 self._prove(plan.name, plans.somebody_can_raise(plan, self._open(waiting), effort))
         self._require(_NO_PLAN, self._open(ending), self._space.none)
-        self._stage("looking for deadlocks")
-        self._note(self._search.jams(self._open(among), alone=False))
+        self._argued = among
 
     def argue_harder(self, effort: float) -> None:
-        """What takes the solver long, since it has to count the pieces against the cells."""
+        """The rest, which takes the solver long: it has to count the pieces against the cells."""
         self._stage("checking that somebody can always move")
         plan = self._plans.fill
         waiting = self._open(self._waiting.get(plan.name, self._space.none))
         self._prove(plan.name, self._plans.somebody_can_raise(plan, waiting, effort))
+        self._stage("looking for deadlocks")
+        self._note(self._search.jams(self._open(self._argued), alone=False))
 
     def _open(self, among: Diagram) -> Diagram:
         return among & ~self._survey.proved["can-finish"] & ~self._survey.trapped["can-finish"]
