@@ -1,24 +1,34 @@
 """Commands for an engine's author: `engine`, `serve`, `vectors`, `log` and `schema`."""
 
+import io
 import json
 import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from popcheck.checks.gate import limits
 from popcheck.cli import output
-from popcheck.cli.options import FILE, Amount, require_opponents, takes_setup
+from popcheck.cli.options import (
+    FILE,
+    Amount,
+    common_options,
+    require_opponents,
+    setup_from,
+    takes_setup,
+)
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
+    from popcheck.checks.gate.lock import Lock
     from popcheck.checks.gate.results import EngineResult
+    from popcheck.reports.gate.commands import Invocation
     from popcheck.spec.setup import Setup
 
 _CHUNK = 2**16
@@ -36,8 +46,26 @@ _CHUNK = 2**16
     help=f"How many cases to ask (default: {limits.DEFAULT_BUDGET}, or up to "
     f"{limits.MOST_CASES_TO_FINISH_THE_SWEEP} to finish the sweep). A few thousand always are.",
 )
-@click.option("--lock", type=FILE, metavar="FILE", help="Allow only the readings in this file.")
-@click.option("--update-lock", is_flag=True, help="On a pass, write the readings to --lock.")
+@click.option(
+    "--lock",
+    type=FILE,
+    metavar="FILE",
+    help="Take the ruleset, board, readings and skips from this file.",
+)
+@click.option("--update-lock", is_flag=True, help="On a pass, write them to --lock.")
+@click.option(
+    "--skip",
+    multiple=True,
+    metavar="CONDITION",
+    help='Leave out the cases that meet this, such as "pop == 1". Repeatable.',
+)
+@click.option("--strict", is_flag=True, help="Fail on a warning too.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, limits.MAX_JOBS),
+    metavar="N",
+    help=f"Copies of the engine to run at once (default {limits.DEFAULT_JOBS}, or 1 on one core).",
+)
 @click.option("--junit", type=FILE, metavar="FILE", help="Also write JUnit XML.")
 @click.option(
     "--timeout",
@@ -51,19 +79,44 @@ _CHUNK = 2**16
     type=Amount(),
     default=limits.DEFAULT_TIME_LIMIT,
     metavar="SECONDS",
-    help=f"The longest wait for all replies (default {limits.DEFAULT_TIME_LIMIT:g}).",
+    help=f"The longest wait for all replies together (default {limits.DEFAULT_TIME_LIMIT:g}).",
 )
 @click.option("--position", help="With --pop, ask just this case, under the readings in force.")
-@click.option("--pop", type=click.IntRange(1, 6), metavar="N", help="The pop of that case.")
+@click.option("--pop", type=click.IntRange(min=1), metavar="N", help="The pop of that case.")
 @click.option("--via", metavar="STEPS", help="The way to that case, as a failure prints it.")
-@takes_setup
-def engine(
-    setup: "Setup",
+@common_options
+def engine(command: tuple[str, ...], junit: Path | None, **flags: Any) -> int:
+    """Check that an engine keeps to the rules, under one fair reading of them."""
+    from popcheck.model import InputError
+    from popcheck.reports.gate.junit import Check, junit_xml
+    from popcheck.spec.files.text import write_text
+
+    try:
+        return _gate(command, junit, **flags)
+    except InputError as error:
+        # The report of an earlier run would stand for this one. Nothing else is ever replaced.
+        if junit and (not junit.exists() or _is_a_junit_report(junit)):
+            with suppress(InputError):
+                write_text(junit, junit_xml("popcheck", [Check("input", "error", str(error))], ""))
+        raise
+
+
+def _is_a_junit_report(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") if path.is_file() else io.BytesIO() as file:
+        return b"<testsuite" in file.read(200)
+    return False
+
+
+def _gate(
     command: tuple[str, ...],
+    junit: Path | None,
+    *,
     budget: int | None,
     lock: Path | None,
     update_lock: bool,
-    junit: Path | None,
+    skip: tuple[str, ...],
+    strict: bool,
+    jobs: int | None,
     timeout: float,
     time_limit: float,
     position: str | None,
@@ -71,39 +124,61 @@ def engine(
     via: str | None,
     seed: int,
     as_json: bool,
+    **setup_flags: Any,
 ) -> int:
-    """Check that an engine keeps to the rules, under one fair reading of them."""
-    from popcheck.checks.gate import lock as locks
     from popcheck.checks.gate.judge.inference import allowed_readings
+    from popcheck.checks.gate.lock import Lock, readings_to_lock, write_lock
     from popcheck.checks.gate.one_case import judge_one
     from popcheck.checks.gate.protocol.process import ProcessLink
     from popcheck.checks.gate.run import Gate
+    from popcheck.checks.gate.skips import Skips
+    from popcheck.checks.parallel import usable_cores
+    from popcheck.reports.gate.commands import Invocation
     from popcheck.spec.files.text import require_writable_file
 
+    _check_flags(command, lock, update_lock, position, pop, via, skip)
+    locked = (Lock.to_update if update_lock else Lock.read)(lock) if lock else None
+    setup = _setup_for(locked, setup_flags)
     require_opponents(setup)
-    _check_flags(command, lock, update_lock, position, pop, via)
-    allowed = allowed_readings(setup)
+    skips = Skips.of([*(locked.skips(setup) if locked else ()), *skip], setup.rules)
+    allowed = locked.allowed(setup) if locked and not update_lock else allowed_readings(setup)
     if lock and update_lock:
-        locks.lock_to_update(lock, setup)
         require_writable_file(lock, setup.files)
-    elif lock:
-        allowed = locks.locked_readings(lock, setup)
     if junit:
         require_writable_file(junit, (*setup.files, lock, *map(Path, command)))
 
     connect = partial(ProcessLink, command, timeout)
+    jobs = jobs or min(usable_cores(), limits.DEFAULT_JOBS)
     with _signals_as_interrupts(), output.progress() as progress:
         if position is not None and pop is not None:
             result = judge_one(setup, position, pop, via, connect, time_limit)
         else:
-            result = Gate(setup, allowed, budget, seed, time_limit, progress).judge(connect)
-    _publish(setup, result, command, junit, as_json)
+            gate = Gate(setup, allowed, budget, seed, time_limit, progress, skips, strict, jobs)
+            result = gate.judge(connect, starts_afresh=True)
+    asked = Invocation(command, lock, update_lock, skips.conditions, budget, seed, timeout)
+    _publish(setup, result, asked, junit, as_json)
     if lock and update_lock and result.verdict == "pass":
-        locks.write_lock(lock, setup, locks.readings_to_lock(result))
+        write_lock(lock, setup, readings_to_lock(result), skips.conditions)
         output.tell(f"Wrote {lock}")
     elif update_lock:
         output.tell(f"{lock} was not written, since the engine did not pass.")
     return output.exit_for([result.verdict]) if result.started else Exit.BAD_INPUT
+
+
+def _setup_for(lock: "Lock | None", flags: dict[str, Any]) -> "Setup":
+    """A flag that is given goes before the lock."""
+    if lock is None:
+        return setup_from(**flags)
+    size = lock.size
+    typed = {setting.partition("=")[0].strip().lower() for setting in flags["mark"]}
+    marks = [
+        f"{k}={','.join(map(str, v))}" for k, v in size.pop("marks", {}).items() if k not in typed
+    ]
+    remembered = {"ruleset": lock.ruleset, "decisions": lock.decisions, **size}
+    flags = flags | {name: value for name, value in remembered.items() if flags[name] is None}
+    setup = lock.applied_to(setup_from(**{**flags, "mark": (*marks, *flags["mark"])}))
+    setup.require_playable()
+    return setup
 
 
 def _check_flags(
@@ -113,6 +188,7 @@ def _check_flags(
     position: str | None,
     pop: int | None,
     via: str | None,
+    skip: tuple[str, ...],
 ) -> None:
     from popcheck.model import InputError
 
@@ -122,8 +198,10 @@ def _check_flags(
         raise InputError("--update-lock needs --lock FILE")
     if (position is None) != (pop is None) or (via is not None and position is None):
         raise InputError("--position and --pop go together, and --via needs both")
-    if position is not None and lock:
-        raise InputError("--lock is for a whole run, not for the one case of --position")
+    if position is not None and (lock or skip):
+        raise InputError(
+            "--lock and --skip are for a whole run, not for the one case of --position"
+        )
 
 
 @contextmanager
@@ -144,7 +222,7 @@ def _signals_as_interrupts() -> Iterator[None]:
 def _publish(
     setup: "Setup",
     result: "EngineResult",
-    command: tuple[str, ...],
+    asked: "Invocation",
     junit: Path | None,
     as_json: bool,
 ) -> None:
@@ -157,11 +235,11 @@ def _publish(
         if result.breakdown.stderr:
             output.tell(f"The end of its standard error:\n{result.breakdown.stderr}")
     if as_json:
-        output.show_json(setup, gate_json(setup, result, command))
+        output.show_json(setup, gate_json(setup, result, asked))
     elif result.started:
-        output.show(GateView(setup, result, command, output.width()).whole())
+        output.show(GateView(setup, result, asked, output.width()).whole())
     if junit:
-        write_text(junit, gate_junit(setup, result, command))
+        write_text(junit, gate_junit(setup, result, asked))
 
 
 @click.command(
@@ -216,14 +294,15 @@ def vectors(setup: "Setup", count: int, out: Path | None, seed: int, as_json: bo
 
 @click.command(epilog="\b\nExample:\n  verify log --ruleset pressman games.jsonl")
 @click.argument("file", type=FILE)
+@click.option("--strict", is_flag=True, help="Fail on a warning too.")
 @takes_setup
-def log(setup: "Setup", file: Path, as_json: bool) -> int:
+def log(setup: "Setup", file: Path, strict: bool, as_json: bool) -> int:
     """Check recorded games, and name the first illegal step."""
     from popcheck.checks.gate.log import check_log
     from popcheck.reports.gate.log import log_json, log_view
 
     require_opponents(setup)
-    result = check_log(file, setup)
+    result = check_log(file, setup, strict=strict)
     if as_json:
         output.show_json(setup, log_json(setup, result))
     else:

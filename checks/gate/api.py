@@ -10,15 +10,15 @@ from typing import Any
 
 from popcheck.checks.gate.judge.inference import allowed_readings
 from popcheck.checks.gate.limits import DEFAULT_TIMEOUT, MAX_BUDGET
-from popcheck.checks.gate.lock import locked_readings
+from popcheck.checks.gate.lock import Lock
 from popcheck.checks.gate.protocol.link import Link, LocalLink
 from popcheck.checks.gate.protocol.process import ProcessLink
 from popcheck.checks.gate.results import EngineResult
 from popcheck.checks.gate.run import Gate
+from popcheck.checks.gate.skips import Skips
 from popcheck.checks.gate.wording import summary
 from popcheck.model import InputError
 from popcheck.spec import Ruleset, load_ruleset
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.setup import Setup
 
 
@@ -32,6 +32,11 @@ def check_engine(
     lane: int | None = None,
     pieces: int | None = None,
     seats: Sequence[int] | None = None,
+    corners: int | None = None,
+    die: int | None = None,
+    marks: Mapping[str, Sequence[int]] | None = None,
+    skip: str | Sequence[str] = (),
+    strict: bool = False,
     budget: int | None = None,
     seed: int = 0,
 ) -> EngineResult:
@@ -43,16 +48,25 @@ def check_engine(
     """
     if budget is not None and (type(budget) is not int or not 1 <= budget <= MAX_BUDGET):
         raise InputError(f"budget is a number of cases from 1 to {MAX_BUDGET:,}, not {budget!r}")
+    skips = [skip] if isinstance(skip, str) else skip
+    if not isinstance(skips, Sequence) or not all(isinstance(text, str) for text in skips):
+        raise InputError(f"skip is a condition such as 'pop == 1', or a list of them: {skip!r:.40}")
     loaded = ruleset if isinstance(ruleset, Ruleset) else load_ruleset(ruleset)
-    size = {"track": track, "lane": lane, "pieces": pieces, "seats": seats}
-    given: dict[str, Any] = {name: value for name, value in size.items() if value is not None}
-    board = replace(loaded.board, **given)
+    locked = None if lock is None else Lock.read(Path(lock))
+    size = dict(track=track, lane=lane, pieces=pieces, seats=seats, corners=corners, die=die)  # noqa: C408
+    given: dict[str, Any] = {k: v for k, v in {**size, "marks": marks}.items() if v is not None}
+    board = loaded.board.resized(**{**(locked.size if locked else {}), **given})
     if board.players < 2:
-        raise InputError("the gate needs 2 to 4 seats")
-    pins = catalogue().parse_readings(f"{q}={r}" for q, r in (readings or {}).items())
+        raise InputError(f"the gate needs 2 to {board.corners} seats")
+    pins = loaded.rules.parse_readings(f"{q}={r}" for q, r in (readings or {}).items())
     setup = Setup(loaded, board, pins, seats=None if seats is None else board.seats)
-    allowed = allowed_readings(setup) if lock is None else locked_readings(Path(lock), setup)
-    result = Gate(setup, allowed, budget, seed).judge(partial(_connect, engine))
+    if locked:
+        setup = locked.applied_to(setup)
+        skips = [*locked.skips(setup), *skips]
+    setup.require_playable()
+    allowed = locked.allowed(setup) if locked else allowed_readings(setup)
+    gate = Gate(setup, allowed, budget, seed, skips=Skips.of(skips, setup.rules), strict=strict)
+    result = gate.judge(partial(_connect, engine), starts_afresh=isinstance(engine, list | tuple))
     return replace(result, summary=summary(setup, result))
 
 

@@ -1,95 +1,203 @@
-"""The lock file: the readings that an engine has shown, so that a change of them fails."""
+"""The lock file: what an engine was accepted as, so that CI needs no other flag.
 
+It holds the readings that the engine has shown, and from format 2 its board, the house rules that
+were accepted and the cases that are skipped.
+"""
+
+import os
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from popcheck.checks.gate.judge.inference import allowed_readings
 from popcheck.checks.gate.results import EngineResult
+from popcheck.checks.gate.skips import Skips
 from popcheck.model import InputError
-from popcheck.model.rules.readings import only, resolve_question, resolve_reading
+from popcheck.model.board import SIZES
+from popcheck.model.errors import resolve_name
+from popcheck.model.rules.catalogue import bundled_table, catalogue
+from popcheck.model.rules.readings import Choices
 from popcheck.spec.decisions import check_owner
 from popcheck.spec.files.source import Source
 from popcheck.spec.files.text import write_text
+from popcheck.spec.loader import bundled_name
 from popcheck.spec.schema import Name, Strict, parse
 from popcheck.spec.setup import Setup
 
-LOCK_FORMAT = 1
-_HEAD = "# The readings that this engine follows. Written by `verify engine --update-lock`.\n"
+LOCK_FORMAT = 2
+_HEAD = "# What this engine was accepted as. Written by `verify engine --update-lock`.\n"
 
 
 def _as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
+class LockedBoard(Strict):
+    track: int | None = None
+    lane: int | None = None
+    pieces: int | None = None
+    corners: int | None = None
+    die: int | None = None
+    marks: dict[str, list[int]] | None = None
+
+
 class LockFile(Strict):
     format: int
     ruleset: Name
+    ruleset_file: str = Field("", alias="ruleset-file")
+    decisions_file: str = Field("", alias="decisions-file")
+    skip: Annotated[list[str], BeforeValidator(_as_list)] = Field(default_factory=list)
+    board: LockedBoard = Field(default_factory=LockedBoard)
+    house_rules: dict[str, Name] = Field(default_factory=dict, alias="house-rules")
     readings: Annotated[
         dict[str, Annotated[list[Name], BeforeValidator(_as_list), Field(min_length=1)]],
         Field(min_length=1),
     ]
 
 
-def _parse(source: Source, setup: Setup) -> dict[str, tuple[str, tuple[str, ...]]]:
-    """For each question, its key as it is spelt and its readings."""
-    file = parse(source, LockFile, LOCK_FORMAT)
-    with source.at("ruleset"):
-        check_owner(file.ruleset, setup.ruleset)
-    locked: dict[str, tuple[str, tuple[str, ...]]] = {}
-    for key, names in file.readings.items():
-        with source.at("readings", key):
-            question = resolve_question(key)
-            if question in locked:
-                raise InputError(f"{question} is locked twice")
-            locked[question] = key, tuple(resolve_reading(question, name) for name in names)
-    return locked
+@dataclass(frozen=True)
+class Lock:
+    path: Path
+    source: Source
+    file: LockFile
 
+    @classmethod
+    def read(cls, path: Path) -> "Lock":
+        if not path.exists():
+            raise InputError(f"{path}: there is no such lock file; add --update-lock to write it")
+        source = Source.read(path)
+        file = parse(source, LockFile, LOCK_FORMAT)
+        newer = file.model_fields_set - {"format", "ruleset", "readings"}
+        if file.format == 1 and newer:
+            raise source.error((min(newer).replace("_", "-"),), "this key needs format = 2")
+        return cls(path, source, file)
 
-def locked_readings(path: Path, setup: Setup) -> dict[str, tuple[str, ...]]:
-    """The allowed readings, narrowed to those in the lock file."""
-    if not path.exists():
-        raise InputError(f"{path}: there is no such lock file; add --update-lock to write it")
-    source, allowed = Source.read(path), allowed_readings(setup)
-    for question, (key, locked) in _parse(source, setup).items():
-        both = tuple(reading for reading in allowed[question] if reading in locked)
-        if not both:
-            raise source.error(
-                ("readings", key),
-                f"the lock has {' or '.join(locked)}, but the ruleset and flags allow only "
-                f"{' or '.join(allowed[question])}. Give the flags that it was written with, "
-                "or add --update-lock",
+    @classmethod
+    def to_update(cls, path: Path) -> "Lock | None":
+        """The lock that an update would change. A file that is anything else is never replaced."""
+        return cls.read(path) if path.exists() and Source.read(path).text.strip() else None
+
+    @property
+    def ruleset(self) -> str:
+        """As `--ruleset` takes it."""
+        file = self.file.ruleset_file
+        return str(self.path.parent / file) if file else self.file.ruleset
+
+    @property
+    def decisions(self) -> Path | None:
+        return self.path.parent / self.file.decisions_file if self.file.decisions_file else None
+
+    @property
+    def size(self) -> dict[str, Any]:
+        """Where the board is not the ruleset's."""
+        return self.file.board.model_dump(exclude_none=True)
+
+    def applied_to(self, setup: Setup) -> Setup:
+        """With the lock's house rules, where nothing else is pinned."""
+        with self.source.at("ruleset"):
+            check_owner(self.file.ruleset, setup.ruleset)
+        with self.source.at("house-rules"):
+            accepted = setup.rules.resolve(self.file.house_rules.items(), setup.rules.questions)
+            setup = replace(setup, overrides={**accepted, **setup.overrides})
+        self._readings(setup)
+        return setup
+
+    def skips(self, setup: Setup) -> tuple[str, ...]:
+        with self.source.at("skip"):
+            return Skips.of(self.file.skip, setup.rules).conditions
+
+    def allowed(self, setup: Setup) -> Choices:
+        """The allowed readings, narrowed to those in the lock."""
+        allowed, narrowed = allowed_readings(setup), {}
+        for question, (key, locked) in self._readings(setup).items():
+            narrowed[question] = tuple(
+                reading for reading in allowed[question] if reading in locked
             )
-        allowed[question] = both
-    return allowed
+            if not narrowed[question]:
+                raise self.source.error(
+                    ("readings", key),
+                    f"the lock has {' or '.join(locked)}, but the ruleset and flags allow only "
+                    f"{' or '.join(allowed[question])}. Give the flags that it was written with, "
+                    "and add --update-lock once to have it remember them",
+                )
+        if self.file.format == 1:
+            # It was written when the later questions had no reading but their first.
+            for question in catalogue().of_play.keys() - bundled_table("format-1") - {*narrowed}:
+                if (neutral := setup.rules.of_play[question][0]) in allowed[question]:
+                    narrowed[question] = (neutral,)
+        return allowed.replace(narrowed)
 
-
-def lock_to_update(path: Path, setup: Setup) -> Source | None:
-    """The lock that an update would change. A file that is anything else is never replaced."""
-    source = Source.read(path) if path.exists() else None
-    if source is None or not source.text.strip():
-        return None
-    _parse(source, setup)
-    return source
+    def _readings(self, setup: Setup) -> dict[str, tuple[str, tuple[str, ...]]]:
+        """For each question, its key as it is spelt and its readings."""
+        locked: dict[str, tuple[str, tuple[str, ...]]] = {}
+        for key, names in self.file.readings.items():
+            with self.source.at("readings", key):
+                question = resolve_name(key, setup.rules.of_play, "question")
+                if question in locked:
+                    raise InputError(f"{question} is locked twice")
+                locked[question] = key, tuple(setup.rules.reading(question, n) for n in names)
+        return locked
 
 
 def readings_to_lock(result: EngineResult) -> Mapping[str, tuple[str, ...]]:
     """A picked move is also right under laxer readings, which would let most changes through."""
-    return result.readings if result.engine["offers"] == "all" else only(result.combination)
+    if result.engine["offers"] == "all":
+        return result.readings
+    return {question: (reading,) for question, reading in result.combination.items()}
 
 
-def write_lock(path: Path, setup: Setup, readings: Mapping[str, tuple[str, ...]]) -> None:
-    """Comments in an earlier lock stay."""
+def write_lock(
+    path: Path, setup: Setup, readings: Mapping[str, tuple[str, ...]], skips: tuple[str, ...] = ()
+) -> None:
+    """Comments in an earlier lock stay, and one of format 1 becomes format 2."""
     import tomlkit
 
+    lock = Lock.to_update(path)
+    earlier = lock._readings(lock.applied_to(setup)) if lock else {}
     head = tomlkit.dumps({"format": LOCK_FORMAT, "ruleset": setup.ruleset.name})
-    source = lock_to_update(path, setup)
-    earlier = _parse(source, setup) if source else {}
-    document = tomlkit.parse(source.text if source else f"{_HEAD}{head}\n[readings]\n")
+    document: Any = tomlkit.parse(lock.source.text if lock else f"{_HEAD}{head}\n[readings]\n")
     for question, among in readings.items():
         key, before = earlier.get(question, (question, ()))
         if before != among:
             document["readings"][key] = among[0] if len(among) == 1 else list(among)
+    named = setup.arguments[1] if setup.arguments else setup.ruleset.name
+    usual, size = setup.ruleset.board, setup.size
+    board = {
+        name: getattr(size, name) for name in SIZES if getattr(size, name) != getattr(usual, name)
+    }
+    if marks := {
+        name: list(cells) for name, cells in size.marks if (name, cells) not in usual.marks
+    }:
+        board["marks"] = marks
+    _update(
+        document,
+        {
+            "format": LOCK_FORMAT,
+            "ruleset-file": "" if bundled_name(named) else _seen_from(path, Path(named)),
+            "decisions-file": setup.decisions and _seen_from(path, setup.decisions),
+            "skip": list(skips),
+            "board": board,
+            "house-rules": setup.house_rules,
+        },
+    )
     write_text(path, tomlkit.dumps(document))
+
+
+def _update(table: Any, values: Mapping[str, Any]) -> None:
+    """What is empty is left out, and what is unchanged is not touched."""
+    for key, value in values.items():
+        if not value:
+            table.pop(key, None)
+        elif isinstance(value, dict) and key in table:
+            _update(table[key], {**dict.fromkeys(table[key]), **value})
+        elif table.get(key) != value:
+            table[key] = value
+
+
+def _seen_from(lock: Path, file: Path) -> str:
+    """On Windows there is no relative path to another drive."""
+    folder, file = lock.resolve().parent, file.resolve()
+    return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()

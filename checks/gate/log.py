@@ -1,18 +1,19 @@
 """Checking recorded games. A log is judged like an engine that picks its own moves."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from popcheck.checks.gate.diagnosis import exhibit_of
+from popcheck.checks.gate.die import loaded_die
 from popcheck.checks.gate.judge.blame import blame_for
 from popcheck.checks.gate.judge.inference import Inference, allowed_readings
 from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.log_file import Entry, read_log
-from popcheck.checks.gate.remarks import hidden_by_choices
+from popcheck.checks.gate.remarks import hidden_by_choices, not_modelled
 from popcheck.checks.gate.results import Blame, Exhibit, GateVerdict
-from popcheck.model import Game, InputError
+from popcheck.model import Game, InputError, Position, Readings
 from popcheck.model.rules.readings import Choices
 from popcheck.spec.setup import Setup
 
@@ -47,36 +48,42 @@ class LogResult:
     readings: Mapping[str, tuple[str, ...]]
     illegal: IllegalStep | None = None
     warnings: tuple[str, ...] = ()
+    joined: int = 0
+    """The games that begin in mid-play, at a position that is taken on trust."""
+    strict: bool = False
 
     @property
     def verdict(self) -> GateVerdict:
-        return "fail" if self.illegal else "pass"
+        return "fail" if self.illegal or (self.strict and self.warnings) else "pass"
 
 
-def check_log(path: Path, setup: Setup) -> LogResult:
+def check_log(path: Path, setup: Setup, *, strict: bool = False) -> LogResult:
     """The first illegal step is the first after which no allowed combination explains the log."""
-    entries = list(read_log(path, setup))
-    if not any(entry.names_lane_cells for entry in entries):
-        return _judged(path, entries, allowed_readings(setup))
+    entries, allowed = list(read_log(path, setup)), allowed_readings(setup)
     # The number that f1 stands for depends on where the lane turns off.
-    results = []
-    for reading in allowed_readings(setup)["turn-off"]:
-        pinned = setup.with_overrides({"turn-off": reading})
-        results.append(_judged(path, list(read_log(path, pinned)), allowed_readings(pinned)))
-        if results[-1].illegal is None:
-            break
-    return max(results, key=lambda result: (result.illegal is None, result.steps))
+    questions = dict.fromkeys(source.topic for source in setup.rules.by_hook["lane_start"])
+    numberings = [{q: r} for q in questions for r in allowed.get(q, ()) if len(allowed[q]) > 1]
+    if not numberings or not any(entry.names_lane_cells for entry in entries):
+        result = _judged(path, entries, allowed)
+    else:
+        results = []
+        for pinned in map(setup.with_overrides, numberings):
+            results.append(_judged(path, list(read_log(path, pinned)), allowed_readings(pinned)))
+            if results[-1].illegal is None:
+                break
+        result = max(results, key=lambda result: (result.illegal is None, result.steps))
+    return replace(result, warnings=(*not_modelled(setup), *result.warnings), strict=strict)
 
 
 def _judged(path: Path, entries: Sequence[Entry], allowed: Choices) -> LogResult:
     inference = Inference(allowed, complete=False)
     games = sum(entry.opens_a_game for entry in entries)
-    steps, lines = _steps(entries), dict[Case, int]()
+    steps, lines = _steps(entries, allowed), dict[Case, int]()
     for game, step, line, case in steps:
         referee, legal = inference.referee, len(inference.cases)
         if isinstance(case, Case):
             inference.observe(case)
-            if inference.failed_at is None:
+            if not inference.has_failed:
                 lines[case] = line
                 continue
             rest = (case for *_, case in steps if isinstance(case, Case))
@@ -88,9 +95,14 @@ def _judged(path: Path, entries: Sequence[Entry], allowed: Choices) -> LogResult
         return LogResult(games, legal, dict(referee.readings), dict.fromkeys(allowed, ()), illegal)
     if not inference.cases:
         raise InputError(f"{path}: there is no step to check: a pop, and the position after it")
-    combination, readings = dict(inference.referee.readings), inference.consistent_readings()
-    warnings = tuple(hidden_by_choices(inference.referee, "Whatever played these games"))
-    return LogResult(games, len(inference.cases), combination, readings, warnings=warnings)
+    referee, cases = inference.referee, inference.cases
+    warnings = (
+        *hidden_by_choices(referee, "Whatever played these games"),
+        *loaded_die(referee, cases),
+    )
+    joined = sum(case.joins_a_game for case in cases)
+    readings = inference.consistent_readings()
+    return LogResult(games, len(cases), dict(referee.readings), readings, None, warnings, joined)
 
 
 def _conflict(
@@ -106,7 +118,7 @@ def _conflict(
 
 def _explained(referee: Referee, case: Case) -> tuple[Blame, Exhibit]:
     """Against the readings that held so far, and with the step as it was written."""
-    written = Case(case.board, case.position, case.pop, case.answer[:1], case.earlier_in_turn)
+    written = replace(case, answer=case.answer[:1])
     return blame_for(referee, written), exhibit_of(referee, written, with_via=False)
 
 
@@ -118,17 +130,41 @@ def _excuse(inference: Inference, rest: Iterable[Case]) -> dict[str, str]:
     return {} if inference.misfits else inference.departures
 
 
-def _steps(entries: Iterable[Entry]) -> Iterator[tuple[int, int, int, Case | Blame]]:
+def _near_the_defaults(allowed: Choices) -> list[Readings]:
+    defaults = Readings({question: among[0] for question, among in allowed.items()}, allowed.rules)
+    return [
+        defaults,
+        *(defaults.replace({q: r}) for q, among in allowed.items() for r in among[1:]),
+    ]
+
+
+def _why_impossible(position: Position, games: Sequence[Game]) -> str:
+    """Nothing, if play can go on from the position under one of these games' readings."""
+    problems = []
+    for game in games:
+        try:
+            if position.winner is None and game.position(position).winner is None:
+                return ""
+            problems.append("a game begins that is already won")
+        except InputError as error:
+            problems.append(f"a game begins at an impossible position: {error}")
+    return problems[0]
+
+
+def _steps(
+    entries: Iterable[Entry], allowed: Choices
+) -> Iterator[tuple[int, int, int, Case | Blame]]:
     """Game, step and line numbers, with a case or with a fault that no reading can excuse."""
     game = step = 0
-    previous, last = None, None
+    previous, last, joins = None, None, False
     for entry in entries:
         position = entry.position
         if entry.opens_a_game or previous is None or previous.pop is None:
             game, step, last = game + 1, 0, None
-            if position not in Game(entry.board).openings():
-                problem = "a game opens with every piece in its yard and one of its players to move"
-                yield game, step, entry.line, Blame("entry", problem, "piece-count")
+            games = [Game(entry.board, readings) for readings in _near_the_defaults(allowed)]
+            joins = position not in games[0].openings()
+            if joins and (problem := _why_impossible(position, games)):
+                yield game, step, entry.line, Blame("entry", problem, "")
                 return
         else:
             step += 1
@@ -136,7 +172,14 @@ def _steps(entries: Iterable[Entry]) -> Iterator[tuple[int, int, int, Case | Bla
             if not entry.states_winner and entry.pop is None:
                 mover = previous.position.turn
                 answer.append(position._replace(turn=mover, winner=mover))
-            last = Case(entry.board, previous.position, previous.pop, tuple(answer), last)
+            last = Case(
+                entry.board,
+                previous.position,
+                previous.pop,
+                tuple(answer),
+                last,
+                joins and not last,
+            )
             yield game, step, entry.line, last
             if position.winner is not None and entry.pop:
                 yield game, step + 1, entry.line, Blame("winner", "a pop follows the win", "win")

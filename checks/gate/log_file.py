@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 
 from popcheck.checks.gate.limits import MAX_LOG_BYTES, MAX_LOG_ENTRY
 from popcheck.checks.gate.protocol.lines import quote
-from popcheck.model import Board, Game, InputError, Memory, Position
-from popcheck.model.board import FACES
+from popcheck.model import Board, Game, InputError, Position
+from popcheck.model.board import SIZES
 from popcheck.model.errors import nearest_hint
 from popcheck.model.notation import read_position
 from popcheck.spec.files.text import read_text
-from popcheck.spec.setup import PLAYER_COUNTS, Setup
+from popcheck.spec.setup import Setup
 
 LOG_FORMAT = 1
 _HEAD_KEYS = ("format", "board", "note")
 _ENTRY_KEYS = ("position", "pop", "note")
-_POSITION_KEYS = ("turn", "pieces", "winner", *Memory._fields)
+_POSITION_KEYS = ("turn", "pieces", "winner")
 _NEXT_ENTRY = re.compile(r"[^\s,]")
 
 
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     states_winner: bool
     pop: int | None
     names_lane_cells: bool
-    """Whether the position is a word with f1, f2 and so on, whose numbers depend on `turn-off`."""
+    """Whether the position is a word with f1, f2 and so on, which the readings number."""
 
 
 def read_log(path: Path, setup: Setup) -> Iterator[Entry]:
@@ -118,14 +118,19 @@ class _Reader:
             )
         if not isinstance(board, dict) or not isinstance(board.get("seats", []), list):
             raise InputError('"board" must be an object, and its "seats" a list')
-        _refuse_unknown(board, ("track", "lane", "pieces", "seats"))
+        _refuse_unknown(board, (*SIZES, "marks", "seats"))
         setup = self._setup
-        self._size = replace(setup.size, **board)
+        self._size = setup.size.resized(**board)
         self._seats, self._game = self._size.seats if "seats" in board else setup.seats, None
-        for name in ("track", "lane", "pieces"):
+        for name in SIZES:
             flag, logged = getattr(setup.size, name), getattr(self._size, name)
             if flag not in (logged, getattr(setup.ruleset.board, name)):
                 raise InputError(f"the log has {name} {logged}, which contradicts --{name} {flag}")
+        for name, cells in set(setup.size.marks) - {*self._size.marks, *setup.ruleset.board.marks}:
+            raise InputError(
+                f"the log's cells marked {name} contradict --mark, which has {list(cells)}"
+            )
+        replace(setup, size=self._size, players=None, seats=None).require_playable()
         if setup.seats not in (None, self._seats):
             raise InputError(f"the log has seats {board['seats']}, which contradicts --seats")
 
@@ -134,17 +139,19 @@ class _Reader:
         if "position" not in data:
             raise InputError('the key "position" is missing')
         value, pop = data["position"], data.get("pop")
-        if pop is not None and (type(pop) is not int or pop not in FACES):
-            raise InputError(f'"pop" must be a whole number from 1 to 6, not {quote(repr(pop))}')
+        if pop is not None and (type(pop) is not int or pop not in self._size.faces):
+            raise InputError(
+                f'"pop" must be a whole number from 1 to {self._size.die}, not {quote(repr(pop))}'
+            )
         fields = value if isinstance(value, dict) else {}
-        _refuse_unknown(fields, _POSITION_KEYS)
+        _refuse_unknown(fields, (*_POSITION_KEYS, *self._setup.rules.counters))
         winner = fields.get("winner")
         if winner is not None:
             if type(winner) is not int:
                 raise InputError(f'"winner" must be null or a player, not {quote(repr(winner))}')
             value = {**fields, "turn": winner}
         game, opens = self._game or self._game_for(value), self._game is None
-        position = read_position(value, game.lane_start)
+        position = read_position(value, game.lane_start, game.rules.counters)
         board = game.board
         if [len(own) for own in position.pieces] != [board.pieces] * board.players:
             raise InputError(f"expected {board.players} players with {board.pieces} pieces each")
@@ -154,10 +161,13 @@ class _Reader:
         return Entry(line, board, opens, position, "winner" in fields, pop, lane_cells)
 
     def _game_for(self, position: object) -> Game:
-        players = len(read_position(position, self._size.track).pieces)
-        if players not in PLAYER_COUNTS:
-            raise InputError(f"a game has 2 to 4 players, and this position {players}")
+        setup = replace(self._setup, size=self._size)
+        players = len(read_position(position, self._size.track, setup.rules.counters).pieces)
+        if players not in setup.player_counts:
+            raise InputError(
+                f"a game has 2 to {self._size.corners} players, and this position {players}"
+            )
         if self._setup.players not in (None, players):
             raise InputError(f"this game has {players} players, which contradicts --players")
-        seats = self._seats or self._setup.board_for(players).seats
+        seats = self._seats or setup.board_for(players).seats
         return self._setup.game(replace(self._size, seats=seats))

@@ -1,76 +1,123 @@
-"""Putting one case to an engine again, under the readings in force."""
+"""Putting one case to an engine again: for a user, and to try each rerun before it is printed."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from popcheck.checks.gate.cases.driver import Driver
-from popcheck.checks.gate.cases.rewind import route_to
+from popcheck.checks.gate.cases.second_thoughts import PICKS_TO_REPEAT_ONE, SecondThoughts
 from popcheck.checks.gate.cases.via import Way, read_via, retrace
-from popcheck.checks.gate.diagnosis import exhibit_of
+from popcheck.checks.gate.conversation import broken_off, converse, refusal
+from popcheck.checks.gate.diagnosis import exhibit_of, inconsistency
 from popcheck.checks.gate.judge.blame import blame_for
 from popcheck.checks.gate.judge.inference import Inference, allowed_readings
 from popcheck.checks.gate.judge.referee import Case
 from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError, Link
-from popcheck.checks.gate.results import EngineResult, Failure
-from popcheck.checks.gate.run import broken_off, converse, refusal
-from popcheck.model import Game, InputError, Step
+from popcheck.checks.gate.results import Blame, EngineResult, Exhibit, Failure
+from popcheck.model import Game, Step
 from popcheck.model.rules.readings import only, spell
 from popcheck.spec.setup import Setup
 
+Connect = Callable[[], Link]
+
 
 def judge_one(
-    setup: Setup,
-    position: str,
-    pop: int,
-    via: str | None,
-    connect: Callable[[], Link],
-    time_limit: float,
+    setup: Setup, position: str, pop: int, via: str | None, connect: Connect, time_limit: float
 ) -> EngineResult:
     game = setup.game_for(position)
-    step, way = Step(game.position(position), pop), None if via is None else read_via(via)
-    if step.position.winner is not None:
-        raise InputError(f"player {step.position.winner} has already won in this position")
+    step, way = Step(game.position(position), pop), None if via is None else read_via(via, game)
+    game.outcomes(*step)
+    result, case = _put(setup, game, step, way, connect, time_limit)
+    if case is None or result.verdict != "fail" or result.is_inconsistent:
+        return result
+    fair = Inference(allowed_readings(setup), complete=result.engine["offers"] == "all")
+    fair.observe(case)
+    if fair.has_failed:
+        return result
+    changes = spell(fair.referee.readings.differences(game.readings), " --reading ")
+    reason = (
+        "one case is judged by the readings in force, and they give another answer. The text "
+        f"also admits this one: if it is meant, add --reading {changes}"
+    )
+    return replace(result, reason=reason)
+
+
+def with_reruns_tried(
+    setup: Setup, result: EngineResult, connect: Connect, time_limit: float
+) -> EngineResult:
+    """Each case is put to a new process. One that is answered rightly there was no rule's fault."""
+
+    def rerun(exhibit: Exhibit) -> tuple[EngineResult, Case | None]:
+        way = read_via(exhibit.via, exhibit.game) if exhibit.via else None
+        step = Step(exhibit.position, exhibit.pop)
+        return _put(setup, exhibit.game, step, way, connect, time_limit)
+
+    if (breakdown := result.breakdown) and breakdown.exhibit:
+        repeats = rerun(breakdown.exhibit)[0].breakdown is not None
+        result = replace(result, breakdown=replace(breakdown, repeats=repeats))
+    failures = []
+    for failure in result.failures:
+        again, case = rerun(failure.exhibit) if failure.rerun == "case" else (result, None)
+        if case and again.verdict == "pass" and not result.is_inconsistent:
+            problem = "the engine gives another answer when it is started afresh"
+            other = replace(failure.exhibit, got=case.answer)
+            found = Failure(
+                Blame("inconsistent", problem, ""), failure.exhibit, other=other, rerun=""
+            )
+            return replace(result, failures=(found,))
+        # Of an engine that cannot be started twice, nothing is known.
+        shows = not again.started or (case is not None and again.verdict == "fail")
+        failures.append(failure if shows or failure.rerun != "case" else replace(failure, rerun=""))
+    return replace(result, failures=tuple(failures))
+
+
+def _put(
+    setup: Setup, game: Game, step: Step, way: Way | None, connect: Connect, time_limit: float
+) -> tuple[EngineResult, Case | None]:
+    answered: list[Case] = []
 
     def examine(client: Client) -> EngineResult:
         if not client.accepts(game.board):
             return refusal(game.board)
         inference = Inference(only(game.readings), complete=client.offers == "all")
-        driver = Driver(client, game.board, lambda _case: None)
+        driver = Driver(client, game.board, lambda: game.readings)
         try:
-            result = _verdict(setup, inference, _ask(driver, game, step, way))
+            answered.extend(_ask(driver, inference, game, step, way))
+            result = _verdict(driver, inference, answered)
         except EngineError as error:
             result = broken_off(error, driver, inference)
         return replace(result, boards=(game.board,), combination=dict(game.readings))
 
-    return converse(connect, time_limit, examine)
+    return converse(setup, connect, time_limit, examine), next(iter(answered), None)
 
 
-def _ask(driver: Driver, game: Game, step: Step, way: Way | None) -> Case | None:
-    board, readings, position = game.board, game.readings, step.position
-    if way and retrace(driver, board, way, position):
-        return driver.ask([step.pop])[0]
-    if driver.can_jump:
-        proved = route_to(board, readings, position, thorough=True) is not None
-        return driver.jump(board, [step])[0] if proved else None
-    return driver.ask([step.pop])[0] if driver.walk_to(board, readings, position) else None
+def _ask(
+    driver: Driver, inference: Inference, game: Game, step: Step, way: Way | None
+) -> list[Case]:
+    """The answer; of several picks, a wrong one. Nothing if the position cannot be reached."""
+    board, position, referee = game.board, step.position, inference.referee
+    in_play = bool(way and retrace(driver, board, way, position))
+    if not in_play and not driver.can_jump:
+        in_play = driver.walk_to(board, position)
+    if not in_play and not (driver.can_jump and driver.route_to(board, position) is not None):
+        return []
+    for _ in range(1 if referee.complete else PICKS_TO_REPEAT_ONE):
+        cases = driver.ask([step.pop]) if in_play else driver.jump(board, [step])
+        if not referee.fits(cases[0]):
+            break
+    return cases
 
 
-def _verdict(setup: Setup, inference: Inference, case: Case | None) -> EngineResult:
+def _verdict(driver: Driver, inference: Inference, answered: list[Case]) -> EngineResult:
     referee = inference.referee
-    if case is None:
+    if not answered:
         return EngineResult("unknown", "no game was found that brings the engine to this position")
+    (case,) = answered
     if referee.fits(case):
         reason = "the answer to this one case is right; no other was checked"
-        return EngineResult("pass", reason, 1, only(referee.readings))
-    reason = "the answer to this case is wrong"
-    fair = Inference(allowed_readings(setup), complete=referee.complete)
-    fair.observe(case)
-    if fair.failed_at is None:
-        changes = spell(fair.referee.readings.differences(referee.readings), " --reading ")
-        reason = (
-            "one case is judged by the readings in force, and they give another answer. The text "
-            f"also admits this one: if it is meant, add --reading {changes}"
-        )
+        return EngineResult("pass", reason, 1, dict(only(referee.readings)))
+    if contradiction := SecondThoughts(driver, inference).doubt(case):
+        failure = inconsistency(referee, contradiction)
+        return EngineResult("fail", "the engine is inconsistent", 1, failures=(failure,))
     failure = Failure(blame_for(referee, case), exhibit_of(referee, case))
-    return EngineResult("fail", reason, 1, failures=(failure,))
+    return EngineResult("fail", "the answer to this case is wrong", 1, failures=(failure,))

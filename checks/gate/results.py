@@ -25,12 +25,12 @@ class Exhibit:
 
 class Blame(NamedTuple):
     kind: str
-    """The part of the rules: entry, track, lane, capture, turn or winner."""
+    """The part of the rules: entry, track, lane, capture, turn or winner; or `inconsistent`."""
     problem: str
     topic: str
-    """The question or point of the catalogue whose clause applies."""
+    """The question or point of the catalogue whose clause decides the case, if one does."""
     rule: str = ""
-    """The rule that bars the move, if the fault is to make it."""
+    """The rule that bars the move which is made, or grants the pop which is not."""
 
 
 class Conflict(NamedTuple):
@@ -48,6 +48,15 @@ class Failure:
     follows: tuple[str, str] | None = None
     """The question and reading that explain it, which are not admitted or are pinned otherwise."""
     conflict: Conflict | None = None
+    wrong_answers: int = 1
+    shared: Mapping[str, int | str] = field(default_factory=dict)
+    """What they all have in common: a seat, a pop, a place or a rule."""
+    skip: str = ""
+    """A condition for `--skip` that covers them all."""
+    other: Exhibit | None = None
+    """For an inconsistent engine, what else it said."""
+    rerun: Literal["case", "run", ""] = "case"
+    """What shows it again: asking that one case, the whole run, or nothing that we know of."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +66,16 @@ class Breakdown:
     cause: str
     stderr: str = ""
     exhibit: Exhibit | None = None
+    repeats: bool = True
+    """Whether that one case stops a fresh engine too."""
+
+
+SWEEP_KEYS = ("planned", "covered", "unproved", "missed", "skipped", "late")
 
 
 def situations_left_out(sweep: Mapping[str, int]) -> int:
     """How much of the sweep the budget did not reach."""
-    return sweep["planned"] - sweep["covered"] - sweep["unproved"] - sweep["missed"]
+    return sweep["planned"] - sum(sweep[key] for key in SWEEP_KEYS[1:])
 
 
 @dataclass(frozen=True)
@@ -85,9 +99,17 @@ class EngineResult:
     refused: tuple[Board, ...] = ()
     sources: Mapping[str, int] = field(default_factory=dict)
     sweep: Mapping[str, int] = field(default_factory=dict)
+    skipped: int = 0
+    skips: Mapping[str, int] = field(default_factory=dict)
+    """For each condition, the cases that met it."""
+    seconds: float = 0
     failures: tuple[Failure, ...] = ()
     breakdown: Breakdown | None = None
     can_finish: Finding | None = None
+
+    @property
+    def is_inconsistent(self) -> bool:
+        return any(failure.other for failure in self.failures)
 
     @property
     def started(self) -> bool:

@@ -1,73 +1,39 @@
 """The gate from end to end: connect, ask, and decide."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
 from popcheck.checks.explore.argument import decide_can_finish
 from popcheck.checks.garbage import collecting_seldom
+from popcheck.checks.gate import remarks
 from popcheck.checks.gate.cases.boundaries import can_apply
 from popcheck.checks.gate.cases.campaign import Campaign
+from popcheck.checks.gate.cases.crew import Crew
 from popcheck.checks.gate.cases.driver import Driver
-from popcheck.checks.gate.diagnosis import Diagnosis, exhibit_of
-from popcheck.checks.gate.judge.coverage import coverage_of
+from popcheck.checks.gate.conversation import broken_off, converse, refusal
+from popcheck.checks.gate.diagnosis import Diagnosis, inconsistency
+from popcheck.checks.gate.judge.coverage import coverage_of, program_for
 from popcheck.checks.gate.judge.inference import Inference
-from popcheck.checks.gate.judge.referee import Case, shows_a_win
+from popcheck.checks.gate.judge.referee import shows_a_win
 from popcheck.checks.gate.limits import DEFAULT_TIME_LIMIT
+from popcheck.checks.gate.one_case import with_reruns_tried
 from popcheck.checks.gate.protocol.client import Client
-from popcheck.checks.gate.protocol.link import EngineError, EngineTimeoutError, Link
-from popcheck.checks.gate.remarks import adapter_slips, gaps_in_the_sweep, hidden_by_choices
-from popcheck.checks.gate.results import Breakdown, EngineResult, GateVerdict
-from popcheck.checks.gate.seatings import seatings
+from popcheck.checks.gate.protocol.link import EngineError, Link
+from popcheck.checks.gate.results import SWEEP_KEYS, EngineResult, GateVerdict
+from popcheck.checks.gate.seatings import from_chair, seatings
+from popcheck.checks.gate.skips import Skips
 from popcheck.checks.results import Finding, Progress, quietly
-from popcheck.model import QUESTIONS, Board, Game
+from popcheck.model import Board, Game
 from popcheck.model.rules.readings import Choices
-from popcheck.spec.catalogue import catalogue
 from popcheck.spec.setup import Setup
 
 _MOST_COMBINATIONS, _SECONDS_FOR_COMBINATIONS = 24, 60
+_CASES_WORTH_A_HELPER = 30_000
 _can_finish = lru_cache(maxsize=64)(decide_can_finish)
-
-
-def converse(
-    connect: Callable[[], Link], time_limit: float, talk: Callable[[Client], EngineResult]
-) -> EngineResult:
-    """Greet an engine, talk to it, and end it whatever happens."""
-    link, engine = None, {}
-    try:
-        link = connect()
-        client = Client(link, time_limit)
-        engine = {"name": client.name, "mode": client.mode, "offers": client.offers}
-        result = talk(client)
-    except EngineError as error:
-        result = not_started(str(error))
-    finally:
-        stderr = link.close() if link else ""
-    breakdown = result.breakdown and replace(result.breakdown, stderr=stderr)
-    readings = result.readings or dict.fromkeys(QUESTIONS, ())
-    return replace(result, engine=engine, breakdown=breakdown, readings=readings)
-
-
-def not_started(cause: str) -> EngineResult:
-    return EngineResult("unknown", "the check could not start", breakdown=Breakdown(cause))
-
-
-def refusal(size: Board) -> EngineResult:
-    return not_started(
-        f"the engine refused every seating offered on the {size.size}. If it plays another size, "
-        "name that with --track, --lane and --pieces, as in --track 40"
-    )
-
-
-def broken_off(error: EngineError, driver: Driver, inference: Inference) -> EngineResult:
-    awaited, referee = driver.awaited, inference.referee
-    exhibit = exhibit_of(referee, awaited) if awaited and referee.is_live(awaited) else None
-    breakdown = Breakdown(str(error), exhibit=exhibit)
-    if isinstance(error, EngineTimeoutError) and inference.failed_at is None:
-        return EngineResult("unknown", "the engine ran out of time", breakdown=breakdown)
-    return EngineResult("fail", "the engine stopped keeping to the protocol", breakdown=breakdown)
 
 
 @dataclass(frozen=True)
@@ -78,86 +44,141 @@ class Gate:
     seed: int = 0
     time_limit: float = DEFAULT_TIME_LIMIT
     progress: Progress = quietly
+    skips: Skips = field(default_factory=Skips)
+    strict: bool = False
+    jobs: int = 1
+    """How many copies of the engine may run at once."""
 
-    def judge(self, connect: Callable[[], Link]) -> EngineResult:
+    def judge(self, connect: Callable[[], Link], *, starts_afresh: bool = False) -> EngineResult:
+        """With `starts_afresh`, each connection is a new process, so reruns can be tried."""
+        began = time.monotonic()
         with collecting_seldom():
-            return converse(connect, self.time_limit, self._examine)
+            result = self._judged(connect, starts_afresh)
+            if starts_afresh and result.is_inconsistent and not result.failures[0].rerun:
+                self.progress("Seeing whether a second run repeats that")
+                second = replace(self, jobs=1, progress=quietly)._judged(connect, True)
+                if second.failures == result.failures:
+                    result = replace(result, failures=(replace(result.failures[0], rerun="run"),))
+        if self.strict and result.verdict == "pass" and result.warnings:
+            reason = f"no answer was wrong, but --strict allows no warning ({result.reason})"
+            result = replace(result, verdict="fail", reason=reason)
+        return replace(result, seconds=time.monotonic() - began)
 
-    def _examine(self, client: Client) -> EngineResult:
+    def _judged(self, connect: Callable[[], Link], starts_afresh: bool) -> EngineResult:
+        is_long = self.budget is None or self.budget >= _CASES_WORTH_A_HELPER
+        crew = Crew(self.jobs - 1 if is_long else 0, connect, self.time_limit)
+        try:
+            result = converse(
+                self.setup, connect, self.time_limit, lambda c: self._examine(c, crew)
+            )
+        finally:
+            crew.dismiss()
+        if starts_afresh and result.started:
+            result = with_reruns_tried(self.setup, result, connect, self.time_limit)
+        if result.is_inconsistent:
+            readings = dict.fromkeys(self.allowed, ())
+            reason = "the engine is inconsistent, so none of its answers can be trusted"
+            result = replace(result, verdict="fail", reason=reason, readings=readings)
+        if crew.has_helped and (result.is_inconsistent or result.breakdown):
+            result = replace(result, warnings=(*result.warnings, remarks.TWO_COPIES))
+        return result
+
+    def _examine(self, client: Client, crew: Crew) -> EngineResult:
         offered = seatings(self.setup)
         boards = tuple(board for board in offered if client.accepts(board))
         if not boards:
             return replace(refusal(self.setup.size), refused=tuple(offered))
         inference = Inference(self.allowed, complete=client.offers == "all")
-        driver = Driver(client, boards[0], inference.observe)
-        campaign = Campaign(driver, inference, boards, self.budget, self.seed)
+        inference.fit_the_board(boards[0])
+        driver = Driver(client, boards[0], lambda: inference.referee.readings)
+        campaign = Campaign(driver, inference, boards, self.skips, crew, self.budget, self.seed)
+        smallest = min(boards, key=lambda board: board.players)
+
+        def meanwhile() -> None:
+            if crew.has_helped and inference.referee.complete and not inference.has_failed:
+                _can_finish(Game(smallest, inference.referee.readings))
+                for board in boards:
+                    program_for(from_chair(board, 0), inference.referee.readings)
+
         try:
-            campaign.run(self.progress)
+            campaign.run(self.progress, meanwhile)
         except EngineError as error:
             result = broken_off(error, driver, inference)
             result = replace(result, failures=Diagnosis(inference, None).failures())
         else:
-            driver.observe = lambda _case: None
-            result = self._decide(inference, driver, min(boards, key=lambda b: b.players))
-        counts, breaches = coverage_of(inference.referee, inference.cases)
-        coverage = {
-            rule: counts[rule]
-            for rule in catalogue().rules
-            if rule in counts
-            and (counts[rule] or can_apply(boards[0], inference.referee.readings, rule))
-        }
-        combination = result.combination or inference.referee.readings
-        warnings = self._warnings(inference, breaches, coverage) if result.verdict == "pass" else ()
-        if result.failures:
-            warnings = tuple(adapter_slips(inference, replays=not driver.can_jump))
-        sweep = {key: campaign.sweep[key] for key in ("planned", "covered", "unproved", "missed")}
-        return replace(
+            result = self._decide(campaign, inference, driver, smallest)
+        met = Counter[str]()
+        for conditions, cases in campaign.skipped.items():
+            met.update(dict.fromkeys(conditions, cases))
+        result = replace(
             result,
-            reason=result.reason + gaps_in_the_sweep(sweep) * (result.verdict == "pass"),
             cases=len(inference.cases),
-            coverage=coverage,
-            combination=dict(combination),
+            combination=dict(result.combination or inference.referee.readings),
             boards=boards,
             refused=tuple(board for board in offered if board not in boards),
             sources=dict(campaign.sources),
-            sweep=sweep,
-            warnings=warnings,
+            sweep={key: campaign.sweep[key] for key in SWEEP_KEYS},
+            skipped=campaign.skipped.total(),
+            skips={condition: met[condition] for condition in self.skips.conditions},
         )
+        return self._with_remarks(result, inference, crew)
 
-    def _decide(self, inference: Inference, driver: Driver, board: Board) -> EngineResult:
-        readings = inference.consistent_readings()
-        if inference.failed_at is not None:
+    def _decide(
+        self, campaign: Campaign, inference: Inference, driver: Driver, board: Board
+    ) -> EngineResult:
+        reason = "no allowed combination of readings explains the engine's answers"
+        if contradiction := campaign.doubts.contradiction:
+            return EngineResult(
+                "fail", reason, failures=(inconsistency(inference.referee, contradiction),)
+            )
+        if inference.has_failed:
+            self.progress("Finding the simplest case of each fault")
             failures = Diagnosis(inference, driver).failures()
-            reason = "no allowed combination of readings explains the engine's answers"
+            readings = inference.consistent_readings()
             return EngineResult("fail", reason, readings=readings, failures=failures)
         self.progress("Checking that the game can be finished")
         verdict, reason, game, finding = _finishable(inference, board)
-        if verdict == "pass" and not shows_a_win(inference.cases):
+        readings, sweep = inference.consistent_readings(), campaign.sweep
+        if verdict == "pass" and (
+            campaign.skipped.total() > len(inference.cases) or sweep["skipped"] > sweep["covered"]
+        ):
+            verdict, reason = "unknown", "the skips leave out more than they leave to check"
+        elif verdict == "pass" and not shows_a_win(inference.cases):
             verdict, reason = "unknown", "no answer was wrong, but the engine never won a game"
         return EngineResult(
             verdict, reason, readings=readings, combination=game.readings, can_finish=finding
         )
 
-    def _warnings(
-        self, inference: Inference, breaches: dict[str, Case], coverage: dict[str, int]
-    ) -> tuple[str, ...]:
-        referee, warnings = inference.referee, []
-        for name, case in breaches.items():
-            promise = self.setup.say(catalogue().properties[name])
-            word = Game(case.board, referee.readings).word(referee.states(case)[0])
-            warnings.append(
-                f"The engine's readings do not keep {name} ({promise}) See {word} with pop "
-                f"{case.pop}, seats {','.join(map(str, case.board.seats))}."
-            )
-        warnings += hidden_by_choices(referee)
-        if unused := [rule for rule, cases in coverage.items() if not cases]:
-            warnings.append(f"These rules took part in no case: {', '.join(unused)}.")
-        return tuple(warnings)
+    def _with_remarks(self, result: EngineResult, inference: Inference, crew: Crew) -> EngineResult:
+        referee, warnings = inference.referee, list[str]()
+        counts, breaches = coverage_of(referee, inference.cases)
+        is_pass = result.verdict == "pass"
+        coverage = {
+            rule: counts[rule]
+            for rule in self.setup.rules.reasons
+            if rule in counts
+            and (counts[rule] or (is_pass and can_apply(result.boards[0], referee.readings, rule)))
+        }
+        if is_pass:
+            warnings += remarks.broken_invariants(self.setup, referee, breaches)
+            warnings += remarks.hidden_by_choices(referee)
+            warnings += remarks.unchecked(self.setup, result.boards, coverage)
+            warnings += remarks.second_copy(crew.troubles)
+            result = replace(result, reason=result.reason + remarks.what_was_left_out(result))
+        elif result.failures:
+            warnings += remarks.adapter_slips(inference)
+        if not result.breakdown and not result.is_inconsistent:
+            warnings += remarks.idle_skips(result.skips)
+        return replace(result, coverage=coverage, warnings=tuple(warnings))
 
 
 def _finishable(inference: Inference, board: Board) -> tuple[GateVerdict, str, Game, Finding]:
+    """Any readings that fit whole answers will do; of those that fit picks, the tightest."""
     tried: list[tuple[Game, Finding]] = []
     combinations, deadline = inference.combinations(), time.monotonic() + _SECONDS_FOR_COMBINATIONS
+    reason = "the readings that explain the engine's answers leave games that nobody can win"
+    if not inference.referee.complete:
+        combinations, reason = islice(combinations, 1), reason.replace("the", "the tightest", 1)
     for readings in islice(combinations, _MOST_COMBINATIONS):
         game = Game(board, readings)
         finding = _can_finish(game)
@@ -167,7 +188,6 @@ def _finishable(inference: Inference, board: Board) -> tuple[GateVerdict, str, G
         if time.monotonic() > deadline:
             break
     if all(finding.verdict == "refuted" for _, finding in tried) and not any(combinations):
-        reason = "the readings that explain the engine's answers leave games that nobody can win"
         return "fail", reason, *tried[0]
     reason = "no answer was wrong, but the game was not shown to be finishable under its readings"
     return "unknown", reason, *tried[0]

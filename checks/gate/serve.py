@@ -16,13 +16,17 @@ class ModelEngine:
         self.name = f"popcheck ({setup.ruleset.name})"
         self._game = setup.game()
 
-    def board(self, track: Any, lane: Any, pieces: Any, seats: Any) -> bool:
+    def board(self, track: Any, lane: Any, pieces: Any, seats: Any, **features: Any) -> bool:
         if not isinstance(seats, list):
             raise InputError('"seats" must be a list')
         try:
-            self._game = game_on(Board(track, lane, pieces, tuple(seats)), self._game.readings)
+            game = game_on(
+                Board(track, lane, pieces, tuple(seats), **features), self._game.readings
+            )
+            game.require_playable()
         except InputError:
             return False
+        self._game = game
         return True
 
     def outcomes(self, position: Any, pop: Any) -> list[Message]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from popcheck.checks.gate.results import Blame, EngineResult, Exhibit, Failure
 from popcheck.model import Game, Position
+from popcheck.model.notation import write_progress
 from popcheck.model.rules.readings import spell
 from popcheck.spec.setup import Setup
 
@@ -17,6 +18,8 @@ def outcome_words(game: Game, outcomes: Iterable[Position]) -> list[str]:
 def case_words(exhibit: Exhibit) -> str:
     game, position = exhibit.game, exhibit.position
     seats = ",".join(map(str, game.board.seats))
+    if not exhibit.pop:
+        return f"seats {seats}, a new game"
     return f"seats {seats}, {game.word(position)}, player {position.turn} pops {exhibit.pop}"
 
 
@@ -34,14 +37,41 @@ def departure_words(setup: Setup, question: str, reading: str) -> str:
     return f"{setting}, which the text admits but {source} rules out: {sentence}"
 
 
+def shared_words(setup: Setup, failure: Failure) -> str:
+    """What all the wrong answers of a fault have in common, as in "only on pop 1"."""
+    game, parts = failure.exhibit.game, []
+    for name, value in failure.shared.items():
+        if isinstance(value, str):
+            parts.append(f"when {setup.reason(value)[0]}")
+            continue
+        place = write_progress(value, game.lane_start)
+        aim = f"with a count that ends on {place}"
+        if value > game.end:
+            aim = f"with a count that ends {value - game.end} past the end"
+        words = {
+            "seat": f"for seat {value}",
+            "pop": f"on pop {value}",
+            "origin": f"from {place}",
+            "target": aim,
+            "cell": f"onto track cell {value}",
+            "offset": f"onto the cells {value} past a start" if value else "onto a start",
+        }
+        parts.append(words[name])
+    return f"only {', '.join(parts)}" if parts else ""
+
+
 def headline(setup: Setup, failure: Failure) -> str:
     if failure.follows:
         return f"The engine follows {departure_words(setup, *failure.follows)}"
-    return f"{failure.blame.problem[0].upper()}{failure.blame.problem[1:]}."
+    problem, shared = failure.blame.problem, shared_words(setup, failure)
+    sentence = f"{problem[0].upper()}{problem[1:]}"
+    return f"{sentence} ({shared})." if shared else f"{sentence}."
 
 
 def clause_words(setup: Setup, blame: Blame, readings: Mapping[str, str]) -> list[str]:
     """What the ruleset says on a fault: its clause, and the reading in force."""
+    if not blame.topic:
+        return []
     topic, clause = blame.topic, setup.clause_for(blame.topic, blame.rule)
     parts = [f"{clause.says} [{clause.id}]"] if clause else []
     if topic in readings:
@@ -49,9 +79,18 @@ def clause_words(setup: Setup, blame: Blame, readings: Mapping[str, str]) -> lis
     return parts or [f"No clause is recorded on this: {setup.ask(topic)}"]
 
 
+def other_answer(failure: Failure) -> str:
+    """What else an inconsistent engine said."""
+    other = failure.other
+    assert other
+    answer = "; ".join(outcome_words(other.game, other.got))
+    is_same_case = (other.position, other.pop) == (failure.exhibit.position, failure.exhibit.pop)
+    return answer if is_same_case else f"{answer} (before that, to {case_words(other)})"
+
+
 def summary(setup: Setup, result: EngineResult) -> str:
     """All that a failed test needs to show."""
-    lines = [f"{result.verdict}: {result.reason} ({result.cases:,} cases)"]
+    lines = [f"{result.verdict}: {result.reason} ({result.cases:,} cases)", *setup.left_out]
     if result.combination:
         changed = {q: r for q, r in result.combination.items() if r != setup.ruleset.defaults[q]}
         lines.append(f"Readings other than the defaults: {spell(changed) or 'none'}")
@@ -62,11 +101,13 @@ def summary(setup: Setup, result: EngineResult) -> str:
             "",
             headline(setup, failure),
             f"  case: {case_words(exhibit)}",
-            f"  clause: {' '.join(clause)}",
+            *([f"  clause: {' '.join(clause)}"] if clause else []),
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",
             f"  got: {'; '.join(outcome_words(exhibit.game, exhibit.got))}",
+            *([f"  it also said: {other_answer(failure)}"] if failure.other else []),
+            *([f"  if that is meant, skip: {failure.skip}"] if failure.skip else []),
         ]
-    if result.failures and result.warnings:
+    if result.verdict != "pass" and result.warnings:
         lines += ["", *result.warnings]
     if finding := result.can_finish:
         trap = finding.counterexample

@@ -1,26 +1,17 @@
 """One case of the gate or of a log: drawn, as JSON, and as a command that runs it again."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any
 
 from rich.console import Group, RenderableType
 
-from popcheck.checks.gate.judge.referee import visible
 from popcheck.checks.gate.results import Blame, Exhibit
 from popcheck.checks.gate.wording import case_words, clause_words, outcome_words
 from popcheck.model import Game, Position
+from popcheck.model.position import visible
 from popcheck.reports.common import terminal
-from popcheck.reports.common.command_lines import game_flags
 from popcheck.reports.common.drawing import draw
 from popcheck.spec.setup import Setup
-
-
-def rerun_command(setup: Setup, exhibit: Exhibit, command: Sequence[str]) -> str:
-    game = exhibit.game
-    case = ["--position", game.word(exhibit.position), "--pop", str(exhibit.pop)]
-    via = ["--via", exhibit.via] if exhibit.via else []
-    return shlex.join(["verify", "engine", *game_flags(setup, game), *case, *via, "--", *command])
 
 
 def _as_json(outcomes: Sequence[Position]) -> list[dict[str, Any]]:
@@ -38,9 +29,9 @@ def exhibit_json(exhibit: Exhibit) -> dict[str, Any]:
 
 
 def blame_json(setup: Setup, blame: Blame) -> dict[str, Any]:
-    cited = setup.clause_for(blame.topic, blame.rule)
-    clause = cited and cited.id
-    return {"kind": blame.kind, "problem": blame.problem, "topic": blame.topic, "clause": clause}
+    cited = setup.clause_for(blame.topic, blame.rule) if blame.topic else None
+    topic, clause = blame.topic or None, cited and cited.id
+    return {"kind": blame.kind, "problem": blame.problem, "topic": topic, "clause": clause}
 
 
 def legend(game: Game) -> RenderableType:
@@ -58,7 +49,13 @@ def board_view(exhibit: Exhibit, width: int) -> RenderableType:
 
 
 def exhibit_view(
-    setup: Setup, exhibit: Exhibit, blame: Blame, width: int, *, complete: bool
+    setup: Setup,
+    exhibit: Exhibit,
+    blame: Blame,
+    width: int,
+    *,
+    complete: bool,
+    more: Sequence[tuple[str, str]] = (),
 ) -> RenderableType:
     """With `complete`, every outcome was expected; without, any one of them."""
     game, expected = exhibit.game, [*map(visible, exhibit.expected)]
@@ -74,5 +71,7 @@ def exhibit_view(
         ("Clause", "\n".join(clause_words(setup, blame, game.readings))),
         ("Expected" if complete else "Allowed", listed(expected, exhibit.got, missing)),
         ("Got", listed(exhibit.got, expected, "  <- wrong")),
+        *more,
     ]
-    return terminal.indented(board_view(exhibit, width), terminal.BLANK_LINE, terminal.table(rows))
+    table = terminal.table([row for row in rows if row[1]])
+    return terminal.indented(board_view(exhibit, width), terminal.BLANK_LINE, table)

@@ -1,13 +1,13 @@
 """The gate's result as JSON and as JUnit test cases, and its vectors as JSON."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from popcheck.checks.gate.cases.vectors import Vector
 from popcheck.checks.gate.results import Breakdown, EngineResult, Failure
-from popcheck.checks.gate.wording import headline, is_house_rule
+from popcheck.checks.gate.wording import headline, is_house_rule, shared_words
 from popcheck.reports.common.documents import finding_json
-from popcheck.reports.gate.cases import blame_json, exhibit_json, rerun_command
+from popcheck.reports.gate.cases import blame_json, exhibit_json
+from popcheck.reports.gate.commands import Invocation
 from popcheck.reports.gate.junit import Check, junit_xml
 from popcheck.reports.gate.terminal_view import GateView, plain_text
 from popcheck.spec.setup import Setup
@@ -15,7 +15,7 @@ from popcheck.spec.setup import Setup
 VECTOR_FORMAT = 1
 
 
-def gate_json(setup: Setup, result: EngineResult, command: Sequence[str]) -> dict[str, Any]:
+def gate_json(setup: Setup, result: EngineResult, asked: Invocation) -> dict[str, Any]:
     breakdown, finding = result.breakdown, result.can_finish
     return {
         "verdict": result.verdict,
@@ -27,40 +27,52 @@ def gate_json(setup: Setup, result: EngineResult, command: Sequence[str]) -> dic
         "seatings": [list(board.seats) for board in result.boards],
         "sources": dict(result.sources),
         "sweep": dict(result.sweep),
+        "skipped": result.skipped,
+        "skips": dict(result.skips),
         "coverage": dict(result.coverage),
         "can_finish": finding and finding_json(setup, finding),
         "warnings": list(result.warnings),
-        "failures": [_failure_json(setup, failure, command) for failure in result.failures],
-        "error": breakdown and _breakdown_json(setup, breakdown, command),
+        "failures": [_failure_json(setup, failure, asked) for failure in result.failures],
+        "accept": asked.accepting(setup, result.failures, with_skips=False),
+        "error": breakdown and _breakdown_json(setup, breakdown, asked),
     }
 
 
-def _failure_json(setup: Setup, failure: Failure, command: Sequence[str]) -> dict[str, Any]:
+def _failure_json(setup: Setup, failure: Failure, asked: Invocation) -> dict[str, Any]:
     data = {
         "message": headline(setup, failure),
         **blame_json(setup, failure.blame),
         **exhibit_json(failure.exhibit),
-        "rerun": rerun_command(setup, failure.exhibit, command),
+        "rerun": asked.rerun(setup, failure),
+        "wrong_answers": failure.wrong_answers,
+        "shared": dict(failure.shared),
+        "skip": failure.skip or None,
     }
     if failure.follows:
         question, reading = failure.follows
         house_rule = is_house_rule(setup, question, reading)
         data["follows"] = {"question": question, "reading": reading, "house_rule": house_rule}
+    if failure.other:
+        data["other"] = exhibit_json(failure.other)
     if conflict := failure.conflict:
         excuse = {"question": conflict.question, "reading": conflict.reading}
         data["conflict"] = {**excuse, **exhibit_json(conflict.exhibit)}
     return data
 
 
-def _breakdown_json(setup: Setup, error: Breakdown, command: Sequence[str]) -> dict[str, Any]:
-    rerun = error.exhibit and rerun_command(setup, error.exhibit, command)
+def _breakdown_json(setup: Setup, error: Breakdown, asked: Invocation) -> dict[str, Any]:
+    rerun = asked.one_case(setup, error.exhibit) if error.exhibit and error.repeats else None
     return {"message": error.cause, "stderr": error.stderr, "rerun": rerun}
 
 
-def gate_junit(setup: Setup, result: EngineResult, command: Sequence[str]) -> str:
-    view, checks = GateView(setup, result, command), []
+def gate_junit(setup: Setup, result: EngineResult, asked: Invocation) -> str:
+    view, checks = GateView(setup, result, asked), list[Check]()
     for failure in result.failures:
         name = "=".join(failure.follows) if failure.follows else failure.blame.kind
+        name = f"{name}, {shared}" if (shared := shared_words(setup, failure)) else name
+        # Reporters merge the tests that have one name.
+        if twins := sum(check.name.startswith(f"rules: {name}") for check in checks):
+            name += f" ({twins + 1})"
         text = plain_text(view.failure(failure))
         checks.append(Check(f"rules: {name}", "failure", headline(setup, failure), text))
     if result.can_finish and result.can_finish.counterexample:
@@ -72,9 +84,11 @@ def gate_junit(setup: Setup, result: EngineResult, command: Sequence[str]) -> st
         checks.append(Check("protocol", kind, breakdown.cause, text))
     if not checks:
         kinds = {"pass": "", "fail": "failure", "unknown": "error"}
-        checks.append(Check("rules", kinds[result.verdict], result.reason))
+        checks.append(
+            Check("rules", kinds[result.verdict], result.reason, "\n".join(result.warnings))
+        )
     output = plain_text(view.whole()) if result.started else ""
-    return junit_xml(f"popcheck.{setup.ruleset.name}", checks, output)
+    return junit_xml(f"popcheck.{setup.ruleset.name}", checks, output, result.seconds)
 
 
 def vector_json(setup: Setup, vector: Vector) -> dict[str, Any]:

@@ -19,6 +19,7 @@ def log_json(setup: Setup, result: LogResult) -> dict[str, Any]:
         "verdict": result.verdict,
         "games": result.games,
         "steps": result.steps,
+        "joined": result.joined,
         "readings": {question: list(among) for question, among in result.readings.items()},
         "combination": dict(result.combination),
         "warnings": list(result.warnings),
@@ -40,13 +41,18 @@ def log_view(setup: Setup, result: LogResult, width: int) -> RenderableType:
     parts = [terminal.title(setup), terminal.BLANK_LINE]
     if illegal is None:
         checked = f"{plural(result.steps, 'step')} in {plural(result.games, 'game')}"
+        reason = f"{checked}, all legal under one combination of readings"
+        if result.joined:
+            reason += f"; the first position of {plural(result.joined, 'game')} is taken on trust"
+        if result.verdict == "fail":
+            reason = f"--strict allows no warning ({reason})"
         return Group(
             *parts,
             terminal.heading("Readings"),
             readings_view(setup, result.combination, result.readings),
             terminal.BLANK_LINE,
             *(terminal.line(f"Warning: {warning}", "yellow") for warning in result.warnings),
-            verdict_line("pass", f"{checked}, all legal under one combination of readings"),
+            verdict_line(result.verdict, reason),
         )
     where = f"line {illegal.line} (game {illegal.game}, step {illegal.step})"
     parts.append(terminal.heading(f"At {where}, {illegal.blame.problem}."))

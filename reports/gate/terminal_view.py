@@ -1,32 +1,32 @@
 """The gate's result for the terminal."""
 
 import io
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from popcheck.checks.gate.results import (
-    Breakdown,
-    EngineResult,
-    Exhibit,
-    Failure,
-    situations_left_out,
-)
-from popcheck.checks.gate.wording import case_words, headline, outcome_words
+from popcheck.checks.gate.remarks import gaps_in_the_sweep
+from popcheck.checks.gate.results import Breakdown, EngineResult, Failure
+from popcheck.checks.gate.wording import case_words, headline, other_answer, outcome_words
 from popcheck.checks.results import Finding
 from popcheck.model.rules.readings import spell
 from popcheck.reports.common import terminal
 from popcheck.reports.common.command_lines import game_flags
 from popcheck.reports.common.drawing import draw
 from popcheck.reports.common.text import listing, plural
-from popcheck.reports.gate.cases import board_view, exhibit_view, legend, rerun_command
+from popcheck.reports.gate.cases import board_view, exhibit_view, legend
+from popcheck.reports.gate.commands import Invocation, shell_line
 from popcheck.spec.setup import Setup
 
 _MOST_SEATINGS_LISTED = 6
+_SOURCES = {"hypothesis": "crowds"}
+_AS_A_RULE = (
+    "A variant that is written as a rule of your own ruleset is checked like any other, where a "
+    "skip checks nothing: see docs/rules.md."
+)
 
 
 def plain_text(view: RenderableType) -> str:
@@ -66,30 +66,31 @@ def _seatings(result: EngineResult) -> str:
     else:
         counts = listing(sorted({board.players for board in boards}))
         played = f"{len(boards)} ways to seat {counts} players"
-    declined = f"; the engine declined {plural(len(result.refused), 'other')}"
-    return played + declined * bool(result.refused)
+    if result.refused:
+        return f"{played}; the engine declined {plural(len(result.refused), 'other')}"
+    return played
 
 
-def _sweep(sweep: Mapping[str, int]) -> str:
-    covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
-    unproved = f"; no game was found that reaches {sweep['unproved']:,}" * bool(sweep["unproved"])
-    missed = f"; the engine could not be led to {sweep['missed']:,}" * bool(sweep["missed"])
-    waiting = situations_left_out(sweep)
-    unasked = f"; {waiting:,} not asked within the --budget" * bool(waiting)
-    return covered + unproved + missed + unasked
+def _rerun(command: str | None) -> RenderableType:
+    if command is None:
+        return terminal.line("  No command was found that shows this again.")
+    return terminal.command(f"  Rerun: {command}")
 
 
 @dataclass(frozen=True)
 class GateView:
     setup: Setup
     result: EngineResult
-    command: Sequence[str]
+    asked: Invocation
     width: int = 100
 
     def whole(self) -> RenderableType:
         result = self.result
         parts = [terminal.title(self.setup), *self._what_was_asked()]
-        sections = [self.failure(failure) for failure in result.failures]
+        house_rules = [failure for failure in result.failures if failure.follows]
+        drawn = [f for f in result.failures if not f.follows or len(house_rules) == 1]
+        sections = [self._briefly(failure) for failure in house_rules if failure not in drawn]
+        sections += map(self.failure, drawn)
         if result.failures:
             sections.append(legend(result.failures[0].exhibit.game))
         if result.can_finish:
@@ -97,15 +98,21 @@ class GateView:
         if result.breakdown:
             sections.append(self.breakdown(result.breakdown))
         sections += [terminal.line(f"Warning: {text}", "yellow") for text in result.warnings]
+        sections += self._way_to_green()
         for section in (*sections, verdict_line(result.verdict, result.reason)):
             parts += [terminal.BLANK_LINE, section]
         return Group(*parts)
 
     def failure(self, failure: Failure) -> RenderableType:
         exhibit, complete = failure.exhibit, self.result.engine["offers"] == "all"
+        more = [("Also said", other_answer(failure))] if failure.other else []
+        if failure.wrong_answers > 1:
+            more.append(("Seen in", f"{failure.wrong_answers:,} cases"))
         parts = [
             terminal.heading(headline(self.setup, failure)),
-            exhibit_view(self.setup, exhibit, failure.blame, self.width, complete=complete),
+            exhibit_view(
+                self.setup, exhibit, failure.blame, self.width, complete=complete, more=more
+            ),
         ]
         if failure.follows:
             parts.append(terminal.indented(terminal.line(f"Here {failure.blame.problem}.")))
@@ -117,13 +124,46 @@ class GateView:
                 f"this one contradicts that reading: {case_words(other)}, answered with {answer}."
             )
             parts.append(terminal.indented(terminal.line(text)))
-        return Group(*parts, self._rerun(exhibit))
+        return Group(*parts, _rerun(self.asked.rerun(self.setup, failure)))
+
+    def _briefly(self, failure: Failure) -> RenderableType:
+        example = f"With {case_words(failure.exhibit)}: {failure.blame.problem}."
+        return Group(
+            terminal.heading(headline(self.setup, failure)),
+            terminal.indented(terminal.line(example)),
+        )
+
+    def _way_to_green(self) -> Iterator[RenderableType]:
+        failures, lines = self.result.failures, list[RenderableType]()
+        variants = [failure for failure in failures if not failure.follows and not failure.other]
+        if command := self.asked.accepting(self.setup, failures, with_skips=False):
+            lines += [
+                terminal.line("To accept the readings named above:"),
+                terminal.command(f"  {command}"),
+            ]
+        skips = list(dict.fromkeys(failure.skip for failure in variants if failure.skip))
+        if skips and all(failure.skip for failure in variants):
+            command = self.asked.accepting(self.setup, failures, with_skips=True)
+            lines.append(
+                terminal.line("If the other differences are meant, leave their cases out:")
+            )
+            lines.append(terminal.command(f"  {command}"))
+        elif skips:
+            lines.append(
+                terminal.line("To leave out the cases of a difference that is meant, add:")
+            )
+            lines += (terminal.command(f"  {shell_line(['--skip', skip])}") for skip in skips)
+        if variants:
+            lines.append(terminal.line(_AS_A_RULE))
+        if lines:
+            yield Group(terminal.heading("The way to a pass"), *lines)
 
     def breakdown(self, breakdown: Breakdown) -> RenderableType:
         parts: list[RenderableType] = [terminal.heading(f"Stopped: {breakdown.cause}")]
         if breakdown.exhibit:
             board = terminal.indented(board_view(breakdown.exhibit, self.width))
-            parts += [board, self._rerun(breakdown.exhibit)]
+            command = self.asked.one_case(self.setup, breakdown.exhibit)
+            parts += [board, _rerun(command if breakdown.repeats else None)]
         if breakdown.stderr:
             parts.append(terminal.line("The end of its standard error:"))
             parts.append(terminal.indented(terminal.line(breakdown.stderr)))
@@ -148,33 +188,35 @@ class GateView:
                 terminal.BLANK_LINE,
                 terminal.line(draw(game, replay.end, (), self.width - 2)),
             ),
-            terminal.command(f"  See it with: {shlex.join(explore)}"),
+            terminal.command(f"  See it with: {shell_line(explore)}"),
         )
-
-    def _rerun(self, exhibit: Exhibit) -> RenderableType:
-        return terminal.command(f"  Rerun: {rerun_command(self.setup, exhibit, self.command)}")
 
     def _what_was_asked(self) -> Iterator[RenderableType]:
         result, engine = self.result, self.result.engine
-        sources = ", ".join(f"{name} {n:,}" for name, n in result.sources.items() if n)
+        sources = ", ".join(
+            f"{_SOURCES.get(name, name)} {n:,}" for name, n in result.sources.items() if n
+        )
         rows = [
             ("Engine", f"{engine['name']} ({engine['mode']} mode, offers {engine['offers']})"),
             ("Seatings", _seatings(result)),
             ("Cases", f"{result.cases:,} ({sources})" if sources else f"{result.cases:,}"),
         ]
-        if result.verdict == "pass" and result.sweep:
-            rows.append(("Sweep", _sweep(result.sweep)))
-        if result.failures and result.coverage:
+        if result.sweep.get("planned") and not result.breakdown and not result.is_inconsistent:
+            sweep = result.sweep
+            covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
+            rows.append(("Sweep", "; ".join([covered, *gaps_in_the_sweep(sweep)])))
+        if result.skips:
+            skips = (f"{plural(cases, 'case')}: {skip}" for skip, cases in result.skips.items())
+            rows.append(("Skipped", "\n".join(skips)))
+        if result.failures and result.coverage and not result.is_inconsistent:
             defaults = self.setup.ruleset.defaults
-            changes = {q: r for q, r in result.combination.items() if r != defaults[q]}
-            but = f", except {spell(changes)}" * bool(changes)
-            rows.append(("Best fit", f"the default readings{but}"))
+            changes = spell({q: r for q, r in result.combination.items() if r != defaults[q]})
+            rows.append(("Best fit", f"the default readings{changes and ', except '}{changes}"))
         yield terminal.table(rows)
-        if not result.coverage or result.breakdown:
+        if not result.coverage or result.breakdown or result.failures:
             return
         counts = (terminal.line(f"{rule} {n:,}") for rule, n in result.coverage.items())
         yield from (terminal.BLANK_LINE, terminal.heading("Cases in which each rule took part"))
         yield terminal.indented(Columns(counts, padding=(0, 2), equal=True))
-        if not result.failures:
-            yield from (terminal.BLANK_LINE, terminal.heading("Readings"))
-            yield readings_view(self.setup, result.combination, result.readings)
+        yield from (terminal.BLANK_LINE, terminal.heading("Readings"))
+        yield readings_view(self.setup, result.combination, result.readings)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from popcheck.checks.gate.cases.rewind import route_to
 from popcheck.checks.gate.judge.formulas import part_ways, rules_in_play
+from popcheck.checks.gate.seatings import game_on
 from popcheck.checks.routes.one_colour import with_piece_moved
-from popcheck.checks.solver.any_step import AnyStep, readings_are
+from popcheck.checks.routes.rewind import Rewinder, route_to
+from popcheck.checks.solver.any_step import AnyStep
 from popcheck.checks.solver.smt import Solver, value_of
 from popcheck.model import YARD, Board, Position, Readings, Step
 from popcheck.model.rules.readings import only
@@ -19,6 +20,7 @@ def _reachable_step(
     any_step: AnyStep, solver: Solver, readings: Readings, wanted: Bool
 ) -> Step | None:
     """A step with few pieces in play for which `wanted` holds, proved reachable."""
+    game = game_on(any_step.board, readings)
     pieces = [progress for own in any_step.progress for progress in own]
     in_play = count(progress > YARD for progress in pieces)
     # Pieces on or just past a start are the solver's favourites, and the hardest to reach.
@@ -36,8 +38,14 @@ def _reachable_step(
             guesses += 1
             position = any_step.position(solution)
             solver.add(no(any_step.is_at(position)))
-            if route_to(any_step.board, readings, position, thorough=True) is not None:
-                return Step(position, value_of(any_step.pop, solution))
+            pop = value_of(any_step.pop, solution)
+            for way in (*Rewinder(game).with_a_piece_parked(position), position):
+                holds = (
+                    way == position
+                    or Solver(wanted, any_step.is_at(way), any_step.pop == pop).solve()
+                )
+                if holds and route_to(game, way, thorough=True) is not None:
+                    return Step(way, pop)
             if guesses % 2 == 0:
                 most += 1
     return None
@@ -64,7 +72,7 @@ def boundaries(board: Board, readings: Readings) -> tuple[Position, ...]:
         if step := _reachable_step(any_step, solver, readings, applies):
             found[step.position] = None
             for position in _nudged(step.position, end):
-                if route_to(board, readings, position) is not None:
+                if route_to(game_on(board, readings), position) is not None:
                     found[position] = None
     return tuple(found)
 
@@ -72,8 +80,9 @@ def boundaries(board: Board, readings: Readings) -> tuple[Position, ...]:
 @lru_cache(maxsize=256)
 def witness(board: Board, ours: Readings, theirs: Readings, complete: bool) -> Step | None:
     """A step, reachable under our readings, whose answer must refute ours or theirs."""
-    any_step = AnyStep(board, {q: tuple(dict.fromkeys((ours[q], theirs[q]))) for q in ours})
-    solver = Solver(any_step.is_live, readings_are(ours))
+    either = {q: tuple(dict.fromkeys((ours[q], theirs[q]))) for q in ours}
+    any_step = AnyStep(board, only(ours).replace(either))
+    solver = Solver(any_step.is_live, ours.rules.are(ours))
     differ = part_ways(
         any_step.scene_under(ours), any_step.scene_under(theirs), any_step.pop, complete
     )

@@ -1,56 +1,56 @@
 """The order in which cases are put to an engine, and how the budget is shared among them.
 
 The readings are learnt first, and only from positions that the engine's own answers led to: what
-a number means, and what can be reached, depend on them.
+a number means, and what can be reached, depend on them. A wrong answer ends nothing. Only an engine
+that contradicts itself is asked no further.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, cycle, zip_longest
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import cycle
 from random import Random
-from typing import NamedTuple
 
 from popcheck.checks.gate.cases.boundaries import boundaries, witness
-from popcheck.checks.gate.cases.crowds import crowds
+from popcheck.checks.gate.cases.crew import Crew
+from popcheck.checks.gate.cases.crowds import crowd
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.cases.games import Games
-from popcheck.checks.gate.cases.rewind import route_to
-from popcheck.checks.gate.cases.sweep import ALL_POPS, Sketch, Sweep, sweep_for
-from popcheck.checks.gate.cases.tour import Goal, Tally, tour
+from popcheck.checks.gate.cases.second_thoughts import SecondThoughts
+from popcheck.checks.gate.cases.shifts import Shift, Worked, shifts_for
 from popcheck.checks.gate.judge.best_fit import refit
 from popcheck.checks.gate.judge.inference import Inference
-from popcheck.checks.gate.judge.referee import shows_a_win
+from popcheck.checks.gate.judge.referee import Case, shows_a_win
+from popcheck.checks.gate.judge.tightest import tighten
 from popcheck.checks.gate.limits import DEFAULT_BUDGET, MOST_CASES_TO_FINISH_THE_SWEEP
-from popcheck.checks.gate.seatings import from_chair, one_order_each, renumbered
+from popcheck.checks.gate.seatings import one_order_each
+from popcheck.checks.gate.skips import Skips, Steering
 from popcheck.checks.results import Progress
-from popcheck.model import Board, Game, Step
+from popcheck.checks.routes.rewind import Rewinder
+from popcheck.model import Board, Position, Step
 from popcheck.model.position import BLANK
 
 _LEARNING_CASES = 1500
 _CASES_PER_SEATING = 60
-_CASES_TO_CONFIRM_A_HOUSE_RULE = 8000
 _CASES_TO_SEE_A_WIN = 12_000
-_CASES_TO_PLACE_BLAME = 1500
-_ROUNDS_TO_PLACE_BLAME = 5
+_CASES_TO_PLACE_BLAME, _ROUNDS_TO_PLACE_BLAME = 1500, 4
 _WITNESSES_PER_READING = 3
-_SWEEP_SLICE = 64
-_CASES_PER_CROWD = 600
+_MOST_SWEEPS = 4
+_CASES_PER_CROWD, _CASES_PER_CROWD_IN_REPLAY = 500, 2500
+_GUESSES_PER_CROWD = 200
 # The share of the budget that may be spent by the end of a stage.
-_UNTIL_CROWDS, _UNTIL_REPLAY_GAMES, _UNTIL_SWEEP, _UNTIL_REPLAY_SWEEP = 0.1, 0.35, 0.85, 0.95
+_UNTIL_CROWDS, _UNTIL_SITTINGS, _UNTIL_GAMES = 0.1, 0.12, 0.14
+# The share of a pop's answers that, if wrong, has games steered round that pop.
+_OFTEN_WRONG = 0.2
 _STAGE_NAMES = {
     "runs": "runs of the same pop",
     "games": "whole games",
     "witnesses": "cases that tell readings apart",
     "boundaries": "the boundary of each rule",
+    "sittings": "wins, and the games after them",
     "hypothesis": "crowded positions",
     "sweep": "every seat, cell and pop",
 }
-
-
-class Chair(NamedTuple):
-    board: Board
-    mover: int
-    sweep: Sweep
 
 
 class Campaign:
@@ -59,208 +59,243 @@ class Campaign:
         driver: Driver,
         inference: Inference,
         boards: Sequence[Board],
+        skips: Skips,
+        crew: Crew,
         budget: int | None,
         seed: int,
     ) -> None:
         self._driver, self._inference, self._seed = driver, inference, seed
-        self._budget = budget or DEFAULT_BUDGET
-        share = _UNTIL_SWEEP if driver.can_jump else _UNTIL_REPLAY_SWEEP
-        self._until_sweep = share if budget else MOST_CASES_TO_FINISH_THE_SWEEP / self._budget
+        self._skips, self._crew = skips, crew
+        self._budget, self._stretches = budget or DEFAULT_BUDGET, budget is None
         # Readings are learnt on the first board, and routes are easiest to find with few players.
         first = min(boards, key=lambda board: board.players)
         self._boards = list(dict.fromkeys((first, *boards)))
         self._chief = one_order_each(self._boards)
         self._random = Random(seed)
         self._games = Games(driver, inference, self._random)
+        self._fitted_to = 0
+        """How many wrong answers there were when the readings were last fitted."""
+        self.doubts = SecondThoughts(driver, inference)
         self.sources: Counter[str] = Counter()
         """How many cases each kind of search contributed."""
         self.sweep: Counter[str] = Counter()
-        """How many sketches were planned, covered, missed, and never staged (`unproved`)."""
+        """What became of the sweep's situations, as in `Worked.tally`."""
+        self.skipped: Counter[tuple[str, ...]] = Counter()
+        """The cases that were left out, by the conditions that they meet."""
+        driver.observe, driver.steering = inference.observe, Steering(skips)
+        driver.leaves_out = self._leaves_out if skips else None
 
-    def run(self, progress: Progress) -> None:
-        jumps = self._driver.can_jump
+    def run(self, progress: Progress, meanwhile: Callable[[], None]) -> None:
+        """`meanwhile` is work that is best done while helpers are busy with the sweep."""
         stages: list[tuple[str, Callable[[], None]]] = [
             ("runs", self._runs),
             ("games", self._learn),
+            ("games", self._place_blame),
             ("witnesses", self._witnesses),
             ("boundaries", self._boundaries),
             ("games", self._visit_every_seating),
             ("hypothesis", self._crowds),
-            ("games", lambda: self._play(self._chief, 0 if jumps else _UNTIL_REPLAY_GAMES)),
+            ("sittings", self._sittings),
+            ("games", lambda: self._play(self._chief, _UNTIL_GAMES)),
+            ("games", self._place_blame),
+            ("games", meanwhile),
             ("sweep", self._sweep),
-            ("games", lambda: self._play(self._boards, 1)),
+            ("games", self._use_up_the_budget),
             ("games", self._play_for_a_win),
-            ("witnesses", self._witnesses),
+            ("witnesses", self._settle),
         ]
         for source, stage in stages:
-            if self._goes_on():
-                if source not in self.sources:
-                    progress(f"Asking the engine: {_STAGE_NAMES[source]}")
-                self._count(source, stage)
-        if self._inference.misfits:
-            progress("Finding the readings that fit best")
-            self._count("games", self._place_blame)
+            if source not in self.sources:
+                progress(f"Asking the engine: {_STAGE_NAMES[source]}")
+            before = len(self._inference.cases)
+            try:
+                stage()
+            finally:
+                self.sources[source] += len(self._inference.cases) - before
+            if self.doubts.find_a_contradiction():
+                return
 
-    def _count(self, source: str, stage: Callable[[], None]) -> None:
-        before = len(self._inference.cases)
-        try:
-            stage()
-        finally:
-            self.sources[source] += len(self._inference.cases) - before
+    def _leaves_out(self, case: Case) -> bool:
+        referee = self._inference.referee
+        state = referee.states(case)[0]
+        if met := self._skips.met_on(case.board, referee.readings)(state, case.pop):
+            self.skipped[tuple(met)] += 1
+        return bool(met)
 
-    def _goes_on(self, share: float | None = None) -> bool:
-        inference = self._inference
-        asked, failed_at = len(inference.cases), inference.failed_at
-        if inference.misfits or (failed_at and asked > failed_at + _CASES_TO_CONFIRM_A_HOUSE_RULE):
-            return False
-        return share is None or asked < share * self._budget
+    def _for_cases(self, amount: float) -> Callable[[], bool]:
+        """Skipped cases count too, so that a skip of everything cannot make a stage endless."""
+        cases, skipped = self._inference.cases, self.skipped
+        last = len(cases) + skipped.total() + amount
+        return lambda: len(cases) + skipped.total() < last
 
-    def _for_cases(self, amount: int) -> Callable[[], bool]:
-        last = len(self._inference.cases) + amount
-        return lambda: len(self._inference.cases) < last
+    def _until(self, share: float) -> Callable[[], bool]:
+        return self._for_cases(share * self._budget - len(self._inference.cases))
 
-    def _play_for(self, board: Board, amount: int) -> None:
-        has_room = self._for_cases(amount)
-        while has_room() and self._goes_on():
-            self._games.play(board, lambda: has_room() and self._goes_on())
+    def _play_while(self, boards: Iterable[Board], has_room: Callable[[], bool]) -> None:
+        for board in cycle(boards):
+            if not has_room():
+                return
+            self._games.play(board, has_room)
 
     def _runs(self) -> None:
-        face = int(self._inference.defaults["entry-face"])
-        for pop in sorted(ALL_POPS, key=lambda pop: pop != face):
-            self._games.repeat(self._boards[0], pop)
+        board = self._boards[0]
+        if not self._driver.can_jump:
+            self._inference.see_opening(board, self._driver.client.reset(board))
+        entering = self._inference.referee.game_on(board).entry_faces
+        for pop in sorted(board.faces, key=lambda pop: pop not in entering):
+            self._games.repeat(board, pop)
 
     def _learn(self) -> None:
-        self._play_for(self._boards[0], _LEARNING_CASES)
+        self._play_while(self._boards[:1], self._for_cases(_LEARNING_CASES))
 
     def _visit_every_seating(self) -> None:
         for board in self._boards:
-            self._play_for(board, _CASES_PER_SEATING)
+            self._play_while([board], self._for_cases(_CASES_PER_SEATING))
 
     def _play(self, boards: Sequence[Board], share: float) -> None:
-        order = cycle(self._random.sample(boards, len(boards)))
-        while self._goes_on(share):
-            self._games.play(next(order), lambda: self._goes_on(share))
+        self._play_while(self._random.sample(boards, len(boards)), self._until(share))
+
+    def _use_up_the_budget(self) -> None:
+        if not (self._stretches and self._inference.has_failed):
+            self._play(self._boards, 1)
 
     def _play_for_a_win(self) -> None:
         """No engine passes without one, and a small budget must not be the reason."""
-        board, has_room = self._boards[0], self._for_cases(_CASES_TO_SEE_A_WIN)
-        while has_room() and self._goes_on() and not shows_a_win(self._inference.cases):
-            self._games.play(board, lambda: has_room() and self._goes_on())
+        inference, has_room = self._inference, self._for_cases(_CASES_TO_SEE_A_WIN)
+        while has_room() and not inference.misfits and not shows_a_win(inference.cases):
+            self._games.play(self._boards[0], has_room)
+
+    def _sittings(self) -> None:
+        """Each player wins, on the first board and then on one for each other number of players."""
+        self._games.leave_turns_unfinished(self._boards[0])
+        has_room = self._until(_UNTIL_SITTINGS)
+        by_players = {board.players: board for board in reversed(self._boards)}
+        for _, board in sorted(by_players.items()):
+            for winner in range(board.players):
+                if board is self._boards[0] or has_room():
+                    self._games.race(board, winner)
 
     def _witnesses(self) -> None:
         inference, board = self._inference, self._boards[0]
+        if self._stretches:
+            # The readings seldom change after the first games, so helpers need not wait.
+            self._crew.begin(self._shifts(), unless_busy=True)
         tried: Counter[tuple[str, str]] = Counter()
         # Later answers only rule rivals out, so those that had no witness need no second look.
         while waiting := [p for p in inference.unsettled() if tried[p] < _WITNESSES_PER_READING]:
-            if not self._goes_on():
+            if inference.misfits:
                 return
             ours, rival = inference.referee, inference.rival(*waiting[0])
             step = rival and witness(board, ours.readings, rival.readings, ours.complete)
             tried[waiting[0]] += 1 if step else _WITNESSES_PER_READING
-            if step and self._driver.walk_to(board, ours.readings, step.position):
+            if step and self._driver.walk_to(board, step.position):
                 self._driver.ask([step.pop])
             elif step and self._driver.can_jump and inference.referee is ours:
-                self._visit(board, [(step.position, [step.pop])])
+                self._visit(board, [step.position], [step.pop])
+
+    def _settle(self) -> None:
+        """The last word on the readings. Tighter ones get their chance to be refuted too."""
+        self._witnesses()
+        while tighten(self._inference):
+            tightest = self._inference.referee
+            self._witnesses()
+            if self._inference.referee is tightest:
+                break
+        self._refit()
 
     def _boundaries(self) -> None:
         board, referee = self._boards[0], None
-        while referee is not self._inference.referee and self._goes_on():
+        while referee is not self._inference.referee:
             referee = self._inference.referee
-            self._visit(board, [(p, ALL_POPS) for p in boundaries(board, referee.readings)])
+            self._visit(board, boundaries(board, referee.readings), board.faces)
 
     def _crowds(self) -> None:
-        if not self._goes_on(_UNTIL_CROWDS):
-            return
-        drawn = crowds(1 + self._budget // _CASES_PER_CROWD, self._seed)
-        for crowd, board in zip(drawn, cycle(self._chief)):
-            if self._goes_on(_UNTIL_CROWDS):
-                readings = self._inference.referee.readings
-                position = crowd.on(Game(board, readings))
-                if route_to(board, readings, position) is not None:
-                    self._visit(board, [(position, ALL_POPS)])
+        has_room = self._until(_UNTIL_CROWDS)
+        rewinder_for = cache(Rewinder)
+        each = _CASES_PER_CROWD if self._driver.can_jump else _CASES_PER_CROWD_IN_REPLAY
+        for _, board in zip(range(1 + self._budget // each), cycle(self._chief)):
+            game = self._inference.referee.game_on(board)
+            position = crowd(game, self._random)
+            if has_room() and rewinder_for(game).reaches(position, _GUESSES_PER_CROWD):
+                self._visit(board, [position], board.faces)
 
-    def _sweep(self) -> None:
-        referee = None
-        while referee is not self._inference.referee and self._goes_on():
-            referee = self._inference.referee
-            readings = referee.readings
-            chairs = [
-                Chair(board, mover, sweep_for(from_chair(board, mover), readings, self._seed))
-                for board in self._chief
-                for mover in range(board.players)
-            ]
-            self.sweep = Counter(planned=sum(len(chair.sweep.sketches) for chair in chairs))
-            parts = self._slices(chairs) if self._driver.can_jump else self._tours(chairs)
-            while referee is self._inference.referee and self._may_sweep():
-                if (tally := next(parts, None)) is None:
-                    break
-                self.sweep.update(tally)
-
-    def _may_sweep(self) -> bool:
-        """Stretching the budget must not cost a slow engine its verdict."""
-        unhurried = self._goes_on(1) or self._driver.client.has_time_to_spare()
-        return unhurried and self._goes_on(self._until_sweep)
-
-    def _staged(self, chair: Chair, sketches: Sequence[Sketch]) -> list[Goal]:
-        staged = [(chair.sweep.stage(sketch), sketch.pops) for sketch in sketches]
-        goals: list[Goal] = [(renumbered(p, -chair.mover), pops) for p, pops in staged if p]
-        self.sweep["unproved"] += len(staged) - len(goals)
-        return goals
-
-    def _slices(self, chairs: Sequence[Chair]) -> Iterator[Tally]:
-        """Slice by slice over all chairs, so that a small budget is spread over all of them."""
-        for at in range(0, max(len(chair.sweep.sketches) for chair in chairs), _SWEEP_SLICE):
-            for chair in chairs:
-                goals = self._staged(chair, chair.sweep.sketches[at : at + _SWEEP_SLICE])
-                self._visit(chair.board, goals)
-                yield {"covered": len(goals)}
-
-    def _tours(self, chairs: Sequence[Chair]) -> Iterator[Tally]:
-        """Fewest players first, since each one more costs a case in every round."""
-        for players in sorted({chair.board.players for chair in chairs}):
-            goals: dict[Board, list[Goal]] = defaultdict(list)
-            for chair in chairs:
-                if chair.board.players == players:
-                    goals[chair.board] += self._staged(chair, chair.sweep.sketches)
-            readings = self._inference.referee.readings
-            tours = [tour(self._driver, board, readings, own) for board, own in goals.items()]
-            # A game on each board in turn, so that a small budget is spread over all of them.
-            for games in zip_longest(*tours, fillvalue=()):
-                yield from chain.from_iterable(games)
-
-    def _visit(self, board: Board, goals: Sequence[Goal]) -> None:
+    def _visit(self, board: Board, positions: Sequence[Position], pops: Sequence[int]) -> None:
         """Ask about positions that the candidate can reach."""
         driver, referee = self._driver, self._inference.referee
         if driver.can_jump:
-            direct = [goal for goal in goals if goal[0].memory == BLANK]
-            goals = [goal for goal in goals if goal[0].memory != BLANK]
-            self._jump(board, (Step(position, pop) for position, pops in direct for pop in pops))
-        for position, _ in goals:
-            if referee is not self._inference.referee or not self._goes_on():
-                break
-            if driver.walk_to(board, referee.readings, position):
-                driver.ask(ALL_POPS)
+            direct = [Step(p, pop) for p in positions if p.memory == BLANK for pop in pops]
+            positions = [position for position in positions if position.memory != BLANK]
+            cases = driver.jump(board, direct)
+            self._take_in(
+                [c for c in cases if referee.fits(c)], [c for c in cases if not referee.fits(c)]
+            )
+        for position in positions:
+            if referee is self._inference.referee and driver.walk_to(board, position):
+                driver.ask(pops)
                 self._games.novelty(board).mark(position)
 
-    def _jump(self, board: Board, steps: Iterable[Step]) -> None:
+    def _take_in(self, fitting: Iterable[Case], misfits: Iterable[Case]) -> None:
+        """Answers that were sorted by the present candidate."""
         inference, referee = self._inference, self._inference.referee
-        for case in self._driver.jump(board, list(steps)):
-            if referee.fits(case):
-                inference.cases.append(case)
-                continue
+        inference.cases += fitting
+        for case in misfits:
             # The engine's own readings may not lead here. If so, the way here shows it first.
-            if not inference.misfits:
-                self._driver.walk_to(board, referee.readings, case.position)
-            if inference.referee is referee:
+            if self._driver.can_jump and not inference.misfits and inference.referee is referee:
+                self._driver.walk_to(case.board, case.position)
+            if inference.referee is referee or inference.misfits or not self._driver.can_jump:
                 inference.observe(case)
-            if inference.referee is not referee:
+
+    def _shifts(self) -> list[Shift]:
+        inference, jumps = self._inference, self._driver.can_jump
+        steering = Steering(self._skips, frozenset() if jumps else self._troubled_pops())
+        doubted = bool(inference.misfits) and not jumps
+        like = Shift((), inference.referee.readings, self._seed, steering, doubted)
+        usual = most = max(self._budget - len(inference.cases), 0)
+        if self._stretches:
+            usual, most = self._budget, MOST_CASES_TO_FINISH_THE_SWEEP
+        return shifts_for(self._chief, like, jumps=jumps, usual_cases=usual, most_cases=most)
+
+    def _troubled_pops(self) -> frozenset[int]:
+        """The one pop, if any, on which most wrong answers fall, and which entering can spare."""
+        inference = self._inference
+        for pop, wrong in Counter(case.pop for case in inference.misfits).most_common(1):
+            asked = sum(case.pop == pop for case in inference.cases)
+            is_needed = inference.referee.game_on(self._boards[0]).entry_faces == (pop,)
+            if wrong > max(_OFTEN_WRONG * asked, len(inference.misfits) / 2) and not is_needed:
+                return frozenset([pop])
+        return frozenset()
+
+    def _sweep(self) -> None:
+        """Again if it changes the readings, since they decide what is worth asking."""
+        inference = self._inference
+        for _ in range(_MOST_SWEEPS):
+            shifts, results = self._shifts(), list[Worked]()
+            try:
+                self._crew.finish(shifts, self._driver, results)
+            finally:
+                self.sweep = sum((worked.tally for worked in results), Counter())
+                self.skipped += sum((worked.skipped for worked in results), Counter())
+                inference.cases += (case for worked in results for case in worked.cases)
+            self._take_in((), (case for worked in results for case in worked.misfits))
+            if self.doubts.find_a_contradiction():
                 return
+            self._refit()
+            if inference.referee.readings == shifts[0].readings or not self._shifts()[0].most_cases:
+                return
+
+    def _refit(self) -> bool:
+        inference = self._inference
+        if len(inference.misfits) in (0, self._fitted_to):
+            return False
+        changed = refit(inference)
+        self._fitted_to = len(inference.misfits)
+        return changed
 
     def _place_blame(self) -> None:
         """Play on past the faults, until more answers no longer change the best fit."""
-        for round_number in range(_ROUNDS_TO_PLACE_BLAME):
-            has_room = self._for_cases(_CASES_TO_PLACE_BLAME)
-            while has_room():
-                self._games.play(self._random.choice(self._chief), has_room)
-            if not refit(self._inference) and (round_number or not self._inference.departures):
-                return
+        if not self._fitted_to and self._inference.misfits:
+            for _ in range(_ROUNDS_TO_PLACE_BLAME):
+                boards = self._random.sample(self._chief, len(self._chief))
+                self._play_while(boards, self._for_cases(_CASES_TO_PLACE_BLAME))
+                if not self._refit():
+                    return

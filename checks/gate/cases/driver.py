@@ -1,24 +1,50 @@
 """Bringing an engine to a position and asking it there, whichever mode it has."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import NamedTuple
 
-from popcheck.checks.gate.cases.rewind import route_to
-from popcheck.checks.gate.judge.referee import Case, visible
+from popcheck.checks.gate.judge.referee import Case
 from popcheck.checks.gate.protocol.client import Client
-from popcheck.model import YARD, Board, Position, Readings, Step
-from popcheck.model.board import FACES
+from popcheck.checks.gate.protocol.link import EngineError
+from popcheck.checks.gate.seatings import game_on
+from popcheck.checks.gate.skips import Steering
+from popcheck.checks.routes.rewind import route_to
+from popcheck.model import Board, Position, Readings, Step
+from popcheck.model.position import BLANK, visible
 
-_MOST_IDLE_POPS = 12
 _MOST_SECOND_THOUGHTS, _PATIENCE = 16, 100
+# An engine may pick its opener or its moves at random.
+_ATTEMPTS_TO_RETRACE = 40
+
+
+class Leg(NamedTuple):
+    """One stop of a planned game: the pops to ask, and then the way on, if there is one."""
+
+    asks: Sequence[int]
+    pop: int = 0
+    outcome: Position | None = None
+    is_forced: bool = False
+    """Whether the rules leave no other outcome, so that it must come first in the engine's list."""
+
+
+def legs_along(steps: Sequence[Step], target: Position) -> list[Leg]:
+    outcomes = [*(step.position for step in steps), target][1:]
+    return [Leg((pop,), pop, visible(o)) for (_, pop), o in zip(steps, outcomes, strict=True)]
 
 
 class Driver:
     """Holds one game in progress. Each answer given in play goes to `observe`."""
 
-    def __init__(self, client: Client, board: Board, observe: Callable[[Case], None]) -> None:
-        self.client, self.observe = client, observe
+    def __init__(self, client: Client, board: Board, readings: Callable[[], Readings]) -> None:
+        self.client, self._readings = client, readings
+        self.observe: Callable[[Case], None] = lambda _case: None
+        self.leaves_out: Callable[[Case], bool] | None = None
+        """Whether a case is skipped, which is then never sent."""
+        self.steering = Steering()
         self.can_jump = client.mode == "position"
-        self.board, self.position = board, _opening(board, 0)
+        self.board, self.position = board, game_on(board, readings()).opening()
         self.awaited: Case | None = None
         """The case that the engine has yet to answer, to blame if it never does."""
         self._last: Case | None = None
@@ -28,79 +54,167 @@ class Driver:
         self._patience = _PATIENCE if client.offers == "one" else 0
         """An engine that picks at random may pick the wanted move if asked again; others never."""
 
+    @contextmanager
+    def off_the_record(
+        self, observe: Callable[[Case], None] = lambda _case: None
+    ) -> Iterator[None]:
+        """For a while, answers go elsewhere and nothing is skipped."""
+        usual = self.observe, self.leaves_out
+        self.observe, self.leaves_out = observe, None
+        try:
+            yield
+        finally:
+            self.observe, self.leaves_out = usual
+
     def begin(self, board: Board, opener: int) -> None:
         """A new game. A replay engine picks its own opener."""
-        self.board, self._last, self._asked = board, None, {}
-        self._as_given = _opening(board, opener) if self.can_jump else self.client.reset(board)
-        self.position = visible(self._as_given)
+        self.client.use(board)
+        if self.can_jump:
+            self._stand_at(board, game_on(board, self._readings()).opening(opener))
+        else:
+            self._stand_at(board, self.client.reset(board))
+            game = game_on(board, self._readings())
+            if any(own != game.set_up for own in self.position.pieces):
+                given, right = game.word(self.position), game.word(game.opening(self.position.turn))
+                raise EngineError(f"a new game must open as {right}, and not as {given}")
 
-    def ask(self, pops: Sequence[int]) -> list[Case]:
-        cases = [Case(self.board, self.position, pop, (), self._last) for pop in pops]
-        steps = [Step(self._as_given, pop) for pop in pops]
-        for case, listed in self._answered(self.board, cases, steps):
-            self._asked[case.pop] = case, listed
-            self.observe(case)
+    def ask(self, pops: Iterable[int]) -> list[Case]:
+        cases = self._wanted(Case(self.board, self.position, pop, (), self._last) for pop in pops)
+        self.client.ask((self._as_given, case.pop) for case in cases)
+        self._hear(cases)
         return cases
 
     def advance(self, case: Case, outcome: Position) -> None:
         """Play one of the outcomes of a case that was just asked."""
-        listed, self._asked = self._asked[case.pop][1], {}
+        listed = self._asked[case.pop][1]
         index = [*map(visible, listed)].index(outcome)
         if not self.can_jump:
             self.client.choose(case.pop, index)
-        self._last, self.position, self._as_given = case, outcome, listed[index]
+        self._last, self.position, self._as_given, self._asked = case, outcome, listed[index], {}
 
-    def jump(self, board: Board, steps: Sequence[Step]) -> list[Case]:
+    def jump(self, board: Board, steps: Iterable[tuple[Position, int]]) -> list[Case]:
         """Ask a position engine about many steps at once. These answers are not observed."""
-        cases = [Case(board, position, pop, ()) for position, pop in steps]
-        return [case for case, _ in self._answered(board, cases, steps)]
+        return list(self.collect(self.post(board, steps)))
 
-    def walk_to(self, board: Board, readings: Readings, target: Position) -> bool:
-        """Play from the opening to a position, as long as the engine offers each step."""
-        route = route_to(board, readings, target, thorough=True)
-        if route is None:
-            return False
-        first = visible(route[0].position if route else target)
-        self.begin(board, first.turn)
-        idle = next(pop for pop in FACES if str(pop) != readings["entry-face"])
-        for _ in range(_MOST_IDLE_POPS):
-            if self.position == first:
-                return self.follow(route, target)
-            following = _opening(board, (self.position.turn + 1) % board.players)
-            if not self._take(idle, following, self.position):
-                break
-        return False
-
-    def follow(self, steps: Sequence[Step], target: Position) -> bool:
-        """The same from where the game stands, which is the first step's position."""
-        outcomes = [*(step.position for step in steps), target][1:]
-        pairs = zip(steps, outcomes, strict=True)
-        return all(self._take(step.pop, visible(outcome)) for step, outcome in pairs)
-
-    def _take(self, pop: int, *wanted: Position) -> bool:
-        case = self._asked[pop][0] if pop in self._asked else self.ask([pop])[0]
-        for _ in range(_MOST_SECOND_THOUGHTS):
-            if self._patience <= 0 or any(outcome in case.answer for outcome in wanted):
-                break
-            first, (case,) = case.answer, self.ask([pop])
-            self._patience = _PATIENCE if case.answer != first else self._patience - 1
-        outcome = next((outcome for outcome in wanted if outcome in case.answer), None)
-        if outcome:
-            self.advance(case, outcome)
-        return outcome is not None
-
-    def _answered(
-        self, board: Board, cases: Sequence[Case], steps: Sequence[Step]
-    ) -> Iterator[tuple[Case, list[Position]]]:
+    def post(self, board: Board, steps: Iterable[tuple[Position, int]]) -> list[Case]:
+        """The first half of `jump`: the engine works on these until they are collected."""
+        cases = self._wanted(Case(board, position, pop, ()) for position, pop in steps)
         self.client.use(board)
-        replies = self.client.outcomes(board, steps)
+        self.client.ask([(case.position, case.pop) for case in cases])
+        self.client.send()
+        return cases
+
+    def collect(self, cases: list[Case]) -> Iterator[Case]:
         for case in cases:
+            self._listed(case)
+            yield case
+
+    def route_to(self, board: Board, target: Position) -> list[Step] | None:
+        """Any game that reaches a position, which is what makes it fair to jump there."""
+        return route_to(game_on(board, self._readings()), target, thorough=True)
+
+    def walk_to(self, board: Board, target: Position) -> bool:
+        """Play from the opening to a position, as long as the engine offers each step."""
+        readings = self._readings()
+        game, avoids = game_on(board, readings), self.steering.test_on(board, readings)
+        if self.can_jump:
+            route = route_to(game, target, avoids, thorough=True)
+            if route is not None:
+                self.begin(board, (route[0].position if route else target).turn)
+        else:
+            self.begin(board, 0)
+            route = route_to(game, target, avoids, self.position.turn, thorough=True)
+        if route is None or self.position != visible(route[0].position if route else target):
+            return False
+        return self.lead(legs_along(route, target)) == len(route)
+
+    def ask_again(self, case: Case) -> Case | None:
+        """The same question, come to in the same way. None if the engine won't go that way."""
+        way = [case]
+        while before := way[-1].earlier_in_turn if self.can_jump else way[-1].before:
+            way.append(before)
+        way.reverse()
+        legs = [Leg((a.pop,), a.pop, b.position) for a, b in pairwise(way)]
+        for _ in range(_ATTEMPTS_TO_RETRACE):
+            if self.can_jump:
+                self.client.use(case.board)
+                self._stand_at(case.board, way[0].position, way[0].before)
+            else:
+                self.begin(case.board, 0)
+            if self.position == way[0].position:
+                if self.lead(legs) == len(legs):
+                    return next(iter(self.ask([case.pop])), None)
+                if self.client.offers == "all":
+                    break
+        return None
+
+    def lead(self, legs: Sequence[Leg]) -> int:
+        """Play on from where the game stands. Returns how many legs the engine went along with."""
+        done = 0
+        while done < len(legs):
+            stop = done
+            while legs[stop].is_forced and stop + 1 < len(legs):
+                stop += 1
+            if stop > done:
+                done += self._run_ahead(legs[done:stop], legs[stop])
+                if done < stop:
+                    return done
+            elif unasked := [pop for pop in legs[stop].asks if pop not in self._asked]:
+                self.ask(unasked)
+            if not self._take(legs[stop]):
+                return done
+            done += 1
+        return done
+
+    def _run_ahead(self, forced: Sequence[Leg], last: Leg) -> int:
+        """A replay engine's forced moves need no round trip each."""
+        client = self.client
+        for leg in (*forced, last):
+            client.ask((self.position, pop) for pop in leg.asks)
+            if leg is not last:
+                client.choose(leg.pop, 0)
+        for done, leg in enumerate((*forced, last)):
+            self._hear([Case(self.board, self.position, pop, (), self._last) for pop in leg.asks])
+            if leg is not last:
+                case = self._asked[leg.pop][0]
+                if case.answer[:1] != (leg.outcome,):
+                    client.disregard()
+                    return done
+                self._last, self.position, self._asked = case, case.answer[0], {}
+        return len(forced)
+
+    def _take(self, leg: Leg) -> bool:
+        if leg.outcome is None or leg.pop not in self._asked:
+            return leg.outcome is None
+        case = self._asked[leg.pop][0]
+        for _ in range(_MOST_SECOND_THOUGHTS):
+            if self._patience <= 0 or leg.outcome in case.answer:
+                break
+            first, (case,) = case.answer, self.ask([leg.pop])
+            self._patience = _PATIENCE if case.answer != first else self._patience - 1
+        if leg.outcome in case.answer:
+            self.advance(case, leg.outcome)
+        return leg.outcome in case.answer
+
+    def _stand_at(self, board: Board, position: Position, last: Case | None = None) -> None:
+        self.board, self._last, self._asked = board, last, {}
+        self._as_given, self.position = position, visible(position)
+
+    def _wanted(self, cases: Iterable[Case]) -> list[Case]:
+        skipped = self.leaves_out
+        return [case for case in cases if not skipped(case)] if skipped else list(cases)
+
+    def _hear(self, cases: Sequence[Case]) -> None:
+        for case in cases:
+            self._asked[case.pop] = case, self._listed(case)
+            self.observe(case)
+
+    def _listed(self, case: Case) -> list[Position]:
+        try:
+            listed = self.client.answer(case.board)
+        except EngineError:
             self.awaited = case
-            listed = next(replies)
-            case.answer = tuple(dict.fromkeys(map(visible, listed)))
-            self.awaited = None
-            yield case, listed
-
-
-def _opening(board: Board, turn: int) -> Position:
-    return Position(turn, ((YARD,) * board.pieces,) * board.players)
+            raise
+        is_plain = len(listed) == 1 and listed[0].memory is BLANK
+        case.answer = tuple(listed if is_plain else dict.fromkeys(map(visible, listed)))
+        return listed

@@ -5,15 +5,14 @@ from random import Random
 
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.cases.novelty import Novelty
-from popcheck.checks.gate.cases.sweep import ALL_POPS
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case
-from popcheck.model import Board, Game, Position
+from popcheck.model import YARD, Board, Game, Position
 
 RUN_LENGTH = 5
 _CHANCE_OF_A_RUN = 0.02
-_PATIENCE = 12
-_STEPS_PER_CELL = 2
+_PATIENCE, _ROUNDS_AFTER_A_WIN = 12, 2
+_STEPS_PER_CELL, _ENTRY_WORTH = 2, 3
 # Judging a step means going over the earlier ones of its turn, and a faulty turn may never end.
 _LONGEST_TURN, _LONGEST_FAULTY_TURN = 16, 3
 
@@ -21,22 +20,59 @@ _LONGEST_TURN, _LONGEST_FAULTY_TURN = 16, 3
 class Games:
     def __init__(self, driver: Driver, inference: Inference, random: Random) -> None:
         self._driver, self._inference, self._random = driver, inference, random
-        self._novelty: dict[tuple[Board, str], Novelty] = {}
+        self._novelty: dict[tuple[Board, int], Novelty] = {}
 
     def novelty(self, board: Board) -> Novelty:
         readings = self._inference.referee.readings
-        key = (board, readings["turn-off"])
+        key = (board, self._inference.referee.game_on(board).lane_start)
         if key not in self._novelty:
             self._novelty[key] = Novelty(Game(board, readings))
         return self._novelty[key]
 
-    def repeat(self, board: Board, pop: int) -> None:
+    def repeat(self, board: Board, pop: int, opener: int = 0) -> None:
         """One pop again and again from the opening, with no other question in between.
 
         That is the order in which an engine that counts pops behind the protocol's back shows it.
         """
-        self._driver.begin(board, 0)
-        for _ in range(RUN_LENGTH * board.players):
+        self._driver.begin(board, opener)
+        self._go_on_with(pop, RUN_LENGTH * board.players)
+
+    def leave_turns_unfinished(self, board: Board) -> None:
+        """New games in the middle of a turn, which must forget what that turn had counted."""
+        for pop in board.faces:
+            for pops in (1, 2):
+                self._driver.begin(board, 0)
+                self._go_on_with(pop, pops)
+                self._driver.begin(board, 0)
+                self._go_on_with(pop, RUN_LENGTH)
+
+    def race(self, board: Board, winner: int) -> None:
+        """A game in which this player is helped to win."""
+        driver, random = self._driver, self._random
+        driver.begin(board, winner)
+        for _ in range(_STEPS_PER_CELL * board.track * board.pieces):
+            helped = driver.position.turn == winner
+            cases = driver.ask(board.faces if helped else random.sample(board.faces, 2))
+            if (helped and self._win(cases)) or not (moves := self._legal_moves(cases)):
+                return
+            gains = [_gain(*move) * (1 if helped else -1) + random.random() for move in moves]
+            driver.advance(*moves[gains.index(max(gains))])
+
+    def _win(self, cases: list[Case]) -> bool:
+        """Play a winning move if there is one, and begin anew: a sitting has more than one game."""
+        wins = ((case, o) for case in cases for o in case.answer if o.winner is not None)
+        if win := next(wins, None):
+            self._driver.advance(*win)
+            board = win[0].board
+            self._driver.begin(board, self._random.randrange(board.players))
+            for _ in range(_ROUNDS_AFTER_A_WIN * board.players):
+                if moves := self._legal_moves(self._driver.ask(board.faces)):
+                    passing = [move for move in moves if move[1].turn != move[0].position.turn]
+                    self._driver.advance(*self._random.choice(passing or moves))
+        return win is not None
+
+    def _go_on_with(self, pop: int, times: int) -> None:
+        for _ in range(times):
             moves = self._legal_moves(self._driver.ask([pop]))
             same_player = [move for move in moves if move[1].turn == move[0].position.turn]
             if not moves:
@@ -51,18 +87,18 @@ class Games:
         for _ in range(_STEPS_PER_CELL * board.track * board.pieces * board.players):
             if not goes_on():
                 return
-            cases = driver.ask(ALL_POPS)
+            cases = driver.ask(board.faces)
             novelty, turn = self.novelty(board), driver.position.turn
             novelty.mark(driver.position, in_turn)
             moves = self._legal_moves(cases)
             if in_turn >= (_LONGEST_FAULTY_TURN if self._inference.misfits else _LONGEST_TURN):
                 moves = [move for move in moves if move[1].turn != turn]
-            can_win = any(o.winner is not None for case in cases for o in case.answer)
-            if not moves or (can_win and stale > _PATIENCE):
+            if ((not moves or stale > _PATIENCE) and self._win(cases)) or not moves:
                 return
             if not run and random.random() < _CHANCE_OF_A_RUN:
-                face = int(self._inference.referee.readings["entry-face"])
-                run, run_pop = RUN_LENGTH, random.choice((face, random.choice(ALL_POPS)))
+                game = self._inference.referee.game_on(board)
+                telling = (*game.bonus_faces, *game.entry_faces, random.choice(board.faces))
+                run, run_pop = RUN_LENGTH, random.choice(telling)
             if run:
                 run -= 1
                 moves = [move for move in moves if move[0].pop == run_pop] or moves
@@ -79,14 +115,17 @@ class Games:
 
     def _legal_moves(self, cases: list[Case]) -> list[tuple[Case, Position]]:
         """The outcomes that the engine offers, the readings allow, and play can go on from."""
-        inference = self._inference
-        return [
-            (case, outcome)
-            for case in cases
-            for outcome in case.answer
-            if outcome.winner is None
-            and (not inference.misfits or outcome in inference.referee.expected(case))
-        ]
+        inference, moves = self._inference, []
+        for case in cases:
+            legal = inference.referee.expected(case) if inference.misfits else case.answer
+            moves += [(case, o) for o in case.answer if o.winner is None and o in legal]
+        return moves
+
+
+def _gain(case: Case, outcome: Position) -> int:
+    mover = case.position.turn
+    entries = case.position.pieces[mover].count(YARD) - outcome.pieces[mover].count(YARD)
+    return sum(outcome.pieces[mover]) - sum(case.position.pieces[mover]) + _ENTRY_WORTH * entries
 
 
 def _appeal(case: Case, outcome: Position) -> float:

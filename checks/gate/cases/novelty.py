@@ -8,13 +8,6 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from popcheck.model import YARD, Game, Position
-from popcheck.model.board import FACES, SEATS
-
-# A cell has a bit for each player's piece on it, and one for a lane piece of each that an engine
-# which forgot the turn-off would find there.
-_BITS = 2 * SEATS
-_AHEAD = (1 << _BITS * len(FACES)) - 1
-_CELL = (1 << _BITS) - 1
 
 
 class _Colour(NamedTuple):
@@ -30,9 +23,11 @@ class Novelty:
         self._board, self._first = game.board, game.lane_start
         self._seen: dict[Hashable, int] = {}
         self._colours: dict[tuple[int, tuple[int, ...]], _Colour] = {}
-        self._on_track = sum(
-            ((1 << SEATS) - 1) << _BITS * cell for cell in range(2 * game.board.track)
-        )
+        # A cell has a bit for each player's piece on it, and one for a lane piece of each that an
+        # engine which forgot the turn-off would find there.
+        players, cells = game.board.players, range(2 * game.board.track)
+        self._bits = 2 * players
+        self._on_track = sum(((1 << players) - 1) << self._bits * cell for cell in cells)
 
     def of(self, position: Position, pops_in_turn: int = 0) -> int:
         seen = self._seen
@@ -56,23 +51,23 @@ class Novelty:
         waits = position.pieces[turn][0] == YARD
         for progress, shift, mask in mover.views:
             yield (turn, progress), (occupied >> shift & mask) << 2 | 1 << waits
-            if progress >= self._first - len(FACES) or progress == YARD:
+            if progress >= self._first - self._board.die or progress == YARD:
                 yield (turn, mover.lane), 2 << progress + 1
         yield turn, 1 << min(pops_in_turn, 4) + 5 * len(mover.views)
 
     def _colour(self, player: int, own: tuple[int, ...]) -> _Colour:
-        track, start = self._board.track, self._board.start(player)
+        board, bits = self._board, self._bits
         occupies = aims_at = 0
         views = []
         for progress in dict.fromkeys(own):
-            shift = _BITS * ((start + progress + 1) % track)
-            mask = _CELL if progress == YARD else _AHEAD
+            shift = bits * board.cell(player, progress + 1)
+            mask = (1 << bits * (1 if progress == YARD else min(board.die, board.track))) - 1
             views.append((progress, shift, mask))
             aims_at |= mask << shift
             if progress != YARD:
-                bit = player + SEATS * (progress >= self._first)
-                occupies |= 1 << _BITS * ((start + progress) % track) + bit
-        lap = _BITS * track
+                bit = player + board.players * (progress >= self._first)
+                occupies |= 1 << bits * board.cell(player, progress) + bit
+        lap = bits * board.track
         colour = _Colour(
             occupies | occupies << lap,
             (aims_at | aims_at >> lap) & (1 << lap) - 1,

@@ -6,28 +6,27 @@ goes on to the nearest one ahead for as long as there is any.
 """
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count
-from operator import le
-from typing import Any
+from operator import le, sub
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from popcheck.checks.gate.cases.driver import Driver
-from popcheck.checks.gate.seatings import game_on
+from popcheck.checks.routes.parking import StepTest
 from popcheck.checks.routes.search import steps_to
-from popcheck.model import Board, Game, Position, Readings, Step
-from popcheck.model.board import FACES
-
-Goal = tuple[Position, Sequence[int]]
-"""A position, and the pops to ask there."""
-Tally = Mapping[str, int]
-"""Goals that were `covered`, or `missed` by the engine's own pick of a move or an opener."""
+from popcheck.model import Game, Position, Step
 
 _CANDIDATES, _EXPANSIONS = 4, 40
-_LONGEST_POP = FACES[-1]
 _CELLS_WORTH_A_STEP = 4
+
+
+class Stop(NamedTuple):
+    """A wanted position, with the steps to it from the stop before."""
+
+    steps: Sequence[Step]
+    position: Position
+    goal: int
 
 
 def _flat(position: Position) -> tuple[int, ...]:
@@ -35,64 +34,57 @@ def _flat(position: Position) -> tuple[int, ...]:
 
 
 def tour(
-    driver: Driver, board: Board, readings: Readings, goals: Sequence[Goal]
-) -> Iterator[Iterator[Tally]]:
-    """Games, to be played one at a time. Each yields at every goal that it reaches or gives up."""
-    pops_at: dict[Position, list[Sequence[int]]] = defaultdict(list)
-    for position, pops in goals:
-        pops_at[position].append(pops)
-    planner = _Planner(game_on(board, readings), list(pops_at))
-
-    def play(position: Position) -> Iterator[Tally]:
-        if not driver.walk_to(board, readings, position):
-            yield {"missed": len(pops_at.pop(position))}
-            return
-        while True:
-            driver.ask(sorted(set().union(*pops_at[position])))
-            yield {"covered": len(pops_at.pop(position))}
-            if not (onward := planner.onward(position)) or not driver.follow(*onward):
-                return
-            position = onward[1]
-
-    return (play(position) for position in planner.starts() if position in pops_at)
+    game: Game, goals: Mapping[Position, int], avoids: StepTest | None
+) -> Iterator[list[Stop]]:
+    """Games that together stop once for each goal, at any of the positions that stand for it."""
+    planner = _Planner(game, goals, avoids)
+    for first in planner.starts():
+        stops = [first]
+        while onward := planner.onward(stops[-1].position):
+            stops.append(onward)
+        yield stops
 
 
 class _Planner:
-    def __init__(self, game: Game, wanted: Sequence[Position]) -> None:
-        self._game = game
-        self._wanted = sorted(wanted, key=lambda position: sum(_flat(position)))
-        shape = len(wanted), game.board.players * game.board.pieces
+    def __init__(self, game: Game, goals: Mapping[Position, int], avoids: StepTest | None) -> None:
+        self._game, self._avoids = game, avoids
+        self._wanted = sorted(goals, key=lambda position: sum(_flat(position)))
+        shape = len(goals), game.board.players * game.board.pieces
         self._pieces = np.array([*map(_flat, self._wanted)], np.int16).reshape(shape).T.copy()
         self._turns = np.array([position.turn for position in self._wanted], np.int16)
-        self._waiting = np.ones(len(wanted), bool)
+        self._goals = np.array([goals[position] for position in self._wanted], np.int32)
+        self._waiting = np.ones(len(goals), bool)
 
-    def starts(self) -> Iterator[Position]:
-        """Every wanted position, the least advanced first."""
-        for index, position in enumerate(self._wanted):
-            self._waiting[index] = False
-            yield position
+    def starts(self) -> Iterator[Stop]:
+        """A position for every goal that is still wanted, the least advanced first."""
+        for index in range(len(self._wanted)):
+            if self._waiting[index]:
+                yield self._stop(index, ())
 
-    def onward(self, position: Position) -> tuple[list[Step], Position] | None:
-        """The steps to a wanted position close ahead, and that position. None is offered twice."""
+    def onward(self, position: Position) -> Stop | None:
+        """A wanted position close ahead."""
         for index in self._nearest(position):
-            target = self._wanted[index]
-            if (steps := self._way(position, target)) is not None:
-                self._waiting[index] = False
-                return steps, target
+            if (steps := self._way(position, self._wanted[index])) is not None:
+                return self._stop(index, steps)
         return None
+
+    def _stop(self, index: int, steps: Sequence[Step]) -> Stop:
+        goal = self._goals[index]
+        self._waiting &= self._goals != goal
+        return Stop(steps, self._wanted[index], int(goal))
 
     def _nearest(self, position: Position) -> list[int]:
         """A guess, by the rounds that the player with the most moves to make would need."""
         board, here = self._game.board, np.array(_flat(position), np.int16)[:, None]
         ahead = np.flatnonzero(self._waiting & (self._pieces >= here).all(axis=0))
         gains = (self._pieces[:, ahead] - here).reshape(board.players, board.pieces, -1)
-        moves, cells = _moves_for(gains).sum(axis=1), gains.sum(axis=1)
+        moves, cells = _moves_for(gains, board.die).sum(axis=1), gains.sum(axis=1)
         part_round = (self._turns[ahead] - position.turn) % board.players
         turns_to_wait = (np.arange(board.players)[:, None] - position.turn) % board.players
         in_part_round = turns_to_wait < part_round
         rounds = np.maximum((moves - in_part_round).max(axis=0), 0)
         # A piece on the open track cannot sit out a turn, so it needs a cell for each.
-        open_track = range(self._game.lane_start - _LONGEST_POP)
+        open_track = range(self._game.lane_start - board.die)
         restless = [any(progress in open_track for progress in own) for own in position.pieces]
         cramped = (cells < rounds + in_part_round)[restless].any(axis=0)
         steps = rounds * board.players + part_round
@@ -108,7 +100,9 @@ class _Planner:
             if not frontier:
                 break
             position = heapq.heappop(frontier)[-1]
-            for pop in FACES:
+            for pop in self._game.board.faces:
+                if self._avoids and self._avoids(position, pop):
+                    continue
                 for outcome in self._game.successors(position, pop):
                     if outcome in came_from or not all(map(le, _flat(outcome), goal)):
                         continue
@@ -116,15 +110,18 @@ class _Planner:
                     if outcome == target:
                         return steps_to(target, came_from)
                     if outcome.winner is None:
-                        heapq.heappush(frontier, (*_rank(outcome, target), next(order), outcome))
+                        heapq.heappush(
+                            frontier,
+                            (*_rank(outcome, goal, self._game.board.die), next(order), outcome),
+                        )
         return None
 
 
-def _moves_for(cells: Any) -> Any:
-    return -(-cells // _LONGEST_POP)
+def _moves_for(cells: Any, die: int) -> Any:
+    return -(-cells // die)
 
 
-def _rank(position: Position, target: Position) -> tuple[int, int]:
+def _rank(position: Position, goal: tuple[int, ...], die: int) -> tuple[int, int]:
     """Fewest moves to go, and then the most cells, which leave room for turns still to come."""
-    gaps = [there - here for here, there in zip(_flat(position), _flat(target), strict=True)]
-    return sum(map(_moves_for, gaps)), -sum(gaps)
+    gaps = list(map(sub, goal, _flat(position)))
+    return sum([_moves_for(gap, die) for gap in gaps if gap]), -sum(gaps)

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from popcheck.checks.gate.cases.boundaries import boundaries
-from popcheck.checks.gate.cases.sweep import ALL_POPS, sweep_for
+from popcheck.checks.gate.cases.sweep import sweep_for
 from popcheck.checks.gate.seatings import from_chair, one_order_each, renumbered, seatings
 from popcheck.model import Explanation, Game, Step
 from popcheck.spec.setup import Setup
@@ -28,7 +28,7 @@ def vectors(setup: Setup, amount: int, seed: int) -> Iterator[Vector]:
     edges = (
         (games[0], Step(position, pop))
         for position in boundaries(games[0].board, setup.readings)
-        for pop in ALL_POPS
+        for pop in setup.size.faces
     )
     streams = [_swept(game, mover, seed) for game in games for mover in range(game.board.players)]
     streams += [_played(game, Random(seed + place)) for place, game in enumerate(games)]
@@ -50,8 +50,8 @@ def _distinct(cases: Iterator[tuple[Game, Step]]) -> Iterator[tuple[Game, Step]]
 
 def _swept(game: Game, mover: int, seed: int) -> Iterator[tuple[Game, Step]]:
     sweep = sweep_for(from_chair(game.board, mover), game.readings, seed)
-    for sketch in sweep.sketches:
-        if position := sweep.stage(sketch):
+    for place, sketch in enumerate(sweep.sketches):
+        if position := sweep.staged(place):
             yield from ((game, Step(renumbered(position, -mover), pop)) for pop in sketch.pops)
 
 
@@ -59,7 +59,7 @@ def _played(game: Game, random: Random) -> Iterator[tuple[Game, Step]]:
     for opener in count():
         position = game.opening(opener % game.board.players)
         for _ in range(_LONGEST_GAME):
-            pop = random.choice(ALL_POPS)
+            pop = random.choice(game.board.faces)
             yield game, Step(position, pop)
             position = random.choice(list(game.successors(position, pop)))
             if position.winner is not None:

@@ -7,13 +7,14 @@ outcome among the engine's own, sorted, if it was not the first.
 import re
 
 from popcheck.checks.gate.cases.driver import Driver
-from popcheck.checks.gate.judge.referee import Case, visible
+from popcheck.checks.gate.judge.referee import Case
 from popcheck.checks.gate.protocol.lines import quote
-from popcheck.model import Board, InputError, Position
+from popcheck.model import Board, Game, InputError, Position
+from popcheck.model.position import visible
 
-_STEP = r"[1-6](?:\.[0-9]{1,4})?"
+_STEP = r"[0-9]{1,2}(?:\.[0-9]{1,4})?"
 # An engine may pick its opener or its moves at random.
-_ATTEMPTS = 20
+_ATTEMPTS = 60
 
 Way = tuple[int, list[tuple[int, int]]]
 
@@ -31,12 +32,15 @@ def write_via(case: Case) -> str:
     return f"{case.position.turn}:{','.join(reversed(steps))}" if steps else ""
 
 
-def read_via(text: str) -> Way:
-    match = re.fullmatch(rf"([0-3]):({_STEP}(?:,{_STEP})*)", "".join(text.split()))
+def read_via(text: str, game: Game) -> Way:
+    match = re.fullmatch(rf"([0-5]):({_STEP}(?:,{_STEP})*)", "".join(text.split()))
     if not match:
         raise InputError(f"cannot read --via '{quote(text)}': expected something like 0:6,6.1,3")
     steps = (step.partition(".") for step in match[2].split(","))
-    return int(match[1]), [(int(pop), int(index or 0)) for pop, _, index in steps]
+    way = int(match[1]), [(int(pop), int(index or 0)) for pop, _, index in steps]
+    if any(pop not in game.board.faces for pop, _ in way[1]):
+        raise InputError(f"--via '{quote(text)}' has a pop that is not from 1 to {game.board.die}")
+    return way
 
 
 def retrace(driver: Driver, board: Board, way: Way, target: Position) -> bool:

@@ -1,71 +1,121 @@
-"""The readings that explain most answers, when none explain all. The rest take the blame."""
+"""The readings that the answers show, when none explain them all. The rest take the blame.
 
-from collections.abc import Sequence
-from itertools import islice
+Each question is put to the vote of the answers on which two of its readings differ.
+"""
 
-from popcheck.checks.gate.judge.blame import by_kind
+from collections import defaultdict
+from collections.abc import Iterator
+from random import Random
+
+from popcheck.checks.gate.judge.differences import distance
+from popcheck.checks.gate.judge.faults import faults_in, symptoms_in
 from popcheck.checks.gate.judge.inference import Inference
-from popcheck.checks.gate.judge.referee import Case, Referee
-from popcheck.model import QUESTIONS
+from popcheck.checks.gate.judge.referee import Case, Referee, simplicity
 
-_SAMPLE, _KINDS_SAMPLE = 6, 60
-# A house rule is named only if it explains several times more than it contradicts.
-_HOUSE_RULE_ODDS, _HOUSE_RULE_SUPPORT = 4, 3
+_ENOUGH_VOTES, _MOST_CHANGES = 150, 20
+_MISFITS_SORTED, _OF_EACH_SORT, _CASES_SORTED = 1500, 3, 20_000
+_MOSTLY = 0.75
+# For the default, another allowed reading and a house rule: the odds and the votes that it needs.
+_BURDEN_OF_PROOF = ((1, 1), (2, 1), (4, 3))
 
 
 def refit(inference: Inference) -> bool:
-    """Change one reading at a time while that helps. Returns whether the candidate changed."""
+    """Change one reading at a time while the answers favour it. Returns whether any changed."""
     before = inference.referee.readings
-    if departures := inference.departures:
-        inference.referee = inference.referee.changed(
-            {q: inference.defaults[q] for q in departures}
-        )
-        inference.misfits = [case for case in inference.cases if not inference.referee.fits(case)]
-    while better := _improvement(inference):
-        inference.referee, inference.misfits = better
-    for question in inference.departures:
-        _drop_if_part_of_a_fault(inference, question)
+    # A question near the opening is asked again in every game, and gets one vote.
+    voters = list({(c.board, c.position, c.pop): c for c in inference.cases}.values())
+    Random(0).shuffle(voters)
+    tried, settled = {before}, None
+    while settled is not inference.referee and len(tried) <= _MOST_CHANGES:
+        settled = inference.referee
+        for question, reading in list(_hopefuls(inference)):
+            rival = inference.referee.changed({question: reading})
+            if rival.readings not in tried and _wins(inference, question, rival, voters):
+                tried.add(rival.readings)
+                inference.adopt(rival)
     return inference.referee.readings != before
 
 
-def _drop_if_part_of_a_fault(inference: Inference, question: str) -> None:
+def drop_parts_of_faults(inference: Inference) -> None:
     """An engine that never captures has a fault, and not safe starts and a fault besides."""
-    if not inference.misfits:
-        return
-    referee = inference.referee
-    without = referee.changed({question: inference.defaults[question]})
-    misfits = [case for case in inference.cases if not without.fits(case)]
-    mended = by_kind(without, [case for case in misfits if referee.fits(case)], _KINDS_SAMPLE)
-    chief = max(mended, key=lambda kind: len(mended[kind]), default=None)
-    if chief is None or chief in by_kind(referee, inference.misfits, _KINDS_SAMPLE):
-        inference.referee, inference.misfits = without, misfits
+    while inference.misfits and (without := next(_without_a_part(inference), None)):
+        inference.adopt(without)
 
 
-def _improvement(inference: Inference) -> tuple[Referee, list[Case]] | None:
+def _without_a_part(inference: Inference) -> Iterator[Referee]:
+    referee, wrong = inference.referee, set(inference.misfits)
+    for question in inference.departures:
+        if inference.defaults[question] in inference.possible[question]:
+            without = referee.changed({question: inference.defaults[question]})
+            cases = inference.cases[:: 1 + len(inference.cases) // _CASES_SORTED]
+            misfits = [case for case in cases if not without.fits(case)]
+            if all(case in wrong for case in misfits):
+                misfits = [case for case in inference.cases if not without.fits(case)]
+            mended = {case for case in misfits if case not in wrong}
+            inside = outside = 0
+            for fault in faults_in(without, misfits) if mended else ():
+                own = sum(case in mended for case in fault.all_cases)
+                is_wider = own < _MOSTLY * len(fault.all_cases) and not (
+                    fault.traits or fault.rules
+                )
+                inside, outside = (inside + own, outside) if is_wider else (inside, outside + own)
+            # Nor is it a rule that the engine breaks for every seat and pop.
+            exceptions = faults_in(referee, [c for c in inference.misfits if without.fits(c)])
+            if inside >= outside or any(not fault.traits for fault in exceptions):
+                yield without
+
+
+def _hopefuls(inference: Inference) -> Iterator[tuple[str, str]]:
+    """Changes that bring some wrong answer nearer, the fairest first; then each way back."""
     referee, misfits = inference.referee, inference.misfits
-    # A fault near the opening is met again in every game, and would crowd out the rest.
-    distinct = list({(case.board, case.position, case.pop): case for case in misfits}.values())
-    sample = distinct[:: 1 + len(distinct) // _SAMPLE]
+    sorts: dict[object, list[Case]] = defaultdict(list)
+    for symptom, cases in symptoms_in(
+        referee, misfits[:: 1 + len(misfits) // _MISFITS_SORTED]
+    ).items():
+        sorts[symptom.sort, symptom.kind, symptom.meets_its_own].append(min(cases, key=simplicity))
+    sample = [c for cases in sorts.values() for c in cases[:: 1 + len(cases) // _OF_EACH_SORT]]
     hopefuls = []
-    for question, readings in QUESTIONS.items():
+    for question, readings in inference.possible.items():
         for reading in readings:
             if reading != referee.readings[question]:
                 rival = referee.changed({question: reading})
-                if mended := sum(map(rival.fits, sample)):
-                    hopefuls.append((reading not in inference.allowed[question], -mended, rival))
-    for departs, _, rival in sorted(hopefuls, key=lambda hopeful: hopeful[:2]):
-        left = [case for case in misfits if not rival.fits(case)]
-        mended = len(misfits) - len(left)
-        tolerated = (mended - _HOUSE_RULE_SUPPORT) // _HOUSE_RULE_ODDS if departs else mended - 1
-        if tolerated >= 0:
-            spoilt = _newly_wrong(rival, inference.cases, misfits, tolerated + 1)
-            if len(spoilt) <= tolerated:
-                return rival, left + spoilt
-    return None
+                if nearer := sum(_vote(referee, rival, case) > 0 for case in sample):
+                    hopefuls.append(
+                        (_rank(inference, question, reading), -nearer, question, reading)
+                    )
+    yield from (hopeful[2:] for hopeful in sorted(hopefuls, key=lambda hopeful: hopeful[:2]))
+    for question, default in inference.defaults.differences(referee.readings).items():
+        if default in inference.possible[question]:
+            yield question, default
 
 
-def _newly_wrong(
-    rival: Referee, cases: Sequence[Case], misfits: Sequence[Case], most: int
-) -> list[Case]:
-    known = set(misfits)
-    return list(islice((c for c in cases if c not in known and not rival.fits(c)), most))
+def _vote(holder: Referee, rival: Referee, case: Case) -> int:
+    """Of an answer that is wrong for the holder: 1 if it is nearer the rival's, -1 if farther."""
+    if rival.expected(case) == holder.expected(case):
+        return 0
+    new, old = distance(rival, case), distance(holder, case)
+    return (new < old) - (new > old)
+
+
+def _rank(inference: Inference, question: str, reading: str) -> int:
+    among = inference.allowed[question]
+    return min(among.index(reading), 1) if reading in among else 2
+
+
+def _wins(inference: Inference, question: str, rival: Referee, voters: list[Case]) -> bool:
+    holder, wrong = inference.referee, set(inference.misfits)
+    theirs, ours = (_rank(inference, question, it.readings[question]) for it in (rival, holder))
+    ayes = noes = 0
+
+    def is_carried(ayes: int, noes: int) -> bool:
+        odds, support = _BURDEN_OF_PROOF[max(theirs, ours) if theirs != ours else 0]
+        return ayes >= odds * noes + support if theirs >= ours else noes < odds * ayes + support
+
+    for case in voters:
+        vote = _vote(holder, rival, case) if case in wrong else rival.fits(case) - 1
+        if not vote:
+            continue
+        ayes, noes = ayes + (vote > 0), noes + (vote < 0)
+        if ayes + noes >= _ENOUGH_VOTES or not is_carried(len(wrong), noes):
+            break
+    return is_carried(ayes, noes)

@@ -1,115 +1,236 @@
-"""Which part of the rules a wrong answer breaks. Answers with the same `kind` are one fault."""
+"""What is wrong with an answer, in words, and the part of the rules that decides the case.
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+A question is blamed only if one of its rules took part, or if another of its readings would give
+the engine's very answer. Otherwise no clause is cited.
+"""
 
-from popcheck.checks.gate.judge.referee import Case, Referee, visible
+from collections.abc import Iterator
+
+from popcheck.checks.gate.judge.differences import Difference, difference
+from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.results import Blame
-from popcheck.model import YARD, Explanation, Game, Play, Position
+from popcheck.model import YARD, Play
+from popcheck.model.explanation import explain
 from popcheck.model.notation import write_progress
-from popcheck.spec.catalogue import catalogue
+from popcheck.model.position import visible
+from popcheck.model.rules.readings import only
 
-_TURN_RULES = ("repop", "retry", "forfeit", "bonus-declined", "bonus", "capture-bonus", "owed-pop")
-
-
-def by_kind(referee: Referee, misfits: Sequence[Case], most: int) -> dict[str, list[Case]]:
-    """Wrong answers by their kind: all of a few, or an even sample of many."""
-    kinds: dict[str, list[Case]] = defaultdict(list)
-    for case in misfits[:: 1 + len(misfits) // most]:
-        if referee.is_live(case):
-            kinds[blame_for(referee, case).kind].append(case)
-    return kinds
+_GRANT_A_POP = ("void", "again", "again_otherwise", "retry")
+_MOVES = ("enter", "advance", "turn-in", "lane-advance")
+_KINDS = {
+    **dict.fromkeys(("spared", "taken", "taken-from-lane", "garbled"), "capture"),
+    **dict.fromkeys(("again", "passes", "next", "idle", "ending", "empty"), "turn"),
+    "winner": "winner",
+}
 
 
 def blame_for(referee: Referee, case: Case) -> Blame:
     """For an answer that is known to be wrong."""
-    game, position = Game(case.board, referee.readings), referee.states(case)[0]
-    pop, answer = case.pop, case.answer
-    why = game.explain(position, pop)
-    allowed = {visible(play.outcome) for play in why.plays}
-    missing = [play for play in why.plays if visible(play.outcome) not in answer]
-    step = _Step(game, position, pop, why)
-    for outcome in answer:
-        if outcome not in allowed and (found := step.blame_extra(outcome)):
-            return found
-    play = next((play for play in missing if play.origin is not None), (missing or why.plays)[0])
-    if not answer and play.origin is None:
-        return Blame("turn", "no outcome is given, but even a lost pop has one", "repop")
-    if play.origin is None or any(o.pieces == play.outcome.pieces for o in answer):
-        return Blame("turn", "a way to go on is missing", step.turn_topic(play))
-    rule = "capture" if "capture" in play.rules else play.rules[0]
-    problem = f"the move from {step.place(play.origin)} is legal, but is not offered"
-    return Blame(step.zone(play.origin), problem, _topic(rule))
+    return Inquiry(referee, case, difference(referee, case)).blame()
 
 
-def _topic(rule: str) -> str:
-    return catalogue().rules[rule].topic
+def kind_of(found: Difference, pop: int, lane_start: int) -> str:
+    """The part of the rules: entry, track, lane, capture, turn or winner."""
+    if found.sort in _KINDS or found.origin is None:
+        return _KINDS[found.sort]
+    if found.origin == YARD:
+        return "entry"
+    return "lane" if found.origin + pop >= lane_start else "track"
 
 
-class _Step:
-    def __init__(self, game: Game, position: Position, pop: int, why: Explanation) -> None:
-        self._game, self._position, self._pop, self._why = game, position, pop, why
+class Inquiry:
+    def __init__(self, referee: Referee, case: Case, found: Difference) -> None:
+        self._referee, self._case, self._found = referee, case, found
+        self._game, self._mover = referee.game_on(case.board), case.position.turn
+        self._why = explain(case.board, referee.readings, referee.states(case)[0], case.pop)
 
-    def place(self, progress: int) -> str:
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """Those that bar the move in question, or else those that lead to the right outcome."""
+        if self._found.sort == "illegal":
+            barred = (r.rules for r in self._why.refusals if r.origin == self._found.origin)
+            return next(barred, ())
+        return self._play.rules if self._play else ()
+
+    @property
+    def deciding_rule(self) -> str:
+        """The rule that bars the move which is made, or grants the pop which is not."""
+        if self._found.sort == "passes":
+            return self._fired(*_GRANT_A_POP)
+        return next(iter(self.rules), "") if self._found.sort == "illegal" else ""
+
+    def blame(self) -> Blame:
+        problem, topic = getattr(self, f"_{self._found.sort.replace('-', '_')}")()
+        kind = kind_of(self._found, self._case.pop, self._game.lane_start)
+        return Blame(kind, problem, topic, self.deciding_rule)
+
+    @property
+    def _play(self) -> Play | None:
+        return next((p for p in self._why.plays if visible(p.outcome) == self._found.right), None)
+
+    def _place(self, progress: int | None) -> str:
+        assert progress is not None
+        if not YARD <= progress <= self._game.end:
+            return f"{progress}, which is off the board"
         return "the yard" if progress == YARD else write_progress(progress, self._game.lane_start)
 
-    def zone(self, origin: int) -> str:
-        if origin == YARD:
-            return "entry"
-        return "lane" if origin + self._pop >= self._game.lane_start else "track"
+    @property
+    def _piece(self) -> str:
+        origin = self._found.origin
+        return "a waiting piece" if origin == YARD else f"the piece on {self._place(origin)}"
 
-    def turn_topic(self, play: Play) -> str:
-        rule = next((rule for rule in _TURN_RULES if rule in play.rules), None)
-        if rule is None and str(self._pop) == self._game.readings["entry-face"]:
-            return "bonus"
-        if rule is None and "capture" in play.rules:
-            return "capture-bonus"
-        rule = rule or next((rule for rule in ("lost-pop", "pass") if rule in play.rules), None)
-        return _topic(rule) if rule else "turn-order"
+    @property
+    def _step(self) -> str:
+        found = self._found
+        if found.origin is None:
+            return f"a {self._case.pop} that moves nothing"
+        return f"the move from {self._place(found.origin)} to {self._place(found.target)}"
 
-    def blame_extra(self, outcome: Position) -> Blame | None:
-        """None if the outcome only stands in for a move that is missing."""
-        mover, plays = self._position.turn, self._why.plays
-        for play in plays:
-            if play.outcome.pieces == outcome.pieces:
-                return self._blame_sequel(play, outcome)
-        for play in plays:
-            if play.outcome.pieces[mover] == outcome.pieces[mover]:
-                return self._blame_capture(play, outcome)
-        left = Counter(self._position.pieces[mover]) - Counter(outcome.pieces[mover])
-        if not left:
-            if outcome.pieces != self._position.pieces:
-                return Blame("capture", "a rival's piece moves although no move is made", "capture")
-            return None
-        origin = min(left)
-        who = f"the piece on {self.place(origin)}" if origin != YARD else "a waiting piece"
-        for refusal in self._why.refusals:
-            if refusal.origin == origin:
-                problem = f"{who} moves, which it may not"
-                return Blame(self.zone(origin), problem, _topic(refusal.rules[0]), refusal.rules[0])
-        rule = next((play.rules[0] for play in plays if play.origin == origin), "advance")
-        return Blame(self.zone(origin), f"{who} ends in the wrong place", _topic(rule))
+    def _illegal(self) -> tuple[str, str]:
+        move = f"{self._piece} moves to {self._place(self._found.target)}"
+        if not self.rules:
+            return f"{move}, beside the move that a {self._case.pop} gives it", ""
+        return f"{move}, which it may not", self._topic(self.rules[0])
 
-    def _blame_sequel(self, play: Play, outcome: Position) -> Blame:
-        right = play.outcome
-        if right.winner == outcome.winner:
-            problem = f"player {outcome.turn} pops next, in place of player {right.turn}"
-            keeps_turn = self._position.turn in (right.turn, outcome.turn)
-            return Blame("turn", problem, self.turn_topic(play) if keeps_turn else "turn-order")
-        if outcome.winner is None:
-            return Blame("winner", f"player {right.winner} has won, but no winner is given", "win")
-        truth = "nobody" if right.winner is None else f"player {right.winner}"
-        return Blame("winner", f"player {outcome.winner} is the winner, but {truth} has won", "win")
+    def _misplaced(self) -> tuple[str, str]:
+        assert self._play
+        given, right = self._place(self._found.target), self._place(self._play.target)
+        return f"{self._piece} moves to {given}, in place of {right}", self._moving_topic()
 
-    def _blame_capture(self, play: Play, outcome: Position) -> Blame:
-        lost = [
-            progress
-            for right, given in zip(play.outcome.pieces, outcome.pieces, strict=True)
-            for progress in Counter(right) - Counter(given)
-        ]
-        if max(lost) >= self._game.lane_start:
-            return Blame("capture", "a piece is taken out of its lane", "lane-privacy")
-        topic = "opponent-on-start" if play.origin == YARD else "capture"
-        if max(lost) == YARD and "capture" in play.rules:
-            return Blame("capture", "the piece that is landed on does not go to its yard", topic)
-        return Blame("capture", "a piece that is not landed on leaves its place", topic)
+    def _missing(self) -> tuple[str, str]:
+        found, own = self._found, self._case.position.pieces[self._mover]
+        problem = f"{self._step} is legal, but is not offered"
+        if not self._referee.complete:
+            problem = f"no move is made, although {self._step} is legal"
+        in_the_way = self._pieces_in_the_way()
+        if not in_the_way:
+            return problem, self._moving_topic()
+        if found.target in own:
+            problem += "; a piece of its own colour stands there"
+        # The rule for such a move decides nothing here if the engine makes it on a clear path.
+        clear = [list(colour) for colour in self._case.position.pieces]
+        for player, progress in in_the_way:
+            clear[player].remove(progress)
+            clear[player].insert(0, YARD)
+        cleared = self._case.position._replace(pieces=tuple(map(tuple, clear)))
+        for question, rival in self._rivals_that_agree():
+            plays = explain(self._case.board, rival.readings, cleared, self._case.pop).plays
+            if any((play.origin, play.target) == found[1:3] for play in plays):
+                return problem, question
+        return problem, ""
+
+    def _spared(self) -> tuple[str, str]:
+        topic = self._decider() if self._found.origin == YARD else ""
+        topic = topic or self._topic(self._fired("send_back"))
+        if self._is_landed_on():
+            return "the piece that is landed on does not go to its yard", topic
+        return f"{self._victim} is not sent back by {self._step}", topic
+
+    def _taken(self) -> tuple[str, str]:
+        if self._is_landed_on():
+            topic = self._topic(self._fired("share", "spare", "capture_at_most")) or self._decider()
+            return f"{self._victim} is sent back, although it may stay there", topic
+        return f"{self._victim} leaves its place, although it is not landed on", self._topic(
+            "capture"
+        )
+
+    def _taken_from_lane(self) -> tuple[str, str]:
+        return f"{self._victim} is taken out of its lane", "lane-privacy"
+
+    def _again(self) -> tuple[str, str]:
+        problem = f"player {self._mover} pops again after {self._step}, which ends the turn"
+        if self._found.right in self._case.answer:
+            problem = f"another pop is offered after {self._step}, which ends the turn"
+        return problem, self._topic(self._fired("forfeit", "end_turn")) or self._decider()
+
+    def _passes(self) -> tuple[str, str]:
+        if self._found.right in self._case.answer:
+            return f"the pop that is due after {self._step} may be declined", self._decider()
+        problem = f"the turn passes after {self._step}, although player {self._mover} pops again"
+        return problem, self._topic(self.deciding_rule)
+
+    def _next(self) -> tuple[str, str]:
+        assert self._found.right and self._found.given
+        given, right = self._found.given.turn, self._found.right.turn
+        topic = self._game.rules.by_hook["clockwise"][0].topic
+        return f"player {given} pops next, in place of player {right}", topic
+
+    def _winner(self) -> tuple[str, str]:
+        assert self._found.right and self._found.given
+        given, right = self._found.given.winner, self._found.right.winner
+        topic = only(self._game.readings).ruled("win")[-1].source.topic
+        if given is None:
+            return f"player {right} has won, but no winner is given", topic
+        truth = "nobody" if right is None else f"player {right}"
+        return f"player {given} is the winner, but {truth} has won", topic
+
+    def _idle(self) -> tuple[str, str]:
+        return "moving nothing is offered too, although a piece can move", self._decider()
+
+    def _ending(self) -> tuple[str, str]:
+        right = self._found.right
+        assert right
+        step = "moving nothing" if self._found.origin is None else self._step
+        sequel = "popping again" if right.turn == self._mover else "ending the turn"
+        return f"{step} and then {sequel} is allowed, but is not offered", self._decider()
+
+    def _garbled(self) -> tuple[str, str]:
+        return f"a rival's piece is off the board: progress runs from -1 to {self._game.end}", ""
+
+    def _empty(self) -> tuple[str, str]:
+        return "no outcome is given, but even a pop that moves nothing has one", ""
+
+    @property
+    def _victim(self) -> str:
+        assert self._found.victim
+        player, progress = self._found.victim
+        return f"player {player}'s piece on {self._place(progress)}"
+
+    def _cell(self, player: int, progress: int | None) -> object:
+        """Equal for two pieces only if they stand together."""
+        if progress is None or not YARD < progress <= self._game.end:
+            return object()
+        return self._game.cell(player, progress)
+
+    def _is_landed_on(self) -> bool:
+        assert self._found.victim
+        return self._cell(*self._found.victim) == self._cell(self._mover, self._found.target)
+
+    def _pieces_in_the_way(self) -> list[tuple[int, int]]:
+        origin, target = self._found[1:3]
+        assert origin is not None and target is not None
+        way = {
+            self._cell(self._mover, p) for p in (*range(origin + 1, target), target) if p != YARD
+        }
+        pieces = enumerate(self._case.position.pieces)
+        return [(player, p) for player, own in pieces for p in own if self._cell(player, p) in way]
+
+    def _topic(self, rule: str) -> str:
+        return self._game.rules.reasons[rule].topic if rule else ""
+
+    def _fired(self, *hooks: str) -> str:
+        """The first rule that took part with one of these keys."""
+        named = (it.name for hook in hooks for it in only(self._game.readings).ruled(hook))
+        return next((name for name in named if name in self.rules), "")
+
+    def _moving_topic(self) -> str:
+        """A rule that gives the move another target has the last word on where it ends."""
+        plain = next((rule for rule in self.rules if rule in _MOVES), "")
+        return self._topic(self._fired("jump_to", "move_to") or plain)
+
+    def _decider(self) -> str:
+        """A question with a reading that gives this answer; first, one whose rule took part."""
+        questions = [question for question, _ in self._rivals_that_agree()]
+        involved = {self._topic(rule) for rule in self.rules} & set(questions)
+        return next((q for q in questions if q in involved or not involved), "")
+
+    def _rivals_that_agree(self) -> Iterator[tuple[str, Referee]]:
+        """Those that move the lane would change what the position means."""
+        referee, case = self._referee, self._case
+        for question, readings in self._game.rules.of_play.items():
+            for reading in readings:
+                rival = referee.changed({question: reading})
+                game = rival.game_on(case.board)
+                same_lane = (game.lane_start, game.end) == (self._game.lane_start, self._game.end)
+                if same_lane and rival.fits(case):
+                    yield question, rival

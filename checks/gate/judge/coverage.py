@@ -15,8 +15,9 @@ from popcheck.checks.gate.judge.formulas import rules_in_play
 from popcheck.checks.gate.judge.referee import Case, Referee, simplicity
 from popcheck.checks.gate.seatings import from_chair
 from popcheck.checks.solver.any_step import AnyStep
-from popcheck.model import Board, Memory, Readings
-from popcheck.model.properties import INVARIANTS
+from popcheck.model import Board, Readings
+from popcheck.model.claims import invariants_of
+from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.readings import only
 from popcheck.model.terms.program import INPUTS, Program, Ref, flatten
 from popcheck.model.terms.values import all_of, any_of, no
@@ -25,6 +26,7 @@ _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "add": np.add,
     "sub": np.subtract,
     "mul": np.multiply,
+    "div": np.floor_divide,
     "eq": np.equal,
     "lt": np.less,
     "le": np.less_equal,
@@ -33,54 +35,64 @@ _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "or": lambda *values: reduce(np.logical_or, values),
     "pick": lambda *values: np.where(*values).astype(np.int16),
 }
-_CASES_AT_ONCE = 8192
+_CASES_AT_ONCE = 32_768
 
 
 def coverage_of(referee: Referee, cases: Sequence[Case]) -> tuple[dict[str, int], dict[str, Case]]:
     """The number of cases for each rule, and a simple case for each broken invariant."""
-    by_mover: dict[tuple[Board, int], list[Case]] = defaultdict(list)
+    by_mover: dict[tuple[int, int], list[Case]] = defaultdict(list)
     for case in cases:
-        by_mover[case.board, case.position.turn].append(case)
+        # Hashing a board would be most of this loop.
+        by_mover[id(case.board), case.position[0]].append(case)
     by_chair: dict[Board, list[Case]] = defaultdict(list)
-    for key, group in by_mover.items():
-        by_chair[from_chair(*key)] += group
+    for group in by_mover.values():
+        by_chair[from_chair(group[0].board, group[0].position.turn)] += group
     coverage: Counter[str] = Counter()
     breaking: dict[str, list[Case]] = defaultdict(list)
     for chair, group in by_chair.items():
-        names, program = _questions(chair, referee.readings)
+        names, program = program_for(chair, referee.readings)
+        rules = len(names) - len(invariants_of(referee.readings.rules))
         for at in range(0, len(group), _CASES_AT_ONCE):
             batch = group[at : at + _CASES_AT_ONCE]
             results = _evaluate(program, _columns(chair, referee, batch))
-            for name, holds in zip(names, results, strict=True):
+            for place, (name, holds) in enumerate(zip(names, results, strict=True)):
                 rows = np.flatnonzero(np.broadcast_to(holds, len(batch)))
-                if name not in INVARIANTS:
+                if place < rules:
                     coverage[name] += len(rows)
                 elif len(rows):
                     breaking[name].append(min((batch[row] for row in rows), key=simplicity))
     return dict(coverage), {name: min(found, key=simplicity) for name, found in breaking.items()}
 
 
-@lru_cache(maxsize=32)
-def _questions(chair: Board, readings: Readings) -> tuple[list[str], Program]:
+@lru_cache(maxsize=64)
+def program_for(chair: Board, readings: Readings) -> tuple[list[str], Program]:
     any_step = AnyStep(chair, only(readings))
-    terms = rules_in_play(any_step.ruling)
-    for name, invariant in INVARIANTS.items():
-        terms[name] = any_of(
-            *(
-                all_of(option.enabled, no(invariant.survives(any_step.scene, option, any_step.pop)))
-                for option in any_step.ruling.options
-            )
+    terms, scene = list(rules_in_play(any_step.ruling).items()), any_step.scene
+    for name, invariant in invariants_of(readings.rules).items():
+        breaking = (
+            all_of(option.enabled, no(invariant.survives(scene, option, any_step.pop)))
+            for option in any_step.ruling.options
         )
-    return list(terms), flatten(terms.values())
+        terms.append((name, any_of(*breaking)))
+    return [name for name, _ in terms], flatten(term for _, term in terms)
 
 
 def _columns(chair: Board, referee: Referee, cases: Sequence[Case]) -> dict[str, Any]:
-    """The cases as arrays, under the names that a `AnyStep` gives its unknowns."""
-    states = (referee.states(case)[0] for case in cases)
-    rows = (chain(*s.pieces[s.turn :], *s.pieces[: s.turn], s.memory) for s in states)
-    table = np.fromiter(chain.from_iterable(rows), np.int16).reshape(len(cases), -1)
+    """The cases as arrays, under the names that `AnyStep` gives its unknowns."""
+    positions, rules = [case.position for case in cases], referee.readings.rules
+    colours = chain.from_iterable([position[1] for position in positions])
+    pieces = np.fromiter(chain.from_iterable(colours), np.int16).reshape(
+        len(cases), chair.players, -1
+    )
+    order = (
+        np.array([it[0] for it in positions])[:, None] + np.arange(chair.players)
+    ) % chair.players
+    table = pieces[np.arange(len(cases))[:, None], order].reshape(len(cases), -1)
     names = [f"p{player}_{i}" for player in range(chair.players) for i in range(chair.pieces)]
-    columns = dict(zip([*names, *Memory._fields], table.T.copy(), strict=True))
+    columns = dict(zip(names, table.T.copy(), strict=True))
+    if only(referee.readings).ruled("next"):
+        counts = np.array([rules.counts_in(referee.states(c)[0].memory) for c in cases], np.int16)
+        columns |= zip(map(counter_variable, rules.counters), counts.T.copy(), strict=True)
     return {**columns, "popped": np.array([case.pop for case in cases], np.int16)}
 
 

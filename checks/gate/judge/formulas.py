@@ -1,11 +1,10 @@
 """What the gate asks about the rules, as terms for z3 or numpy."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from popcheck.checks.gate.judge.referee import Case
-from popcheck.model import Memory, Position
+from popcheck.checks.gate.judge.referee import Case, scene_for
+from popcheck.checks.solver import comparing
+from popcheck.model import Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.scene import Option, Ruling, Scene
@@ -31,21 +30,6 @@ def _same_pieces(first: Sequence[Num], second: Sequence[Num]) -> Bool:
     )
 
 
-def _leads_to(scene: Scene, option: Option, turn: int, outcome: Position) -> Bool:
-    if outcome.winner is not None:
-        sequel = all_of(option.won, outcome.winner == turn)
-    elif outcome.turn == turn:
-        sequel = all_of(no(option.won), option.again)
-    else:
-        passes_on = outcome.turn == (turn + 1) % len(outcome.pieces)
-        sequel = all_of(no(option.won), no(option.again), passes_on)
-    if sequel is False:
-        return False
-    after = viewpoint.progress_by_owner(scene, option.pieces)
-    pairs = zip(after, viewpoint.from_turn(outcome.pieces, turn), strict=True)
-    return all_of(option.enabled, sequel, *(_same_pieces(mine, theirs) for mine, theirs in pairs))
-
-
 def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
     """The condition on the readings, among `choices`, under which this answer is right.
 
@@ -57,34 +41,52 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
     turn = case.position.turn
     view = viewpoint.view_for(case.board, choices, turn)
 
-    def options_at(step: Case, memory: Sequence[Num]) -> tuple[Scene, tuple[Option, ...]]:
-        own, *rivals = viewpoint.from_turn(step.position.pieces, turn)
-        # Pieces that stand together move alike, so only one of them is tried.
-        distinct = Counter(set(own))
-        own = (*sorted(distinct), *(Counter(own) - distinct).elements())
-        scene = replace(viewpoint.scene_of(view, [own, *rivals], memory), playable=len(distinct))
+    def options_at(
+        step: Case, memory: Sequence[Num], resting: int | None = None
+    ) -> tuple[Scene, tuple[Option, ...]]:
+        scene = scene_for(view, step.position, memory, resting)
         return scene, rule_on(scene, step.pop).options
 
-    memory: Sequence[Num] = trail[-1].position.memory
-    conditions = []
+    def leads_to(scene: Scene, option: Option, turn: int, outcome: Position) -> Bool:
+        """As far as a player can see. An engine may also name a player who is not next at all."""
+        players = (turn, case.board.next_player(turn)) if outcome.winner is None else (turn,)
+        unremembered = option._replace(memory=(0,) * len(option.memory))
+        return outcome.turn in players and comparing.leads_to(scene, unremembered, turn, outcome)
+
+    counters, conditions = choices.rules.counters, []
+    memory: Sequence[Num] = choices.rules.counts_in(trail[-1].position.memory)
+    if trail[-1].joins_a_game:
+        memory = [number(f"{name}_joined_{index}") for index in range(len(counters))]
     for place in range(len(trail) - 1, 0, -1):
         scene, options = options_at(trail[place], memory)
-        memory = [number(f"{name}_{place}_{field}") for field in Memory._fields]
+        memory = [number(f"{name}_{place}_{index}") for index in range(len(counters))]
         taken = (
             all_of(
-                _leads_to(scene, option, turn, trail[place - 1].position),
+                leads_to(scene, option, turn, trail[place - 1].position),
                 *(left == kept for left, kept in zip(memory, option.memory, strict=True)),
             )
             for option in options
         )
         conditions.append(any_of(*taken))
+
+    def matches(scene: Scene, options: Sequence[Option]) -> Bool:
+        grid = [[leads_to(scene, option, turn, o) for o in case.answer] for option in options]
+        if not complete:
+            return any_of(*(cell for row in grid for cell in row))
+        rows = zip(options, grid, strict=True)
+        none_missing = (implies(option.enabled, any_of(*row)) for option, row in rows)
+        return all_of(*none_missing, *(any_of(*column) for column in zip(*grid, strict=True)))
+
     scene, options = options_at(case, memory)
-    grid = [[_leads_to(scene, option, turn, o) for o in case.answer] for option in options]
-    if not complete:
-        return all_of(*conditions, any_of(*(cell for row in grid for cell in row)))
-    none_missing = (implies(o.enabled, any_of(*row)) for o, row in zip(options, grid, strict=True))
-    none_extra = (any_of(*column) for column in zip(*grid, strict=True))
-    return all_of(*conditions, *none_missing, *none_extra)
+    ways = [matches(scene, options)]
+    for played, piece in enumerate(scene.own[: scene.playable]):
+        origin = viewpoint.known(piece.progress)
+        if view.in_lane(origin) is not False and (origin + case.pop > view.end) is not False:
+            # A move that ends where it began need not be offered.
+            own = (option for option in options if option.played == played)
+            stays = (all_of(o.enabled, o.pieces[played].progress == origin) for o in own)
+            ways.append(all_of(any_of(*stays), matches(*options_at(case, memory, origin))))
+    return all_of(*conditions, any_of(*ways))
 
 
 def part_ways(first: Scene, second: Scene, pop: Num, complete: bool) -> Bool:

@@ -5,49 +5,101 @@ cases that have refuted a proposal, and the proposal is again compared with ever
 is trusted to say that no combination is left, and never that one fits.
 """
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from popcheck.checks.gate.judge.formulas import explains
 from popcheck.checks.gate.judge.referee import Case, Referee, picks_among_victims
 from popcheck.checks.gate.seatings import game_on
-from popcheck.checks.solver.any_step import reading_is, readings_are, readings_in, readings_within
+from popcheck.checks.solver.any_step import readings_in
 from popcheck.checks.solver.smt import Solver
-from popcheck.model import QUESTIONS, Readings
+from popcheck.model import Board, Game, InputError, Position, Readings
 from popcheck.model.rules.readings import Choices
-from popcheck.model.terms.values import Bool, count, no, pick, total
+from popcheck.model.terms.values import Bool, Num, count, no, pick, total
 from popcheck.spec.setup import Setup
 
 MOST_DEPARTURES = 8
-_LOOK_AHEAD = 300
+_SHAPE_THE_BOARD = ("lane_start", "lane_end", "finish_line", "entry_face")
+_LOOK_AHEAD, _NEAR = 300, 2
 # Passing at will excuses any move that a picking engine fails to make, so it is tried last.
 _COST_OF_PASSING = 4
 
 
-def allowed_readings(setup: Setup) -> dict[str, tuple[str, ...]]:
+def allowed_readings(setup: Setup) -> Choices:
     """The admitted readings, or the one that is pinned; the default first."""
     pins = setup.overrides
-    return {q: (pins[q],) if q in pins else setup.admitted(q) for q in QUESTIONS}
+    return setup.choices.fixing({q: r for q, r in pins.items() if q in setup.rules.of_play})
 
 
 class Inference:
     def __init__(self, allowed: Choices, complete: bool) -> None:
-        self.allowed = allowed
-        self.defaults = Readings({question: among[0] for question, among in allowed.items()})
+        self.allowed, self._rules = allowed, allowed.rules
+        self.defaults = Readings({q: among[0] for q, among in allowed.items()}, allowed.rules)
+        self.possible = Choices(allowed.rules)
+        """Every reading, allowed or not, that the engine's set-up leaves."""
         self.referee = Referee(self.defaults, complete)
         """The candidate. It departs from the allowed readings only if it has to."""
         self.cases: list[Case] = []
         self.misfits: list[Case] = []
         """The answers that the candidate does not explain, once no combination explains all."""
-        self.failed_at: int | None = None
-        """How many answers it took to rule out every allowed combination."""
-        self._lessons = self._departures = self._distance = 0
+        self.surprises: list[Case] = []
+        """The answers that the candidate of their time did not explain."""
+        self._survived: dict[Readings, int] = {}
+        self._lessons: list[tuple[Readings, Case]] = []
+        """Each combination that was refuted, with an answer that refutes it."""
+        self._solvers: dict[object, tuple[Solver, int]] = {}
+        self._departures = self._distance = 0
         self._excluded: set[tuple[str, str]] = set()
 
     @property
     def departures(self) -> dict[str, str]:
         return {q: r for q, r in self.referee.readings.items() if r not in self.allowed[q]}
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether every allowed combination is ruled out."""
+        return bool(self.misfits or self.departures)
+
+    def adopt(self, referee: Referee) -> None:
+        self.referee = referee
+        self.misfits = [case for case in self.cases if not referee.fits(case)]
+        self._excluded.clear()
+
+    def fit_the_board(self, board: Board) -> None:
+        """Before any answer: leave out the readings that this board cannot carry."""
+
+        def is_playable(question: str, reading: str) -> bool:
+            with suppress(InputError):
+                Game(board, self.defaults.replace({question: reading})).require_playable()
+                return True
+            return False
+
+        rules, marked = self._rules, {name for name, cells in board.marks if cells}
+        idle = {s[:2] for s in rules.sources if s.reading and rules.marks_in(s.formula) - marked}
+        shaping = {s.topic for hook in _SHAPE_THE_BOARD for s in rules.by_hook[hook]}
+        self.possible = self.possible.replace(
+            {
+                q: tuple(
+                    r
+                    for r in among
+                    if r in self.allowed[q]
+                    or ((q, r) not in idle and (q not in shaping or is_playable(q, r)))
+                )
+                for q, among in rules.of_play.items()
+            }
+        )
+
+    def see_opening(self, board: Board, opening: Position) -> None:
+        """Before any answer: how a replay engine opens a game, which no step could show."""
+        for question in dict.fromkeys(s.topic for s in self._rules.by_hook["begin_on_start"]):
+            among = dict.fromkeys(
+                (*self.allowed.get(question, ()), *self.possible.get(question, ()))
+            )
+            games = ((r, Game(board, self.defaults.replace({question: r}))) for r in among)
+            if fitting := tuple(r for r, game in games if game.opening(opening.turn) == opening):
+                self.possible = self.possible.replace({question: fitting})
+                self.referee = self.referee.changed({question: fitting[0]})
 
     def observe(self, case: Case) -> None:
         fits = self.referee.fits(case)
@@ -56,21 +108,26 @@ class Inference:
         self.cases.append(case)
         if fits:
             return
+        self.surprises.append(case)
         revised = None if self.misfits else self._revised(case)
         if revised:
             self.referee = revised
         else:
             self.misfits.append(case)
-        if self.failed_at is None and (self.misfits or self.departures):
-            self.failed_at = len(self.cases)
 
     def _is_the_engines_choice(self, case: Case) -> bool:
         """The model has to say which piece of a stack is taken, but no rulebook does."""
         readings = self.referee.readings
         return (
-            "one" in self.allowed["stack-capture"]
-            and readings["own-landing"] == "stack"
+            bool(self.allowed.ruled("capture_at_most"))
             and picks_among_victims(case, game_on(case.board, readings).lane_start)
+            and any(
+                Referee(
+                    readings.replace({it.source.topic: it.source.reading}), self.referee.complete
+                ).fits_with_any_victim(case)
+                for it in self.allowed.ruled("capture_at_most")
+                if it.source.reading
+            )
         )
 
     def rival(self, question: str, reading: str) -> Referee | None:
@@ -80,9 +137,12 @@ class Inference:
         nearest = self.referee.changed({question: reading})
         if self._survives(nearest):
             return nearest
-        found = self._search(self._within_scope, reading_is(question, reading))
+        wanted = self._rules.are({question: reading})
+        found = self._search(wanted)
         if found is None:
             self._excluded.add((question, reading))
+        elif len(found.readings.differences(self.referee.readings)) > _NEAR:
+            return self._search(wanted, self._changes <= _NEAR) or found
         return found
 
     def unsettled(self) -> list[tuple[str, str]]:
@@ -94,13 +154,14 @@ class Inference:
             for reading in among
             if question not in departed
             and reading != chosen[question]
+            and reading in self.possible[question]
             and (question, reading) not in self._excluded
         ]
 
     def consistent_readings(self) -> dict[str, tuple[str, ...]]:
         """For each question, the readings of the combinations that explain every answer."""
         if self.misfits:
-            return dict.fromkeys(QUESTIONS, ())
+            return dict.fromkeys(self.allowed, ())
         found = set(self.referee.readings.items())
         while waiting := [pair for pair in self.unsettled() if pair not in found]:
             # A rival that survives costs a pass over every answer, so try many readings in one.
@@ -108,81 +169,93 @@ class Inference:
             if rival and not self._survives(rival):
                 rival = self.rival(*waiting[0])
             found.update(rival.readings.items() if rival else ())
-        return {q: tuple(r for r in among if (q, r) in found) for q, among in QUESTIONS.items()}
+        return {
+            q: tuple(r for r in among if (q, r) in found)
+            for q, among in self._rules.of_play.items()
+        }
 
     def combinations(self) -> Iterator[Readings]:
         """Every allowed combination that explains all answers: the candidate, then near ones."""
         yield self.referee.readings
-        others = [no(readings_are(self.referee.readings))]
-        changes = count(no(reading_is(q, r)) for q, r in self.referee.readings.items())
-        for most in (1, len(QUESTIONS)):
-            while found := self._search(self._within_scope, changes <= most, *others):
-                others.append(no(readings_are(found.readings)))
+        others = [no(self._rules.are(self.referee.readings))]
+        for most in (1, len(self.allowed)):
+            while found := self._search(self._changes <= most, *others):
+                others.append(no(self._rules.are(found.readings)))
                 yield found.readings
 
     def can_excuse(self, case: Case) -> bool:
         """Whether this answer, taken alone, is right under some allowed or followed readings."""
         followed = self.referee.readings
-        choices = {
-            q: tuple(dict.fromkeys((*among, followed[q]))) for q, among in self.allowed.items()
-        }
+        choices = self.allowed.replace(
+            {q: tuple(dict.fromkeys((*among, followed[q]))) for q, among in self.allowed.items()}
+        )
         condition = explains(case, choices, self.referee.complete, "memory")
-        return Solver(readings_within(choices), condition).solve() is not None
+        return Solver(choices.are_kept, condition).solve() is not None
 
-    @cached_property
-    def _solver(self) -> Solver:
-        return Solver(readings_within(QUESTIONS))
+    def _solver(self, *, widely: bool = False) -> Solver:
+        """All that was learnt: about the readings in scope or, in larger formulas, about any."""
+        scope = self.possible if widely else self._scope
+        key = tuple(scope.values())
+        solver, taught = self._solvers.get(key) or (Solver(scope.are_kept), 0)
+        for number, (readings, case) in enumerate(self._lessons[taught:], taught):
+            solver.add(
+                no(self._rules.are(readings)),
+                explains(case, scope, self.referee.complete, f"memory{number}"),
+            )
+        self._solvers[key] = solver, len(self._lessons)
+        return solver
 
     @property
-    def _within_scope(self) -> Bool:
-        return readings_within({**self.allowed, **{q: (r,) for q, r in self.departures.items()}})
+    def _scope(self) -> Choices:
+        """The allowed readings that the set-up leaves, or else those that the engine follows."""
+        left = {
+            q: tuple(filter(self.possible[q].__contains__, it)) for q, it in self.allowed.items()
+        }
+        return self.allowed.replace(left).fixing(self.departures)
 
-    def _learn(self, case: Case) -> None:
-        self._lessons += 1
-        self._solver.add(explains(case, QUESTIONS, self.referee.complete, f"memory{self._lessons}"))
+    @property
+    def _changes(self) -> Num:
+        return count(no(self._rules.are({q: r})) for q, r in self.referee.readings.items())
 
     def _survives(self, rival: Referee) -> bool:
-        cases = iter(self.cases)
+        cases = islice(self.cases, self._survived.get(rival.readings, 0), None)
         misfit = rival.first_misfit(cases)
         if misfit is None:
+            self._survived[rival.readings] = len(self.cases)
             return True
         if misfit.earlier_in_turn:
             # The first step of a turn needs no memory, and makes a far smaller formula.
             nearby = (case for case in islice(cases, _LOOK_AHEAD) if not case.earlier_in_turn)
             misfit = rival.first_misfit(nearby) or misfit
-        self._learn(misfit)
-        self._solver.add(no(readings_are(rival.readings)))
+        self._lessons.append((rival.readings, misfit))
         return False
 
-    def _search(self, *conditions: Bool) -> Referee | None:
-        while (solution := self._solver.solve(*conditions)) is not None:
-            proposal = Referee(readings_in(solution), self.referee.complete)
+    def _search(self, *conditions: Bool, widely: bool = False) -> Referee | None:
+        while (solution := self._solver(widely=widely).solve(*conditions)) is not None:
+            proposal = Referee(readings_in(solution, self._rules), self.referee.complete)
             if self._survives(proposal):
                 return proposal
         return None
 
     def _revised(self, misfit: Case) -> Referee | None:
         """The combination with the fewest departures, and then the nearest to the defaults."""
-        self._learn(misfit)
-        outside = count(no(readings_within({q: among})) for q, among in self.allowed.items())
+        self._lessons.append((self.referee.readings, misfit))
+        outside = count(no(self.possible.reads(q, *among)) for q, among in self.allowed.items())
+        lax = {source.topic for source in self._rules.by_hook["may_pass"]}
         distance = total(
-            pick(reading_is(q, r), 0, _cost_of_changing(q, self.defaults))
+            pick(self._rules.are({q: r}), 0, _COST_OF_PASSING if q in lax else 1)
             for q, r in self.defaults.items()
         )
         # More answers never make a nearer combination fit, so both bounds only grow.
         while self._departures <= MOST_DEPARTURES:
-            few = outside <= self._departures
-            while self._solver.solve(few) is not None:
-                if found := self._search(few, distance <= self._distance):
+            few, widely = outside <= self._departures, self._departures > 0
+            while self._solver(widely=widely).solve(few) is not None:
+                if found := self._search(few, distance <= self._distance, widely=widely):
                     if self._departures:
                         self._excluded.clear()
                     return found
                 self._distance += 1
-            if self._solver.solve() is None:
+            if self._solver(widely=True).solve() is None:
                 break
             self._departures, self._distance = self._departures + 1, 0
         return None
-
-
-def _cost_of_changing(question: str, defaults: Mapping[str, str]) -> int:
-    return _COST_OF_PASSING if (question, defaults[question]) == ("obligation", "must-move") else 1

@@ -63,7 +63,7 @@ class Lines:
             self._head, self._wide = None, _wide_decoder(chunk[:2])
         if self._wide:
             chunk = self._wide.decode(chunk, ended).encode()
-        *whole, self.unfinished = (self.unfinished + chunk + b"\n" * ended).split(b"\n")
+        *whole, self.unfinished = (self.unfinished + chunk + (b"\n" if ended else b"")).split(b"\n")
         if self._skipping:
             self._skipping = not whole
             whole, self.unfinished = whole[1:], self.unfinished if whole else b""

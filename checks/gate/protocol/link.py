@@ -1,7 +1,10 @@
 """What the gate needs of a connection, and the connection to an engine in this process."""
 
+import inspect
+import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias
 
 from popcheck.checks.gate.protocol.lines import PROTOCOL, quote
@@ -19,8 +22,14 @@ class EngineTimeoutError(EngineError):
 
 
 class Link(Protocol):
-    def exchange(self, requests: Sequence[Message]) -> Iterator[Message]:
-        """The reply to each request, in order."""
+    waited: float
+    """The seconds spent waiting for the engine."""
+
+    def send(self, requests: Sequence[Message]) -> None:
+        """Hand over requests, without waiting."""
+
+    def receive(self) -> Message | str:
+        """The reply to the oldest request that has had none; from a program, as its line."""
 
     def close(self) -> str:
         """End the engine, and return the end of its standard error."""
@@ -40,7 +49,7 @@ def respond(engine: Any, request: Message) -> Message:
             return {"position": engine.reset()}
         case "board":
             size = (request[key] for key in ("track", "lane", "pieces", "seats"))
-            return {"ok": engine.board(*size) is not False}
+            return {"ok": engine.board(*size, **_features(engine, request)) is not False}
         case "hello":
             return {
                 "protocol": PROTOCOL,
@@ -51,11 +60,20 @@ def respond(engine: Any, request: Message) -> Message:
     raise InputError(f"unknown cmd {quote(request.get('cmd'))}; expected hello, board or outcomes")
 
 
+def _features(engine: Any, request: Message) -> Message:
+    """A method, like a program, is told only of those that it knows."""
+    given: Message = {key: request[key] for key in ("corners", "die", "marks") if key in request}
+    takes = inspect.signature(engine.board).parameters if given else {}
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values()):
+        return given
+    return {key: value for key, value in given.items() if key in takes}
+
+
 class LocalLink:
     """Calls an engine's methods. The traceback of an exception stands in for standard error."""
 
     def __init__(self, engine: object) -> None:
-        needed = ["board", "outcomes", *["reset"] * hasattr(engine, "choose")]
+        needed = ["board", "outcomes", *(["reset"] if hasattr(engine, "choose") else [])]
         if isinstance(engine, type):
             raise InputError(f"pass an engine, as in {engine.__name__}(), and not its class")
         if missing := [name for name in needed if not callable(getattr(engine, name, None))]:
@@ -64,16 +82,24 @@ class LocalLink:
                 "outcomes(), or a command as a list of words"
             )
         self._engine = engine
+        self._requests: deque[Message] = deque()
         self._traceback = ""
+        self.waited = 0.0
 
-    def exchange(self, requests: Sequence[Message]) -> Iterator[Message]:
-        for request in requests:
-            try:
-                reply = respond(self._engine, request)
-            except (Exception, SystemExit) as error:
-                self._traceback = "".join(traceback.format_exception(error, limit=-3)).rstrip()
-                raise EngineError(f"the engine raised {quote(repr(error))}") from None
-            yield reply
+    def send(self, requests: Sequence[Message]) -> None:
+        self._requests += requests
+
+    def receive(self) -> Message:
+        request, began = self._requests.popleft(), time.monotonic()
+        if position := request.get("position"):
+            position["pieces"] = list(map(list, position["pieces"]))
+        try:
+            return respond(self._engine, request)
+        except (Exception, SystemExit) as error:
+            self._traceback = "".join(traceback.format_exception(error, limit=-3)).rstrip()
+            raise EngineError(f"the engine raised {quote(repr(error))}") from None
+        finally:
+            self.waited += time.monotonic() - began
 
     def close(self) -> str:
         return self._traceback

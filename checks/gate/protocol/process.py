@@ -5,43 +5,47 @@ Each pipe has a thread, so that a full pipe never stops the gate from watching t
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from queue import Empty, Full, Queue, SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import IO
 
 import psutil
 
-from popcheck.checks.gate.protocol.lines import LineError, Lines, decode_line, parse_object, quote
+from popcheck.checks.gate.protocol.lines import Lines, decode_line, quote
 from popcheck.checks.gate.protocol.link import EngineError, EngineTimeoutError, Message
 
 _CHUNK = 2**16
-_CHUNKS_HELD = 64
+_CHUNKS_HELD = 512
 _TAIL_BYTES, _TAIL_LINES = 2000, 15
-_POLL, _GRACE = 0.1, 1.0
+_BREATH, _POLL, _GRACE = 0.005, 0.1, 1.0
 
 
 class ProcessLink:
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         self._timeout = timeout
         self._requests: SimpleQueue[bytes | None] = SimpleQueue()
-        self._chunks: Queue[bytes] = Queue(_CHUNKS_HELD)
+        self._chunks: SimpleQueue[bytes] = SimpleQueue()
         self._lines = Lines()
         self._ready: deque[str] = deque()
         self._errors = b""
         self._closing = Event()
         self._answered = self._ended = self._stuck = False
         self._offspring: set[psutil.Process] = set()
+        self.waited = 0.0
         pipe = subprocess.PIPE
         try:
+            # Windows finds `npx.cmd` for `npx` only if it is looked up first.
+            words = [shutil.which(command[0]) or command[0], *command[1:]]
             self._process = subprocess.Popen(
-                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                words, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except (OSError, ValueError) as error:
             raise EngineError(_cannot_start(command, error)) from None
@@ -54,22 +58,20 @@ class ProcessLink:
         for thread in self._threads:
             thread.start()
 
-    def exchange(self, requests: Sequence[Message]) -> Iterator[Message]:
-        self._requests.put("".join(f"{json.dumps(request)}\n" for request in requests).encode())
-        for _ in requests:
-            if not self._ready:
-                self._wait_for_a_line()
-            try:
-                reply = parse_object(self._ready.popleft())
-            except LineError as error:
-                raise EngineError(
-                    f"a line on the engine's standard output {error}\n"
-                    "Each reply is one JSON object on one line; debug output goes to standard error"
-                ) from None
-            if not self._answered:
-                self._answered = True
-                self._note_offspring()
-            yield reply
+    def send(self, requests: Sequence[Message]) -> None:
+        # One call for the whole batch is several times faster. Each request begins with its cmd.
+        lines = json.dumps(requests)[1:-1].replace('}, {"cmd"', '}\n{"cmd"')
+        self._requests.put(f"{lines}\n".encode())
+
+    def receive(self) -> str:
+        if not self._ready:
+            began = time.monotonic()
+            self._wait_for_a_line(began + self._timeout)
+            self.waited += time.monotonic() - began
+        if not self._answered:
+            self._answered = True
+            self._note_offspring()
+        return self._ready.popleft()
 
     def close(self) -> str:
         try:
@@ -85,8 +87,8 @@ class ProcessLink:
         text = decode_line(self._errors.replace(b"\0", b""))
         return "\n".join(text.strip().splitlines()[-_TAIL_LINES:])
 
-    def _wait_for_a_line(self) -> None:
-        deadline, gone = time.monotonic() + self._timeout, False
+    def _wait_for_a_line(self, deadline: float) -> None:
+        gone = False
         while not self._ready:
             if self._ended:
                 raise EngineError(self._how_it_ended())
@@ -143,10 +145,10 @@ class ProcessLink:
         with pipe:
             while True:
                 chunk = pipe.read(_CHUNK)
-                while not self._closing.is_set():
-                    with suppress(Full):
-                        self._chunks.put(chunk, timeout=_POLL)
-                        break
+                while self._chunks.qsize() > _CHUNKS_HELD and not self._closing.wait(_BREATH):
+                    pass
+                if not self._closing.is_set():
+                    self._chunks.put(chunk)
                 if not chunk:
                     return
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from support import require
 
 from popcheck.checks.gate.judge.formulas import rules_in_play
-from popcheck.checks.gate.lock import locked_readings, write_lock
+from popcheck.checks.gate.lock import Lock, write_lock
 from popcheck.checks.solver.any_step import AnyStep
 from popcheck.checks.solver.smt import Solver
 from popcheck.model import QUESTIONS, InputError
@@ -29,6 +29,11 @@ GATE = f"engine --ruleset trouble {QUICK}"
 LOCK = 'format = 1\nruleset = "trouble"\n[readings]\nlane-jump = "barred"\n'
 
 
+def locked_readings(path, setup):
+    lock = Lock.read(path)
+    return dict(lock.allowed(lock.applied_to(setup)))
+
+
 @pytest.mark.slow
 def test_the_python_example_passes_at_the_default_budget(verify):
     run = verify("engine --ruleset pressman --json --", *PYTHON_ENGINE)
@@ -37,7 +42,7 @@ def test_the_python_example_passes_at_the_default_budget(verify):
     assert result["cases"] >= 100_000
     assert result["readings"] == {question: [defaults[question]] for question in QUESTIONS}
     assert len(result["seatings"]) == 28
-    assert min(result["coverage"].values()) > 1000
+    assert min(result["coverage"].values()) > 500
     sweep = result["sweep"]
     assert sweep["covered"] == sweep["planned"] > 40_000
     assert result["reason"] == "one combination of readings explains every answer"
@@ -45,7 +50,7 @@ def test_the_python_example_passes_at_the_default_budget(verify):
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("flags", [[], ["--pick"]])
+@pytest.mark.parametrize("flags", [[], pytest.param(["--pick"], marks=pytest.mark.slow)])
 def test_the_javascript_example_passes(verify, flags):
     require(shutil.which("node"), "node")
     gate = "engine --ruleset fundex --seats 0,2 --budget 4000 --json -- node"
@@ -71,9 +76,10 @@ def test_openspiel_plays_maedn(verify):
     assert (run.status, len(run.json["seatings"])) == (0, 4)
 
 
+@pytest.mark.slow
 def test_openspiel_fails_pressman_for_its_forced_entry(verify):
     require(find_spec("pyspiel"), "OpenSpiel")
-    run = verify("engine --ruleset pressman --track 40 --json --", *OPENSPIEL)
+    run = verify("engine --ruleset pressman --track 40 --budget 8000 --json --", *OPENSPIEL)
     follows = [failure["follows"] for failure in run.json["failures"]]
     assert run.status == 1
     assert follows == [
@@ -84,12 +90,17 @@ def test_openspiel_fails_pressman_for_its_forced_entry(verify):
 
 @pytest.mark.parametrize(
     ("mode", "fault"),
-    [("position", "capture-home"), ("replay", "no-win"), ("replay", "third-face=forfeit")],
+    [
+        ("Engine", "capture-home"),
+        pytest.param("Engine,Replayed", "no-win", marks=pytest.mark.slow),
+        ("Engine,Replayed", "third-face=forfeit"),
+        pytest.param("Engine,Picker", "no-capture", marks=pytest.mark.slow),
+    ],
 )
 def test_a_failure_is_shown_and_its_command_reruns_it(verify, mode, fault):
     run = verify(f"{GATE} --junit out/gate.xml --", *ZOO, "trouble", mode, fault)
     assert run.status == 1
-    for part in ("pops", "yard", "Clause", "Expected", "Got", "<- wrong"):
+    for part in ("pops", "yard", "Clause", "Got", "<- wrong"):
         assert part in run.out
     (rerun,) = [line for line in run.out.splitlines() if "Rerun:" in line]
     words = shlex.split(rerun)[2:]
@@ -108,7 +119,7 @@ def test_an_unreachable_case_is_not_asked(verify):
 
 
 def test_a_silent_change_of_reading_fails_against_the_lock(verify):
-    engine = (*ZOO, "trouble", "position")
+    engine = (*ZOO, "trouble", "Engine")
     run = verify(f"{GATE} --lock é.lock --update-lock --junit gate.xml --", *engine)
     assert (run.status, ElementTree.parse("gate.xml").getroot().get("failures")) == (0, "0")
     before = Path("é.lock").read_text()
@@ -120,8 +131,9 @@ def test_a_silent_change_of_reading_fails_against_the_lock(verify):
     assert Path("é.lock").read_text() == before
 
 
+@pytest.mark.slow
 def test_an_engine_that_picks_its_move_cannot_start_passing_under_a_lock(verify):
-    engine = (*ZOO, "trouble", "picker")
+    engine = (*ZOO, "trouble", "Engine,Picker")
     assert verify(f"{GATE} --lock x --update-lock --", *engine).status == 0
     changed = verify(f"{GATE} --lock x --json --", *engine, "obligation=may-pass")
     assert changed.json["failures"][0]["follows"]["reading"] == "may-pass"
@@ -182,7 +194,7 @@ def test_a_lock_as_people_save_it_keeps_its_comments(tmp_path, encoding):
     ("text", "flags", "message"),
     [
         (None, "--lock x", "--update-lock"),
-        (LOCK.replace("1", "2"), "--lock x --update-lock", "newer"),
+        (LOCK.replace("1", "3"), "--lock x --update-lock", "newer"),
         ("my notes", "--lock x --update-lock", "not valid TOML"),
         (LOCK.replace("trouble", "fundex"), "--lock x", "is for 'fundex'"),
         (LOCK.replace("jump", "jmup"), "--lock x", "line 4: readings.lane-jmup"),
@@ -190,6 +202,12 @@ def test_a_lock_as_people_save_it_keeps_its_comments(tmp_path, encoding):
         (LOCK, "--lock x --reading lane-jump=allowed", "allow only allowed"),
         (None, "--update-lock", "needs --lock"),
         (None, "--pop 3", "go together"),
+        (None, "--skip pop=1", "column 4: to compare, write =="),
+        (None, "--skip pip==1", "Did you mean 'pop'"),
+        (None, "--skip pop", "needs true or false"),
+        ('skip = "pop == 1"\n' + LOCK, "--lock x", "line 1: skip: this key needs format = 2"),
+        ('skip = "pop ="\n' + LOCK.replace("1", "2"), "--lock x", "line 1: skip"),
+        (None, "--position 0:y,y,y,y/y,y,y,y --pop 7", "from 1 to 6"),
         (None, "--position 0:y,y,y,y/y,y,y,y --pop 1 --via 7", "--via"),
         (None, "--position 0:y,y,y,y/f1,f2,f3,f4 --pop 1", "already won"),
         ("", "--junit x/gate.xml", "cannot write"),

@@ -8,9 +8,9 @@ from zoo import Engine, Picker, Replayed, Slip
 from popcheck.checks import assert_engine_conforms, check_engine
 from popcheck.checks.explore.argument import decide_can_finish
 from popcheck.checks.gate.cases import campaign
-from popcheck.checks.gate.cases.rewind import route_to
 from popcheck.checks.gate.judge.referee import Case, picks_among_victims
 from popcheck.checks.gate.seatings import from_chair, game_on, renumbered, seatings
+from popcheck.checks.routes.rewind import route_to
 from popcheck.model import QUESTIONS, Board, Game, InputError, Replay, Step
 from popcheck.spec import load_ruleset
 from popcheck.spec.setup import Setup
@@ -33,7 +33,7 @@ def finishable_readings(ruleset, random):
 @pytest.mark.parametrize(
     ("kind", "game"),
     [
-        ("position", "pressman"),
+        pytest.param("position", "pressman", marks=pytest.mark.slow),
         pytest.param("position", "fundex", marks=pytest.mark.slow),
         pytest.param("replay", "fundex", marks=pytest.mark.slow),
         pytest.param("picker", "pressman", marks=pytest.mark.slow),
@@ -116,6 +116,7 @@ def test_a_small_budget_still_plays_on_to_a_win(monkeypatch):
     # As under readings whose games are long, and in which no route to a win is found.
     monkeypatch.setattr(campaign, "_LEARNING_CASES", 60)
     monkeypatch.setattr(campaign, "boundaries", lambda *_: ())
+    monkeypatch.setattr(campaign.Campaign, "_sittings", lambda _: None)
     arguments = {"readings": {"lane-jump": "allowed"}, "seats": (0, 2), "budget": 1}
     assert check_engine(Replayed(Engine("trouble")), "trouble", **arguments).verdict == "pass"
     monkeypatch.setattr(campaign, "_CASES_TO_SEE_A_WIN", 0)
@@ -181,7 +182,9 @@ def test_order_duplicates_and_unknown_keys_do_not_matter():
     assert check_engine(Untidy("trouble"), "trouble", seats=(3, 1), budget=1).verdict == "pass"
 
 
-@pytest.mark.parametrize("size", [(8, 1, 1), (12, 3, 2), (60, 6, 5)])
+@pytest.mark.parametrize(
+    "size", [(8, 1, 1), (12, 3, 2), pytest.param((60, 6, 5), marks=pytest.mark.slow)]
+)
 def test_other_board_sizes(size):
     board = dict(zip(("track", "lane", "pieces"), size, strict=True))
     result = check_engine(Engine("trouble"), "trouble", seats=(0, 1), budget=4000, **board)
@@ -214,8 +217,8 @@ def test_only_reachable_positions_are_sent():
 def test_a_route_is_a_legal_game():
     game = load_ruleset("pressman").game(Board(seats=(3, 0, 2)))
     target = game.position("2:y,y,12,f2/y,y,y,3/y,y,20,f4")
-    assert Replay(game, tuple(route_to(game.board, game.readings, target)), target).is_legal()
-    assert route_to(game.board, game.readings, game.position("1:y,y,y,0/y,y,y,y/y,y,y,y")) is None
+    assert Replay(game, tuple(route_to(game, target)), target).is_legal()
+    assert route_to(game, game.position("1:y,y,y,0/y,y,y,y/y,y,y,y")) is None
 
 
 def test_turning_the_board_changes_no_outcome():
@@ -255,6 +258,7 @@ def test_an_exception_in_the_engine_is_a_failure_with_its_traceback():
         ("python3 engine.py", {}, "list of words"),
         (Engine, {}, "not its class"),
         (Engine(), {"budget": 0}, "budget"),
+        (Engine(), {"skip": 1}, "skip is a condition"),
         (Engine(), {"seats": [1]}, "2 to 4"),
         (Engine(), {"readings": {"lane-jmup": "barred"}}, "lane-jump"),
     ],

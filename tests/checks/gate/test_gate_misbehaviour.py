@@ -14,8 +14,10 @@ from gate_support import QUICK, TROUBLEMAKER
 from zoo import Engine, Replayed
 
 from popcheck.checks import check_engine
+from popcheck.checks.gate.cases.campaign import Campaign
 
 GATE = f"engine --ruleset trouble {QUICK}"
+POSIX_ONLY = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 STALLS = ("hang", "blank-flood", "stderr-flood", "no-newline", "never-reads")
 
 
@@ -27,7 +29,7 @@ STALLS = ("hang", "blank-flood", "stderr-flood", "no-newline", "never-reads")
         ("never-reads", 2, "does not read its input"),
         ("refuses", 2, "--track"),
         ("crash", 1, "exited with status 1"),
-        ("killed", 1, "signal 9"),
+        pytest.param("killed", 1, "signal 9", marks=POSIX_ONLY),
         ("debug", 1, "is not JSON: DEBUG: thinking"),
         ("flood", 1, "longer than the limit"),
         ("deep", 1, "nested too deeply"),
@@ -65,17 +67,40 @@ def test_a_command_that_cannot_start(verify, command, cause):
 
 def test_the_time_limit_ends_a_run_without_a_verdict(verify):
     run = verify(f"{GATE} --time-limit 0.000001 --", *TROUBLEMAKER, "none")
-    assert run.status in (2, 3)
-    assert "--time-limit" in run.err
+    assert (run.status, run.out) == (2, "")
+    assert "raise --time-limit" in run.err
+    slow = verify(f"{GATE} --time-limit 1 --json --", *TROUBLEMAKER, "slow")
+    assert (slow.status, slow.json["reason"]) == (3, "the engine ran out of time")
+
+
+def test_only_the_wait_for_the_engine_counts_towards_the_time_limit(verify, monkeypatch):
+    crowds = Campaign._crowds
+    monkeypatch.setattr(Campaign, "_crowds", lambda self: (skip_ahead(), crowds(self)))
+    clock, skipped = time.monotonic, []
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + sum(skipped))
+
+    def skip_ahead():
+        skipped.append(10_000)
+
+    assert verify(f"{GATE} --", *TROUBLEMAKER, "none").status == 0
+    assert skipped
 
 
 def test_megabytes_on_standard_error_do_no_harm(verify):
-    assert verify(f"{GATE} --", *TROUBLEMAKER, "chatty").status == 0
+    assert (
+        verify(f"{GATE} --position 0:y,y,y,y/y,y,y,y --pop 6 --", *TROUBLEMAKER, "chatty").status
+        == 0
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252"])
 def test_replies_read_the_same_however_they_are_encoded(verify, encoding):
-    run = verify(f"{GATE} --json --", *TROUBLEMAKER, "encoding", encoding)
+    run = verify(
+        f"{GATE} --position 0:y,y,y,y/y,y,y,y --pop 6 --json --",
+        *TROUBLEMAKER,
+        "encoding",
+        encoding,
+    )
     assert (run.status, run.json["engine"]["name"]) == (0, "Café")
 
 
@@ -106,7 +131,7 @@ def test_no_child_is_left(verify, trouble, timeout, status):
     assert_ended(json.loads(Path("pids").read_text()))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@POSIX_ONLY
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_no_child_is_left_after_an_interrupt(tmp_path, name):
     pids = tmp_path / "pids"
@@ -138,7 +163,7 @@ def test_no_child_is_left_after_an_interrupt(tmp_path, name):
         ("outcomes", [{"turn": 0, "pieces": [[[], 0, 1, 2]] * 2}], "a piece must be a whole"),
         ("outcomes", [{"turn": 0, "pieces": [[-1] * 5] * 2}], "a piece too many"),
         ("outcomes", [{"turn": 0, "pieces": [[-1] * 4] * 2, "winner": False}], '"winner"'),
-        ("reset", {"turn": 0, "pieces": [[-1, -1, -1, 0]] * 2}, "every piece in its yard"),
+        ("reset", {"turn": 0, "pieces": [[-1, -1, -1, 3]] * 2}, "must open as"),
         ("reset", {"turn": 2, "pieces": [[-1] * 4] * 2}, "has no seat"),
         ("choose", False, "refused to play"),
     ],
@@ -154,5 +179,5 @@ def test_wrong_shapes(method, reply, cause):
 def test_pieces_off_the_board_are_a_wrong_answer():
     engine = Engine("trouble")
     engine.outcomes = lambda *_: [{"turn": 9, "pieces": [[-7, 0, 0, 10**30]] * 2}]
-    result = check_engine(engine, "trouble", seats=(0, 2))
+    result = check_engine(engine, "trouble", seats=(0, 2), budget=1)
     assert (result.verdict, len(result.failures)) == ("fail", 1)

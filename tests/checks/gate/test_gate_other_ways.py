@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from zoo import Engine, Replayed, Slip
 
 from popcheck.checks import check_engine
+from popcheck.checks.gate import die
 from popcheck.checks.gate.cases.via import read_via
 from popcheck.checks.gate.log import check_log
 from popcheck.checks.gate.protocol import link
@@ -106,7 +107,7 @@ def test_an_endless_line_counts_once():
 @given(st.integers(0, 3), st.lists(st.tuples(st.integers(1, 6), st.integers(0, 20)), min_size=1))
 def test_a_way_reads_as_it_is_written(opener, steps):
     text = f"{opener}:" + ",".join(f"{pop}.{index}".removesuffix(".0") for pop, index in steps)
-    assert read_via(text) == (opener, steps)
+    assert read_via(text, TROUBLE.game()) == (opener, steps)
 
 
 @pytest.mark.parametrize("wrap", [lambda engine: engine, Replayed])
@@ -166,13 +167,14 @@ def test_the_same_seed_gives_the_same_vectors():
     assert first.count(b"\n") == 400
 
 
-def played(readings=None, slip=None, seats=(0, 2), seed=0):
+def played(readings=None, slip=None, seats=(0, 2), seed=0, helps=False):
     engine, random = Engine("trouble", readings, slip), Random(seed)
     engine.board(28, 4, 4, seats)
     position = {"turn": 0, "pieces": [[-1] * 4 for _ in seats]}
     lines = [{"format": 1, "board": {"seats": list(seats)}}]
     while position.get("winner") is None:
-        pop = random.randint(1, 6)
+        pop, own = random.randint(1, 6), position["pieces"][position["turn"]]
+        pop = 6 if helps and not any(0 <= progress < 28 for progress in own) and -1 in own else pop
         lines.append({"position": {k: position[k] for k in ("turn", "pieces")}, "pop": pop})
         position = random.choice(engine.outcomes(position, pop))
     return [*lines, {"position": position}]
@@ -250,6 +252,32 @@ def test_a_step_that_only_contradicts_an_earlier_one_names_that_line(verify):
     assert "at line 2" in " ".join(verify("log --ruleset fundex tries.jsonl").out.split())
 
 
+def test_a_log_may_begin_at_any_position(verify):
+    run = logged(verify, played()[30:])
+    assert (run.status, run.json["joined"], run.json["steps"]) == (0, 1, len(played()) - 31)
+    third_six = [{"position": "0:y,y,y,9/y,y,y,y", "pop": 6}, {"position": "1:y,y,y,9/y,y,y,y"}]
+    pinned = "--json --reading third-face=forfeit --reading obligation=must-move"
+    assert logged(verify, third_six, pinned).status == 0
+    assert logged(verify, third_six, pinned.replace("forfeit", "counts")).status == 1
+
+
+def test_a_loaded_die_is_a_warning_and_a_fair_one_is_not(verify):
+    fair = [line for seed in range(6) for line in played(seed=seed)]
+    assert logged(verify, fair, "--json --strict").json["verdict"] == "pass"
+    loaded = [line for seed in range(6) for line in played(seed=seed, helps=True)]
+    (warning,) = logged(verify, loaded).json["warnings"]
+    assert "with no piece on the track are a 6" in warning
+    assert logged(verify, loaded, "--strict").status == 1
+
+
+@pytest.mark.parametrize(("hits", "trials"), [(0, 30), (5, 30), (14, 30), (1900, 10_000)])
+def test_the_test_of_the_die_agrees_with_scipy(hits, trials):
+    from scipy.stats import binom
+
+    tail = min(binom.cdf(hits, trials, 1 / 6), binom.sf(hits - 1, trials, 1 / 6))
+    assert die._two_sided(hits, trials, 1 / 6) == pytest.approx(min(1, 2 * tail), rel=1e-6)
+
+
 def test_a_log_that_passes_only_by_declining_moves_is_warned_of(verify):
     assert logged(verify, played()).json["warnings"] == []
     run = logged(verify, played({"obligation": "may-pass"}))
@@ -262,7 +290,8 @@ def test_a_log_that_passes_only_by_declining_moves_is_warned_of(verify):
     [
         (played({"tries": "three"}), "house rule tries=three"),
         (played(slip=Slip("free-entry")), "a waiting piece moves"),
-        (played()[:1] + played()[30:], "every piece in its yard"),
+        ([{"position": "0:y,y,5,5/y,y,y,y", "pop": 1}], "impossible position"),
+        ([{"position": "0:y,y,y,y/f1,f2,f3,f4", "pop": 1}], "already won"),
         ([*played()[:-1], {**played()[-1], "pop": 1}], "follows the win"),
     ],
 )
@@ -303,4 +332,8 @@ def test_any_log_gets_a_verdict_or_a_message(tmp_path_factory, lines):
     except InputError as error:
         assert str(path) in str(error)
     else:
-        assert result.illegal or result.steps > 0
+        positions = [1, *(at for at, line in enumerate(lines, 2) if "position" in line)]
+        if result.illegal:
+            assert result.illegal.line in positions[1:]
+        else:
+            assert result.steps + result.games == len(positions)

@@ -4,11 +4,8 @@ import pytest
 from zoo import Engine
 
 from popcheck.checks import check_engine
-from popcheck.checks.explore import argument
-from popcheck.checks.explore.results import Exploration
-from popcheck.checks.gate.cases.rewind import route_to
 from popcheck.checks.gate.cases.sweep import Sweep
-from popcheck.checks.results import Finding
+from popcheck.checks.routes.rewind import route_to
 from popcheck.model import QUESTIONS, Board, Replay
 from popcheck.spec import load_ruleset
 
@@ -29,17 +26,18 @@ def each_admitted_reading():
 def test_nearly_every_situation_is_reached_under_each_reading(name, question, reading, seats):
     game = load_ruleset(name).game(Board(seats=seats), {question: reading})
     sweep = Sweep(game.board, game.readings, seed=0)
-    staged = [position for position in map(sweep.stage, sweep.sketches[:400]) if position]
+    staged = [position for position in map(sweep.staged, range(400)) if position]
     assert len(staged) >= 396
     for position in staged[::20]:
-        route = route_to(game.board, game.readings, position)
+        route = route_to(game, position, thorough=True)
         assert Replay(game, tuple(route), position).is_legal()
 
 
 def test_situations_without_a_route_are_named_in_the_verdict(monkeypatch):
-    stage = Sweep.stage
+    stage = Sweep._stage
+    monkeypatch.setattr("popcheck.checks.gate.cases.shifts.sweep_for", Sweep)
     monkeypatch.setattr(
-        Sweep, "stage", lambda s, sketch: None if sketch.theirs else stage(s, sketch)
+        Sweep, "_stage", lambda s, sketch: None if sketch.theirs else stage(s, sketch)
     )
     size = {"track": 8, "lane": 2, "pieces": 2, "seats": (0, 2)}
     result = check_engine(Engine("trouble"), "trouble", budget=5000, **size)
@@ -53,21 +51,13 @@ def test_the_default_budget_is_not_stretched_when_time_is_short(monkeypatch):
         "popcheck.checks.gate.protocol.client.Client.has_time_to_spare", lambda _: False
     )
     result = check_engine(Engine("trouble"), "trouble", track=8, lane=2, pieces=2, seats=(0, 2))
-    assert (result.verdict, result.sweep["covered"]) == ("pass", 0)
-    assert "the budget left out" in result.reason
+    late = result.sweep["planned"] - result.sweep["covered"] - result.sweep["unproved"]
+    assert (result.verdict, late > 0) == ("pass", True)
+    assert f"but the time limit left out {late} of" in result.reason
 
 
-def test_two_players_are_explored_where_the_argument_would_only_test():
+def test_finishing_is_proved_where_opponents_can_block():
     readings, size = {"track-passing": "all-block"}, {"track": 12, "lane": 2, "pieces": 2}
     engine = Engine("pressman", readings)
-    finding = check_engine(engine, "pressman", seats=(0, 2), budget=1, **size).can_finish
-    assert (finding.verdict, finding.method) == ("proved", "decision diagrams")
-
-
-@pytest.mark.parametrize(("stopped_by", "verdict"), [("a limit", "tested"), ("", "unknown")])
-def test_only_a_limit_leaves_random_games_as_the_evidence(monkeypatch, stopped_by, verdict):
-    game = load_ruleset("pressman").game(Board(12, 2, 2, (0, 2)), {"track-passing": "all-block"})
-    undecided = {"can-finish": Finding("unknown", "", "")}
-    exploration = Exploration(game, "symbolic", None, undecided, stopped_by=stopped_by)
-    monkeypatch.setattr(argument, "explore_symbolically", lambda *_: exploration)
-    assert argument.decide_can_finish(game).verdict == verdict
+    result = check_engine(engine, "pressman", seats=(0, 2), budget=1, **size)
+    assert result.can_finish.verdict == "proved"

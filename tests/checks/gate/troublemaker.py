@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -29,6 +30,12 @@ def misbehave(outcomes):
             raise RuntimeError("<boom> [/bold] \x1b[31m")
         case "killed":
             os.kill(os.getpid(), 9)
+        case "slow":
+            time.sleep(0.05)
+        case "twice" if number == 300:
+            out.write(json.dumps({"outcomes": outcomes}).encode() + b"\n")
+        case "random" if random.random() < 0.02:
+            outcomes[0]["turn"] = 1 - outcomes[0]["turn"]
         case "hang":
             time.sleep(60)
         case "children" | "orphan":
@@ -60,6 +67,11 @@ def misbehave(outcomes):
     return {"outcomes": outcomes}
 
 
+if trouble == "one-copy":
+    with open(rest[0], "a") as starts:
+        starts.write("x")
+    if Path(rest[0]).stat().st_size > 1:
+        sys.exit("the port is in use")
 if trouble == "never-reads":
     time.sleep(60)
 if trouble == "chatty":

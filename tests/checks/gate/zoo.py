@@ -7,7 +7,7 @@ for each kind of slip that real engines have had. A slip can be narrowed to one 
 import random
 from typing import NamedTuple
 
-YARD = -1
+YARD, LUCKY_CELL = -1, 10
 PLAIN = {
     "entry-face": "6",
     "own-landing": "illegal",
@@ -57,26 +57,27 @@ class Slip(NamedTuple):
 
 
 class Engine:
-    """Position mode."""
+    """Position mode. `slip` is one fault, or a list."""
 
     def __init__(self, game="pressman", readings=None, slip=None, only_seats=None):
         self.rules = {**GAMES[game], **(readings or {})}
-        self.slip, self.only_seats = slip, only_seats
+        self.faults = slip if isinstance(slip, list) else [slip] if slip else []
+        self.only_seats = only_seats
         self.face = int(self.rules["entry-face"])
 
-    def board(self, track, lane, pieces, seats):
+    def board(self, track, lane, pieces, seats, corners=4, **_die_and_marks):
         if self.only_seats and tuple(seats) not in self.only_seats:
             return False
-        self.track, self.size, self.seats = track, pieces, seats
+        self.track, self.size, self.seats, self.side = track, pieces, seats, track // corners
         self.first = track + (self.rules["turn-off"] == "on-start")
         self.goal = self.first + lane if self.rules["lane-shape"] == "path-to-goal" else None
         self.last = self.goal or self.first + lane - 1
         return True
 
     def slips(self, kind, origin=None, victim=None):
-        slip = self.slip
-        if slip is None or slip.kind != kind:
-            return False
+        return any(self.shows(slip, origin, victim) for slip in self.faults if slip.kind == kind)
+
+    def shows(self, slip, origin, victim):
         origins = self.pieces[self.me] if origin is None else [origin]
         found = slip.seat in (None, self.seats[self.me]) and slip.pop in (None, self.pop)
         if victim is not None:
@@ -86,7 +87,7 @@ class Engine:
         return found and slip.origin in (None, *origins)
 
     def cell(self, player, progress):
-        return (self.seats[player] * self.track // 4 + progress) % self.track
+        return (self.seats[player] * self.side + progress) % self.track
 
     def outcomes(self, position, pop):
         self.me, self.pieces, self.pop = position["turn"], position["pieces"], pop
@@ -113,7 +114,7 @@ class Engine:
             moves = [move for move in moves if move[0] == YARD] or moves
         if self.rules["finish-priority"] == "forced":
             moves = [move for move in moves if move[0] < self.first <= move[1]] or moves
-        if not moves or self.rules["obligation"] == "may-pass":
+        if not moves or self.rules["obligation"] == "may-pass" or self.slips("pass-offered"):
             return [end for move in (*moves, None) for end in self.endings(move, bool(moves))]
         return [end for move in moves for end in self.endings(move, True)]
 
@@ -136,7 +137,7 @@ class Engine:
             rules["lane-move"] == "frozen" or self.slips("freeze", origin)
         ):
             return None
-        target = origin + self.pop
+        target = origin + self.pop + self.slips("one-too-far", origin)
         if origin < self.first <= target:
             if self.slips("miss-lane", origin):
                 return target - self.track
@@ -146,7 +147,7 @@ class Engine:
             back = 2 * self.last - target
             bounces = rules["overshoot"] == "bounce" or self.slips("bounce", origin)
             if bounces and back >= self.first:
-                return back
+                return None if back == origin and self.slips("must-leave-its-cell") else back
             stops = rules["overshoot"] == "stop-short" or self.slips("cut-short", origin)
             return self.last if stops and origin < self.last else None
         if rules["lane-jump"] == "barred" and any(
@@ -169,7 +170,7 @@ class Engine:
         others = list(self.pieces[self.me])
         others.remove(origin)
         if target >= self.first:
-            if target in others and target != self.goal:
+            if target in others and (target != self.goal or self.slips("goal-holds-one", origin)):
                 self.blocked.add("lane")
                 return None
             if origin < self.first and not self.aims_right(target, others):
@@ -191,7 +192,7 @@ class Engine:
         if hit and origin == YARD and rules["opponent-on-start"] == "block":
             return None
         safe = rules["safe-cells"] == "starts" or self.slips("safe-start", origin)
-        if hit and origin != YARD and safe and here % (self.track // 4) == 0:
+        if hit and origin != YARD and safe and here % self.side == 0:
             return None
         if len(hit) > 1 and rules["stack-capture"] == "block":
             return None
@@ -220,6 +221,9 @@ class Engine:
             return [{"turn": 0, "pieces": after, "winner": winner}]
         face, entered = self.pop == self.face, origin == YARD
         earned = {"face": face, "face-if-moved": face and move, "entry": entered}[rules["bonus"]]
+        if move and self.slips("lucky-cell", origin) and target < self.first:
+            earned = earned or self.cell(self.me, target) == LUCKY_CELL
+        earned = (earned and not self.slips("no-bonus", origin)) or self.slips("extra-pop", origin)
         if any(owner != self.me for owner, _ in taken):
             earned = (
                 earned or rules["capture-bonus"] == "pop" or self.slips("capture-bonus", origin)
@@ -230,7 +234,7 @@ class Engine:
                 "entered": int(entered and rules["bonus-piece"] == "entered"),
                 "owed": owed - (not earned),
             }
-            if face and (rules["third-face"] == "forfeit" or self.slip):
+            if face and (rules["third-face"] == "forfeit" or self.faults):
                 remembered["streak"] = memory["streak"] + 1
             ends = [self.result(after, again=True, **remembered)]
             return ends + [self.result(after, again=False)] * (rules["bonus-use"] == "optional")
@@ -258,16 +262,24 @@ class Picker:
         return [self._random.choice(self._engine.outcomes(position, pop))]
 
 
+class Plodder(Picker):
+    """An engine that always picks the same move, and makes one whenever it can."""
+
+    def outcomes(self, position, pop):
+        return [max(self._engine.outcomes(position, pop), key=str)]
+
+
 class Replayed:
     """An engine that can only be played from the opening, and shows nothing of its memory."""
 
-    def __init__(self, engine):
-        self._engine, self.offers = engine, getattr(engine, "offers", "all")
+    def __init__(self, engine, out=0):
+        self._engine, self.offers, self._out = engine, getattr(engine, "offers", "all"), out
 
-    def board(self, track, lane, pieces, seats):
-        accepted = self._engine.board(track, lane, pieces, seats)
+    def board(self, track, lane, pieces, seats, **features):
+        accepted = self._engine.board(track, lane, pieces, seats, **features)
         if accepted:
-            self._opening = {"turn": 0, "pieces": [[YARD] * pieces for _ in seats]}
+            own = [YARD] * (pieces - self._out) + [0] * self._out
+            self._opening = {"turn": 0, "pieces": [own for _ in seats]}
         return accepted
 
     def reset(self):
@@ -280,3 +292,67 @@ class Replayed:
 
     def choose(self, pop, index):
         self._position, self._lists = self._lists[pop][index], {}
+
+
+class SkipsTheLastWinner(Replayed):
+    """It remembers who has finished, and a new game does not clear that."""
+
+    finished = None
+
+    def outcomes(self, pop):
+        listed = super().outcomes(pop)
+        for shown, kept in zip(listed, self._lists[pop], strict=True):
+            if shown["winner"] is None and shown["turn"] == self.finished != self._position["turn"]:
+                shown["turn"] = kept["turn"] = (self.finished + 1) % len(shown["pieces"])
+        return listed
+
+    def choose(self, pop, index):
+        super().choose(pop, index)
+        if self._position["winner"] is not None:
+            self.finished = self._position["winner"]
+
+
+class KeepsItsCount(Replayed):
+    """A new game goes on counting the sixes of a turn that was broken off."""
+
+    _position = None
+
+    def reset(self):
+        streak = (self._position or {}).get("streak", 0)
+        self._position, self._lists = {**self._opening, "streak": streak}, {}
+        return self._opening
+
+
+class PlaysItsFirstEntry(Replayed):
+    def choose(self, pop, index):
+        super().choose(pop, 0)
+
+
+class NeverMovesOn(Replayed):
+    def choose(self, pop, index):
+        pass
+
+
+class Leaky(Engine):
+    """A position engine that counts sixes from one request to the next."""
+
+    sixes = 0
+
+    def outcomes(self, position, pop):
+        self.sixes = self.sixes + 1 if pop == 6 else 0
+        if self.sixes < 3:
+            return super().outcomes(position, pop)
+        self.sixes = 0
+        return [{**position, "turn": (position["turn"] + 1) % len(self.seats)}]
+
+
+class OnceWrong(Engine):
+    """It answers one request as if the pop were another."""
+
+    asked, when = 0, 700
+
+    def outcomes(self, position, pop):
+        self.asked += 1
+        right, other = (super(OnceWrong, self).outcomes(position, n) for n in (pop, pop % 6 + 1))
+        self.when += self.asked == self.when and right == other
+        return other if self.asked == self.when else right

@@ -1,0 +1,47 @@
+"""Asking again about the answers that were not expected."""
+
+from popcheck.checks.gate.cases.driver import Driver
+from popcheck.checks.gate.judge.consistency import (
+    Contradiction,
+    answered_otherwise,
+    contradicts,
+    misplayed,
+)
+from popcheck.checks.gate.judge.inference import Inference
+from popcheck.checks.gate.judge.referee import Case
+
+_DOUBTS_PER_STAGE = 4
+PICKS_TO_REPEAT_ONE = 40
+"""How often an engine that picks its own move is asked, to see one pick again."""
+
+
+class SecondThoughts:
+    def __init__(self, driver: Driver, inference: Inference) -> None:
+        self._driver, self._inference = driver, inference
+        self._doubted = 0
+        self.contradiction: Contradiction | None = None
+
+    def find_a_contradiction(self) -> bool:
+        """Among a few of the surprises since the last time, the first of them included."""
+        new = self._inference.surprises[self._doubted :]
+        self._doubted += len(new)
+        for case in new[:: 1 + len(new) // _DOUBTS_PER_STAGE]:
+            self.contradiction = self.contradiction or self.doubt(case)
+        return self.contradiction is not None
+
+    def doubt(self, case: Case) -> Contradiction | None:
+        driver, referee, cases = self._driver, self._inference.referee, self._inference.cases
+        other = answered_otherwise(referee, case, cases)
+        found = Contradiction(case, other) if other else self._asked_again(case)
+        return (None if driver.can_jump else misplayed(referee, case, cases)) or found
+
+    def _asked_again(self, case: Case) -> Contradiction | None:
+        driver, referee = self._driver, self._inference.referee
+        with driver.off_the_record():
+            again = driver.ask_again(case)
+            if again is None or not contradicts(referee, case, again):
+                return None
+            for _ in range(0 if referee.complete else PICKS_TO_REPEAT_ONE):
+                if not referee.fits(driver.ask([case.pop])[0]):
+                    return None
+        return Contradiction(case, again)

@@ -1,0 +1,181 @@
+"""The situations of the sweep: every origin and pop against whatever can stand near the target.
+
+A sketch is drawn from the mover's chair, so one serves every seating that looks the same from it.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, combinations_with_replacement
+from random import Random
+from typing import NamedTuple
+
+from popcheck.checks.routes.one_colour import OneColour
+from popcheck.model import Game
+
+_MOST_LANES = 32
+
+
+class Sketch(NamedTuple):
+    """The pieces that are out of their yards, the mover's and one rival's, and the pops to try."""
+
+    pops: tuple[int, ...]
+    own: tuple[int, ...]
+    rival: int = 1
+    theirs: tuple[int, ...] = ()
+    third: tuple[int, int] | None = None
+    """Another rival, and the progress of one piece."""
+
+    def by_player(self, players: int) -> list[Sequence[int]]:
+        out: list[Sequence[int]] = [()] * players
+        out[0], out[self.rival] = self.own, self.theirs
+        if self.third:
+            out[self.third[0]] = self.third[1:]
+        return out
+
+
+class Sketcher:
+    def __init__(self, game: Game, one_colour: OneColour, random: Random) -> None:
+        self._game, self._board, self._random = game, game.board, random
+        self._first, self._end = game.lane_start, game.end
+        self._faces, self._rivals = tuple(game.board.faces), range(1, game.board.players)
+        self._lanes = self._lane_states(one_colour)
+
+    def sketches(self) -> list[Sketch]:
+        parts = (
+            self._on_the_way,
+            self._shared_cells,
+            self._entries,
+            self._endings,
+            self._rival_lanes,
+        )
+        drawn = dict.fromkeys(sketch for part in parts for sketch in part())
+        return [it for it in drawn if max(len(it.own), len(it.theirs)) <= self._board.pieces]
+
+    def _lane_states(self, one_colour: OneColour) -> list[tuple[int, ...]]:
+        """Of many, all those with at most one piece short of the end, and a sample of the rest."""
+        cells = range(self._first, self._end + 1)
+        lanes = [
+            lane
+            for size in range(self._board.pieces + 1)
+            for lane in combinations_with_replacement(cells, size)
+            if not lane or one_colour.has_possible_lane(lane)
+        ]
+        lanes = [it for it in lanes if all(it.count(at) <= self._game.room(at) for at in it)]
+        if len(lanes) <= _MOST_LANES:
+            return lanes
+        plain = [lane for lane in lanes if len(lane) - lane.count(self._end) <= 1]
+        rest = [lane for lane in lanes if len(lane) - lane.count(self._end) > 1]
+        return plain + self._random.sample(rest, min(len(rest), _MOST_LANES))
+
+    def _as_rival(self, rival: int, progress: int) -> int:
+        """The rival's progress on the track cell that lies this far from the mover's start.
+
+        On a cell that the rival's route leaves out, that is its first lane cell.
+        """
+        return self._board.progress_on(rival, self._board.cell(0, progress))
+
+    def _stacks(self, progress: int) -> bool:
+        return progress <= self._end and self._game.room(progress) > 1
+
+    def _near(self, gap: int) -> tuple[int, ...]:
+        """With these pops a piece that far ahead is beyond, on and before the target."""
+        return tuple(pop for pop in (gap - 1, gap, gap + 1) if pop in self._faces)
+
+    def _on_the_way(self) -> Iterator[Sketch]:
+        fullest = [lane for lane in self._lanes if len(lane) == self._board.pieces - 1]
+        for origin in range(self._end + 1):
+            yield Sketch(self._faces, (origin,))
+            if fullest and origin < self._first:
+                yield Sketch(self._faces, (origin, *self._random.choice(fullest)))
+            for gap in self._faces:
+                near, there = self._near(gap), origin + gap
+                if there <= self._end:
+                    yield Sketch(near, (origin, there))
+                if there < self._end:
+                    yield Sketch((gap,), (origin, there, there + 1))
+                if self._stacks(origin) and there <= self._end:
+                    yield Sketch((gap,), (origin, origin, there))
+                if self._stacks(there):
+                    yield Sketch(near[-2:], (origin, there, there))
+                for rival in self._rivals:
+                    theirs = self._as_rival(rival, there)
+                    yield Sketch(near, (origin,), rival, (theirs,))
+                    if self._stacks(theirs):
+                        yield Sketch(near, (origin,), rival, (theirs, theirs))
+                for pop, far in self._jumps(origin, gap):
+                    yield Sketch((pop,), (origin, far))
+                    for rival in self._rivals if far < self._first else ():
+                        yield Sketch((pop,), (origin,), rival, (self._as_rival(rival, far),))
+            # Equal progress is not the same cell, though an engine may take it to be.
+            gap = self._random.choice(self._faces)
+            if origin + gap < self._first:
+                for rival in self._rivals:
+                    yield Sketch((gap,), (origin,), rival, (origin + gap,))
+
+    def _jumps(self, origin: int, pop: int) -> Iterator[tuple[int, int]]:
+        """Where the pop takes a piece, if a rule sends it elsewhere than the count leads."""
+        for target in range(self._end + 1):
+            if target not in (origin, origin + pop) and (origin, pop) in self._game.origins(target):
+                yield pop, target
+
+    def _shared_cells(self) -> Iterator[Sketch]:
+        """Two colours on one cell, which is no pair."""
+        for there in filter(self._game.may_mix, range(self._first)):
+            for rival in self._rivals:
+                theirs = self._as_rival(rival, there)
+                if theirs >= self._first:
+                    continue
+                yield Sketch(self._faces, (there,), rival, (theirs,))
+                yield Sketch(self._faces, (there,), rival, (theirs, theirs))
+                gap = self._random.choice(self._faces)
+                if there >= gap:
+                    yield Sketch(self._near(gap), (there - gap, there), rival, (theirs,))
+                    yield Sketch(self._near(gap), (there - gap, there), rival, (theirs, theirs))
+            for rival, other in combinations(self._rivals, 2):
+                gap, theirs = self._random.choice(self._faces), self._as_rival(rival, there)
+                own: tuple[int, ...] = (there - gap,)
+                pops = self._near(gap)
+                if there < gap:
+                    own, pops = ((0,), self._near(there)) if there else ((), self._game.entry_faces)
+                third = other, self._as_rival(other, there)
+                if max(theirs, third[1]) < self._first:
+                    yield Sketch(pops, own, rival, (theirs,), third)
+                    yield Sketch(pops, own, rival, (theirs, theirs), third)
+
+    def _entries(self) -> Iterator[Sketch]:
+        entering = self._game.entry_faces
+        yield Sketch(self._faces, ())
+        for rival in self._rivals:
+            for theirs in range(self._end + 1):
+                yield Sketch(entering, (), rival, (theirs,))
+            on_start = self._as_rival(rival, 0)
+            yield Sketch(self._faces, (), rival, (on_start,))
+            for lane in self._lanes:
+                yield Sketch(entering, lane, rival, (on_start,))
+                yield Sketch(entering, (), rival, (on_start, *lane))
+            for size in (2, 3) if self._stacks(on_start) else ():
+                yield Sketch(entering, (), rival, (on_start,) * size)
+
+    def _endings(self) -> Iterator[Sketch]:
+        for lane in self._lanes:
+            yield Sketch(self._faces, lane)
+            for origin in range(max(self._first - len(self._faces) - 1, 0), self._first):
+                yield Sketch(self._faces, (origin, *lane))
+
+    def _rival_lanes(self) -> Iterator[Sketch]:
+        """Each state of a rival's lane, against the moves that might be thought to touch it."""
+        board = self._board
+        last = min(board.track, self._first)
+        for rival in self._rivals:
+            for lane in filter(None, self._lanes):
+                for pop in self._faces:
+                    origin = self._random.randrange(1, board.track)
+                    if origin + pop < last:
+                        victim = self._as_rival(rival, origin + pop)
+                        yield Sketch((pop,), (origin,), rival, (victim, *lane))
+                    for held in dict.fromkeys(lane):
+                        alongside = board.progress_on(0, board.cell(rival, held - pop))
+                        yield Sketch((pop,), (alongside,), rival, lane)
+                for held in dict.fromkeys(lane):
+                    pop = min(held - self._first + self._random.choice((1, 2, 3)), board.die)
+                    if held >= pop:
+                        yield Sketch((pop,), (held - pop,), rival, lane)

@@ -1,0 +1,55 @@
+"""Starting an engine and ending it, and the results of a conversation that went wrong."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from popcheck.checks.gate.cases.driver import Driver
+from popcheck.checks.gate.diagnosis import exhibit_of
+from popcheck.checks.gate.judge.inference import Inference
+from popcheck.checks.gate.protocol.client import Client
+from popcheck.checks.gate.protocol.link import EngineError, EngineTimeoutError, Link
+from popcheck.checks.gate.results import Breakdown, EngineResult
+from popcheck.model import Board
+from popcheck.spec.setup import Setup
+
+
+def converse(
+    setup: Setup,
+    connect: Callable[[], Link],
+    time_limit: float,
+    talk: Callable[[Client], EngineResult],
+) -> EngineResult:
+    """Greet an engine, talk to it, and end it whatever happens."""
+    link, engine = None, {}
+    try:
+        link = connect()
+        client = Client(link, time_limit, setup.rules.counters)
+        engine = {"name": client.name, "mode": client.mode, "offers": client.offers}
+        result = talk(client)
+    except EngineError as error:
+        result = not_started(str(error))
+    finally:
+        stderr = link.close() if link else ""
+    breakdown = result.breakdown and replace(result.breakdown, stderr=stderr)
+    readings = result.readings or dict.fromkeys(setup.rules.of_play, ())
+    return replace(result, engine=engine, breakdown=breakdown, readings=readings)
+
+
+def not_started(cause: str) -> EngineResult:
+    return EngineResult("unknown", "the check could not start", breakdown=Breakdown(cause))
+
+
+def refusal(size: Board) -> EngineResult:
+    return not_started(
+        f"the engine refused every seating offered on the {size.size}. If it plays another size, "
+        "name that with --track, --lane and --pieces, as in --track 40"
+    )
+
+
+def broken_off(error: EngineError, driver: Driver, inference: Inference) -> EngineResult:
+    awaited, referee = driver.awaited, inference.referee
+    exhibit = exhibit_of(referee, awaited) if awaited and referee.is_live(awaited) else None
+    breakdown = Breakdown(str(error), exhibit=exhibit)
+    if isinstance(error, EngineTimeoutError) and not inference.has_failed:
+        return EngineResult("unknown", "the engine ran out of time", breakdown=breakdown)
+    return EngineResult("fail", "the engine stopped keeping to the protocol", breakdown=breakdown)

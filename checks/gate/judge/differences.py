@@ -1,0 +1,126 @@
+"""How a wrong answer differs from the right one, judged by the outcomes alone."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
+
+from popcheck.checks.gate.judge.referee import Case, Referee
+from popcheck.model import YARD, Position
+
+Sort: TypeAlias = Literal[
+    "illegal",  # a piece makes a move that it does not have
+    "misplaced",  # it has one, and ends elsewhere
+    "missing",  # a legal move is not offered
+    "spared",  # a piece that should go back stays
+    "taken",  # a piece that should stay does not
+    "taken-from-lane",
+    "again",  # the mover keeps the turn
+    "passes",  # the mover loses it
+    "next",  # it goes to the wrong player
+    "winner",
+    "idle",  # moving nothing is offered beside the moves
+    "ending",  # every move is offered, but not every way to end the step
+    "empty",
+    "garbled",  # a rival's piece is off the board
+]
+
+
+class Difference(NamedTuple):
+    sort: Sort
+    origin: int | None = None
+    """Where the mover's piece in question stood, and where it goes."""
+    target: int | None = None
+    right: Position | None = None
+    given: Position | None = None
+    victim: tuple[int, int] | None = None
+    """The player and progress of another piece that is in the wrong place afterwards."""
+
+
+def difference(referee: Referee, case: Case) -> Difference:
+    """The first difference of an answer that is known to be wrong."""
+    position, mover = case.position, case.position.turn
+    expected = sorted(referee.expected(case), key=lambda outcome: outcome[:2])
+    missing = [right for right in expected if right not in case.answer]
+    game = referee.game_on(case.board)
+    lane_start = game.lane_start
+    for given in case.answer:
+        if not game.is_on_the_board(
+            given._replace(pieces=given.pieces[:mover] + given.pieces[mover + 1 :])
+        ):
+            return Difference("garbled", given=given)
+    unoffered = [
+        right
+        for right in missing
+        if right.pieces != position.pieces and all(o.pieces != right.pieces for o in case.answer)
+    ]
+    for given in (outcome for outcome in case.answer if outcome not in expected):
+        origin, target = _move(case, given)
+        for right in (*missing, *expected):
+            if right.pieces == given.pieces:
+                return Difference(_sequel(mover, right, given), origin, target, right, given)
+        for right in (*missing, *expected):
+            if origin is not None and _move(case, right) == (origin, target):
+                return _victims(case, Difference("taken", origin, target, right, given), lane_start)
+        if origin is not None:
+            meant = next((right for right in missing if _move(case, right)[0] == origin), None)
+            return Difference("misplaced" if meant else "illegal", origin, target, meant, given)
+        if given.pieces != position.pieces:
+            return _victims(case, Difference("taken", None, None, position, given), lane_start)
+        if not unoffered:
+            return Difference("idle", given=given)
+    if unoffered:
+        return Difference("missing", *_move(case, unoffered[0]), unoffered[0])
+    return Difference("ending" if case.answer else "empty", *_move(case, missing[0]), missing[0])
+
+
+def distance(referee: Referee, case: Case) -> tuple[int, ...]:
+    """For how many pieces an answer is wrong: in the move, then in captures, then in the sequel.
+
+    So readings get credit for one part of an answer that is wrong in another, and none for barring
+    a move that the engine makes to the wrong place.
+    """
+    expected, mover = referee.expected(case), case.position.turn
+    origins = {outcome: _move(case, outcome)[0] for outcome in {*expected, *case.answer}}
+
+    def wrong_pieces(part: Callable[[Position], object]) -> int:
+        given, right = ({(origins[o], part(o)) for o in side} for side in (case.answer, expected))
+        return len({origin for origin, _ in (given ^ right if referee.complete else given - right)})
+
+    return tuple(map(wrong_pieces, (lambda o: o.pieces[mover], lambda o: o.pieces, lambda o: o)))
+
+
+def _move(case: Case, outcome: Position) -> tuple[int | None, int | None]:
+    mover = case.position.turn
+    own, after = case.position.pieces[mover], list(outcome.pieces[mover])
+    left = []
+    for progress in own:
+        after.remove(progress) if progress in after else left.append(progress)
+    if not left:
+        return None, None
+    origin = left[0]
+    if after[-1] == YARD and origin + case.pop in own:
+        # It has sent one of its own colour back, and taken that one's place.
+        return origin, origin + case.pop
+    return origin, after[-1]
+
+
+def _sequel(mover: int, right: Position, given: Position) -> Sort:
+    if right.winner != given.winner:
+        return "winner"
+    if mover in (right.turn, given.turn):
+        return "again" if given.turn == mover else "passes"
+    return "next"
+
+
+def _victims(case: Case, found: Difference, lane_start: int) -> Difference:
+    assert found.right and found.given
+    pairs = list(enumerate(zip(found.right.pieces, found.given.pieces, strict=True)))
+    gone = [
+        (player, p) for player, (right, given) in pairs for p in Counter(right) - Counter(given)
+    ]
+    player, progress = max(gone, key=lambda piece: piece[1])
+    if progress != YARD:
+        sort: Sort = "taken-from-lane" if progress >= lane_start else "taken"
+        return found._replace(sort=sort, victim=(player, progress))
+    stayed = Counter(found.given.pieces[player]) - Counter(found.right.pieces[player])
+    return found._replace(sort="spared", victim=(player, max(stayed)))

@@ -1,0 +1,198 @@
+"""From many wrong answers to a few faults, by what the answers share.
+
+Answers with the same sort of difference are one fault, unless a pop, a seat or a cell stands out
+among them. A fault takes in those that are its side effects.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+from popcheck.checks.gate.judge.blame import Inquiry, kind_of
+from popcheck.checks.gate.judge.differences import Difference, difference
+from popcheck.checks.gate.judge.referee import Case, Referee, pieces_in_play
+from popcheck.model import YARD
+
+# A value stands out if this many symptoms have it, and so many times more than have any other.
+_STANDS_OUT, _TIMES_THE_NEXT = 8, 3
+_NEARLY_ALL = 0.9
+_MOVES = ("illegal", "misplaced", "missing")
+
+
+class Symptom(NamedTuple):
+    """Wrong answers that differ from the right ones in the same way."""
+
+    sort: str
+    kind: str
+    seat: int
+    pop: int
+    origin: int | None
+    target: int | None
+    meets_its_own: bool
+
+
+class _Finding(NamedTuple):
+    symptom: Symptom
+    cases: list[Case]
+    rule: str
+    rules: frozenset[str]
+    traits: dict[str, int | None]
+
+    @property
+    def trigger(self) -> tuple[int, int | None, int]:
+        return self.symptom.seat, self.symptom.origin, self.symptom.pop
+
+
+@dataclass
+class Fault:
+    findings: list[_Finding]
+    side_effects: list[_Finding]
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return [case for finding in self.findings for case in finding.cases]
+
+    @property
+    def all_cases(self) -> list[Case]:
+        return [*self.cases, *(case for finding in self.side_effects for case in finding.cases)]
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        first = self.findings[0]
+        return first.symptom.kind, first.symptom.sort, first.rule
+
+    @cached_property
+    def traits(self) -> dict[str, int]:
+        """What all its answers share: the seat, the pop, and the least that names the place."""
+        first, *rest = (finding.traits for finding in self.findings)
+        shared = {
+            name: value
+            for name, value in first.items()
+            if value is not None and all(other[name] == value for other in rest)
+        }
+        places = [name for name in ("origin", "target", "cell", "offset") if name in shared]
+        return {name: value for name, value in shared.items() if name not in places[1:]}
+
+    @property
+    def rules(self) -> frozenset[str]:
+        """Those that take part in every step that earns a pop too many."""
+        if self.key[1] != "again":
+            return frozenset()
+        return frozenset.intersection(*(finding.rules for finding in self.findings))
+
+    def takes_in(self, other: "Fault") -> bool:
+        (kind, sort, _), (other_kind, other_sort, _) = self.key, other.key
+        traits = self.traits.items()
+        within = all(f.traits[name] == value for f in other.findings for name, value in traits)
+        if within and self.traits.keys() - {"seat"} and len(self.findings) >= _STANDS_OUT:
+            # One special pop or cell is one rule, however many parts of the game it touches.
+            return True
+        triggers = {finding.trigger for finding in self.findings}
+        if kind == other_kind and sort == "misplaced" and within:
+            origins = {trigger[:2] for trigger in triggers}
+            return _nearly_all(f.trigger[:2] in origins for f in other.findings)
+        if kind == other_kind and "taken-from-lane" not in (sort, other_sort):
+            if (
+                sort in _MOVES
+                and "misplaced" not in (sort, other_sort)
+                and self._bare < other._bare
+            ):
+                return False
+            if _nearly_all(finding.trigger in triggers for finding in other.findings):
+                return sort not in _MOVES or self._bare <= 1
+        if sort in _MOVES and other_sort in ("again", "passes", "idle"):
+            # Whether a piece can move decides what becomes of the pop.
+            return _nearly_all(
+                any((f.symptom.seat, origin, case.pop) in triggers for origin in _own(case))
+                for f in other.findings
+                for case in f.cases
+            ) and all(finding.symptom.origin is None for finding in other.findings)
+        return False
+
+    @cached_property
+    def _bare(self) -> int:
+        """The fewest pieces with which it has shown."""
+        return min(pieces_in_play(case.position) for case in self.cases)
+
+
+def faults_in(referee: Referee, misfits: Sequence[Case]) -> list[Fault]:
+    """The widest first."""
+    groups: dict[tuple[str, str, str], list[_Finding]] = defaultdict(list)
+    for finding in _findings(referee, misfits):
+        groups[finding.symptom.kind, finding.symptom.sort, finding.rule].append(finding)
+    parts = [Fault(part, []) for part in chain.from_iterable(map(_split, groups.values()))]
+    faults: list[Fault] = []
+    for part in sorted(parts, key=lambda it: (it.key[1] != "misplaced", -len(it.findings))):
+        if cause := next((fault for fault in faults if fault.takes_in(part)), None):
+            cause.side_effects += part.findings
+            continue
+        for effect in [fault for fault in faults if part.takes_in(fault)]:
+            faults.remove(effect)
+            part.side_effects += effect.findings + effect.side_effects
+        faults.append(part)
+    return sorted(faults, key=lambda fault: -len(fault.findings))
+
+
+def symptoms_in(referee: Referee, misfits: Iterable[Case]) -> dict[Symptom, list[Case]]:
+    """Each distinct question counts once."""
+    found: dict[Symptom, list[Case]] = defaultdict(list)
+    for case in {(c.board, c.position, c.pop, c.answer): c for c in misfits}.values():
+        found[_symptom(referee, case, difference(referee, case))].append(case)
+    return found
+
+
+def _symptom(referee: Referee, case: Case, found: Difference) -> Symptom:
+    kind = kind_of(found, case.pop, referee.game_on(case.board).lane_start)
+    seat, own = case.board.seats[case.position.turn], _own(case)
+    return Symptom(found.sort, kind, seat, case.pop, *found[1:3], found.target in own)
+
+
+def _findings(referee: Referee, misfits: Sequence[Case]) -> Iterator[_Finding]:
+    explained: dict[Symptom, tuple[str, frozenset[str]]] = {}
+    for symptom, cases in symptoms_in(referee, misfits).items():
+        case, for_any_seat = cases[0], symptom._replace(seat=0)
+        if symptom.sort in ("illegal", "passes", "again") and for_any_seat not in explained:
+            inquiry = Inquiry(referee, case, difference(referee, case))
+            explained[for_any_seat] = inquiry.deciding_rule, frozenset(inquiry.rules)
+        rule, rules = explained.get(for_any_seat, ("", frozenset()))
+        yield _Finding(symptom, cases, rule, rules, _traits(referee, symptom, case))
+
+
+def _traits(referee: Referee, symptom: Symptom, case: Case) -> dict[str, int | None]:
+    """An entry's pop and place are those of every entry, and tell nothing."""
+    board, origin, target = case.board, symptom.origin, symptom.target
+    traits: dict[str, int | None] = dict.fromkeys(("pop", "origin", "target", "cell", "offset"))
+    if origin != YARD or symptom.sort == "illegal":
+        traits["pop"] = symptom.pop
+    if origin is not None and origin != YARD:
+        # A move that should not be made is known by where its count leads.
+        target = origin + symptom.pop if symptom.sort in _MOVES else target
+        traits |= {"origin": origin, "target": target}
+        if target is not None and YARD < target < referee.game_on(board).lane_start:
+            cell = board.cell(case.position.turn, target)
+            traits |= {"cell": cell, "offset": target % board.stretch}
+    return {"seat": symptom.seat, **traits}
+
+
+def _split(findings: list[_Finding]) -> Iterator[list[_Finding]]:
+    for name in ("pop", "seat", "cell", "offset"):
+        counts = Counter(f.traits[name] for f in findings if f.traits[name] is not None)
+        if len(counts) > 1:
+            (value, most), (_, next_most) = counts.most_common(2)
+            if most >= max(_STANDS_OUT, _TIMES_THE_NEXT * next_most):
+                yield from _split([f for f in findings if f.traits[name] == value])
+                yield from _split([f for f in findings if f.traits[name] != value])
+                return
+    yield findings
+
+
+def _own(case: Case) -> tuple[int, ...]:
+    return case.position.pieces[case.position.turn]
+
+
+def _nearly_all(truths: Iterable[bool]) -> bool:
+    listed = list(truths)
+    return sum(listed) >= _NEARLY_ALL * len(listed)

@@ -1,0 +1,111 @@
+"""The cases that are left out on purpose, and the steps that games are steered round."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from popcheck.checks.gate.judge.referee import Case, Referee
+from popcheck.checks.gate.limits import MAX_SKIPS
+from popcheck.checks.routes.parking import StepTest
+from popcheck.model import Board, InputError, Position, Readings, compiled
+from popcheck.model.conditions import Condition
+from popcheck.model.rules.catalogue import Rules
+from popcheck.model.terms.values import number
+
+_SEAT = re.compile(r"\bseat\b")
+
+
+@dataclass(frozen=True)
+class Skips:
+    conditions: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, texts: Iterable[str], rules: Rules) -> "Skips":
+        """Raises `InputError` if one is no condition."""
+        conditions = tuple(dict.fromkeys(text.strip() for text in texts))
+        if len(conditions) > MAX_SKIPS:
+            raise InputError(f"there may be at most {MAX_SKIPS} skips; join some with 'or'")
+        for text in conditions:
+            try:
+                Condition(text, rules)
+            except InputError as error:
+                raise InputError(f"cannot use this skip: {error}") from None
+        return cls(conditions)
+
+    def __bool__(self) -> bool:
+        return bool(self.conditions)
+
+    @property
+    def name_seats(self) -> bool:
+        """No rule can tell one seat from another, but a skip may."""
+        return any(map(_SEAT.search, self.conditions))
+
+    def met_on(self, board: Board, readings: Readings) -> Callable[[Position, int], list[str]]:
+        """A function from a step to the conditions that it meets."""
+        return _met_on(self.conditions, board, readings)
+
+
+def _compiled(condition: Condition, board: Board, readings: Readings, turn: int) -> StepTest:
+    holds = condition.holds(compiled._unknown_scene(board, readings, turn), number("pop"))
+    lines, (output,) = compiled._assignments([holds])
+    body = [*lines, f"return {output}"]
+    test: StepTest = compiled._function(board, readings.rules, "position, pop", body)
+    return test
+
+
+@lru_cache(maxsize=512)
+def _met_on(
+    conditions: tuple[str, ...], board: Board, readings: Readings
+) -> Callable[[Position, int], list[str]]:
+    @lru_cache
+    def tests(turn: int) -> list[tuple[str, StepTest]]:
+        own = ((text, Condition(text, readings.rules)) for text in conditions)
+        return [(text, _compiled(it, board, readings, turn)) for text, it in own]
+
+    return lambda position, pop: [
+        text for text, test in tests(position.turn) if test(position, pop)
+    ]
+
+
+@dataclass(frozen=True)
+class Steering:
+    """What a planned game keeps clear of."""
+
+    skips: Skips = Skips()
+    pops: frozenset[int] = frozenset()
+    """Pops that the engine has so often got wrong that no game gets far with them."""
+
+    def __bool__(self) -> bool:
+        return bool(self.skips or self.pops)
+
+    def test_on(self, board: Board, readings: Readings) -> StepTest | None:
+        return _test_on(self, board, readings) if self else None
+
+
+@lru_cache(maxsize=512)
+def _test_on(steering: Steering, board: Board, readings: Readings) -> StepTest:
+    pops, met = steering.pops, steering.skips.met_on(board, readings)
+    return lambda position, pop: pop in pops or bool(met(position, pop))
+
+
+def covering(referee: Referee, shared: Mapping[str, int | str], cases: Sequence[Case]) -> str:
+    """A condition, made of what these answers share, that every one of them is seen to meet."""
+    board, terms = cases[0].board, []
+    for name, value in shared.items():
+        if name in ("seat", "pop", "origin"):
+            terms.append(f"{name} == {value}")
+        elif name == "target":
+            terms.append(f"origin + pop == {value} and not entering")
+        elif name == "cell":
+            terms.append(f"around({board.stretch} * seat + target) == {value} and on_track(target)")
+        elif name == "offset":
+            terms.append(f"target % {board.stretch} == {value} and on_track(target)")
+        elif value == "capture":
+            terms.append("capturing")
+    for kept in (terms, [term for term in terms if term.startswith(("seat", "pop"))]):
+        skips = Skips((" and ".join(kept),))
+        steps = ((case, referee.states(case)[0]) for case in cases)
+        if kept and all(skips.met_on(c.board, referee.readings)(at, c.pop) for c, at in steps):
+            return skips.conditions[0]
+    return ""

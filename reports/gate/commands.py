@@ -1,0 +1,75 @@
+"""The commands that a verdict on an engine prints: to see a failure again, and to accept one."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from popcheck.checks.gate.limits import DEFAULT_TIMEOUT
+from popcheck.checks.gate.results import Exhibit, Failure
+from popcheck.reports.common.command_lines import game_flags
+from popcheck.spec.setup import Setup
+
+_USUAL_LOCK = "popcheck.lock"
+
+
+def shell_line(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """How the gate was run, beyond its `Setup`."""
+
+    command: Sequence[str]
+    lock: Path | None = None
+    updates_lock: bool = False
+    skips: tuple[str, ...] = ()
+    budget: int | None = None
+    seed: int = 0
+    timeout: float = DEFAULT_TIMEOUT
+
+    def rerun(self, setup: Setup, failure: Failure) -> str | None:
+        if failure.rerun == "case":
+            return self.one_case(setup, failure.exhibit)
+        flags = [*self._whole_run(setup, {}, ()), "--jobs", "1"]
+        if self.lock and not self.updates_lock:
+            flags += ["--lock", str(self.lock)]
+        return self._line(flags) if failure.rerun else None
+
+    def one_case(self, setup: Setup, exhibit: Exhibit) -> str:
+        game = exhibit.game
+        case = ["--position", game.word(exhibit.position), "--pop", str(exhibit.pop)]
+        via = ["--via", exhibit.via] if exhibit.via else []
+        return self._line([*game_flags(setup, game), *case, *via])
+
+    def accepting(
+        self, setup: Setup, failures: Sequence[Failure], *, with_skips: bool
+    ) -> str | None:
+        """The run that accepts the readings which these failures name, and writes the lock."""
+        follows = dict(failure.follows for failure in failures if failure.follows)
+        skips = [failure.skip for failure in failures if failure.skip and with_skips]
+        lock = ["--lock", str(self.lock or _USUAL_LOCK), "--update-lock"]
+        return (
+            self._line([*self._whole_run(setup, follows, skips), *lock])
+            if follows or skips
+            else None
+        )
+
+    def _whole_run(
+        self, setup: Setup, follows: Mapping[str, str], skips: Sequence[str]
+    ) -> list[str]:
+        flags = game_flags(setup, setup.game(), {**setup.overrides, **follows})
+        if setup.seats is None:
+            at = flags.index("--seats")
+            flags[at : at + 2] = ["--players", str(setup.players)] if setup.players else []
+        for skip in dict.fromkeys([*self.skips, *skips]):
+            flags += ["--skip", skip]
+        numbers = {"--budget": self.budget, "--seed": self.seed}
+        return flags + [str(word) for pair in numbers.items() if pair[1] for word in pair]
+
+    def _line(self, flags: Sequence[str]) -> str:
+        patience = [] if self.timeout == DEFAULT_TIMEOUT else ["--timeout", f"{self.timeout:g}"]
+        return shell_line(["verify", "engine", *flags, *patience, "--", *self.command])
