@@ -2,11 +2,8 @@
 
 import io
 import json
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -149,7 +146,7 @@ def _gate(
 
     connect = partial(ProcessLink, command, timeout)
     jobs = jobs or min(usable_cores(), limits.DEFAULT_JOBS)
-    with _signals_as_interrupts(), output.progress() as progress:
+    with output.progress() as progress:
         if position is not None and pop is not None:
             result = judge_one(setup, position, pop, via, connect, time_limit)
         else:
@@ -202,21 +199,6 @@ def _check_flags(
         raise InputError(
             "--lock and --skip are for a whole run, not for the one case of --position"
         )
-
-
-@contextmanager
-def _signals_as_interrupts() -> Iterator[None]:
-    """A CI job is cancelled with SIGTERM, which would otherwise leave the engine running."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in fatal:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
 
 
 def _publish(

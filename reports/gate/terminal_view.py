@@ -25,7 +25,7 @@ _MOST_SEATINGS_LISTED = 6
 _SOURCES = {"hypothesis": "crowds"}
 _AS_A_RULE = (
     "A variant that is written as a rule of your own ruleset is checked like any other, where a "
-    "skip checks nothing: see docs/rules.md."
+    "skip checks nothing: see docs/language.md."
 )
 
 

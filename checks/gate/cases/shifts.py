@@ -128,7 +128,7 @@ class _Worker:
             # The engine answers one slice while the next is staged.
             places = range(at, min(at + _SLICE, affordable))
             staged = [(sweep.staged(place), sweep.sketches[place].pops) for place in places]
-            earlier, posted = posted, [] if self._is_late() else self._post(staged)
+            earlier, posted = posted, [] if self._is_late(len(posted)) else self._post(staged)
             for case in self._driver.collect(earlier):
                 self.judge(case)
             if tally["late"]:
@@ -233,9 +233,12 @@ class _Worker:
     def _asked(self) -> int:
         return len(self._worked.cases) + len(self._worked.misfits)
 
-    def _is_late(self) -> bool:
+    def _is_late(self, posted: int = 0) -> bool:
         """Stretching the budget must not cost a slow engine its verdict."""
-        if self._asked < self._shift.usual_cases or self._driver.client.has_time_to_spare():
+        if (
+            self._asked + posted < self._shift.usual_cases
+            or self._driver.client.has_time_to_spare()
+        ):
             return False
         tally = self._worked.tally
         tally["late"] = tally["planned"] - (tally.total() - tally["planned"])
