@@ -27,11 +27,12 @@ def _interrupt(*_: object) -> None:
 
 def _raise_again(lost: Any) -> None:
     """Python drops an exception that comes during a finaliser, and z3 runs one for every term."""
-    if not isinstance(lost.exc_value, KeyboardInterrupt):
-        return sys.__unraisablehook__(lost)
-    again = threading.Timer(_SECONDS_TO_LEAVE_A_FINALISER, _thread.interrupt_main)
-    again.daemon = True
-    return again.start()
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        again = threading.Timer(_SECONDS_TO_LEAVE_A_FINALISER, _thread.interrupt_main)
+        again.daemon = True
+        again.start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def stop_cleanly_on_signals() -> None:

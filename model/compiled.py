@@ -16,7 +16,7 @@ from popcheck.model.rules.readings import Readings
 from popcheck.model.rules.scene import Scene
 from popcheck.model.rules.turn import rule_on
 from popcheck.model.terms.program import ARITHMETIC, Syntax, as_source, flatten, infix
-from popcheck.model.terms.values import Num, all_of, any_of, no, number
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, no, number
 
 Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
 """From a position and a pop to each outcome, and whether it may end the mover's turn."""
@@ -64,6 +64,17 @@ def compile_monitor(
     )
     broken = _function(board, readings.rules, "position", [*lines, f"return {_tuple(outputs)}"])
     return lambda position: list(compress(names, broken(position)))
+
+
+def compile_test(
+    board: Board, readings: Readings, turn: int, holds: Callable[[Scene, Num], Bool]
+) -> Callable[[Position, int], bool]:
+    """A condition on a position and a pop, as a function."""
+    lines, (output,) = _assignments([holds(_unknown_scene(board, readings, turn), number("pop"))])
+    test: Callable[[Position, int], bool] = _function(
+        board, readings.rules, "position, pop", [*lines, f"return {output}"]
+    )
+    return test
 
 
 def _unknown_scene(board: Board, readings: Readings, turn: int) -> Scene:

@@ -6,7 +6,6 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from popcheck.model.position import YARD
-from popcheck.model.terms.values import all_of, any_of, no
 
 
 class Kind(Enum):
@@ -158,17 +157,6 @@ def _of_piece(kind: Kind, meaning: str, get: Callable[[Any, Any], Any]) -> Word:
     return Word(kind, K.CELLS, meaning, lambda now, item: get(now.view, item[1][item[0]]))
 
 
-def _is_paired(_now: Any, item: Any) -> Any:
-    index, pool = item
-    piece = pool[index]
-    twins = (
-        all_of(other.present, other.cell == piece.cell)
-        for at, other in enumerate(pool)
-        if other.owner == piece.owner and at != index
-    )
-    return all_of(no(piece.progress == YARD), any_of(*twins))
-
-
 ATTRIBUTES: Mapping[str, Word] = {
     "mine": _of_piece(T, "It is the player's own.", lambda _, p: p.owner == 0),
     "rival": _of_piece(T, "It is an opponent's.", lambda _, p: p.owner != 0),
@@ -184,5 +172,10 @@ ATTRIBUTES: Mapping[str, Word] = {
     "on_track": _of_piece(T, "It is on the track.", lambda view, p: view.on_track(p.progress)),
     "in_lane": _of_piece(T, "It is in its lane or goal.", lambda view, p: view.in_lane(p.progress)),
     "finished": _of_piece(T, "It has finished.", lambda view, p: view.is_finished(p.progress)),
-    "paired": Word(T, K.CELLS, "Another of its colour shares its cell.", _is_paired),
+    "paired": Word(
+        T,
+        K.CELLS,
+        "Another of its colour shares its cell.",
+        lambda _, item: item[1].is_paired(item[0]),
+    ),
 }

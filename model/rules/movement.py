@@ -1,9 +1,9 @@
 """A step, first half: where a pop takes one piece, what bars it, and whom it sends back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from popcheck.model.language.lists import Stretch, has_cell
 from popcheck.model.position import YARD
@@ -105,13 +105,26 @@ class Moving(Situation):
                 yield all_of(stretch.counts, stretch.low < at, at < stretch.high, on_route)
 
         found: Pieces = []
-        for index, piece in enumerate(pieces):
+        for index in self._near_the_path():
+            piece = pieces[index]
             if index != self.played and (is_out := view.on_track(piece.progress)) is not False:
                 ahead = view.ahead(piece)
                 crossed = any_of(*(case for part in self.path for case in crosses(part, ahead)))
                 if crossed is not False:
                     found.append(((index, pieces), all_of(crossed, piece.present, is_out)))
         return found
+
+    def _near_the_path(self) -> Iterable[int]:
+        """The pieces that may be passed: every one, unless the path's cells are known."""
+        ends = [end for stretch in self.path for end in (stretch.low, stretch.high)]
+        bounds = [self.view.starts[MOVER], self.view.track, *ends]
+        if not all(isinstance(bound, int) for bound in bounds):
+            return range(len(self.scene.pieces))
+        start, track, *ends_known = cast(list[int], bounds)
+        steps = range(
+            max(min(ends_known, default=0), 0), min(max(ends_known, default=0), 2 * track)
+        )
+        return self.scene.pieces.on_any((start + step) % track for step in steps)
 
     @cached_property
     def jumped(self) -> Pieces:

@@ -1,17 +1,47 @@
 """What the rules look at and what they answer. Any number in here may be unknown."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
-from popcheck.model.terms.values import Bool, Num, all_of
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, no
 
 Counters: TypeAlias = tuple[Num, ...]
 """A value for each of `Rules.counters`."""
-Pieces: TypeAlias = list[tuple[tuple[int, tuple[Piece, ...]], Bool]]
+Pieces: TypeAlias = list[tuple[tuple[int, "Crowd"], Bool]]
 """A rule's list of pieces: each by its place among all the pieces, with whether it is listed."""
+
+
+class Crowd(tuple[Piece, ...]):
+    """All the pieces. A scene by place has hundreds, so they are looked up by cell."""
+
+    @cached_property
+    def _by_cell(self) -> dict[int | None, list[int]]:
+        found: dict[int | None, list[int]] = {None: []}
+        for index, piece in enumerate(self):
+            found.setdefault(piece.cell if isinstance(piece.cell, int) else None, []).append(index)
+        return found
+
+    def on(self, cell: Num, but: int | None) -> Pieces:
+        likely = self.on_any([cell]) if isinstance(cell, int) else range(len(self))
+        return [
+            ((index, self), all_of(self[index].present, there))
+            for index in likely
+            if index != but and (there := self[index].cell == cell) is not False
+        ]
+
+    def on_any(self, cells: Iterable[int]) -> list[int]:
+        """The indices of all that may stand on one of these cells."""
+        return sorted({at for cell in (None, *cells) for at in self._by_cell.get(cell, ())})
+
+    def is_paired(self, index: int) -> Bool:
+        piece = self[index]
+        beside = self.on(piece.cell, but=index)
+        twins = (there for (at, _), there in beside if self[at].owner == piece.owner)
+        return all_of(no(piece.progress == YARD), any_of(*twins))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +56,8 @@ class Scene:
     """How many of `own` to try: any later ones stand with one of these."""
 
     @cached_property
-    def pieces(self) -> tuple[Piece, ...]:
-        return self.own + self.rivals
+    def pieces(self) -> Crowd:
+        return Crowd(self.own + self.rivals)
 
 
 class Situation:
@@ -48,18 +78,13 @@ class Situation:
         return on_cell(self.scene, progress, but=None)
 
 
-def listed(pieces: tuple[Piece, ...], indices: range) -> Pieces:
+def listed(pieces: Crowd, indices: range) -> Pieces:
     return [((index, pieces), pieces[index].present) for index in indices]
 
 
 def on_cell(scene: Scene, progress: Num, but: int | None) -> Pieces:
     """Pieces in a yard stand on no cell."""
-    cell, pieces = scene.view.cell_at(MOVER, progress, yard=-len(scene.pieces) - 1), scene.pieces
-    return [
-        ((index, pieces), all_of(piece.present, there))
-        for index, piece in enumerate(pieces)
-        if index != but and (there := piece.cell == cell) is not False
-    ]
+    return scene.pieces.on(scene.view.cell_at(MOVER, progress, yard=-len(scene.pieces) - 1), but)
 
 
 class Move(NamedTuple):

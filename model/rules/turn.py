@@ -8,6 +8,7 @@ from popcheck.model.rules.geometry import BoardView, Piece
 from popcheck.model.rules.movement import Moving, Staying
 from popcheck.model.rules.scene import (
     Counters,
+    Crowd,
     Move,
     Option,
     Pieces,
@@ -57,11 +58,13 @@ class Ending(Situation):
 
     @property
     def mine_after(self) -> Pieces:
-        return listed(self.option.pieces, range(len(self.scene.own)))
+        return listed(Crowd(self.option.pieces), range(len(self.scene.own)))
 
     @property
     def rivals_after(self) -> Pieces:
-        return listed(self.option.pieces, range(len(self.scene.own), len(self.option.pieces)))
+        return listed(
+            Crowd(self.option.pieces), range(len(self.scene.own), len(self.option.pieces))
+        )
 
     def standing_on(self, progress: Num) -> Pieces:
         return self.move.standing_on(progress)

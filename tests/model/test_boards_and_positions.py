@@ -184,7 +184,7 @@ def test_a_game_is_a_value_that_survives_pickling_once_it_has_been_played():
     game = Game(Board(), {"Lane Move": "frozen"})
     outcomes = game.outcomes(WORD, 3)
     copy = pickle.loads(pickle.dumps(game))
-    assert {copy} == {GAME.with_readings({"lane-move": "frozen"})}
+    assert {copy} == {Game().with_readings({"lane-move": "frozen"})}
     assert copy.outcomes(WORD, 3) == outcomes
     assert Game() == Game(Board(28, 4, 4, (0, 2)), Readings())
 
