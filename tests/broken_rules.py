@@ -175,3 +175,50 @@ def opponents_are_seen_in_the_movers_lane(sound, _where, view, owner, progress, 
     """No step of the mover's own shows this: it appears when the next player takes the chair."""
     own = sound(view, owner, progress, **yard)
     return pick(view.in_lane(progress), sound(view, MOVER, progress, **yard), own)
+
+
+def _concluding(sound, where, popped, option, spoil):
+    return [spoil(it, where(popped.view)) for it in sound(popped, option)]
+
+
+@breaks("turn-order", rules, "conclude")
+def a_count_is_handed_on(sound, where, popped, option):
+    def spoil(it, wrong):
+        return it._replace(memory=(*it.memory[:3], pick(wrong, 1, it.memory[3])))
+
+    return _concluding(sound, where, popped, option, spoil)
+
+
+@breaks("turn-order", rules, "conclude")
+def the_winner_pops_again(sound, where, popped, option):
+    def spoil(it, wrong):
+        return it._replace(again=any_of(it.again, all_of(wrong, it.won)))
+
+    return _concluding(sound, where, popped, option, spoil)
+
+
+@breaks("turn-order", rules, "conclude")
+def a_move_is_remembered_by_the_next_player(sound, where, popped, option):
+    def spoil(it, wrong):
+        is_kept = all_of(wrong, it.played is not None, no(it.again))
+        return it._replace(memory=(pick(is_kept, 1, it.memory[0]), *it.memory[1:]))
+
+    return _concluding(sound, where, popped, option, spoil)
+
+
+@breaks("earned-win", rules, "has_won")
+def one_piece_is_overlooked(sound, where, view, own):
+    return any_of(sound(view, own), all_of(where(view), sound(view, own[:-1])))
+
+
+@breaks("earned-win", rules, "moving")
+def a_capture_wins(sound, where, attempt, move):
+    option = sound(attempt, move)
+    wrong = all_of(where(attempt.view), option.events.get("capture", False))
+    return option._replace(won=any_of(option.won, wrong))
+
+
+@breaks("earned-win", rules, "moving")
+def nobody_ever_wins(sound, where, attempt, move):
+    option = sound(attempt, move)
+    return option._replace(won=all_of(option.won, no(where(attempt.view))))

@@ -88,7 +88,8 @@ class LaneGuess:
             gap = max(viewpoint.known(view.track) - view.board.die, 0) // outside
             own += [pick(flag("parked"), index * gap, YARD) for index in range(outside - 1)]
         scene = viewpoint.scene_of(view, [own], BLANK)
-        options = [o for o in rule_on(scene, number("popped")).options if o.played is not None]
+        ruling = rule_on(scene, number("popped"))
+        options = [o for o in ruling.options if o.played is not None and len(o.pieces) == len(own)]
         terms = ((o.enabled, o.won, o.pieces[o.played or 0].progress) for o in options)
         values = iter(logic.evaluate(term for triple in terms for term in triple))
         places = range(viewpoint.known(view.lane_start), viewpoint.known(view.end) + 1)

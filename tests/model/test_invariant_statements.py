@@ -13,7 +13,7 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
 
-CONSERVATION, EXACT, STACKING, EXCLUSIVITY = INVARIANTS
+CONSERVATION, EXACT, STACKING, EXCLUSIVITY, TURN_ORDER, EARNED_WIN = INVARIANTS
 # In a scene the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
 # mover's lane and 32 its goal; the rival's are 33 to 37.
 PLAYED, OWN, RIVAL = 2, 3, 7

@@ -47,9 +47,9 @@ def is_broken(setup):
 
 def test_exactly_the_broken_combinations_hold_a_set(search, is_broken):
     for readings, broken in is_broken.items():
-        assert broken == any(d.changes.items() <= readings.items() for d in search.dangers)
+        assert broken == any(d.readings.items() <= readings.items() for d in search.dangers)
     assert (search.combinations, search.covered) == (16, 16)
-    assert search.clear == list(is_broken.values()).count(False) < 16
+    assert search.clear == search.proved == list(is_broken.values()).count(False) < 16
 
 
 def test_each_set_has_a_replay_and_mends_that_work(search, setup, is_broken):
@@ -63,9 +63,9 @@ def test_each_set_has_a_replay_and_mends_that_work(search, setup, is_broken):
         assert not any(is_broken[broken.replace(mend)] for mend in danger.mends)
 
 
-def test_no_set_holds_another_of_its_kind(search):
+def test_no_set_holds_another(search):
     for one, other in product(search.dangers, repeat=2):
-        assert one.kind != other.kind or not one.changes.items() < other.changes.items()
+        assert not one.readings.items() < other.readings.items()
 
 
 def test_a_bounded_search_says_how_far_it_went(setup):
@@ -85,4 +85,5 @@ def test_a_large_space_is_searched_near_its_defaults(setup, monkeypatch, search)
 def test_running_out_of_time_clears_nothing(setup):
     stopped = find_dangers(setup, timeout=1e-6)
     assert "time limit" in stopped.stopped_by
-    assert (stopped.covered, stopped.clear) == (0, 0)
+    assert (stopped.covered, stopped.clear, stopped.proved) == (0, 0, 0)
+    assert set(stopped.unsettled) == set(OPEN)

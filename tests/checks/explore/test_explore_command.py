@@ -108,7 +108,10 @@ def test_graphml_loads_in_networkx_and_holds_the_whole_graph(verify):
     assert graph.graph["board"] == "8+2 board, 2 pieces, seats 0,2"
     assert sum(winner is None for _, winner in graph.nodes(data="winner")) == 4306
     assert sum(len(pops.split()) for *_, pops in graph.edges(data="pops")) == 32_546
-    assert graph.edges["0:y,y/y,y", "0:y,0/y,y"]["pops"] == "1"
+    assert all(node.isalnum() for node in graph)
+    node_of = {position: node for node, position in graph.nodes(data="position")}
+    assert len(node_of) == len(graph)
+    assert graph.edges[node_of["0:y,y/y,y"], node_of["0:y,0/y,y"]]["pops"] == "1"
     sizes = [len(component) for component in nx.strongly_connected_components(graph)]
     assert (len(sizes), max(sizes)) == (found["components"], found["largest_component"])
 

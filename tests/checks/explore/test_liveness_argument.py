@@ -1,163 +1,207 @@
-"""The argument for three and four players: it agrees with exact searches, and it can fail."""
+"""The liveness argument: it agrees with exact searches, and each of its premises can fail."""
 
 import pytest
-from broken_rules import FAULTS
-from explore_support import DEAD_LANE, STALL, by_diagrams, by_graph, game_of, refuted, verdicts
+from broken_rules import FAULTS, for_the_last_seat
+from explore_support import DEAD_LANE, STALL, by_diagrams, game_of, refuted, verdicts
+from mixes import HOUSE_RULES, compare, ruleset_with
 
-from popcheck.checks.diagrams.layout import Layout
-from popcheck.checks.diagrams.logic import Logic
-from popcheck.checks.explore import lemmas
-from popcheck.checks.explore.argument import decide_liveness
-from popcheck.checks.solver.any_step import AnyStep
+from popcheck.checks.diagrams.reading_space import ReadingSpace
+from popcheck.checks.explore import argument
+from popcheck.checks.explore.argument import by_argument_alone, decide_can_finish, decide_liveness
+from popcheck.checks.limits import Clock
+from popcheck.checks.liveness.survey import Survey
+from popcheck.model import Board, Game
 from popcheck.model.properties import LIVENESS
-from popcheck.model.rules import movement
 from popcheck.model.rules import turn as rules
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Counters
-from popcheck.model.terms.values import all_of, any_of, no
+from popcheck.model.terms.values import all_of
+from popcheck.spec import load_ruleset
 
 THREE, FOUR = "0,1,2", "0,1,2,3"
+ALL_PROVED = dict.fromkeys(LIVENESS, "proved")
 
 
-def holds(lemma, game, *more):
-    return lemma(AnyStep(game.board, only(game.readings), turn=None), *more).holds(60)
+def argued(game):
+    return by_argument_alone(game, Clock(60))
 
 
-@pytest.mark.parametrize(("ruleset", "seats"), [("fundex", THREE), ("pressman", FOUR)])
+def house_game(folder, rule, readings="", seats=(0, 1, 2), pieces=1):
+    changes = dict(reading.split("=") for reading in readings.split())
+    defaults = ruleset_with(folder, {"house": rule}).defaults
+    return Game(Board(8, pieces, pieces, seats), defaults.replace(changes))
+
+
+def assert_no_false_proof(game, premise, name="can-finish"):
+    """The property fails, and the argument must refute it or stop at this premise."""
+    assert by_diagrams(game).properties[name].verdict == "refuted"
+    found = argued(game)[name]
+    assert found.verdict == "refuted" or (found.verdict == "unknown" and premise in found.note)
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "seats"),
+    [
+        ("maedn", (0, 2)),
+        pytest.param("maedn", (0, 1, 2, 3), marks=pytest.mark.slow),
+        pytest.param("maedn-schmidt", (0, 1, 2), marks=pytest.mark.slow),
+        pytest.param("ludo", (0, 1, 2, 3), marks=pytest.mark.slow),
+    ],
+)
 def test_the_full_board_is_proved(ruleset, seats):
-    found = decide_liveness(game_of("", seats, 28, 4, ruleset=ruleset))
-    assert verdicts(found) == dict.fromkeys(LIVENESS, "proved")
-    assert found["can-finish"].scope.endswith(f"28+4 board, 4 pieces, seats {seats}")
+    found = load_ruleset(ruleset)
+    findings = argued(Game(found.board.resized(seats=seats), found.defaults))
+    assert verdicts(findings) == ALL_PROVED
+    assert findings["can-finish"].scope.endswith(f"seats {','.join(map(str, seats))}")
+
+
+@pytest.mark.slow
+def test_six_players_are_proved():
+    board = Board(18, 2, 2, tuple(range(6)), corners=6)
+    readings = load_ruleset("trouble").defaults.replace({"track-passing": "all-block"})
+    assert verdicts(argued(Game(board, readings))) == ALL_PROVED
 
 
 def test_a_dead_lane_is_refuted_on_the_full_board():
-    found = decide_liveness(game_of(DEAD_LANE, FOUR, 28, 4))
+    found = argued(game_of(DEAD_LANE, FOUR, 28, 4))
     assert refuted(found) == {"can-finish", "no-doomed-player"}
     assert all(28 in own for own in found["can-finish"].counterexample.replay.end.pieces)
 
 
-@pytest.mark.parametrize("seats", [THREE, FOUR])
-@pytest.mark.parametrize("readings", ["", "tries=three capture-bonus=pop"])
-def test_it_agrees_with_the_graph(readings, seats):
-    game = game_of(readings, seats, lane=1)
-    assert verdicts(decide_liveness(game)).items() <= verdicts(by_graph(game).properties).items()
-
-
 @pytest.mark.parametrize(
-    "readings",
+    ("readings", "plan"),
     [
-        DEAD_LANE,
-        STALL,
-        "lane-target=first lane-move=frozen",
-        "own-landing=bump overshoot=bounce",
-        "own-landing=stack obligation=may-pass",
-        "repop=any-blocked",
-        "stack-capture=block repop=own-blocked",
-        "third-face=forfeit",
+        ("opponent-on-start=block track-passing=all-block", "draining the track"),
+        ("repop=any-unusable", "sparing one colour"),
+        (
+            "opponent-on-start=block track-passing=all-block entry-priority=forced lane-target=first",
+            "advancing without a capture",
+        ),
     ],
 )
-def test_it_agrees_with_the_diagrams(readings):
+def test_each_plan_proves_what_the_earlier_ones_cannot(readings, plan):
+    game = game_of(readings, "0,1", 8, 3, ruleset="fundex").with_readings({"lane-move": "allowed"})
+    space = ReadingSpace(only(game.readings), game.readings)
+    survey = Survey(space, game.board, Clock(60))
+    (part,) = survey.parts(space.every)
+    part.look_for_traps()
+    part.argue(space.every, 10**6)
+    part.argue_harder(10**6)
+    assert [name for name, where in survey.plans.items() if where.satisfiable()] == [plan]
+    assert not refuted(by_diagrams(game).properties)
+
+
+@pytest.mark.parametrize("readings", [STALL, "lane-target=first lane-move=frozen"])
+def test_it_refutes_what_the_diagrams_refute(readings):
     game = game_of(readings, THREE)
-    assert verdicts(decide_liveness(game)).items() <= verdicts(by_diagrams(game).properties).items()
-
-
-def test_without_a_proof_the_verdict_is_tested_and_names_the_premise():
-    found = decide_liveness(game_of("opponent-on-start=block", THREE))
-    assert verdicts(found) == dict(zip(LIVENESS, ["tested", "tested", "proved"], strict=True))
-    assert "Opponents make no difference" in found["can-finish"].note
-    assert "40 random games" in found["can-finish"].scope
-
-
-def assert_no_false_proof(game, premise):
-    """The game cannot be finished, and the argument must stop at this premise."""
-    assert "can-finish" in refuted(by_graph(game).properties)
-    found = decide_liveness(game)
-    for name in ("can-finish", "no-doomed-player"):
-        assert found[name].verdict == "refuted" or premise in found[name].note
-        assert found[name].verdict in ("refuted", "unknown")
-
-
-def test_it_notices_that_one_colour_cannot_finish(monkeypatch):
-    sound = movement.travel_barriers
-
-    def stuck_on_the_start(scene, others, origin, pop):
-        return sound(scene, others, origin, pop) | {"stuck": origin == 0}
-
-    monkeypatch.setattr(movement, "travel_barriers", stuck_on_the_start)
-    assert_no_false_proof(game_of("", THREE, lane=1), "One colour alone")
-
-
-def test_it_notices_opponents_who_stand_in_the_way(monkeypatch):
-    sound = movement.travel_barriers
-
-    def waits_for_an_empty_track(scene, others, origin, pop):
-        out = (all_of(p.present, movement.on_track(scene.view, p.progress)) for p in scene.rivals)
-        return sound(scene, others, origin, pop) | {"waits": all_of(origin >= 0, any_of(*out))}
-
-    monkeypatch.setattr(movement, "travel_barriers", waits_for_an_empty_track)
-    game = game_of("", THREE, lane=1)
-    assert not holds(lemmas.moves_as_if_alone, game)
-    assert_no_false_proof(game, "Opponents make no difference")
-
-
-def test_it_notices_opponents_who_cannot_help_capturing(monkeypatch):
-    def sweeps_the_track(scene, _origin, _square):
-        return [all_of(p.present, movement.on_track(scene.view, p.progress)) for p in scene.rivals]
-
-    monkeypatch.setattr(movement, "captures", sweeps_the_track)
-    game = game_of("bonus=entry repop=any-unusable", THREE, lane=1)
-    assert_no_false_proof(game, "without capturing")
-
-
-@pytest.mark.parametrize(("pieces", "can_spare"), [(5, True), (6, False)])
-def test_six_pieces_in_a_row_cannot_be_spared(pieces, can_spare):
-    game = game_of("", "0,2", 12, pieces)
-    assert lemmas.can_spare_each_rival(Layout(Logic(2**22, 2**16), game)) is can_spare
+    assert verdicts(argued(game)).items() <= verdicts(by_diagrams(game).properties).items()
 
 
 @pytest.mark.parametrize(
-    ("fault", "lemma"),
-    [
-        ("entry_captures_in_a_lane", lemmas.rivals_only_lose_track_pieces),
-        ("captured_piece_restarts", lemmas.rivals_only_lose_track_pieces),
-        ("lands_on_its_own_colour", lemmas.well_formed),
-        ("runs_off_the_board", lemmas.well_formed),
-    ],
+    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 14))]
 )
-def test_nothing_is_proved_without_the_basic_lemmas(fault, lemma, monkeypatch):
-    assert holds(lemma, game_of("", THREE))
+def test_random_mixes_agree_with_exact_search(seed, tmp_path):
+    pairs = compare(ruleset_with(tmp_path, HOUSE_RULES), seed)
+    assert pairs.total() == 12
+    assert (pairs["proved", "fails"], pairs["refuted", "holds"]) == (0, 0)
+
+
+def test_where_the_argument_fails_a_cheap_exact_answer_is_used():
+    readings = "own-landing=bump lane-target=first repop=any-blocked"
+    assert decide_can_finish(game_of(readings, THREE, ruleset="pressman")).verdict == "refuted"
+    game = game_of("track-passing=all-block repop=any-unusable")
+    assert argued(game)["can-finish"].verdict == "unknown"
+    assert decide_can_finish(game).method == "decision diagrams"
+
+
+def test_what_is_only_tested_says_on_what_it_rests(monkeypatch):
+    monkeypatch.setattr(argument, "suits_diagrams", lambda _: False)
+    found = decide_liveness(game_of("track-passing=all-block repop=any-unusable", "0,2", 12))
+    assert verdicts(found) == dict(zip(LIVENESS, ["tested", "tested", "proved"], strict=True))
+    assert "every mover can wait or gain" in found["can-finish"].note
+    assert "10,000 simulated games on the 12+2 board" in found["can-finish"].scope
+    assert "every reachable position of the 8+2 board" in found["can-finish"].scope
+
+
+def test_a_waived_property_is_not_decided(tmp_path):
+    path = tmp_path / "waiving.toml"
+    path.write_text('format = 2\nextends = "trouble"\n[waive]\nno-doomed-player = "It is cruel."')
+    game = Game(Board(8, 2, 2), load_ruleset(path).defaults)
+    assert verdicts(decide_liveness(game)) == ALL_PROVED | {"no-doomed-player": "waived"}
+
+
+@pytest.mark.parametrize(
+    "fault", ["lands_on_its_own_colour", "runs_off_the_board", "last_piece_vanishes"]
+)
+def test_nothing_is_proved_if_positions_do_not_stay_well_formed(fault, monkeypatch):
     FAULTS[fault].install(monkeypatch)
-    assert not holds(lemma, game_of("", THREE))
-    monkeypatch.setattr("popcheck.checks.explore.argument._POPS_A_GAME", 100)
-    assert "proved" not in verdicts(decide_liveness(game_of("", THREE))).values()
-
-
-def test_where_stacks_block_two_colours_on_one_cell_are_noticed(monkeypatch):
-    monkeypatch.setattr(movement, "captures", lambda scene, *_: [False] * len(scene.rivals))
-    assert not holds(lemmas.well_formed, game_of("stack-capture=block", THREE))
+    for finding in argued(game_of("", THREE)).values():
+        assert (finding.verdict, finding.note[-21:]) == ("unknown", "well-formed position.")
 
 
 def test_memory_that_outlives_a_turn_is_noticed(monkeypatch):
     sound = rules.conclude
 
     def never_forgets(*arguments):
-        return [option._replace(memory=Counters(tries=1)) for option in sound(*arguments)]
+        return [option._replace(memory=(0, 0, 0, 1)) for option in sound(*arguments)]
 
     monkeypatch.setattr(rules, "conclude", never_forgets)
-    assert not holds(lemmas.rivals_only_lose_track_pieces, game_of("tries=three", THREE))
+    assert "proved" not in verdicts(argued(game_of("tries=three", THREE))).values()
 
 
-def test_headway_fails_where_a_turn_can_stall(monkeypatch):
-    assert holds(lemmas.turns_end, game_of(DEAD_LANE, THREE))
-    assert not holds(lemmas.turns_end, game_of(STALL, THREE))
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'void = "not any(p.on_track for p in mine)"',
+        'counter = "spins"\nmost = 1\nnext = "1 - spins"\nagain = "true"\nbar = "true"',
+    ],
+)
+def test_a_turn_without_headway_is_refuted(rule, tmp_path):
+    assert refuted(argued(house_game(tmp_path, rule))) == set(LIVENESS)
 
-    def void_unless_a_piece_is_out(view, moves):
-        return no(any_of(*(movement.on_track(view, move.origin) for move in moves)))
 
-    monkeypatch.setattr(rules, "repops", void_unless_a_piece_is_out)
-    assert refuted(decide_liveness(game_of("", THREE))) == set(LIVENESS)
+def test_opponents_who_can_neither_wait_nor_spare_the_runner(tmp_path):
+    rule = 'send_back = "[p for p in rivals if p.on_track]"'
+    game = house_game(tmp_path, rule, "bonus=entry repop=any-unusable")
+    assert_no_false_proof(game, "every mover can wait or gain")
 
 
-@pytest.mark.parametrize(("readings", "dead"), [(DEAD_LANE, True), ("lane-move=frozen", False)])
-def test_a_lane_is_called_dead_only_if_it_is(readings, dead):
-    assert holds(lemmas.lanes_stay_dead, game_of(readings, THREE), [(8,)]) is dead
+def test_players_who_all_wait_for_each_other(tmp_path):
+    game = house_game(tmp_path, 'bar = "origin >= 0 and any(p.on_track for p in rivals)"')
+    assert refuted(argued(game)) == {"can-finish", "no-doomed-player"}
+    assert_no_false_proof(game, "somebody can gain")
+
+
+def test_a_loser_who_could_not_finish_alone(tmp_path):
+    rule = 'bar = "in_lane(target) and players == 1"'
+    game = house_game(tmp_path, rule, seats=(0, 2))
+    found = argued(game)
+    assert verdicts(found) == ALL_PROVED | {"no-doomed-player": "unknown"}
+    assert "One colour alone" in found["no-doomed-player"].note
+
+
+def test_a_dead_lane_that_arises_only_in_company(tmp_path):
+    rule = (
+        'bar = "on_track(origin) and target == lane_start and not any(p.in_lane for p in mine) '
+        'and not any(p.on_track for p in rivals)"'
+    )
+    game = house_game(tmp_path, rule, DEAD_LANE, seats=(0, 2), pieces=2)
+    assert_no_false_proof(game, "", "no-doomed-player")
+
+
+def test_a_lane_that_closes_once_a_rival_is_in_its_own(tmp_path):
+    game = house_game(tmp_path, HOUSE_RULES["lane-closes"], seats=(0, 2), pieces=2)
+    found = argued(game)
+    exact = verdicts(by_diagrams(game).properties)
+    assert all(finding.verdict in (exact[name], "unknown") for name, finding in found.items())
+
+
+def test_one_chair_speaks_for_all_only_if_they_are_alike(monkeypatch):
+    sound = rules.voiding
+
+    def stalls_in_the_last_seat(popped):
+        return sound(popped) | {"repop": all_of(for_the_last_seat(popped.view))}
+
+    monkeypatch.setattr(rules, "voiding", stalls_in_the_last_seat)
+    found = argued(game_of("", FOUR, lane=1))
+    assert refuted(found) == set(LIVENESS)
+    assert found["turn-ends"].counterexample.replay.end.turn == 3

@@ -23,6 +23,8 @@ ONE_FOR_EACH_INVARIANT = [
     "turning_in_costs_a_step",
     "lands_on_its_own_colour",
     "entry_captures_in_a_lane",
+    "a_count_is_handed_on",
+    "a_capture_wins",
 ]
 
 

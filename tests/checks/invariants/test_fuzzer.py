@@ -103,7 +103,7 @@ def test_the_bare_command_withdraws_its_proofs_when_evaluations_disagree(monkeyp
     size = "--players 2 --track 8 --lane 2 --pieces 2"
     run = verify(f"--ruleset maedn {size} --games 50 --jobs 1 --json")
     assert run.status == 3
-    assert {run.json["properties"][name]["verdict"] for name in INVARIANTS} == {"unknown"}
+    assert {found["verdict"] for found in run.json["properties"].values()} == {"unknown"}
 
 
 def test_the_proved_formula_plays_like_the_model_under_any_readings_size_and_seats():

@@ -22,7 +22,7 @@ def blamed(proof):
 
 def test_the_fundex_text_does_not_entail_the_ban_on_stacking():
     proofs = Prover(setup_for("fundex")).prove_all()
-    assert [proof.finding.verdict for proof in proofs.values()] == ["proved"] * 4
+    assert [proof.finding.verdict for proof in proofs.values()] == ["proved"] * len(INVARIANTS)
     assert proofs[STACKING].finding.scope.startswith("2, 3, 4 players of 4 pieces, any seats")
     assert [name for name, proof in proofs.items() if not proof.under_every_reading] == [STACKING]
     (breach,) = proofs[STACKING].breaches
@@ -53,6 +53,7 @@ def test_stacking_as_the_reading_in_force_exits_1_with_a_game_that_replays(verif
     assert [b["readings"] for b in properties[STACKING]["broken_by"]] == [{"own-landing": "stack"}]
 
 
+@pytest.mark.slow
 def test_among_all_readings_exactly_five_break_an_invariant(tmp_path):
     (tmp_path / "silent.toml").write_text(
         "format = 2\nboard.marks = { safe = 0, again = 1, warp = 2 }"
@@ -69,6 +70,8 @@ def test_among_all_readings_exactly_five_break_an_invariant(tmp_path):
             [("own-on-start", "exempt")],
         ],
         "home-path-exclusivity": [],
+        "turn-order": [],
+        "earned-win": [],
     }
     for name, proof in proofs.items():
         assert proof.otherwise.verdict == "proved"

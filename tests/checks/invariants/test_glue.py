@@ -1,0 +1,82 @@
+"""Slips between the rules and the game that is played: each is refuted, or withdraws the proofs."""
+
+import pytest
+from broken_rules import small
+
+from popcheck.checks.explore.argument import decide_liveness
+from popcheck.checks.invariants.glue import check_glue
+from popcheck.checks.invariants.prove import Prover
+from popcheck.model import Board, compiled
+from popcheck.model.properties import PROPERTIES
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.geometry import BoardView
+
+SIZE = "--ruleset maedn --track 12 --lane 2 --pieces 2"
+
+
+@pytest.fixture(autouse=True)
+def fresh_views():
+    viewpoint.known_view.cache_clear()
+    yield
+    viewpoint.known_view.cache_clear()
+
+
+def rotates_the_wrong_way(monkeypatch):
+    def view_for(board, choices, turn):
+        starts = viewpoint.from_turn([board.start(p) for p in range(board.players)], -turn)
+        return BoardView(board, choices, board.stretch, board.lane, tuple(starts))
+
+    monkeypatch.setattr(viewpoint, "view_for", view_for)
+
+
+def skips_a_player(monkeypatch):
+    monkeypatch.setattr(Board, "next_player", lambda board, player: (player + 2) % board.players)
+
+
+def crowns_the_next_player(monkeypatch):
+    sound = compiled._emit_option
+
+    def emit(*arguments):
+        *_, turn, following = arguments
+        return [line.replace(f"{turn} if won", f"{following} if won") for line in sound(*arguments)]
+
+    monkeypatch.setattr(compiled, "_emit_option", emit)
+
+
+def seats_in_order(monkeypatch):
+    """Right for every standard seating but that of two players."""
+    monkeypatch.setattr(Board, "start", lambda board, p: sorted(board.seats)[p] * board.stretch)
+
+
+def test_the_sound_model_is_tied_to_its_proofs():
+    setup = small()
+    glue = check_glue([*map(setup.game, setup.boards)], any_seats=True)
+    assert (glue.refuted, glue.disagreement) == ({}, "")
+
+
+@pytest.mark.parametrize(
+    ("slip", "players", "broken"),
+    [
+        (rotates_the_wrong_way, 3, "piece-conservation"),
+        (skips_a_player, 4, "turn-order"),
+        (crowns_the_next_player, 2, "earned-win"),
+    ],
+)
+def test_a_slip_is_refuted_and_no_proof_is_left(slip, players, broken, monkeypatch, verify):
+    slip(monkeypatch)
+    run = verify(f"explore {SIZE} --players {players} --backend argument --json")
+    found = {name: it["verdict"] for name, it in run.json["properties"].items()}
+    assert (run.status, found) == (1, dict.fromkeys(PROPERTIES, "unknown") | {broken: "refuted"})
+
+
+def test_a_slip_at_other_seats_withdraws_the_proof_for_any_seats(monkeypatch):
+    seats_in_order(monkeypatch)
+    proof = Prover(small(players=2)).prove("turn-order")
+    assert (proof.finding.verdict, proof.otherwise.verdict) == ("unknown", "unknown")
+    assert "does not see the others where they sit" in proof.finding.note
+
+
+def test_liveness_for_other_callers_is_withdrawn_too(monkeypatch):
+    skips_a_player(monkeypatch)
+    found = decide_liveness(small(players=4).game())
+    assert {finding.verdict for finding in found.values()} == {"unknown"}
