@@ -64,6 +64,10 @@ def goes_without_saying(setup: Setup, topic: str) -> bool:
     return reading in unsaid or _ANY in unsaid
 
 
+def is_said_elsewhere(topic: str) -> bool:
+    return _ANY in _entry(topic).get("unsaid", ())
+
+
 def is_own(setup: Setup, topic: str) -> bool:
     """Whether the reading in force is one that the ruleset adds."""
     question = setup.rules.questions.get(topic)

@@ -8,9 +8,9 @@ from popcheck.spec.judgements import Judgement, Kind
 from popcheck.spec.setup import Setup
 
 _PROBLEMS: dict[Kind, str] = {
-    "contradiction": "The text answers this in two ways",
-    "two-meanings": "It can be read in more than one way",
-    "silence": "The text does not say",
+    "contradiction": "It contradicts itself on",
+    "two-meanings": "It leaves unclear",
+    "silence": "It does not say",
 }
 
 
@@ -58,8 +58,9 @@ def judge(setup: Setup, question: str) -> Judged:
             is_natural, reasons[reading] = False, setup.say(usual["strained"][reading])
         natural += [reading] if is_natural else []
 
-    ask = setup.ask(question)
-    problem = own.problem or f"{_PROBLEMS[kind]}: {ask[:1].lower()}{ask[1:]}"
+    problem = own.problem or f"It leaves this open: {setup.ask(question)}"
+    if "about" in usual and not own.problem:
+        problem = f"{_PROBLEMS[kind]} {setup.say(usual['about'])}."
     place = at or _nearest_clause(setup, question)
     is_default = not (own.natural or own.strained)
     return Judged(question, kind, place, bool(at), problem, reasons, tuple(natural), is_default)

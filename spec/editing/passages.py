@@ -63,6 +63,8 @@ def sentences_to_print(setup: Setup, passage: Passage) -> list[str]:
     """What settles a passage under the readings in force, and keeps what its sentences said."""
     ruleset = setup.ruleset
     disputed = {j.question for j in passage.judged if len(j.natural) > 1 or j.kind != "silence"}
+    # What the text took the trouble to state is said again, even if it goes without saying.
+    stated = {t for c in ruleset.clauses if c.id in passage.replaces for t in c.states}
     kept = [
         topic
         for clause in ruleset.clauses
@@ -70,10 +72,12 @@ def sentences_to_print(setup: Setup, passage: Passage) -> list[str]:
         for topic in clause.states + clause.implies
         if ruleset.clauses_on(topic)[0].id in passage.replaces
     ]
-    topics = (*box_rules.in_print_order(kept), *box_rules.in_print_order(passage.questions))
+    topics = [*box_rules.in_print_order(kept), *box_rules.in_print_order(passage.questions)]
+    topics.sort(key=lambda topic: box_rules.goes_without_saying(setup, topic))
     return [
         box_rules.printed(setup, topic)
         for topic in dict.fromkeys(topics)
         if box_rules.can_arise(setup, topic)
-        and (topic in disputed or not box_rules.goes_without_saying(setup, topic))
+        and not box_rules.is_said_elsewhere(topic)
+        and (topic in disputed | stated or not box_rules.goes_without_saying(setup, topic))
     ]
