@@ -19,6 +19,7 @@ from popcheck.checks.ambiguity.questions import Ambiguity, find_ambiguities, unr
 from popcheck.checks.invariants.prove import Breach, Proof, Prover
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Progress, quietly
+from popcheck.spec.editing.judging import Judged, judge_all
 from popcheck.spec.setup import Setup
 
 _DANGERS, _PROOFS = "the search for dangerous combinations", "the proofs"
@@ -81,7 +82,7 @@ class Assessment:
                 if breach.finding.counterexample and breach.changes and is_to_blame:
                     findings = {name: breach.finding}
                     breaches.append(Danger("invariant", breach.changes, {}, findings, mends))
-        traps.sort(key=lambda danger: len(danger.changes))
+        traps.sort(key=lambda danger: (len(danger.changes), not self.are_natural(danger.changes)))
         return with_safe_mends(self.setup, traps + breaches)
 
     @property
@@ -100,6 +101,13 @@ class Assessment:
         """What was left without an answer."""
         stopped_by = self.search.stopped_by
         return [*filter(None, [stopped_by]), *unresolved_in(self.ambiguities)]
+
+    @cached_property
+    def judged(self) -> dict[str, Judged]:
+        return judge_all(self.setup)
+
+    def are_natural(self, readings: Changes) -> bool:
+        return all(q in self.judged and r in self.judged[q].natural for q, r in readings.items())
 
     def is_undecided(self, question: str) -> bool:
         """Whether it is unknown if a reading of this question can leave a game with no end."""

@@ -97,15 +97,15 @@ class Edit:
 def rank_edits(assessment: Assessment) -> list[Edit]:
     """Every passage with a question that is still open, the most urgent first."""
     setup = assessment.setup
-    judged, mends, broken = judge_all(setup), dict[str, str](), dict[str, Danger]()
+    judged, mends, broken = assessment.judged, dict[str, str](), dict[str, Danger]()
     for danger in assessment.dangers:
         if not danger.changes and danger.mends and mends.keys().isdisjoint(danger.readings):
-            mend = min(danger.mends, key=lambda mend: not _are_natural(mend, judged))
+            mend = min(danger.mends, key=lambda mend: not assessment.are_natural(mend))
             mends |= mend
             broken |= dict.fromkeys(mend, danger)
     disputes = {
         found.question: Dispute(
-            judged[found.question], _stakes(assessment, found, judged), broken.get(found.question)
+            judged[found.question], _stakes(assessment, found), broken.get(found.question)
         )
         for found in assessment.ambiguities
     }
@@ -119,17 +119,13 @@ def rank_edits(assessment: Assessment) -> list[Edit]:
     return sorted(edits, key=lambda edit: -edit.urgency)
 
 
-def _are_natural(readings: Mapping[str, str], judged: Mapping[str, Judged]) -> bool:
-    return all(q in judged and reading in judged[q].natural for q, reading in readings.items())
-
-
 def _stakes(
-    assessment: Assessment, ambiguity: Ambiguity, judged: Mapping[str, Judged]
+    assessment: Assessment, ambiguity: Ambiguity
 ) -> tuple[Stake, ...]:
-    natural = judged[ambiguity.question].natural
+    natural = assessment.judged[ambiguity.question].natural
     others = [reading for reading in ambiguity.readings[1:] if reading in natural]
-    dangers = [danger for danger in assessment.dangers if _are_natural(danger.changes, judged)]
-    is_contradiction = judged[ambiguity.question].kind == "contradiction"
+    dangers = [danger for danger in assessment.dangers if assessment.are_natural(danger.changes)]
+    is_contradiction = assessment.judged[ambiguity.question].kind == "contradiction"
     stakes = [
         _stake(assessment, ambiguity, reading, dangers, is_contradiction) for reading in others
     ]

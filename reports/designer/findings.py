@@ -66,7 +66,7 @@ def tell_findings(
     setup, findings = assessment.setup, {}
     ambiguities = {found.question: found for found in assessment.ambiguities}
     disputes = {d.judged.question: (n, d) for n, e in enumerate(edits, 1) for d in e.disputes}
-    judged = judge_all(setup)
+    judged = assessment.judged
     for question in dict.fromkeys([*disputes, *judged]):
         number, dispute = disputes.get(question, (None, None))
         one, ambiguity = judged[question], ambiguities.get(question)

@@ -180,7 +180,7 @@ def lines_of(
     assessment: Assessment, properties: Findings, edits: Sequence[Edit], match: RulebookMatch | None
 ) -> Iterator[Line]:
     setup = assessment.setup
-    ruleset, judged, notes = setup.ruleset, judge_all(setup), notes_on(setup, match)
+    ruleset, judged, notes = setup.ruleset, assessment.judged, notes_on(setup, match)
     urgent = [dispute.judged.question for edit in edits for dispute in edit.disputes]
     marks: dict[str, list[str]] = {}
     for question in dict.fromkeys([*urgent, *judged]):
@@ -246,7 +246,7 @@ def _on_own_topic(assessment: Assessment, properties: Findings, topic: str) -> s
 
 def tell_basis(assessment: Assessment, match: RulebookMatch | None) -> str:
     """What is judged and what is computed, for the foot of the edits."""
-    judged = judge_all(assessment.setup).values()
+    judged = assessment.judged.values()
     whose = "popcheck's defaults" if all(one.is_default for one in judged) else "written judgements"
     players = assessment.simulation.baselines[0].players
     told = (

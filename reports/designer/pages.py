@@ -20,7 +20,7 @@ from popcheck.reports.designer.findings import tell_findings
 from popcheck.reports.designer.markdown import as_markdown
 from popcheck.reports.designer.narration import PLAYERS, Picture, tell_numbering
 from popcheck.reports.designer.svg import Gallery, tell_marks
-from popcheck.reports.designer.verdict import caveats, verdict
+from popcheck.reports.designer.verdict import caveats, departures, verdict
 from popcheck.spec.rulebook import RulebookMatch
 
 PAGE, MEMO, DETAILS = "report.html", "report.md", "report-details.md"
@@ -79,7 +79,7 @@ def _context(
         "setup": setup,
         "ruleset": setup.ruleset,
         "verdict": verdict(assessment, edits, properties),
-        "caveats": list(caveats(assessment, properties)),
+        "caveats": [*departures(setup), *caveats(assessment, properties)],
         "refutations": story.tell_refutations(setup, properties),
         "blamed": story.choices_of(setup, blamed),
         "edits": memo.first_screen(stories),

@@ -8,6 +8,7 @@ from popcheck.checks.ambiguity.dangers import Danger
 from popcheck.checks.ambiguity.witnesses import Comparison, Witness
 from popcheck.checks.results import Counterexample, Findings
 from popcheck.model import Replay
+from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import spell
 from popcheck.reports.commands.proofs import tell_other_readings
 from popcheck.reports.common.command_lines import moves_command
@@ -27,7 +28,7 @@ from popcheck.reports.designer.narration import (
     tell_replay,
     tell_witness,
 )
-from popcheck.spec.editing.judging import judge_all
+from popcheck.spec.editing.judging import judge
 from popcheck.spec.setup import Setup
 
 
@@ -71,10 +72,10 @@ class Example:
 
 
 def choices_of(setup: Setup, readings: Mapping[str, str]) -> list[Choice]:
-    judged = judge_all(setup)
+    judged = {q: judge(setup, q) for q in readings}
     return [
         Choice(
-            q, reading, setup.sentence(q, reading), q in judged and reading in judged[q].strained
+            q, reading, setup.sentence(q, reading), reading in judged[q].strained
         )
         for q, reading in readings.items()
     ]
@@ -92,10 +93,12 @@ def _examples(findings: Findings) -> dict[str, Counterexample]:
 
 
 def tell_refutations(setup: Setup, properties: Findings) -> list[Breakdown]:
-    """A game that refutes several properties is shown once."""
-    by_game: dict[Replay, dict[str, Counterexample]] = {}
-    for name, example in _examples(properties).items():
-        by_game.setdefault(example.replay, {})[name] = example
+    """A game that refutes several properties is shown once, and so is the worst kind of trap."""
+    examples, by_game = _examples(properties), dict[Replay, dict[str, Counterexample]]()
+    traps = [name for name in examples if name in LIVENESS]
+    for name, example in examples.items():
+        if name not in traps or name == worst_of(traps):
+            by_game.setdefault(example.replay, {})[name] = example
     return [_breakdown(setup, what_goes_wrong(setup, found), found) for found in by_game.values()]
 
 

@@ -23,10 +23,10 @@ from popcheck.spec.rulebook import RulebookMatch
 
 
 def _edit_view(told: memo.EditStory, in_full: bool) -> RenderableType:
-    quotes = [f'"{it.text}"' if it.is_verbatim else it.text for it in told.quotes]
-    parts = [line(quote, "italic") for quote in (quotes if in_full else quotes[:1])]
-    parts += map(line, told.problems if in_full else told.problems[:1])
+    quotes = [f'"{it.text}"' if it.is_verbatim else f"[{it.text}]" for it in told.quotes]
+    parts = [line(f"{quotes[0]} ", "italic") + line(told.problems[0])]
     if in_full:
+        parts = [*(line(quote, "italic") for quote in quotes), line(" ".join(told.problems))]
         parts += [line(told.at_the_table, "yellow"), line(f"{told.action}: {told.edit.words}")]
     title = ": ".join(filter(None, [told.kind, told.place]))
     return Group(heading(f"{told.number}. {title}"), indented(*parts))
@@ -69,7 +69,8 @@ def _counts(assessment: Assessment) -> Iterator[RenderableType]:
         return
     questions = plural(len(assessment.concerns), "open question")
     dangers = plural(len(assessment.dangers), "dangerous combination")
-    yield line(f"The report has all {questions} and {dangers}.")
+    found = f" and {dangers}" if assessment.dangers else ""
+    yield line(f"The report has {questions}{found}.")
     names = (concern.ambiguity.question for concern in assessment.concerns)
     if undecided := list(filter(assessment.is_undecided, names)):
         yield line(

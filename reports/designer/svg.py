@@ -103,9 +103,9 @@ class _Geometry:
                 _circle(centre, radius, f"cell start p{starts[cell]}" if cell in starts else style)
             )
             if cell in signs:
-                size = f"{1.5 * radius / len(signs[cell]):.0f}"
+                font = f"{1.5 * radius / len(signs[cell]):.0f}"
                 cells.append(
-                    _text(centre, f'<tspan font-size="{size}">{signs[cell]}</tspan>', "count mark")
+                    _text(centre, f'<tspan font-size="{font}">{signs[cell]}</tspan>', "count mark")
                 )
             if not cell % (1 + (board.track - 1) // _MOST_NUMBERS):
                 cells.append(_text(self.heading(cell) * (_RING + radius + 10), cell, "count"))
@@ -117,10 +117,11 @@ class _Geometry:
                 f'<rect class="yard p{player}" x="{corner.real:.0f}" y="{corner.imag:.0f}" '
                 f'width="{_YARD_SIDE}" height="{_YARD_SIDE}" rx="8"/>'
             )
+            size = min(_FULL_RADIUS * 0.88, self.lane_step * 0.48)
             for depth, progress in enumerate(range(game.lane_start, game.end + 1), 1):
                 centre = self.point(player, progress)
-                cells.append(_circle(centre, radius * 0.88, f"cell lane p{player}"))
-                if radius > _FULL_RADIUS / 2:
+                cells.append(_circle(centre, size, f"cell lane p{player}"))
+                if size > _FULL_RADIUS / 2:
                     cells.append(_text(centre, depth if depth <= board.lane else "G", "count"))
         return "".join(lines + cells)
 

@@ -64,31 +64,30 @@ def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
     return f"the game works{read} (proved for {counts} players)", True
 
 
+def departures(setup: Setup) -> Iterator[str]:
+    """How the game that was checked differs from its text. The terminal's title has its own."""
+    left_out, answers = setup.ruleset.not_modelled, setup.ruleset.as_written().answers
+    for clause in left_out[:_MOST_NAMED]:
+        yield f"Not modelled, so nothing here covers it: {clause.says}"
+    if more := left_out[_MOST_NAMED:]:
+        yield f"Not modelled either: {plural(len(more), 'more sentence')}, marked in the text."
+    for question, answer in answers.items():
+        if setup.answer(question) not in answer.admits:
+            sentence = setup.sentence(question, setup.answer(question))
+            yield f"A house rule, which the text does not admit: {sentence}"
+
+
 def caveats(assessment: Assessment, properties: Findings | None) -> Iterator[str]:
     setup = assessment.setup
-    for clause in setup.ruleset.not_modelled[:_MOST_NAMED]:
-        yield f"Not modelled, so nothing here covers it: {clause.says}"
-    if more := setup.ruleset.not_modelled[_MOST_NAMED:]:
-        yield f"Not modelled either: {plural(len(more), 'more sentence')}, marked in the text."
     for name, finding in (properties or {}).items():
         if finding.verdict in ("tested", "unknown"):
             how = "Tested, but not proved" if finding.verdict == "tested" else "Undecided"
             yield f"{how}: {promise(setup, name)}"
     for name, reason in setup.rules.waived.items():
         yield f"Waived on purpose: “{promise(setup, name).rstrip('.')}”. {reason}"
-    yield from (f"A house rule, which the text does not admit: {s}" for s in _house_rules(setup))
     if can_be_stalled(setup.game()):
         yield STALLING
     yield from search_shortfall(assessment)
-
-
-def _house_rules(setup: Setup) -> list[str]:
-    answers = setup.ruleset.as_written().answers
-    return [
-        setup.sentence(question, setup.answer(question))
-        for question, answer in answers.items()
-        if setup.answer(question) not in answer.admits
-    ]
 
 
 def search_shortfall(assessment: Assessment) -> Iterator[str]:

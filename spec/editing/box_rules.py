@@ -157,5 +157,7 @@ def box_rules(setup: Setup) -> list[BoxRule]:
         part = "Winning" if "win" in formula.hooks else "Play"
         # Nothing tells which of the other rules it is an exception to.
         lead = () if formula.replaces else ("Whatever the other rules say:",)
-        rules.append(BoxRule(part, (*lead, printed(setup, topic))))
+        # A rule on winning goes before the one that says what follows a win.
+        place = len(rules) if part == "Play" else [rule.part for rule in rules].index(part)
+        rules.insert(place, BoxRule(part, (*lead, printed(setup, topic))))
     return rules

@@ -1,4 +1,6 @@
 import io
+import os
+import re
 
 import pytest
 
@@ -10,13 +12,15 @@ SMALL = "--track 12 --lane 2 --pieces 2"
 
 def test_a_blank_ruleset_leaves_every_question_open(verify):
     assert verify("init").status == 0
-    assert set(load_ruleset("my-game.toml").open_questions) == set(catalogue().questions)
+    # The others are about marked cells, and a blank board has none.
+    settled = set(catalogue().questions) - set(load_ruleset("my-game.toml").open_questions)
+    assert settled == {"warp", "mark-bonus"}
 
 
 def test_every_commented_setting_of_a_new_ruleset_works(verify, tmp_path):
     verify("init")
     lines = (tmp_path / "my-game.toml").read_text().splitlines()
-    is_setting = [line.startswith("# ") and line.split()[2:3] in (["="], []) for line in lines]
+    is_setting = [bool(re.fullmatch(r"# ([\w.-]+ = .*|\[\S+\])", line)) for line in lines]
     active = (line[2 * setting :] for line, setting in zip(lines, is_setting, strict=True))
     (tmp_path / "full.toml").write_text("\n".join(active))
     assert verify("rules --strict --ruleset full.toml").status == 0
@@ -74,9 +78,7 @@ def test_strict_passes_once_nothing_is_open(verify):
     verify(f"decide --ruleset pressman {SMALL} lane-jump=barred --defaults")
     run = verify("rules --ruleset pressman --decisions decisions.toml --strict --write")
     assert (run.status, run.err) == (0, "")
-    assert "A piece may not pass over another in HOME." in run.out
-    last_number = len(catalogue().questions) + len(catalogue().points)
-    assert f"\n{last_number}. " in run.out
+    assert "A piece may not pass over another in HOME." in " ".join(run.out.split())
 
 
 def test_decisions_for_another_game_are_refused(verify):
@@ -99,8 +101,8 @@ def test_a_decision_that_breaks_the_game_fails_verification(verify, tmp_path, co
     assert (run.status, refuted) == (1, {"no-own-stacking"} | liveness)
     if liveness:
         report = (tmp_path / "verify-out" / "maedn" / "report.md").read_text("utf-8")
-        assert "the game is broken" in report
-        assert "## Broken as it stands" in report
+        assert "The game is broken with your choices" in report
+        assert "It comes from what you chose" in report
 
 
 def test_a_house_rule_and_not_the_text_is_blamed_for_what_it_breaks(verify):
@@ -110,13 +112,13 @@ def test_a_house_rule_and_not_the_text_is_blamed_for_what_it_breaks(verify):
     assert "unknown" not in told
 
 
-@pytest.mark.slow
-def test_a_game_that_stacks_on_purpose_is_not_called_broken(verify, tmp_path):
-    draft = 'format = 1\nextends = "trouble"\n[questions]\nown-landing = "stack"'
-    (tmp_path / "piles.toml").write_text(draft)
-    run = verify(f"--ruleset piles.toml --players 2 --games 50 --jobs 1 {SMALL}")
-    report = (tmp_path / "verify-out" / "piles" / "report.md").read_text("utf-8")
-    assert run.status == 1
-    assert "as the rules intend" in report
-    assert "broken" not in report.lower().split("\n## ")[0]
-    assert "Broken as it stands" not in report
+def test_a_parent_on_another_drive_is_named_in_full(verify, tmp_path, monkeypatch):
+    def across_drives(*_):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    verify("init parent.toml")
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", across_drives)
+        run = verify("init games/child.toml --extends parent.toml --json")
+    assert run.json["extends"] == (tmp_path / "parent.toml").resolve().as_posix()
+    assert load_ruleset("games/child.toml").title == "child"

@@ -1,7 +1,13 @@
+import re
+
 import pytest
 
 from popcheck.model import InputError
+from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec import load_ruleset
+from popcheck.spec.editing import table
+from popcheck.spec.editing.cues import drifting_terms
+from popcheck.spec.editing.judging import judge
 from popcheck.spec.loader import RULESET_FORMAT
 from popcheck.spec.setup import Setup
 
@@ -63,3 +69,46 @@ def test_a_decided_ruleset_remembers_its_text():
     ruleset = load_ruleset("fundex")
     decided = ruleset.decided({"bonus": "face"}).decided({"lane-move": "allowed"})
     assert decided.as_written() == ruleset != decided
+
+
+@pytest.mark.parametrize("name", ["fundex", "pressman", "ludo", "maedn-schmidt"])
+def test_every_admitted_reading_of_a_text_is_judged_with_a_reason(name):
+    ruleset = load_ruleset(name)
+    for question in ruleset.open_questions:
+        judged, answer = ruleset.judgements[question], ruleset.answers[question]
+        assert {*judged.natural, *judged.strained} == set(answer.admits), question
+        assert answer.default in judged.natural
+        assert all([judged.kind, judged.at, *judged.natural.values(), *judged.strained.values()])
+        assert judged.problem
+        assert not re.search(r"\b[A-Z]\d", judged.problem)
+
+
+def test_the_editors_tables_name_only_what_the_catalogue_has():
+    rules, defaults = catalogue(), table("judgements")
+    for name, question in rules.questions.items():
+        judged = {*defaults[name]["natural"], *defaults[name].get("strained", ())}
+        assert judged == set(question.readings), name
+    box = table("box_rules")
+    printed = [t for rule in box["rules"] for t in (*rule["topics"], *rule.get("exceptions", ()))]
+    assert sorted(printed) == sorted(rules.topics)
+    assert {*table("cues")["topics"], *table("cues")["answered"]} <= set(rules.topics)
+    for topic, entry in box["topics"].items():
+        keys = [f"{topic}={key}" for key in (*entry.get("words", ()), *entry.get("unsaid", ()))]
+        for condition in " ".join([*keys, *entry.get("only_if", ())]).split():
+            question, readings = condition.split("=")
+            assert readings == "*" or {*readings.split("|")} <= {
+                *rules.questions[question].readings
+            }
+
+
+def test_a_draft_gets_the_catalogues_judgements(tmp_path):
+    ruleset = load(tmp_path, '[questions]\nrepop = ["never", "any-unusable"]', extends="trouble")
+    judged = judge(Setup(ruleset, ruleset.board), "repop")
+    assert (judged.kind, judged.strained, judged.is_default) == ("silence", ("any-unusable",), True)
+    assert judged.problem == "It does not say what happens when a pop cannot be used."
+
+
+def test_terms_that_drift_are_found():
+    sentences = {"A": "Move a pawn.", "B": "Pawns go counter-clockwise.", "C": "Two men block."}
+    [note] = drifting_terms(sentences, load_ruleset("trouble"))
+    assert (note.at, note.problem[:42]) == (("C",), 'It says "man" here and "pawn" elsewhere. U')

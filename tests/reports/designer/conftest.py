@@ -1,11 +1,15 @@
+import io
 import json
 import shutil
 import subprocess
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from support import VERIFY, require
+
+from popcheck.cli import main
 
 
 class Report(NamedTuple):
@@ -16,6 +20,14 @@ class Report(NamedTuple):
 
     def text(self, suffix):
         return (self.folder / f"report.{suffix}").read_text("utf-8")
+
+    @property
+    def page(self):
+        return self.folder / "report.html"
+
+    @property
+    def details(self):
+        return (self.folder / "report-details.md").read_text("utf-8")
 
     @property
     def json(self):
@@ -48,13 +60,13 @@ def open_page(browser):
     """Opens a page offline. A script error, a dialog or a request for anything else fails."""
     contexts, troubles = [], []
 
-    def open_(path, width=1200, **options):
-        size = {"width": width, "height": 900}
+    def open_(path, width=1200, height=900, **options):
+        size = {"width": width, "height": height}
         contexts.append(browser.new_context(viewport=size, offline=True, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", troubles.append)
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url == path.as_uri() or troubles.append(r.url))
+        page.on("request", lambda r: r.url.startswith(path.as_uri()) or troubles.append(r.url))
         page.goto(path.as_uri())
         return page
 
@@ -62,3 +74,47 @@ def open_page(browser):
     for context in contexts:
         context.close()
     assert not troubles
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """Runs the bare command on a small board in a folder of its own, once for each set of files."""
+    reports = {}
+
+    def run(flags="", **files):
+        if (key := (flags, *files.items())) not in reports:
+            folder = tmp_path_factory.mktemp("small")
+            for name, text in files.items():
+                (folder / f"{name}.toml").write_text(text, "utf-8")
+            command = f"--ruleset game.toml --out out --games 50 --jobs 1 {flags}"
+            out, err = io.StringIO(), io.StringIO()
+            with chdir(folder), redirect_stdout(out), redirect_stderr(err):
+                status = main.run(command.split())
+            reports[key] = Report(status, out.getvalue(), err.getvalue(), folder / "out")
+        return reports[key]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def broken(small):
+    """A game that its decisions break, and that has a clause and a claim of its own."""
+    game = """
+        format = 2
+        extends = "trouble"
+        board = { track = 8, lane = 2, pieces = 2 }
+        questions.lane-move = ["allowed", "frozen"]
+        claims.few = { says = "Nobody has three pegs.", position = "count(mine) < 3" }
+        [[clauses]]
+        id = "H1"
+        says = "Pegs that meet swap places."
+        states = ["capture"]
+        [[clauses]]
+        id = "H2"
+        says = "Whistle before you win."
+    """
+    picks = (
+        'format = 1\n[decisions]\n# from the playtest\nLane_Move = "frozen"\nlane-jump = "barred"\n'
+        'obligation = "may-pass"\nbonus-use = "optional"\n'
+    )
+    return small("--decisions picks.toml --players 2", game=game, picks=picks)

@@ -4,13 +4,14 @@ import html
 from itertools import combinations
 
 import pytest
+from jargon import ids_in
 from support import played
 
 from popcheck.model import PROPERTIES
 from popcheck.spec import load_ruleset
 
 pytestmark = pytest.mark.xdist_group("fundex")
-HARMS = ["unfinishable", "invariant", "odds", "pace", "harmless"]
+HARMS = ["unfinishable", "invariant", "undecided", "odds", "pace", "harmless"]
 
 
 def test_all_seven_properties_are_proved_with_a_scope(fundex):
@@ -25,9 +26,11 @@ def test_all_seven_properties_are_proved_with_a_scope(fundex):
 
 def test_the_summary_fits_a_screen_and_progress_goes_elsewhere(fundex):
     assert len(fundex.out.splitlines()) <= 40
+    places = [fundex.out.index(edit["place"]) for edit in fundex.json["edits"][:5]]
+    assert places == sorted(places) < [fundex.out.index("piece-conservation")]
     assert "exactly 2,198,362,092 live positions" in fundex.out
     assert "finished the proofs" in fundex.err
-    assert "finished" not in fundex.out.replace("can't be finished", "")
+    assert "finished" not in fundex.out
 
 
 def test_every_open_question_is_reported_worst_first(fundex):
@@ -86,11 +89,55 @@ def test_each_danger_replays_and_has_a_mend(fundex):
 
 
 def test_the_page_and_the_markdown_say_the_same(fundex):
-    page, markdown = html.unescape(fundex.text("html")), fundex.text("md").replace("\\", "")
+    page = html.unescape(fundex.text("html"))
+    markdown = (fundex.text("md") + fundex.details).replace("\\", "")
     texts = [clause.says for clause in load_ruleset("fundex").clauses]
     for question in fundex.json["ambiguities"] + fundex.json["table_questions"]:
-        texts += [question["ask"], question["why"], *question["sentences"].values()]
-    assert "\\=" not in fundex.text("md")
+        texts += [question["ask"], question["why"], question["problem"]]
+        texts += [*question["sentences"].values(), *question["natural"].values()]
+    texts += [edit["print"] for edit in fundex.json["edits"][:5]]
     for text in [*texts, fundex.json["simulation"]["method"]]:
         assert text in page
         assert text in markdown
+
+
+def test_the_edits_are_those_that_an_editor_would_make(fundex):
+    edits = fundex.json["edits"]
+    first = {question: edit for edit in edits[:4] for question in edit["questions"]}
+    assert {"entry-priority", "bonus", "own-landing", "lane-target", "lane-jump"} <= set(first)
+    clash, finish = first["entry-priority"], first["lane-jump"]
+    assert (clash["kind"], clash["clauses"]) == ("contradiction", ["F14", "F9"])
+    assert finish["questions"] == first["lane-move"]["questions"]
+    assert "On one reading, FINISH can become impossible to fill" in finish["at_the_table"]
+    assert "A piece may pass over others in FINISH." in finish["print"]
+    settled = [question for edit in edits for question in edit["questions"]]
+    assert sorted(settled) == sorted(load_ruleset("fundex").open_questions)
+
+
+def test_a_strained_reading_is_reported_and_not_ranked(fundex):
+    repop = next(found for found in fundex.json["ambiguities"] if found["id"] == "repop")
+    assert (repop["harm"], list(repop["strained"])) == ("unfinishable", ["any-unusable"])
+    assert "keep popping until" not in fundex.text("md")
+    assert "keep popping until" in fundex.details
+
+
+def test_the_memo_is_short_and_needs_no_ids(fundex):
+    memo = fundex.text("md")
+    assert len(memo.split()) <= 3000
+    assert ids_in(memo, load_ruleset("fundex")) == []
+
+
+def test_where_nothing_was_seen_it_says_how_much_could_be_missed(fundex):
+    turn_off = next(found for found in fundex.json["ambiguities"] if found["id"] == "turn-off")
+    assert 0.01 < turn_off["could_have_missed"]["on-start"]["first_player_wins"] < 0.03
+    assert "points could have been missed" in fundex.details
+    assert "harmless" not in fundex.text("md").lower()
+
+
+@pytest.mark.slow
+def test_pop_n_hop_leads_with_another_pop_and_then_home(verify):
+    first, second, *_ = verify(
+        "ambiguities --ruleset pressman --players 2 --changes 2 --json"
+    ).json["edits"]
+    assert (first["clauses"], second["clauses"]) == (["P16"], ["P19", "P18"])
+    assert "a turn can go on for ever" in first["at_the_table"]

@@ -17,11 +17,12 @@ WORD = "<u>{piece}"
 def folder(tmp_path_factory):
     folder, text = tmp_path_factory.mktemp("marked up é"), json.dumps(MARKUP)
     (folder / "game.toml").write_text(
-        f'format = 1\nname = "../up"\ntitle = {text}\nextends = "maedn"\n'
+        f'format = 2\nname = "../up"\ntitle = {text}\nextends = "maedn"\n'
         f'[words]\nlane = "{WORD}"\nspace = "{WORD}"\n[board]\ntrack = 8\nlane = 2\npieces = 2\n'
         f'[[clauses]]\nid = "X1"\nsection = "Play"\nsentence = 1\nsays = {text}\n'
         'opens = ["lane-jump"]\n[questions]\nlane-move = "frozen"\n'
-        f'lane-jump = {{ admits = ["allowed", "barred"], why = {text} }}\n'
+        f'lane-jump = {{ admits = ["allowed", "barred"], why = {text}, '
+        f"problem = {text}, natural.barred = {text} }}\n"
     )
     (folder / "book.txt").write_text("Play\nIt is <b>bold</b> play. Then <i>another</i> one.\n")
     (folder / "picks.toml").write_text("format = 1\n# </script></textarea><img src=x>\n")
@@ -44,21 +45,21 @@ def test_the_name_cannot_lead_out_of_the_output_folder(out):
 
 def test_in_the_page(out, open_page):
     page = open_page(out / "report.html")
-    assert page.locator("h1").text_content() == SHOWN
+    assert page.locator("h1 span").first.text_content() == SHOWN
     assert page.locator("img, u, i, q b").count() == 0
-    finding = page.locator("#lane-jump").text_content()
+    finding = page.locator(".line:has(#q-lane-jump)").text_content()
     assert finding.count(SHOWN) == 2
     assert WORD in finding
     assert "It is <b>bold</b> play." in finding
     assert "</textarea><img src=x>" in page.input_value("#decisions-text")
 
 
-def test_in_markdown(out):
-    rendered = (
-        MarkdownIt("commonmark").enable("table").render((out / "report.md").read_text("utf-8"))
-    )
+@pytest.mark.parametrize(("name", "times"), [("report.md", 3), ("report-details.md", 5)])
+def test_in_markdown(out, name, times):
+    text = (out / name).read_text("utf-8").replace("](report", "")
+    rendered = MarkdownIt("commonmark").enable("table").render(text)
     assert not any(tag in rendered for tag in ("<img", "<u>", "<b>", "<i>", "<a ", "<em>b", "\x1b"))
-    assert rendered.count("[red]*b*|`c` [l](x) {{7*7}}&amp;amp;") == 5
+    assert rendered.count("[red]*b*|`c` [l](x) {{7*7}}&amp;amp;") == times
 
 
 @pytest.mark.parametrize(
