@@ -11,7 +11,7 @@ from popcheck.checks.ambiguity.assessment import Assessment
 from popcheck.checks.ambiguity.dangers import Danger
 from popcheck.checks.ambiguity.estimates import EDGE, Effect
 from popcheck.checks.ambiguity.questions import Ambiguity
-from popcheck.spec.editing.judging import Judged, judge_all
+from popcheck.spec.editing.judging import Judged
 from popcheck.spec.editing.passages import Passage, passages, sentences_to_print
 from popcheck.spec.judgements import Kind
 
@@ -119,12 +119,16 @@ def rank_edits(assessment: Assessment) -> list[Edit]:
     return sorted(edits, key=lambda edit: -edit.urgency)
 
 
-def _stakes(
-    assessment: Assessment, ambiguity: Ambiguity
-) -> tuple[Stake, ...]:
+def _stakes(assessment: Assessment, ambiguity: Ambiguity) -> tuple[Stake, ...]:
     natural = assessment.judged[ambiguity.question].natural
     others = [reading for reading in ambiguity.readings[1:] if reading in natural]
     dangers = [danger for danger in assessment.dangers if assessment.are_natural(danger.changes)]
+    # Where some of the changes break the game without the others, those others are not to blame.
+    dangers = [
+        d
+        for d in dangers
+        if not any(o.changes and o.changes.items() < d.changes.items() for o in dangers)
+    ]
     is_contradiction = assessment.judged[ambiguity.question].kind == "contradiction"
     stakes = [
         _stake(assessment, ambiguity, reading, dangers, is_contradiction) for reading in others

@@ -13,7 +13,7 @@ from popcheck.reports.designer.memo import KINDS, at_the_table
 from popcheck.reports.designer.narration import tell_witness
 from popcheck.reports.designer.story import DangerStory, Example, tell_example
 from popcheck.reports.designer.verdict import STALLING
-from popcheck.spec.editing.judging import Judged, judge_all
+from popcheck.spec.editing.judging import Judged
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from popcheck.reports.designer.effects import percent, tell_arising, tell_effect
 from popcheck.spec import Clause
 from popcheck.spec.editing.box_rules import is_own
 from popcheck.spec.editing.cues import drifting_terms
-from popcheck.spec.editing.judging import judge_all
 from popcheck.spec.judgements import Kind, Note
 from popcheck.spec.loader import GAMES
 from popcheck.spec.rulebook import RulebookMatch

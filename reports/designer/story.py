@@ -74,9 +74,7 @@ class Example:
 def choices_of(setup: Setup, readings: Mapping[str, str]) -> list[Choice]:
     judged = {q: judge(setup, q) for q in readings}
     return [
-        Choice(
-            q, reading, setup.sentence(q, reading), reading in judged[q].strained
-        )
+        Choice(q, reading, setup.sentence(q, reading), reading in judged[q].strained)
         for q, reading in readings.items()
     ]
 

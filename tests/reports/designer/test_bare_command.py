@@ -67,8 +67,8 @@ def test_witnesses_replay_and_part_every_pair_of_readings(fundex):
 def test_the_known_dangers_come_out_of_the_search(fundex):
     found = [(danger["kind"], danger["readings"]) for danger in fundex.json["dangers"]]
     frozen, no_jumping = {"lane-move": "frozen"}, {"lane-jump": "barred"}
-    assert found[0] == ("dead-lane", frozen | no_jumping)
-    assert ("endless-turn", frozen | no_jumping | {"repop": "any-unusable"}) in found
+    assert found[0] == ("dead-lane", frozen | no_jumping | {"lane-target": "any"})
+    assert ("endless-turn", {"opponent-on-start": "block", "repop": "any-unusable"}) in found
     assert ("unwinnable", frozen | {"lane-target": "first"}) in found
     assert ("unwinnable", frozen | no_jumping | {"lane-target": "in-order"}) in found
     assert ("invariant", {"own-landing": "stack"}) in found

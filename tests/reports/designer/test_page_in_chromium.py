@@ -13,8 +13,9 @@ UNFOLD = "(within) => document.querySelectorAll(within).forEach((fold) => { fold
 
 
 def pick(page, question, reading):
-    page.evaluate(UNFOLD, f"#q-{question}, #strained")
-    page.check(f'input[name="{question}"][value="{reading}"]')
+    choice = f'input[name="{question}"][value="{reading}"]'
+    page.evaluate(UNFOLD, f"details:has({choice})")
+    page.check(choice)
 
 
 def saved(page):
@@ -113,6 +114,7 @@ def test_a_dangerous_pick_warns_on_the_page_and_in_the_file(open_page, fundex):
     assert "break the game. FINISH can become" in page.locator("#warnings").inner_text()
     assert "# Warning from the report: these break the game." in saved(page).read_text()
     pick(page, "lane-move", "allowed")
+    pick(page, "bonus-piece", "entered")
     assert page.locator("#warnings .warning").count() == 0
     assert "Warning" not in saved(page).read_text()
 
@@ -123,10 +125,10 @@ def test_two_tabs_lose_none_of_each_others_picks(open_page, fundex):
     second.goto(fundex.page.as_uri())
     for question, reading in (("bonus", "face"), ("repop", "never"), ("turn-off", "on-start")):
         pick(first, question, reading)
-    pick(second, "lane-target", "first")
+    pick(second, "lane-target", "deepest")
     first.click("#q-repop .undo")
     second.reload()
-    wanted = {"bonus": "face", "turn-off": "on-start", "lane-target": "first"}
+    wanted = {"bonus": "face", "turn-off": "on-start", "lane-target": "deepest"}
     for page in (first, second):
         assert load_decisions(saved(page), load_ruleset("fundex")) == wanted
         assert page.inner_text("#undecided summary") == "Still undecided: 16"
