@@ -181,11 +181,19 @@ def judge(
     tally: Counter[str] = Counter()
     rows, defaults = [], load_ruleset(GAME).defaults
     for name, engine in engines:
-        result = check_engine(Replayed(engine) if replay else engine, GAME, seed=seed)
+        # A default run begins with the cases of the smallest one, and goes on after a fault.
+        for budget in (None,) if isinstance(engine, Narrowed) else (1, None):
+            gated = Replayed(engine) if replay else engine
+            result = check_engine(gated, GAME, budget=budget, seed=seed)
+            if result.verdict == "fail":
+                break
         differs = random_play_catches(engine, peer)
         changes = {q: r for q, r in result.combination.items() if r != defaults[q]}
         tally["made"] += 1
-        print(f"{name}: {result.verdict} after {result.cases:,} cases", file=sys.stderr)
+        print(
+            f"{name}: {result.verdict}, {len(result.failures)} reported",
+            file=sys.stderr,
+        )
         if result.verdict == "pass" and changes:
             tally["fair"] += 1
         else:

@@ -1,46 +1,64 @@
-"""How fast the gate checks a plain-Python position engine, beside a bare loop that checks nothing.
+"""How long the gate's default runs take, beside another installation of popcheck.
 
-    python benchmarks/gate_speed.py
+    python benchmarks/gate_speed.py [--release PATH/TO/verify] [--only NAME ...] [--rounds N]
 
-One run of `verify engine` with the default budget against examples/python_engine.py, timed from
-outside. The peer is the same engine on as many requests, made beforehand, whose replies nobody
-parses. CPU time is that of all processes, user and system.
+Each run is `verify engine` with no other flag than the ruleset, timed from outside; of several
+rounds, the fastest counts. CPU time and memory are those of all its processes, the engines
+included. With --release, that program takes turns with this one on the examples that it can gate.
 
-Exits with 1 if a whole run, start-up included, is slower than 100,000 cases in 30 seconds.
+Exits with 1 if a run leaves part of the sweep out, needs 1 GB, or takes more than 0.4 of the
+release's time.
 """
 
+import argparse
 import json
-import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from measuring import VERIFY, measure
 
-ENGINE = [sys.executable, str(Path(__file__).parents[1] / "examples" / "python_engine.py")]
-TARGET_CASES, TARGET_SECONDS = 100_000, 30
-
-
-def prepared_requests(cases: int) -> bytes:
-    command = [*VERIFY, "vectors", "--ruleset", "pressman", "--players", "3"]
-    rows = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
-    requests = [{"cmd": "outcomes", "position": row["position"], "pop": row["pop"]} for row in rows]
-    lines = [{"cmd": "board", **rows[0]["board"]}, *(requests[n % len(rows)] for n in range(cases))]
-    return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
+EXAMPLES = Path(__file__).parents[1] / "examples"
+RUNS = {
+    "python": ("pressman", sys.executable, EXAMPLES / "python_engine.py"),
+    "javascript": ("fundex", "node", EXAMPLES / "js_engine.js"),
+    "ludo": ("ludo", sys.executable, EXAMPLES / "ludo_engine.py"),
+}
+IN_THE_RELEASE = ("python", "javascript")
+MOST_OF_THE_RELEASE, MOST_MEGABYTES = 0.4, 1024
 
 
 def main() -> int:
-    gate = measure([*VERIFY, "engine", "--ruleset", "pressman", "--json", "--", *ENGINE])
-    cases = json.loads(gate.output)["cases"]
-    with TemporaryFile() as requests:
-        requests.write(prepared_requests(cases))
-        requests.seek(0)
-        alone = measure(ENGINE, stdin=requests)
-    print("| run | cases | wall s | CPU s | cases a second |")
-    print("| --- | ---: | ---: | ---: | ---: |")
-    for name, (wall, cpu, *_) in (("`verify engine`", gate), ("the engine alone", alone)):
-        print(f"| {name} | {cases:,} | {wall:.1f} | {cpu:.1f} | {cases / wall:,.0f} |")
-    return int(cases < TARGET_CASES or cases / gate.seconds < TARGET_CASES / TARGET_SECONDS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--release", help="the `verify` to compare with")
+    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
+    parser.add_argument("--rounds", type=int, default=1)
+    options, missed = parser.parse_args(), False
+    print("| example | popcheck | cases | sweep | wall s | CPU s | MB | of the release's time |")
+    print("| --- | --- |" + " ---: |" * 6)
+    for name in options.only:
+        ruleset, *engine = RUNS[name]
+        programs = {"this": VERIFY}
+        if options.release and name in IN_THE_RELEASE:
+            programs = {"release": [options.release], **programs}
+        flags = ["engine", "--ruleset", ruleset, "--json", "--", *engine]
+        rounds = [
+            [measure([*it, *flags]) for it in programs.values()] for _ in range(options.rounds)
+        ]
+        best = dict(zip(programs, map(min, zip(*rounds, strict=True)), strict=True))
+        for program, run in best.items():
+            result = json.loads(run.output)
+            sweep, share = result["sweep"], run.seconds / best.get("release", run).seconds
+            cells = [
+                f"{result['cases']:,}",
+                f"{sweep['covered']:,} of {sweep['planned']:,}",
+                f"{run.seconds:.1f} | {run.cpu_seconds:.1f} | {run.megabytes:.0f}",
+                f"{share:.2f}" if "release" in best else "",
+            ]
+            print(f"| {name} | {program} | {' | '.join(cells)} |", flush=True)
+        missed |= sweep["covered"] + sweep["unproved"] < sweep["planned"]
+        missed |= run.megabytes >= MOST_MEGABYTES
+        missed |= "release" in best and share > MOST_OF_THE_RELEASE
+    return int(missed)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Putting one case to an engine again: for a user, and to try each rerun before it is printed."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -27,7 +28,9 @@ def judge_one(
     game = setup.game_for(position)
     step, way = Step(game.position(position), pop), None if via is None else read_via(via, game)
     game.outcomes(*step)
+    began = time.monotonic()
     result, case = _put(setup, game, step, way, connect, time_limit)
+    result = replace(result, seconds=time.monotonic() - began)
     if case is None or result.verdict != "fail" or result.is_inconsistent:
         return result
     fair = Inference(allowed_readings(setup), complete=result.engine["offers"] == "all")

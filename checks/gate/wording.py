@@ -6,6 +6,7 @@ from popcheck.checks.gate.results import Blame, EngineResult, Exhibit, Failure
 from popcheck.model import Game, Position
 from popcheck.model.notation import write_progress
 from popcheck.model.rules.readings import spell
+from popcheck.spec.ruleset import Clause
 from popcheck.spec.setup import Setup
 
 
@@ -68,11 +69,17 @@ def headline(setup: Setup, failure: Failure) -> str:
     return f"{sentence} ({shared})." if shared else f"{sentence}."
 
 
+def clause_for(setup: Setup, blame: Blame) -> Clause | None:
+    """The one on the question that is blamed, or else on the rule that decides the case."""
+    topics = [blame.topic, setup.reason(blame.rule)[1]] if blame.rule else [blame.topic]
+    return next(filter(None, (setup.clause_for(it, blame.rule) for it in topics if it)), None)
+
+
 def clause_words(setup: Setup, blame: Blame, readings: Mapping[str, str]) -> list[str]:
     """What the ruleset says on a fault: its clause, and the reading in force."""
     if not blame.topic:
         return []
-    topic, clause = blame.topic, setup.clause_for(blame.topic, blame.rule)
+    topic, clause = blame.topic, clause_for(setup, blame)
     parts = [f"{clause.says} [{clause.id}]"] if clause else []
     if topic in readings:
         parts.append(f"Read as {topic}={readings[topic]}: {setup.sentence(topic, readings[topic])}")

@@ -44,7 +44,13 @@ class Rewinder:
         self.nobody_idles = self._pops_until_usable or (self._begin_out > 0 and not self._may_pass)
         """Whether a player who has not yet come far moves in every turn."""
         # A piece on its start has most likely just entered.
-        self._memories = sorted(self.one_colour.memories, key=lambda memory: -memory.entered)
+        entries = {
+            o.memory
+            for pop in game.entry_faces
+            for o in game.successors(at_rest, pop)
+            if o.turn == 0
+        }
+        self._memories_on_start = sorted(self.one_colour.memories, key=lambda it: it not in entries)
         openings = game.openings() if opener is None else [game.opening(opener)]
         self._came_from: dict[Position, Step | None] = dict.fromkeys(openings)
         self._cells = [
@@ -115,6 +121,7 @@ class Rewinder:
 
     def _steps_into(self, position: Position) -> Iterator[Step]:
         turn, pieces, avoids = position.turn, position.pieces, self._avoids
+        memories = self.one_colour.memories
         movers = [self.game.board.previous_player(turn), turn]
         if position.memory != BLANK or not self.one_colour.can_rest(pieces[turn]):
             movers = [turn]
@@ -126,7 +133,7 @@ class Rewinder:
                 if self.nobody_idles and not self._in_step(earlier):
                     continue
                 self.guesses += 1
-                for memory in self._memories:
+                for memory in self._memories_on_start if 0 in earlier[mover] else memories:
                     before = Position(mover, earlier, memory)
                     if memory != BLANK and not self._can_remember(before):
                         continue

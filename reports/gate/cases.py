@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 
 from popcheck.checks.gate.results import Blame, Exhibit
-from popcheck.checks.gate.wording import case_words, clause_words, outcome_words
+from popcheck.checks.gate.wording import case_words, clause_for, clause_words, outcome_words
 from popcheck.model import Game, Position
 from popcheck.model.position import visible
 from popcheck.reports.common import terminal
@@ -29,7 +29,7 @@ def exhibit_json(exhibit: Exhibit) -> dict[str, Any]:
 
 
 def blame_json(setup: Setup, blame: Blame) -> dict[str, Any]:
-    cited = setup.clause_for(blame.topic, blame.rule) if blame.topic else None
+    cited = clause_for(setup, blame)
     topic, clause = blame.topic or None, cited and cited.id
     return {"kind": blame.kind, "problem": blame.problem, "topic": topic, "clause": clause}
 

@@ -4,12 +4,12 @@ A sketch is drawn from the mover's chair, so one serves every seating that looks
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from random import Random
 from typing import NamedTuple
 
 from popcheck.checks.routes.one_colour import OneColour
-from popcheck.model import Game
+from popcheck.model import YARD, Game, Position
 
 _MOST_LANES = 32
 
@@ -118,28 +118,43 @@ class Sketcher:
                 yield pop, target
 
     def _shared_cells(self) -> Iterator[Sketch]:
-        """Two colours on one cell, which is no pair."""
+        """Two colours on one cell, which are no pair."""
         for there in filter(self._game.may_mix, range(self._first)):
-            for rival in self._rivals:
-                theirs = self._as_rival(rival, there)
-                if theirs >= self._first:
-                    continue
-                yield Sketch(self._faces, (there,), rival, (theirs,))
-                yield Sketch(self._faces, (there,), rival, (theirs, theirs))
-                gap = self._random.choice(self._faces)
-                if there >= gap:
-                    yield Sketch(self._near(gap), (there - gap, there), rival, (theirs,))
-                    yield Sketch(self._near(gap), (there - gap, there), rival, (theirs, theirs))
-            for rival, other in combinations(self._rivals, 2):
-                gap, theirs = self._random.choice(self._faces), self._as_rival(rival, there)
-                own: tuple[int, ...] = (there - gap,)
-                pops = self._near(gap)
-                if there < gap:
-                    own, pops = ((0,), self._near(there)) if there else ((), self._game.entry_faces)
-                third = other, self._as_rival(other, there)
-                if max(theirs, third[1]) < self._first:
-                    yield Sketch(pops, own, rival, (theirs,), third)
-                    yield Sketch(pops, own, rival, (theirs, theirs), third)
+            for rival, size in product(self._rivals, (1, 2)):
+                gap, theirs = (
+                    self._random.choice(self._faces),
+                    (self._as_rival(rival, there),) * size,
+                )
+                if self._can_meet(there, 0, rival, size):
+                    yield Sketch(self._faces, (there,), rival, theirs)
+                    if there >= gap:
+                        yield Sketch(self._near(gap), (there - gap, there), rival, theirs)
+                gap = min(gap, there)
+                pops = self._near(gap) if gap else self._game.entry_faces
+                for other in self._rivals:
+                    if other != rival and self._can_meet(there, other, rival, size):
+                        third = other, self._as_rival(other, there)
+                        yield Sketch(pops, (there - gap,) if gap else (), rival, theirs, third)
+
+    def _can_meet(self, there: int, player: int, other: int, size: int) -> bool:
+        """Whether one piece and some of another colour can come together there, with no capture."""
+
+        def joins(comer: int, host: int, size: int) -> bool:
+            mine, theirs = (self._as_rival(it, there) for it in (comer, host))
+            if max(mine, theirs) >= self._first or size > self._game.room(theirs):
+                return False
+            pieces = [(YARD,) * self._board.pieces] * self._board.players
+            pieces[host] = (*pieces[host][size:], *(theirs,) * size)
+            for origin, pop in self._game.origins(mine)[-1:]:
+                pieces[comer] = (*pieces[comer][1:], origin)
+                for outcome in self._game.successors(Position(comer, tuple(pieces)), pop):
+                    if mine in outcome.pieces[comer] and outcome.pieces[host] == pieces[host]:
+                        return True
+            return False
+
+        return size <= self._board.pieces and (
+            joins(player, other, size) or joins(other, player, 1)
+        )
 
     def _entries(self) -> Iterator[Sketch]:
         entering = self._game.entry_faces

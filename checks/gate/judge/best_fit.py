@@ -38,13 +38,14 @@ def refit(inference: Inference) -> bool:
 
 def drop_parts_of_faults(inference: Inference) -> None:
     """An engine that never captures has a fault, and not safe starts and a fault besides."""
-    while inference.misfits and (without := next(_without_a_part(inference), None)):
+    while inference.departures and (without := next(_without_a_part(inference), None)):
         inference.adopt(without)
 
 
 def _without_a_part(inference: Inference) -> Iterator[Referee]:
     referee, wrong = inference.referee, set(inference.misfits)
-    for question in inference.departures:
+    broad = {it.key for it in faults_in(referee, inference.misfits) if not (it.traits or it.rules)}
+    for question in inference.departures if broad else ():
         if inference.defaults[question] in inference.possible[question]:
             without = referee.changed({question: inference.defaults[question]})
             cases = inference.cases[:: 1 + len(inference.cases) // _CASES_SORTED]
@@ -55,9 +56,7 @@ def _without_a_part(inference: Inference) -> Iterator[Referee]:
             inside = outside = 0
             for fault in faults_in(without, misfits) if mended else ():
                 own = sum(case in mended for case in fault.all_cases)
-                is_wider = own < _MOSTLY * len(fault.all_cases) and not (
-                    fault.traits or fault.rules
-                )
+                is_wider = fault.key in broad and own < _MOSTLY * len(fault.all_cases)
                 inside, outside = (inside + own, outside) if is_wider else (inside, outside + own)
             # Nor is it a rule that the engine breaks for every seat and pop.
             exceptions = faults_in(referee, [c for c in inference.misfits if without.fits(c)])

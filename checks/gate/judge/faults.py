@@ -180,12 +180,13 @@ def _traits(referee: Referee, symptom: Symptom, case: Case) -> dict[str, int | N
 def _split(findings: list[_Finding]) -> Iterator[list[_Finding]]:
     for name in ("pop", "seat", "cell", "offset"):
         counts = Counter(f.traits[name] for f in findings if f.traits[name] is not None)
-        if len(counts) > 1:
-            (value, most), (_, next_most) = counts.most_common(2)
-            if most >= max(_STANDS_OUT, _TIMES_THE_NEXT * next_most):
-                yield from _split([f for f in findings if f.traits[name] == value])
-                yield from _split([f for f in findings if f.traits[name] != value])
-                return
+        (value, most), (_, next_most), *_ = *counts.most_common(2), (None, 0), (None, 0)
+        # Entries go with any pop, but a step that moves nothing has nothing to do with a cell.
+        has_others = next_most or (name != "pop" and most < len(findings))
+        if has_others and most >= max(_STANDS_OUT, _TIMES_THE_NEXT * next_most):
+            yield from _split([f for f in findings if f.traits[name] == value])
+            yield from _split([f for f in findings if f.traits[name] != value])
+            return
     yield findings
 
 

@@ -2,7 +2,10 @@
 
 import codecs
 import json
+from contextlib import suppress
 from typing import Any
+
+from popcheck.spec.files.text import decode
 
 PROTOCOL = 1
 MAX_LINE = 2**20
@@ -23,10 +26,13 @@ def quote(value: object) -> str:
 
 
 def decode_line(data: bytes) -> str:
+    """Whatever an engine writes can be shown, so nothing is refused here."""
     try:
         return data.decode()
     except UnicodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+        with suppress(UnicodeError):
+            return decode(data.removeprefix(codecs.BOM_UTF8))
+        return data.decode(errors="replace")
 
 
 def parse_object(line: str) -> dict[str, Any]:

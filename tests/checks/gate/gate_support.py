@@ -1,5 +1,6 @@
 """Paths and small helpers that the gate's tests share."""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -15,3 +16,9 @@ QUICK = "--seats 0,2 --budget 1"
 
 def in_play(position):
     return sum(progress >= 0 for own in position.pieces for progress in own)
+
+
+def printed_commands(run, marker="verify engine"):
+    """The arguments of each command that a run printed for the reader to run."""
+    lines = (line for line in run.out.splitlines() if marker in line)
+    return [shlex.split(line[line.index("verify engine") :])[1:] for line in lines]

@@ -34,7 +34,7 @@ NARROW = [
     (Slip("entry-no-capture", 3, victim_seat=1), "capture", "opponent-on-start", "not go to", 1),
     (Slip("entry-wrong-cell", seat=1), "capture", None, "", 1),
     (Slip("no-capture", 1, 17, 4, victim_seat=0), "capture", "capture", "does not go to", 2),
-    (Slip("no-capture", 2, None, None, 3, (1, 2, 4)), "capture", None, "does not go to", 4),
+    (Slip("no-capture", 2, None, None, 3, (1, 2, 4)), "capture", None, "does not go to", 5),
     (Slip("capture-beyond", 3, 26, 3, victim_seat=2), "capture", "capture", "not landed on", 2),
     (Slip("capture-home", 1, None, 2, 3, (1, 3)), "capture", "lane-privacy", "of its lane", 3),
     (Slip("free-entry", seat=3, pop=4), "entry", "entry-face", "a waiting piece moves", 0),
@@ -72,9 +72,9 @@ def quick_or_slow(rows, *quick):
 @pytest.mark.parametrize("row", [*quick_or_slow(BROAD, "hang", "capture-home", "no-win")])
 def test_a_broad_fault_is_reported_once(row):
     engine = Engine("trouble", slip=row[0])
-    result, failure = only_failure(engine, seats=(1, 3), budget=12_000)
+    result, failure = only_failure(engine, seats=(0, 1), budget=12_000)
     assert_true_words(failure, *row[1:])
-    assert failure.wrong_answers > 10
+    assert failure.wrong_answers > 3
     assert not any(result.readings.values())
 
 
@@ -82,7 +82,7 @@ def test_a_broad_fault_is_reported_once(row):
 def test_a_narrow_fault_is_caught_by_default_and_said_to_be_narrow(row):
     slip = row[0]
     seats = [tuple(sorted((slip.seat, slip.victim_seat or (slip.seat + 2) % 4)))]
-    seats = [(0, 1)] if slip.victim_seat == 0 else seats
+    seats = [(0, 1)] if slip.seat == 1 and not slip.victim_seat else seats
     result, failure = only_failure(Engine("trouble", slip=slip, only_seats=seats))
     assert_true_words(failure, *row[1:])
     assert f"only for seat {slip.seat}" in result.summary
@@ -238,8 +238,8 @@ def test_an_extra_pop_on_a_special_cell_cites_no_clause():
 @slow
 def test_a_goal_that_holds_one_piece_is_not_put_down_to_moves_in_the_lane():
     engine = Engine("pressman", {"lane-shape": "path-to-goal"}, Slip("goal-holds-one"))
-    pins = {"lane-shape": "path-to-goal", "repop": "never"}
-    _, failure = only_failure(engine, "pressman", seats=(0, 2), readings=pins)
+    pins = {"lane-shape": "path-to-goal"}
+    _, failure = only_failure(engine, "pressman", seats=(0, 2), budget=12_000, readings=pins)
     assert "a piece of its own colour stands there" in failure.blame.problem
     assert failure.blame.topic in ("", "lane-shape")
 

@@ -1,0 +1,209 @@
+"""Ludo, other boards, openings with a piece out, and a ruleset's own rules."""
+
+import json
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+from gate_support import EXAMPLES, QUICK
+from ludo_zoo import Ludo
+from support import VERIFY, setup_of
+from zoo import Engine, Replayed, Slip
+
+from popcheck.checks import check_engine
+from popcheck.checks.gate.cases.sweep import Sweep
+from popcheck.checks.gate.seatings import from_chair, renumbered
+from popcheck.checks.gate.serve import ModelEngine
+from popcheck.checks.routes.playouts import wander
+from popcheck.model import Game
+from popcheck.model.explanation import explain
+
+slow = pytest.mark.slow
+HOUSE_RULES = sorted((EXAMPLES / "house-rules").glob("*.toml"))
+SWITCHES = {
+    "blockade": ("blockade", {"wall": "pairs", "none": "none", "safe": "pairs-safe"}),
+    "safe": ("safe-cells", {"none": "none", "starts": "shared-starts", "stars": "shared-marks"}),
+    "pile": ("stack-capture", {"all": "all", "one": "one", "barred": "block"}),
+    "share_start": ("opponent-on-start", {False: "capture", True: "share"}),
+    "out_on_one": ("entry-face", {False: "6", True: "1-or-6"}),
+    "capture_roll": ("capture-bonus", {False: "none", True: "pop"}),
+    "home_roll": ("goal-bonus", {False: "none", True: "pop"}),
+    "three_sixes": ("third-face", {False: "counts", True: "forfeit"}),
+}
+APP = {"blockade": "none", "safe": "stars", "share_start": True, "home_roll": True}
+
+
+@slow
+def test_the_ludo_example_passes_with_the_whole_sweep(verify):
+    run = verify(
+        "engine --ruleset ludo --strict --json --", sys.executable, EXAMPLES / "ludo_engine.py"
+    )
+    assert (run.status, run.json["readings"]["blockade"]) == (0, ["pairs"])
+    assert run.json["sweep"]["covered"] > 0.99 * run.json["sweep"]["planned"]
+    assert run.json["coverage"]["blockade"] > 1000
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=slow) for seed in range(1, 5))])
+def test_which_ludo_an_engine_plays_is_recovered(seed):
+    random = Random(seed)
+    switches = {name: random.choice(list(values)) for name, (_, values) in SWITCHES.items()}
+    seats, budget = ((0, 1, 3), 15_000) if seed else ((0, 2), 1)
+    result = check_engine(Ludo(**switches), "ludo", seats=seats, budget=budget)
+    assert result.verdict == "pass", result.summary
+    for name, (question, readings) in SWITCHES.items():
+        assert readings[switches[name]] in result.readings[question]
+        assert len(result.readings[question]) == 1 or name == "pile"
+
+
+@slow
+@pytest.mark.parametrize(
+    ("switches", "slip", "kind", "topic"),
+    [
+        ({}, Slip("passes-a-blockade"), "track", "blockade"),
+        ({}, Slip("passes-a-blockade", 3, 20, 4, victim_seat=1), "track", "blockade"),
+        ({}, Slip("enters-onto-a-blockade", seat=1), "entry", "blockade"),
+        ({}, Slip("own-pair-blocks", seat=3), "track", "track-passing"),
+        ({}, Slip("counts-the-skipped-square"), "lane", "turn-off"),
+        ({}, Slip("counts-the-skipped-square", 1, 48, 5), "lane", "turn-off"),
+        ({}, Slip("captures-on-the-skipped-square", seat=3), "capture", "capture"),
+        ({}, Slip("any-roll-gets-home", 1, 54, 5), "lane", "overshoot"),
+        ({}, Slip("home-holds-one", seat=3), "lane", ""),
+        ({}, Slip("column-holds-one", 1, 52, 2), "lane", "lane-stacking"),
+        (APP, Slip("star-is-not-safe", 3, 17, 4), "capture", "safe-cells"),
+        (APP, Slip("safe-one-square-on"), "capture", "capture"),
+        (APP, Slip("no-roll-for-home", 1, 53, 3), "turn", "goal-bonus"),
+        (APP, Slip("roll-for-the-column"), "turn", ""),
+    ],
+    ids=str,
+)
+def test_a_ludo_fault_is_caught_and_named(switches, slip, kind, topic):
+    result = check_engine(Ludo(slip, **switches), "ludo", seats=(1, 3), budget=30_000)
+    assert [(f.blame.kind, f.blame.topic) for f in result.failures] == [(kind, topic)], (
+        result.summary
+    )
+    assert result.failures[0].shared.get("seat") == slip.seat
+
+
+@slow
+def test_two_colours_on_a_safe_cell_are_no_blockade():
+    engine = Ludo(Slip("two-colours-block", seat=1), safe="stars")
+    (failure,) = check_engine(engine, "ludo", seats=(0, 1, 2)).failures
+    assert "is legal, but is not offered" in failure.blame.problem
+
+
+def test_an_engine_with_the_first_four_arguments_still_plays_a_marked_board():
+    class Released(Engine):
+        def board(self, track, lane, pieces, seats):
+            return super().board(track, lane, pieces, seats)
+
+    size = {"track": 8, "lane": 2, "pieces": 2, "marks": {"safe": [1]}, "die": 6}
+    assert (
+        check_engine(Released("trouble"), "trouble", seats=(0, 2), budget=1, **size).verdict
+        == "pass"
+    )
+
+
+@pytest.mark.parametrize(
+    "size",
+    [
+        {"corners": 3, "track": 12, "die": 8},
+        pytest.param({"corners": 6, "track": 18, "seats": (0, 1, 2, 3, 4, 5)}, marks=slow),
+        pytest.param({"corners": 2, "track": 10, "die": 12}, marks=slow),
+    ],
+    ids=str,
+)
+def test_other_corners_and_dice(size):
+    told = []
+
+    class Told(Engine):
+        def board(self, *usual, **features):
+            told.append(features)
+            return super().board(*usual, **features)
+
+    result = check_engine(Told("trouble"), "trouble", lane=2, pieces=2, budget=6000, **size)
+    assert result.verdict == "pass", result.summary
+    assert told[0] == {key: size[key] for key in ("corners", "die") if key in size}
+    faulty = Engine("trouble", slip=Slip("no-capture", seat=size["corners"] - 1))
+    result = check_engine(faulty, "trouble", lane=2, pieces=2, budget=6000, **size)
+    assert result.failures[0].shared == {"seat": size["corners"] - 1}
+
+
+def test_vectors_and_logs_carry_the_board(verify):
+    flags = "--ruleset trouble --corners 3 --track 12 --die 8 --mark safe=1"
+    row = json.loads(verify(f"vectors {flags} --players 2 --count 1").out)
+    assert row["board"].items() >= {"corners": 3, "die": 8, "marks": {"safe": [1]}}.items()
+    game = setup_of("trouble", corners=3, track=12, die=8).game()
+    replay = wander(game, Random(1), 60)
+    lines = [
+        {"board": {**row["board"], "seats": game.board.seats}},
+        *(s.to_json() for s in replay.steps),
+    ]
+    Path("log").write_text("\n".join(map(json.dumps, lines)))
+    assert max(step.pop for step in replay.steps) == 8
+    assert verify("log --ruleset trouble log").status == 0
+    assert "contradicts --die 7" in verify("log --ruleset trouble --die 7 log").err
+
+
+def test_a_replay_engine_that_opens_with_a_piece_out():
+    size = {"track": 12, "lane": 3, "pieces": 3, "seats": (0, 2), "budget": 12_000}
+    engine = Replayed(Engine("trouble"), out=1)
+    result = check_engine(engine, "trouble", readings={"opening": "one-out"}, **size)
+    assert result.verdict == "pass", result.summary
+    assert result.sweep["covered"] > 0.9 * result.sweep["planned"]
+    (failure,) = check_engine(engine, "trouble", **{**size, "budget": 1}).failures
+    assert failure.follows == ("opening", "one-out")
+
+
+@slow
+@pytest.mark.parametrize("seats", [(0, 2), (0, 1, 2, 3)], ids=str)
+def test_the_sweep_is_staged_where_every_turn_moves_a_piece(seats):
+    setup = setup_of("maedn-schmidt")
+    sweep = Sweep(setup.size.resized(seats=seats), setup.readings, seed=0)
+    assert sum(sweep.staged(place) is not None for place in range(400)) > 380
+
+
+@slow
+def test_the_served_model_plays_another_board(verify):
+    flags = "--ruleset ludo --corners 3 --track 18 --lane 2 --pieces 2 --mark safe=0,2"
+    served = *VERIFY, "serve", "--ruleset", "ludo", "--reading", "safe-cells=shared-marks"
+    run = verify(f"engine {flags} --budget 6000 --json --", *served)
+    assert (run.status, run.json["readings"]["safe-cells"]) == (0, ["shared-marks"])
+
+
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(p, id=p.stem, marks=[] if p.stem == "one-extra" else slow) for p in HOUSE_RULES],
+)
+def test_a_rulesets_own_rule_is_gated_like_any_other(path):
+    options = {"track": 12, "lane": 3, "pieces": 3, "seats": (0, 2), "budget": 6000}
+    setup = setup_of(path)
+    (rule,) = dict(setup.rules.additions.questions)
+    following = check_engine(Replayed(ModelEngine(setup)), path, **options)
+    assert (following.verdict, following.readings[rule]) == ("pass", ("on",)), following.summary
+    (failure,) = check_engine(Engine("trouble"), path, **options).failures
+    assert failure.follows == (rule, "off")
+
+
+@pytest.mark.parametrize("ruleset", ["ludo", "maedn-schmidt", *HOUSE_RULES], ids=str)
+def test_no_rule_tells_one_seat_from_another(ruleset):
+    """The gate plans from one chair, and plays at every place that looks the same."""
+    setup = setup_of(ruleset)
+    game = Game(setup.size.resized(seats=(3, 1, 2)), setup.readings)
+    for position, pop in wander(game, Random(0), 400).steps[::10]:
+        turn = position.turn
+        turned = explain(
+            from_chair(game.board, turn), game.readings, renumbered(position, turn), pop
+        )
+        assert {renumbered(p.outcome, -turn) for p in turned.plays} == {
+            *game.successors(position, pop)
+        }
+
+
+def test_an_unmodelled_clause_is_a_warning(verify):
+    clause = '[[clauses]]\nid = "H1"\nsays = "Sing."\n'
+    Path("r.toml").write_text(f'format = 2\nname = "r"\nextends = "trouble"\n{clause}')
+    flags = f"engine --ruleset r.toml --track 8 --lane 2 --pieces 2 {QUICK} --strict --json --"
+    run = verify(flags, sys.executable, EXAMPLES / "python_engine.py", "trouble")
+    assert (run.status, run.json["not_modelled"]) == (1, ["H1"])
+    assert "without H1" in run.json["warnings"][0]
