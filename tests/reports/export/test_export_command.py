@@ -48,7 +48,7 @@ def test_a_title_stays_inside_its_comment(verify, language):
     [
         ("", "--format"),
         ("--format smv", "promela"),
-        ("--format prism --players 1", "2 to 4 players"),
+        ("--format prism --players 1", "at least 2 players"),
         ("--format prism --out .", "cannot write"),
     ],
 )

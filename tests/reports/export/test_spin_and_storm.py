@@ -1,19 +1,27 @@
 """Tools that we did not write reach our counts and verdicts from the exported game."""
 
+import math
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
 import pytest
 from broken_rules import FAULTS
 from peer_support import LUDO, MIXTURES, flags, spin, storm
+from support import ROOT, require
 
 from popcheck.model import QUESTIONS
 from popcheck.model.properties import INVARIANTS
 from popcheck.reports.export import promela
 
+HOUSE_RULES = sorted((ROOT / "examples" / "house-rules").glob("*.toml"))
 GAMES = [
     flags(ruleset="fundex"),
     flags(ruleset="pressman", seats="0,1"),
     flags(seats="0,3,1", pieces=1),
     flags(LUDO, ruleset="ludo"),
     *map(flags, MIXTURES),
+    *(flags(ruleset=path.name) for path in HOUSE_RULES),
 ]
 TRAPS = [
     flags("lane-move=frozen lane-jump=barred"),
@@ -25,7 +33,14 @@ IDS = [
     "three-players",
     "ludo",
     *(f"mixture-{n}" for n in range(len(MIXTURES))),
+    *(path.stem for path in HOUSE_RULES),
 ]
+
+
+@pytest.fixture(autouse=True)
+def house_rules(verify):
+    for path in HOUSE_RULES:
+        Path(path.name).write_bytes(path.read_bytes())
 
 
 def ours(verify, game, backend="graph"):
@@ -64,7 +79,8 @@ def test_storm_agrees(verify, game):
     assert live == found["live_states"]
     assert holds["fits"]
     for name in (*INVARIANTS, "can-finish", "turn-ends"):
-        assert holds[name.replace("-", "_")] == (name not in refuted), name
+        if found["properties"][name]["verdict"] != "waived":
+            assert holds[name.replace("-", "_")] == (name not in refuted), name
     assert not (holds["everyone_can_win"] and "no-doomed-player" in refuted)
     assert game not in TRAPS or "can-finish" in refuted
     assert game != TRAPS[1] or "turn-ends" in refuted
@@ -82,6 +98,24 @@ def test_storm_agrees_on_ending_with_probability_1(verify, readings, ends):
     _, holds = storm(text.replace("bool fair_die = false", "bool fair_die = true"))
     assert holds["always_ends"] is ends
     assert ours(verify, flags(readings))[0]["ends_with_probability_1"] is ends
+
+
+def test_no_prism_update_leaves_its_range_even_from_an_unreachable_state(verify):
+    require(find_spec("stormpy"), "stormpy")
+    import stormpy
+
+    board = "--track 8 --lane 1 --pieces 1 --seats 0,2"
+    text = verify(f"export --ruleset one-extra.toml {board} --format prism").out
+    # One piece too many, wherever they stand: a capture may then find the yard full.
+    pieces = " + ".join(re.findall(r"(?m)^  (p\d_\w+) :", text))
+    anywhere = re.sub(r" init \d+;", ";", text)
+    anywhere += f"init pop=0 & won=0 & turn=0 & counter_extra_pops=0 & {pieces} = 3 endinit\n"
+    Path("game.prism").write_text(anywhere, "utf-8")
+    options = stormpy.BuilderOptions()
+    options.set_exploration_checks(True)
+    program = stormpy.parse_prism_program("game.prism").substitute_formulas()
+    model = stormpy.build_model(program, options)
+    assert len(model.initial_states) == math.comb(20, 3)
 
 
 def test_both_peers_refute_rules_that_capture_in_a_lane(verify, monkeypatch):
