@@ -130,6 +130,13 @@ class Game:
     def bonus_faces(self) -> tuple[int, ...]:
         return tuple(pop for pop, popped in self._first_pops.items() if popped.bonus_face)
 
+    def usual_faces(self, key: str) -> tuple[int, ...]:
+        """The pops for which `entry_face` or `bonus_face` always holds; else, at the opening."""
+        scene = viewpoint.unknown_scene(self._view, 0)
+        always = (pop for pop in self.board.faces if getattr(Popped(scene, pop), key) is True)
+        at_first = (pop for pop, popped in self._first_pops.items() if getattr(popped, key))
+        return tuple(always) or tuple(at_first)
+
     @cached_property
     def memory_limits(self) -> dict[str, int]:
         """The greatest value of each counter; 0 for one that these readings do not keep."""

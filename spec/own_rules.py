@@ -17,7 +17,7 @@ from popcheck.model.rules.formulas import OFF, ON, Additions, Claim, Formula, Qu
 from popcheck.spec.files.source import Source
 from popcheck.spec.files.toml_text import Key
 
-MAX_FORMULAS, MAX_COUNTERS, MAX_COUNT = 200, 4, 12
+MAX_FORMULAS, MAX_COUNTERS, MAX_COUNT = 200, 4, 250
 OWN_SECTION = "House rules"
 _PLACEHOLDER = re.compile(r"(\{(?:yard|start|track|lane|space|piece|face|pieces)\})")
 _RESERVED = {*NAMES, *FUNCTIONS, *SUMMARIES, *Memory._fields, "marks", "turn", "winner"}

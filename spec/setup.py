@@ -157,8 +157,8 @@ class Setup:
     def _numbers(self) -> dict[str, int | str]:
         game, size = Game(self.size, self.readings), self.size
         return {
-            "face": _one_of(game.entry_faces),
-            "bonus_face": _one_of(game.bonus_faces or game.entry_faces),
+            "face": _one_of(game.usual_faces("entry_face")),
+            "bonus_face": _one_of(game.usual_faces("bonus_face") or game.entry_faces),
             "cells": size.track,
             "lane_cells": size.lane,
             "pieces": size.pieces,

@@ -98,7 +98,8 @@ def idle_rules(setup: Setup) -> list[str]:
                 if not _makes_a_difference(setup, source):
                     told.append(
                         f"The rule {_label(source)} can never fire: it changes no outcome of any "
-                        f"position on the {setup.size.size}, under any admitted readings."
+                        f"position on the {setup.size.size}, under any admitted readings. To "
+                        "narrow a rule that is already in force, name that one in `replaces`."
                     )
             except LimitError as error:
                 told.append(f"Whether the rule {_label(source)} can fire is not known: {error}.")

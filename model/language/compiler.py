@@ -27,6 +27,16 @@ N, T = Kind.NUMBER, Kind.TRUTH
 _ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 _ITEMS = {Kind.PIECES: Kind.PIECE, Kind.NUMBERS: N}
 _FORMS = "Rules have names, whole numbers, + - * // %, comparisons, and, or, not, if-else and for"
+_HABITS = {
+    "if": "Write a if condition else b.",
+    "and": "Write a and b.",
+    "or": "Write a or b.",
+    "not": "Write not a.",
+    "mod": "Write a % 2.",
+    "abs": "Write max(a, -a).",
+    **dict.fromkeys(("roll", "throw", "dice"), "Did you mean 'pop'?"),
+}
+"""Words of spreadsheets and of other games, for which the nearest name would mislead."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +71,13 @@ def _fail(node: ast.expr, problem: str) -> NoReturn:
     raise ExpressionError(problem, node.col_offset)
 
 
-def _too_early(node: ast.expr, name: str, needs: Known) -> NoReturn:
+def _too_early(node: ast.expr, name: str, needs: Known, sees: Known) -> NoReturn:
+    if Known.MINE in sees and Known.POSITION not in sees:
+        _fail(node, f"'{name}' cannot decide a win, which depends only on the player's own pieces")
     keys = [key for key, hook in HOOKS.items() if hook.for_users and needs in hook.sees]
-    advice = f". The first key that sees it is {keys[0]}" if keys else ""
+    advice = (
+        f". Keys that see it: {', '.join(keys[:4])}{', ...' if keys[4:] else ''}" if keys else ""
+    )
     _fail(node, f"'{name}' has no value yet when this key is decided{advice}")
 
 
@@ -100,8 +114,10 @@ class _Compiler:
             valid += (variable for variable, _ in self.loops)
         if words is FUNCTIONS:
             valid += lists.SUMMARIES
+        if advice := None if word else _HABITS.get(name.lower()):
+            _fail(node, f"unknown {what} '{name}'. {advice}")
         if word:
-            _too_early(node, name, word.needs)
+            _too_early(node, name, word.needs, self.sees)
         if words is NAMES and name in (*FUNCTIONS, *lists.SUMMARIES):
             _fail(node, f"'{name}' needs something in brackets, as in {name}(...)")
         _fail(node, f"unknown {what} '{name[:60]}'. {nearest_hint(name, valid)}")
@@ -123,7 +139,7 @@ class _Compiler:
                 return _Part(kind, lambda _, bound: bound[depth])  # noqa: B023
         if name in self.scope.counters:
             if Known.POSITION not in self.sees:
-                _too_early(node, name, Known.POSITION)
+                _too_early(node, name, Known.POSITION, self.sees)
             self.uses.add(name)
             index = self.scope.counters.index(name)
             return _Part(N, lambda now, _: now.scene.memory[index])
@@ -135,7 +151,7 @@ class _Compiler:
         name = node.attr
         if isinstance(node.value, ast.Name) and node.value.id == "marks":
             if Known.CELLS not in self.sees:
-                _too_early(node, "marks", Known.CELLS)
+                _too_early(node, "marks", Known.CELLS, self.sees)
             mark = next((m for m in self.scope.marks if m.replace("-", "_") == name), None)
             if mark is None:
                 _fail(node, f"unknown mark '{name[:60]}'. {nearest_hint(name, self.scope.marks)}")

@@ -44,6 +44,7 @@ def parse(text: str) -> ast.expr:
 
 def _syntax_error(line: str, offset: int, message: str) -> ExpressionError:
     habits = {
+        r"^\s*=": "leave out the = at the start",
         r"(?<![=!<>])=(?!=)": "to compare, write == in place of =",
         "<>": "write != in place of <>",
         r"&&|\|\||!(?!=)": "write and, or and not as words",

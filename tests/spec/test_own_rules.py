@@ -82,7 +82,10 @@ def test_a_rule_can_replace_a_point_and_move_its_victim(tmp_path):
         (rule('path = "between(1, 2)"'), "path goes with move_to"),
         (rule('next = "1"'), "counter, most and next go together"),
         (rule('counter = "pop"\nmost = 1\nnext = 1'), "the name 'pop' is taken"),
-        (rule('counter = "n"\nmost = 99\nnext = 1'), "from 1 to 12"),
+        (rule('counter = "n"\nmost = 999\nnext = 1'), "from 1 to 250"),
+        (rule('win = "any(rivals)"'), "depends only on the player's own pieces"),
+        (rule('bar = "MOD(pop, 2) == 0"'), "Write a % 2"),
+        (rule('bar = "=pop > 2"'), "leave out the ="),
         (rule('replaces = ["turn-off"]'), "turn-off stays; give lane_start"),
         (rule('replaces = ["captur"]'), "Did you mean 'capture'"),
         (rule("bar = true", name="Lane_Jump"), "the name 'lane-jump' is taken"),
@@ -186,3 +189,11 @@ def test_a_clause_stands_beside_the_formula_that_really_runs(verify, tmp_path, m
     assert "swaps the two" in row
     assert "sends it back to its owner's HOME" in row
     assert "send_back = [piece for piece in landed_on if piece.rival]" in row
+
+
+def test_sentences_do_not_name_a_face_that_only_sometimes_enters(verify, tmp_path):
+    text = rule('entry_face = "pop == 2 and not any(piece.on_track for piece in mine)"')
+    shown = verify(
+        "moves --position 0:y,y,y,3/y,y,y,1 --pop 2 --ruleset", written(tmp_path, HEAD + text)
+    ).out
+    assert "it needs a 6 to leave" in shown

@@ -114,7 +114,7 @@ def test_no_prism_update_leaves_its_range_even_from_an_unreachable_state(verify)
     options = stormpy.BuilderOptions()
     options.set_exploration_checks(True)
     program = stormpy.parse_prism_program("game.prism").substitute_formulas()
-    model = stormpy.build_model(program, options)
+    model = stormpy.build_model(program, options=options)
     assert len(model.initial_states) == math.comb(20, 3)
 
 
