@@ -50,6 +50,15 @@ def _chooses_otherwise(
     return no(all_of(*(is_matched(mine, theirs, _alike) for mine in as_chosen(options, wisest))))
 
 
+def _remembered(usual: Sequence[Option], option: Option, index: int) -> Num:
+    """One counter after the usual option that plays the same piece, and pops again."""
+    value: Num = 0
+    for twin in usual:
+        if twin.played == option.played:
+            value = pick(all_of(twin.enabled, twin.again), twin.memory[index], value)
+    return value
+
+
 def step_updates(
     board: Board, choices: Choices, base: Readings | None, disputes: bool
 ) -> dict[str, Num]:
@@ -66,11 +75,11 @@ def step_updates(
     heads, die = number("die") > board.die, number("die")
     pop = pick(heads, die - board.die, die)
 
-    def scene_under(these: Choices) -> Scene:
+    def scene_under(these: Choices, memory: Sequence[Num]) -> Scene:
         view = BoardView(board, these, number("stretch"), board.lane, starts)
         return viewpoint.scene_of(view, progress, memory)
 
-    scene = scene_under(choices)
+    scene = scene_under(choices, memory)
     every = rule_on(scene, pop).options
     options = [option for option in every if not declines(option)]
     sensible, playing = number("policy") == POLICIES.index("sensible"), number("status") == PLAYING
@@ -123,8 +132,17 @@ def step_updates(
     parts: Bool = False
     disputed: Bool = False
     if base is not None and dict(choices) != dict(only(base)):
-        usual_scene = scene_under(only(base))
+        # The base counts for itself, since the readings that are played may keep no counter.
+        limits = viewpoint.memory_limits(only(base), board.pieces)
+        counters = {f"usual_{counter_variable(name)}": most for name, most in limits.items()}
+        usual_scene = scene_under(
+            only(base), [number(n) if most else 0 for n, most in counters.items()]
+        )
         usual = rule_on(usual_scene, pop).options
+        for index, (name, most) in enumerate(counters.items()):
+            if most:
+                kept = value([_remembered(usual, option, index) for option in options], 0)
+                updates[name] = pick(again, kept, 0)
         parts = no(agree(every, usual, _alike))
         if disputes:
             differs = _chooses_otherwise(options, wisest, usual_scene, usual)

@@ -53,6 +53,7 @@ def test_a_difference_that_no_game_reaches_is_unknown_and_exits_3(verify, tmp_pa
     path = tmp_path / "draft.toml"
     path.write_text('format = 1\nextends = "maedn"\n[questions]\nlane-jump = "barred"')
     monkeypatch.setattr(witnesses.Routes, "find", lambda *_, **__: None)
+    monkeypatch.setattr(witnesses, "_GAMES", 0)
     run = verify("diff maedn draft.toml --players 2 --track 8 --lane 2 --pieces 2")
     assert run.status == 3
     assert "for lane-jump there is neither a witness nor a proof" in run.err
