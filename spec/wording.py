@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 _VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[aeu]|eu|one\b)[aeiou]")
 _IRREGULAR = {
@@ -14,6 +15,7 @@ _IRREGULAR_VERBS = {"throw": "threw", "spin": "spun", "draw": "drew", "cast": "c
 _POP = re.compile(r"(?<![\w{-])(?:pop|pops|popped|popping)(?![\w}-])")
 
 
+@lru_cache(maxsize=256)
 def plural_of(noun: str) -> str:
     if re.search(r"(?i)(?:\b|chess)man$", noun):
         return noun[:-2] + ("EN" if noun.isupper() else "en")
@@ -47,7 +49,14 @@ def fill(template: str, words: Mapping[str, str], numbers: Mapping[str, int | st
     A place whose name is in capitals, such as HOME, takes no "the". Every form of "pop"
     becomes the game's word for it.
     """
-    words = {**words, **_forms_of_pop(words)}
+    return _filled(template, tuple(words.items()), tuple(numbers.items()))
+
+
+@lru_cache(maxsize=1024)
+def _filled(
+    template: str, given: tuple[tuple[str, str], ...], figures: tuple[tuple[str, int | str], ...]
+) -> str:
+    words, numbers = dict(given) | _forms_of_pop(dict(given)), dict(figures)
 
     def singular(match: re.Match[str]) -> str:
         return match[1] if numbers.get(match[2]) == 1 else match[0]

@@ -13,7 +13,6 @@ from popcheck.model.terms.values import (
     any_of,
     count,
     no,
-    number,
     pick,
     total,
 )
@@ -30,7 +29,7 @@ def declines(option: Option) -> bool:
     return "bonus-declined" in option.events
 
 
-def at_random(scene: Scene, options: Sequence[Option]) -> list[Bool]:
+def at_random(scene: Scene, options: Sequence[Option], luck: Num) -> list[Bool]:
     """Evenly among the moves, where pieces that stand together offer one."""
 
     def is_first_there(played: int | None) -> Bool:
@@ -41,7 +40,7 @@ def at_random(scene: Scene, options: Sequence[Option]) -> list[Bool]:
         )
 
     offers = [pick(all_of(o.enabled, is_first_there(o.played)), LUCK, 0) for o in options]
-    draw = number("luck") * count(offer > 0 for offer in offers)
+    draw = luck * count(offer > 0 for offer in offers)
     bounds = [0, *accumulate(offers)]
     return [all_of(bounds[i] <= draw, draw < bounds[i + 1]) for i in range(len(options))]
 

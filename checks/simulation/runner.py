@@ -13,7 +13,7 @@ from popcheck.model import Board, Game, Readings
 from popcheck.model.rules.catalogue import reading_number
 from popcheck.model.rules.readings import Choices
 
-_POPS_A_ROUND, _GAMES_AT_ONCE = 48, 8192
+_POPS_A_ROUND, _GAMES_AT_ONCE = 48, 2048
 _RESULTS = ("status", "mover", "pops", "captures", "came_up", "disputed")
 
 
@@ -50,13 +50,11 @@ class Simulator:
         self, board: Board, choices: Choices, base: Readings | None, disputes: bool = False
     ) -> None:
         updates = step_updates(board, choices, base, disputes)
-        self.disputes, self._base, self._sides = disputes, base, 2 * board.die
+        self.disputes, self._base, self._half = disputes, base, board.die * LUCK
         self._open = {
             reading_number(q).args[0]: q for q, among in choices.items() if len(among) > 1
         }
-        self._loop = VectorLoop(
-            [*updates, "stretch", "policy", *self._open], ["die", "luck"], updates
-        )
+        self._loop = VectorLoop([*updates, "stretch", "policy", *self._open], ["draw"], updates)
         self._column = {name: index for index, name in enumerate(self._loop.fields)}
 
     def play(self, batches: Sequence[Batch], random: np.random.Generator) -> list[Played]:
@@ -93,12 +91,12 @@ class Simulator:
         blocks = -(-games // WIDTH)
         padded = np.concatenate([state, np.repeat(state[:1], blocks * WIDTH - games, axis=0)])
         lanes = np.ascontiguousarray(padded.reshape(blocks, WIDTH, fields).transpose(0, 2, 1))
-        streams = np.empty((blocks, _POPS_A_ROUND, 2, WIDTH), np.int16)
-        # One draw gives the die, a coin (as the die's second set of faces) and the choice of move.
-        draws = random.integers(0, self._sides * LUCK, (blocks, _POPS_A_ROUND, WIDTH), np.uint16)
-        streams[:, :, 1] = luck = draws // self._sides
-        streams[:, :, 0] = draws - self._sides * luck + 1
-        self._loop.run(lanes, streams)
+        # Centred on zero, so that a draw for the largest die still fits a word. Wider draws
+        # are faster, as fewer of them are rejected.
+        draws = random.integers(
+            -self._half, self._half, (blocks, _POPS_A_ROUND, 1, WIDTH), np.int32
+        )
+        self._loop.run(lanes, draws.astype(np.int16))
         return lanes.transpose(0, 2, 1).reshape(-1, fields)[:games]
 
 

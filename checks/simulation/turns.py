@@ -5,7 +5,14 @@ The state is kept from the mover's chair, so it turns round the table when the t
 
 from collections.abc import Sequence
 
-from popcheck.checks.simulation.policies import POLICIES, at_random, captures, declines, sensibly
+from popcheck.checks.simulation.policies import (
+    LUCK,
+    POLICIES,
+    at_random,
+    captures,
+    declines,
+    sensibly,
+)
 from popcheck.checks.solver.comparing import agree, is_matched
 from popcheck.model import Board, Readings
 from popcheck.model.rules import viewpoint
@@ -72,7 +79,11 @@ def step_updates(
     starts = tuple(number(f"start{owner}") for owner in owners)
     progress = viewpoint.unknown_pieces(players, board.pieces)
     memory = viewpoint.unknown_memory(choices, board.pieces)
-    heads, die = number("die") > board.die, number("die")
+    # One draw gives the die, a coin (as the die's second set of faces) and the choice of move.
+    draw, sides = number("draw"), 2 * board.die
+    luck = draw // sides
+    die = draw - luck * sides + 1
+    heads = die > board.die
     pop = pick(heads, die - board.die, die)
 
     def scene_under(these: Choices, memory: Sequence[Num]) -> Scene:
@@ -86,7 +97,7 @@ def step_updates(
     wisest = sensibly(scene, options)
     chosen = [
         all_of(playing, any_of(all_of(sensible, wise), all_of(no(sensible), lucky)))
-        for wise, lucky in zip(wisest, at_random(scene, options), strict=True)
+        for wise, lucky in zip(wisest, at_random(scene, options, luck + LUCK // 2), strict=True)
     ]
 
     def whether(conditions: Sequence[Bool]) -> Bool:

@@ -34,6 +34,8 @@ def _template_text(name: str) -> str:
 def _environment(**options: Any) -> Environment:
     return Environment(
         loader=FunctionLoader(_template_text),
+        # Each is rendered once, and optimising it would take longer than that.
+        optimized=False,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
