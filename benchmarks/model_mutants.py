@@ -2,7 +2,7 @@
 
 A mutant is one slip (see mutation.py). It first plays recorded steps under every reading, to find
 a game that it changes. The bare `verify` command then runs on that game, for three players on a
-small board, and *notices* the mutant if it fails or gives any other verdict than without it.
+small board, and *notices* the mutant if it fails, or a proof is lost.
 
 One that is not noticed is *harmless* if no recorded step changed. If one did, a plain search of
 two tiny boards that shares nothing with the checks judges the new game. It is *another legal game*
@@ -19,6 +19,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -28,7 +29,7 @@ from mutation import mutants_in
 
 ROOT = Path(__file__).resolve().parents[1]
 MARKS = {"safe": [1], "again": [1], "warp": [1]}
-FLAGS = "--ruleset maedn --track 16 --lane 3 --pieces 2 --players 3 --games 20 --jobs 1 --json"
+FLAGS = "--ruleset maedn --track 16 --lane 3 --pieces 2 --players 3 --games 50 --jobs 1 --json"
 FLAGS += "".join(f" --mark {name}={cells[0]}" for name, cells in MARKS.items())
 # Some readings say nothing until pieces can stack, or until a pop is free to be used.
 COMPANY = ({}, {"own-landing": "stack", "lane-shape": "path-to-goal", "clear-start": "free"})
@@ -63,12 +64,14 @@ def record():
 
 def first_change(recorded):
     for changes, steps in recorded:
-        game = game_of(changes, 16, 3, 2, (0, 1, 2))
-        if game.opening() != steps[0][0] or any(
-            repr(sorted(game.successors(position, pop), key=repr)) != outcomes
-            for position, pop, outcomes in steps
-        ):
-            return changes
+        with suppress(Exception):
+            game = game_of(changes, 16, 3, 2, (0, 1, 2))
+            if game.opening() == steps[0][0] and all(
+                repr(sorted(game.successors(position, pop), key=repr)) == outcomes
+                for position, pop, outcomes in steps
+            ):
+                continue
+        return changes
     return None
 
 
@@ -190,14 +193,18 @@ class Copy:
         verdicts = self.spoiled(mutant, lambda: self.verdicts(changes))
         usual_verdicts, usual_faults = self.sound(changes)
         assert isinstance(usual_verdicts, dict), f"the verifier fails by itself under {changes}"
-        if verdicts != usual_verdicts:
-            return "noticed: " + ("an error" if isinstance(verdicts, str) else "another verdict")
+        if isinstance(verdicts, str):
+            return "noticed: an error"
+        proved = {name for name, verdict in verdicts.items() if verdict == "proved"}
+        usually_proved = {name for name, verdict in usual_verdicts.items() if verdict == "proved"}
+        if usually_proved - proved:
+            return "noticed: a proof is lost"
         if changed is None:
             return "a changed statement" if mutant.path.endswith("properties.py") else "harmless"
-        if isinstance(changed, str):
-            return "noticed: an error under some other reading"
         faults = self.spoiled(mutant, lambda: self.ask("judge", changes))
-        return "another legal game" if set(faults) <= set(usual_faults) else "missed"
+        # The tiny boards have a few faults of their own.
+        new = set(faults) - (usually_proved & set(usual_faults))
+        return "missed" if isinstance(faults, str) or new & proved else "another legal game"
 
 
 def job(name, changes="{}"):

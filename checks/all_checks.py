@@ -17,10 +17,11 @@ from popcheck.checks.explore.seatings import explore_seatings
 from popcheck.checks.explore.symbolic import small_board
 from popcheck.checks.invariants.fuzz import Fuzzing, fuzz
 from popcheck.checks.invariants.glue import Glue, withdrawn
-from popcheck.checks.limits import Limits
+from popcheck.checks.limits import Limits, estimate_states
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
-from popcheck.model import Board
+from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
+from popcheck.model import Board, Game
 from popcheck.model.claims import invariant_names
 from popcheck.model.properties import LIVENESS
 from popcheck.spec.setup import Setup
@@ -28,7 +29,8 @@ from popcheck.spec.setup import Setup
 FUZZ_EXAMPLES = 24
 # Two workers and the parent share 1 GB.
 _MEGABYTES = 500
-_FUZZING, _ARGUMENT = "the fuzzing", "the liveness argument"
+_MOST_STATES_WITH_STACKS = 10**10
+_FUZZING = "the fuzzing"
 _SMALL, _ALONE, _FULL = "a small board's graph", "one colour alone", "the two-player game"
 
 
@@ -83,8 +85,9 @@ def _explore(setup: Setup, board: Board, seconds: float) -> Exploration:
     return explore_seatings(seated, Limits(seconds, _MEGABYTES), backend=backend).explorations[0]
 
 
-def _argue(setup: Setup, boards: list[Board], seed: int) -> dict[Board, Findings]:
-    return {board: decide_liveness(setup.game(board), seed=seed) for board in boards}
+def _is_worth_counting(game: Game) -> bool:
+    """Stacks make the diagrams of a long track take minutes. `explore` has the time for that."""
+    return game.room(1) == 1 or estimate_states(game) <= _MOST_STATES_WITH_STACKS
 
 
 def run_all_checks(
@@ -94,21 +97,27 @@ def run_all_checks(
     pair = next((board for board in setup.boards if board.players == 2), None)
     size = setup.size
     small = small_board(setup.game(pair or setup.board_for(2)))
-    boards = {_FULL: pair, _ALONE: size.with_players(1), _SMALL: small if small != pair else None}
+    counted = pair if pair and _is_worth_counting(setup.game(pair)) else None
+    boards = {_FULL: counted, _ALONE: size.with_players(1), _SMALL: small if small != pair else None}
     explorations = {
         name: partial(_explore, setup, board, seconds) for name, board in boards.items() if board
     }
-    crowded = [board for board in setup.boards if board != pair]
+    argued = {
+        f"the liveness argument for {board.players} players": board
+        for board in reversed(setup.boards)
+        if board != counted
+    }
+    argue = partial(decide_liveness, timeout=max(seconds, DEFAULT_TIMEOUT), seed=effort.seed)
     jobs: dict[str, Callable[[], Any]] = {
         **assessment_jobs(setup, effort),
+        **{name: partial(argue, setup.game(board)) for name, board in argued.items()},
         _FUZZING: partial(fuzz, setup, FUZZ_EXAMPLES, effort.seed),
-        _ARGUMENT: partial(_argue, setup, crowded, effort.seed),
         **explorations,
     }
     results = run_jobs(jobs, effort.workers, progress)
-    arguments = results[_ARGUMENT]
-    if pair and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):
-        arguments = _argue(setup, [pair], effort.seed) | arguments
+    arguments = {board: results[name] for name, board in reversed(argued.items())}
+    if counted and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):
+        arguments = {counted: argue(setup.game(counted))} | arguments
     explored = tuple(results[name] for name in explorations)
     checks = AllChecks(assessment_from(setup, results), explored, arguments, results[_FUZZING])
     return _withdrawn(checks, mismatch) if (mismatch := checks.fuzzing.mismatch) else checks

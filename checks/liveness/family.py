@@ -1,5 +1,6 @@
 """Games that differ only in their readings, and under which of them a premise holds."""
 
+import gc
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import product
@@ -55,7 +56,7 @@ def families_in(
 class Family:
     """Premises are checked on every *sensible* position, which takes in the reachable ones.
 
-    A position is sensible if it is well-formed, nobody has won, and each lane is in `lanes`.
+    A position is sensible if it is well-formed, nobody has won, and no lane is filled in a way that seems impossible.
     """
 
     def __init__(
@@ -101,6 +102,8 @@ class Family:
         for family in (self, self.alone):
             vars(family).pop("any_position", None)
             family._sensible.clear()
+        # A circuit and its chairs refer to each other, and would wait long for a collection.
+        gc.collect()
 
     def table(self, position: Position) -> OnePosition:
         return OnePosition(self.board, self.choices, position)
@@ -110,7 +113,7 @@ class Family:
 
     def _has_possible_lane(self, scene: Scene, owner: int) -> Bool:
         any_will_do = self.space.condition(self._guessed_wrongly)
-        return any_of(any_will_do, self.has_lane_in(self.guess.possible, scene, owner))
+        return any_of(any_will_do, no(self.has_lane_in(self.guess.impossible, scene, owner)))
 
     def is_sensible(self, table: Table, turn: int) -> Bool:
         known = self._sensible if isinstance(table, AnyPosition) else {}
@@ -199,7 +202,7 @@ class Family:
                 for owner in range(self.board.players)
             )
             goes_on = all_of(
-                own, nobody_has_won(after), any_of(outcome.again, is_blank(after.memory))
+                own, no(outcome.is_home), nobody_has_won(after, but_the_mover=True), any_of(outcome.again, is_blank(after.memory))
             )
             return all_of(
                 no(outcome.spills), is_well_formed(after), *others, any_of(outcome.won, goes_on)

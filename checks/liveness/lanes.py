@@ -27,7 +27,7 @@ _WON: Lane = (YARD,)
 
 def has_lane_in(lanes: Lanes, space: ReadingSpace, scene: Scene, owner: int) -> Bool:
     places = range(viewpoint.known(scene.view.lane_start), viewpoint.known(scene.view.end) + 1)
-    own = [piece for piece in scene.pieces if piece.owner == owner]
+    own = [p for p in scene.pieces if p.owner == owner and (p.progress >= places[0]) is not False]
     held = [count(all_of(p.present, p.progress == at) for p in own) for at in places]
     if all(isinstance(pieces, int) for pieces in held):
         lane = tuple(
@@ -35,14 +35,19 @@ def has_lane_in(lanes: Lanes, space: ReadingSpace, scene: Scene, owner: int) -> 
         )
         return lane in lanes and space.condition(lanes[lane])
     holds = [[pieces == n for n in range(scene.view.pieces + 1)] for pieces in held]
-    return any_of(
-        *(
-            all_of(
-                space.condition(where), *(holds[i][lane.count(at)] for i, at in enumerate(places))
-            )
-            for lane, where in lanes.items()
-        )
+    filled = (
+        all_of(space.condition(where), *(holds[i][lane.count(at)] for i, at in enumerate(places)))
+        for lane, where in lanes.items()
     )
+    return any_of(*filled)
+
+
+def _fillings(view: BoardView) -> list[Lane]:
+    fillings: list[Lane] = [()]
+    for at in range(viewpoint.known(view.lane_start), viewpoint.known(view.end) + 1):
+        more = ((*lane, *[at] * n) for lane in fillings for n in range(view.room(at) + 1))
+        fillings = [lane for lane in more if len(lane) <= view.pieces]
+    return fillings
 
 
 class LaneGuess:
@@ -75,7 +80,8 @@ class LaneGuess:
             for lane in reversed(edges):
                 onwards = (label & hopeful[after] for after, label in edges[lane].items())
                 hopeful[lane] = logic.any_of(onwards)
-        self.possible: Lanes = {lane: possible[lane] for lane in edges}
+        unseen = {lane: space.every & ~possible.get(lane, logic.false) for lane in _fillings(alone)}
+        self.impossible: Lanes = {lane: it for lane, it in unseen.items() if it.satisfiable()}
         dead = {lane: possible[lane] & ~hopeful[lane] for lane in edges}
         self.dead: Lanes = {lane: where for lane, where in dead.items() if where.satisfiable()}
 

@@ -4,6 +4,7 @@ Each plan ranks the positions. If every mover can raise the rank or wait, and so
 raise it, then a win is reached, since the rank is bounded. Player 0 is the runner.
 """
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
@@ -16,7 +17,7 @@ from popcheck.model.position import BLANK
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.scene import Option
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, no, pick, total
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, no, pick, total, when
 
 RUNNER = 0
 StepTest: TypeAlias = Callable[[Chair, Option, Sequence[Change]], Bool]
@@ -34,12 +35,15 @@ class Plan(NamedTuple):
 
 
 def _none_falls(changes: Sequence[Change], worth: Worth = lambda at: at) -> Bool:
-    return all_of(*(implies(c.present, worth(c.after) >= worth(c.before)) for c in changes))
+    return no(any_of(*(c.ends(partial(operator.gt, worth(c.before)), worth) for c in changes)))
+
+
+def _some_gain(changes: Sequence[Change], worth: Worth = lambda at: at) -> Bool:
+    return any_of(*(c.ends(partial(operator.lt, worth(c.before)), worth) for c in changes))
 
 
 def _rises(changes: Sequence[Change], worth: Worth = lambda at: at) -> Bool:
-    gains = (all_of(c.present, worth(c.after) > worth(c.before)) for c in changes)
-    return all_of(any_of(*gains), _none_falls(changes, worth))
+    return when(_some_gain(changes, worth), lambda: _none_falls(changes, worth))
 
 
 def _of(player: int, changes: Sequence[Change]) -> list[Change]:
@@ -137,7 +141,7 @@ class Plans:
 
     @staticmethod
     def _moves(_chair: Chair, _option: Option, changes: Sequence[Change]) -> Bool:
-        return any_of(*(all_of(c.present, c.after > c.before) for c in changes))
+        return _some_gain(changes)
 
     @cached_property
     def _exposed(self) -> list[int]:

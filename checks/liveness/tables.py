@@ -42,6 +42,20 @@ class Change(NamedTuple):
     before: int
     after: Num
 
+    def ends(self, test: Callable[[Num], Bool], worth: Callable[[Num], Num]) -> Bool:
+        """Whether the piece is there, and ends on a place whose worth passes the test."""
+
+        def passes(at: Num) -> Bool:
+            if not isinstance(at, Term) or at.op != "pick":
+                return test(worth(at))
+            # Told case by case, nearly every test is on known numbers.
+            condition, then, otherwise = at.args[0], passes(at.args[1]), passes(at.args[2])
+            if then is otherwise:
+                return then
+            return any_of(all_of(condition, then), all_of(no(condition), otherwise))
+
+        return all_of(self.present, passes(self.after))
+
 
 class Chair:
     """The position with one player to move, and all that any pop allows."""
@@ -68,6 +82,11 @@ class Chair:
             if new is not old
         ]
 
+    def is_home_after(self, option: Option, changes: Sequence[Change]) -> Bool:
+        """Whether the mover's pieces, which had not won, make a win after the option."""
+        own, first = option.pieces[: len(self.scene.own)], option.played or 0
+        return bool(changes) and has_won(self.scene.view, own[first:] + own[:first])
+
     @cached_property
     def is_live(self) -> Bool:
         return all_of(is_well_formed(self.scene), nobody_has_won(self.scene))
@@ -82,8 +101,8 @@ def is_blank(memory: Iterable[Num]) -> Bool:
     return all_of(*(value == 0 for value in memory))
 
 
-def nobody_has_won(scene: Scene) -> Bool:
-    owners = range(len(scene.view.starts))
+def nobody_has_won(scene: Scene, *, but_the_mover: bool = False) -> Bool:
+    owners = range(but_the_mover, scene.view.players)
     colours = ([piece for piece in scene.pieces if piece.owner == owner] for owner in owners)
     return no(any_of(*(has_won(scene.view, own) for own in colours)))
 
@@ -95,6 +114,7 @@ class Outcome(NamedTuple):
     scene: Scene
     again: Bool
     won: Bool
+    is_home: Bool
     spills: Bool = False
     """The pieces do not fit the places, so the scene is not the whole truth."""
     same_lane: Callable[[int], Bool] = lambda _owner: False
@@ -134,8 +154,8 @@ class OnePosition(Table):
     def outcomes(self, turn: int) -> Sequence[Outcome]:
         chair = self.chair(turn)
         return [
-            Outcome(o.enabled, viewpoint.scene_after(chair.scene, o), o.again, o.won)
-            for o, _ in chair.options
+            Outcome(o.enabled, viewpoint.scene_after(chair.scene, o), o.again, o.won, chair.is_home_after(o, changes))
+            for o, changes in chair.options
         ]
 
 
@@ -273,6 +293,7 @@ class AnyPosition(Table):
             self._scene_of(chair.turn, stacks, memory),
             of_picked(option.again for _, option in picked),
             of_picked(option.won for _, option in picked),
+            of_picked(chair.is_home_after(*option) for option in chair.options),
             # A place with room for all cannot overflow, which a solver would be slow to see.
             any_of(*(tally[-1] for tally in tallies.values() if len(tally) <= self.board.pieces)),
             lambda owner: no(any_of(*stirs[owner])),

@@ -146,7 +146,7 @@ class Search:
 
         self._circuit, self._tick = circuit, tick
         self._solver, self._told = (
-            Solver(name=__import__("os").environ.get("SAT", "cadical195")),
+            Solver(name="cadical195"),
             set[Literal](),
         )
         for literal in [circuit.literal(question), *circuit.required]:
