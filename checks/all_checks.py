@@ -98,7 +98,11 @@ def run_all_checks(
     size = setup.size
     small = small_board(setup.game(pair or setup.board_for(2)))
     counted = pair if pair and _is_worth_counting(setup.game(pair)) else None
-    boards = {_FULL: counted, _ALONE: size.with_players(1), _SMALL: small if small != pair else None}
+    boards = {
+        _FULL: counted,
+        _ALONE: size.with_players(1),
+        _SMALL: small if small != pair else None,
+    }
     explorations = {
         name: partial(_explore, setup, board, seconds) for name, board in boards.items() if board
     }

@@ -186,10 +186,11 @@ class Family:
     def _closed_among(self, among: Diagram) -> Diagram:
         for opening in self.game.openings():
             among &= self.space.where(self.is_sensible(self.table(opening), opening.turn))
+        among = self.holding(self._is_sensible_to_the_next, among, self.unlike_turns)
         return self.holding(self._stays_sensible, among, self.unlike_turns)
 
     def _stays_sensible(self, table: Table, turn: int) -> Bool:
-        """Also, nothing is remembered past a turn, and the next player finds it sensible too."""
+        """Also, nothing is remembered past a turn."""
         chair = table.chair(turn)
         owners = [piece.owner for piece in chair.scene.pieces]
         if any([piece.owner for piece in o.pieces] != owners for o, _ in chair.options):
@@ -202,17 +203,20 @@ class Family:
                 for owner in range(self.board.players)
             )
             goes_on = all_of(
-                own, no(outcome.is_home), nobody_has_won(after, but_the_mover=True), any_of(outcome.again, is_blank(after.memory))
+                own,
+                no(outcome.is_home),
+                nobody_has_won(after, but_the_mover=True),
+                any_of(outcome.again, is_blank(after.memory)),
             )
             return all_of(
                 no(outcome.spills), is_well_formed(after), *others, any_of(outcome.won, goes_on)
             )
 
+        return all_of(*(implies(it.happens, is_in_order(it)) for it in table.outcomes(turn)))
+
+    def _is_sensible_to_the_next(self, table: Table, turn: int) -> Bool:
         next_player = self.board.next_player(turn)
-        return all_of(
-            implies(chair.is_fresh, self.is_sensible(table, next_player)),
-            *(implies(outcome.happens, is_in_order(outcome)) for outcome in table.outcomes(turn)),
-        )
+        return implies(table.chair(turn).is_fresh, self.is_sensible(table, next_player))
 
     def dead_lanes_stay_dead(self, table: Table, turn: int) -> Bool:
         """No step, whoever makes it, takes a lane out of the fillings that seem dead, or wins."""

@@ -154,7 +154,13 @@ class OnePosition(Table):
     def outcomes(self, turn: int) -> Sequence[Outcome]:
         chair = self.chair(turn)
         return [
-            Outcome(o.enabled, viewpoint.scene_after(chair.scene, o), o.again, o.won, chair.is_home_after(o, changes))
+            Outcome(
+                o.enabled,
+                viewpoint.scene_after(chair.scene, o),
+                o.again,
+                o.won,
+                chair.is_home_after(o, changes),
+            )
             for o, changes in chair.options
         ]
 
