@@ -2,7 +2,7 @@
 
 Each seed gives a board for two to four players, a random mix of every question's readings, up to
 two of twelve house rules, and two questions left open: four mixes, which the argument takes
-together and decision diagrams one by one. The script fails if any verdict contradicts the exact one.
+together and decision diagrams one by one. It fails if any verdict contradicts the exact one.
 
     python benchmarks/liveness_mixes.py [SEEDS [FIRST]]
 """

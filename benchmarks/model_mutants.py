@@ -228,9 +228,8 @@ def main(sample="100", seed="0", prefix=""):
         for mutant in chosen:
             fates[fate := copy.fate(mutant)] += 1
             print(f"{fate}: {mutant}", flush=True)
-    print(
-        f"\n{len(chosen)} of {len(mutants):,} mutants (seed {seed})\n\n| fate | mutants |\n| --- | ---: |"
-    )
+    print(f"\n{len(chosen)} of {len(mutants):,} mutants (seed {seed})\n")
+    print("| fate | mutants |\n| --- | ---: |")
     for fate, count in sorted(fates.items()):
         print(f"| {fate} | {count} |")
     sys.exit(1 if fates["missed"] else 0)

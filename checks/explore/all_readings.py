@@ -1,6 +1,7 @@
 """Every admitted combination of readings, put into proved, refuted or undecided for liveness."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.results import AllReadings, ReadingSet, Tally
 from popcheck.checks.limits import Limits
 from popcheck.checks.liveness.survey import Refutation, Survey
-from popcheck.checks.parallel import run_jobs
+from popcheck.checks.parallel import run_jobs, usable_cores
 from popcheck.checks.results import LimitError, Progress, quietly
 from popcheck.model import Board, Replay
 from popcheck.model.terms.values import Bool
@@ -37,8 +38,8 @@ def _survey_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
             part.refute(space.every)
             part.argue_harder(inf)
             part.refute_each_property(space.every)
-    except LimitError as error:
-        stopped_by = str(error)
+    except LimitError:
+        stopped_by = f"the time limit ran out for some combinations while {survey.clock.stage}"
     proved = {name: space.condition(where) for name, where in survey.proved.items()}
     games = [
         (it.kind, it.breaks, it.replay, space.condition(it.combinations))
@@ -57,11 +58,18 @@ def explore_all_readings(
     space = ReadingSpace(setup.choices, setup.readings)
     survey = Survey(space, board, limits.clock(progress))
     families = [space.condition(part.among) for part in survey.parts(space.every)]
+    workers = workers or usable_cores()
+    limits = limits if limits.started is not None else limits.from_now()
+    rounds = -(-len(families) // workers)
+
+    def job(index: int) -> partial[_Share]:
+        # The easy verdicts come first, so the early parts must leave time for the later ones.
+        share = replace(limits, seconds=limits.seconds * (index // workers + 1) / rounds)
+        return partial(_survey_one_family, setup, board, share, families[index])
+
     jobs = {
-        f"part {n} of the combinations for {board.players} players": partial(
-            _survey_one_family, setup, board, limits, members
-        )
-        for n, members in enumerate(families, 1)
+        f"part {n + 1} of {len(families)} for {board.players} players": job(n)
+        for n in range(len(families))
     }
     results = run_jobs(jobs, workers, progress)
     shares: list[_Share] = [results[name] for name in jobs]

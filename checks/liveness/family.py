@@ -56,7 +56,7 @@ def families_in(
 class Family:
     """Premises are checked on every *sensible* position, which takes in the reachable ones.
 
-    A position is sensible if it is well-formed, nobody has won, and no lane is filled in a way that seems impossible.
+    A position is sensible if it is well-formed, nobody has won, and each lane seems possible.
     """
 
     def __init__(
@@ -176,12 +176,19 @@ class Family:
         if new.satisfiable():
             closed = self._closed_among(new)
             if (new & ~closed).satisfiable():
-                self._guessed_wrongly |= new & ~closed
-                self._sensible.clear()
+                self._allow_any_lane(new & ~closed)
                 closed |= self._closed_among(new & ~closed)
             self._checked |= new
             self._closed |= closed
         return among & self._closed
+
+    def _allow_any_lane(self, wrong: Diagram) -> None:
+        """A loser is left with any lane that can arise in company, and must finish alone."""
+        for family in (self, self.alone):
+            family._guessed_wrongly |= wrong
+            family._checked &= ~wrong
+            family._closed &= ~wrong
+            family._sensible.clear()
 
     def _closed_among(self, among: Diagram) -> Diagram:
         for opening in self.game.openings():

@@ -24,7 +24,8 @@ HOUSE_RULES = {
     "one-finishes": 'replaces = ["win"]\nwin = "any(p.finished for p in mine)"',
     "lane-needs-company": 'bar = "on_track(origin) and in_lane(target) and not any(p.on_track '
     'for p in rivals)"',
-    "lane-closes": 'bar = "on_track(origin) and in_lane(target) and any(p.in_lane for p in rivals)"',
+    "lane-closes": 'bar = "on_track(origin) and in_lane(target) and any(p.in_lane '
+    'for p in rivals)"',
     "truce": 'bar_landing = "any(p.rival for p in landed_on)"',
     "nobody-follows": 'bar = "on_track(origin) and any(p.rival for p in standing_on(origin + 1))"',
     "tag": 'again = "capturing"\nfirst = "capturing"',

@@ -73,7 +73,8 @@ def test_a_dead_lane_is_refuted_on_the_full_board():
         ("opponent-on-start=block track-passing=all-block", "draining the track"),
         ("repop=any-unusable", "sparing one colour"),
         (
-            "opponent-on-start=block track-passing=all-block entry-priority=forced lane-target=first",
+            "opponent-on-start=block track-passing=all-block entry-priority=forced "
+            "lane-target=first",
             "advancing without a capture",
         ),
     ],
@@ -186,6 +187,17 @@ def test_a_dead_lane_that_arises_only_in_company(tmp_path):
     )
     game = house_game(tmp_path, rule, DEAD_LANE, seats=(0, 2), pieces=2)
     assert_no_false_proof(game, "", "no-doomed-player")
+
+
+def test_a_loser_whose_lane_could_only_be_spoiled_in_company(tmp_path):
+    """Only one player at a time can take the first cell too soon, so the other can still win."""
+    rule = (
+        'bar = "on_track(origin) and target == lane_start and not any(p.in_lane for p in mine) '
+        'and (players == 1 or any(p.in_lane for p in rivals))"'
+    )
+    game = house_game(tmp_path, rule, DEAD_LANE, seats=(0, 2), pieces=2)
+    assert refuted(by_diagrams(game).properties) >= {"no-doomed-player"}
+    assert argued(game)["no-doomed-player"].verdict != "proved"
 
 
 def test_a_lane_that_closes_once_a_rival_is_in_its_own(tmp_path):
