@@ -1,53 +1,84 @@
-"""Wall time and memory of the quick commands and the bare command, against their limits.
+"""Wall time and memory of the commands, beside those of an earlier release, in one run.
 
-    python benchmarks/commands.py [--runs N]
+    python benchmarks/commands.py [--runs N] [--release COMMIT | --release-python PATH]
 
-Quick commands are run 15 times, beside `pip --help` and an idle Python. The bare command is run
-beside itself with one worker. Times are medians. Exits with 1 if a median misses its limit.
+The release is installed from this clone into an environment of its own. The two take turns, so that
+a machine's changing speed weighs on both. Times are medians, and memory is the peak over all of a
+command's processes together. Exits with 1 if a command misses one of its limits.
 """
 
 import argparse
+import subprocess
 import sys
+from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from measuring import VERIFY, measure
 
-QUICK_RUNS, QUICK_SECONDS, BARE_SECONDS, MOST_MEGABYTES = 15, 0.5, 30, 1024
-MOVES = "moves --ruleset pressman --position 0:y,y,0,5/y,y,y,f2 --pop 5"
+MOST_MEGABYTES = 1024
 
 
-def row(name, command, runs, limit=None):
-    results = [measure(command) for _ in range(runs)]
-    times, megabytes = [run.seconds for run in results], max(run.megabytes for run in results)
-    digits = 2 if max(times) < 5 else 1
-    spread = f"{min(times):.{digits}f} to {max(times):.{digits}f}" if runs > 1 else "one run"
-    print(
-        f"| `{name}` | {median(times):.{digits}f} | {spread} | {limit or ''} | {megabytes:.0f} |",
-        flush=True,
+class Case(NamedTuple):
+    words: str
+    times_the_runs: int
+    most_seconds: float | None = None
+    most_ratio: float | None = None
+    is_new: bool = False
+
+
+CASES = [
+    Case("moves --ruleset pressman --position 0:y,y,0,5/y,y,y,f2 --pop 5", 5, most_seconds=0.5),
+    Case("explore --ruleset fundex --players 2", 5, most_ratio=1.1),
+    Case("--ruleset fundex", 1, most_ratio=1.1),
+    Case("--ruleset pressman", 1, most_ratio=1.1),
+    Case("--ruleset ludo", 1, most_seconds=60, is_new=True),
+]
+
+
+def install(commit, folder):
+    python, clone = Path(folder, "bin", "python"), Path(__file__).resolve().parents[1]
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run(
+        [python, "-m", "pip", "install", "-q", f"git+{clone.as_uri()}@{commit}"], check=True
     )
-    return not limit or (median(times) <= limit and megabytes <= MOST_MEGABYTES)
+    return python
+
+
+def summary(runs):
+    return median(run.seconds for run in runs), max(run.megabytes for run in runs)
+
+
+def row(case, runs, earlier, out):
+    words = [*case.words.split(), *(["--out", out] if case.words.startswith("--") else [])]
+    programs = [VERIFY] if case.is_new else [VERIFY, [earlier, *VERIFY[1:]]]
+    turns = [[measure([*p, *words]) for p in programs] for _ in range(runs * case.times_the_runs)]
+    (seconds, megabytes), *before = map(summary, zip(*turns, strict=True))
+    ratio = seconds / before[0][0] if before else 0
+    cells = [
+        f"{s:.{2 if s < 5 else 1}f} s, {mb:.0f} MB" for s, mb in [(seconds, megabytes), *before]
+    ]
+    cells += [f"{ratio:.2f}"] if before else ["", ""]
+    limit = f"{case.most_seconds} s" if case.most_seconds else f"ratio {case.most_ratio}"
+    name = case.words.partition(" --position")[0]
+    print(f"| `verify {name}` | {' | '.join(cells)} | {limit} |", flush=True)
+    is_quick = seconds <= case.most_seconds if case.most_seconds else ratio <= case.most_ratio
+    return is_quick and megabytes <= MOST_MEGABYTES
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3, help="of each bare command")
-    runs = parser.parse_args().runs
-    print("| Command | Seconds | Range | Limit | MB |\n| --- |" + " ---: |" * 4)
-    met = [
-        row("python -c pass", [sys.executable, "-c", "pass"], QUICK_RUNS),
-        row("pip --help", [sys.executable, "-m", "pip", "--help"], QUICK_RUNS),
-        row("verify --help", [*VERIFY, "--help"], QUICK_RUNS, QUICK_SECONDS),
-        row("verify moves", [*VERIFY, *MOVES.split()], QUICK_RUNS, QUICK_SECONDS),
-    ]
-    with TemporaryDirectory() as folder:
-        for flags, count, limit in (
-            ("--ruleset fundex", runs, BARE_SECONDS),
-            ("--ruleset pressman", runs, BARE_SECONDS),
-            ("--ruleset fundex --jobs 1", 1, None),
-        ):
-            command = [*VERIFY, *flags.split(), "--out", folder]
-            met.append(row(f"verify {flags}", command, count, limit))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runs", type=int, default=3, help="of each slow command")
+    parser.add_argument("--release", default="96aa645", help="the commit to compare with")
+    parser.add_argument("--release-python", help="a Python that already has the release")
+    parser.add_argument("--only", default="", help="only the commands that hold this text")
+    options = parser.parse_args()
+    with TemporaryDirectory() as environment, TemporaryDirectory() as out:
+        earlier = options.release_python or install(options.release, environment)
+        print("| Command | Now | The release | Ratio | Limit |\n| --- |" + " ---: |" * 4)
+        cases = [case for case in CASES if options.only in case.words]
+        met = [row(case, options.runs, earlier, out) for case in cases]
     return 0 if all(met) else 1
 
 

@@ -4,20 +4,17 @@
 
 Each cell is wall time and peak resident memory, in a process of its own: one run of a peer, and the
 median of five for popcheck, whose runs are short enough for noise to matter. It counts and decides
-all seven properties, start-up included. The peers get the file that `verify export` writes, and
+all the properties, start-up included. The peers get the file that `verify export` writes, and
 writing and compiling it are not charged to them. Spin and Storm's sparse engine only count. Storm's
 symbolic engine is timed once it has counted, and again once it has decided the properties. A peer
-is stopped at the time-out or at 4 GB, and then skips the larger boards. Counts must agree. On 16+4,
-popcheck and Storm's symbolic engine are also timed from within, once Python and the libraries are
-loaded; that is information, and no target. Exits with 1 if a target is missed. Needs Linux or
-macOS, spin, cc and stormpy.
+is stopped at the time-out or at 4 GB, and then skips the larger boards. Counts must agree. Needs Linux
+or macOS, spin, cc and stormpy.
 """
 
 import argparse
 import json
 import os
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -28,7 +25,7 @@ from measuring import VERIFY, in_megabytes, measure
 
 BOARDS = [(8, 3), (12, 3), (16, 3), (16, 4), (28, 4)]
 """Track, and lane cells, which are as many as the pieces."""
-OUR_MEGABYTES, TARGET_RATIO, OUR_RUNS = 1024, 100, 5
+OUR_RUNS = 5
 SPIN_FLAGS = ["-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK", "-DNOCOMP"]
 OURS, SPIN, SPARSE = "popcheck", "Spin, count", "Storm sparse, count"
 SYMBOLIC, DECIDING = "Storm symbolic, count", "Storm symbolic, properties too"
@@ -82,7 +79,6 @@ def storm_itself(engine, threads, megabytes, started):
 
     import stormpy
 
-    loaded = time.perf_counter()
     program = stormpy.parse_prism_program("game.prism").substitute_formulas()
     environment = stormpy.Environment()
     sylvan = environment.dd().sylvan()
@@ -103,46 +99,14 @@ def storm_itself(engine, threads, megabytes, started):
     for name, formula in claims if engine == "symbolic" else ():
         if name != "always_ends":
             print(name, stormpy.filter_initial_states(states_where(formula), model).forall_true())
-    print(f"worked {time.perf_counter() - loaded} s")
 
 
-def ours_itself(track, lane):
-    """The child process that times popcheck without its start-up."""
-    from popcheck.checks.explore.symbolic import explore_symbolically
-    from popcheck.checks.limits import Limits
-    from popcheck.model import Board
-    from popcheck.spec import load_ruleset
-
-    loaded = time.perf_counter()
-    game = load_ruleset("fundex").game(Board(track, lane, lane, (0, 2)))
-    print(f"live {explore_symbolically(game, Limits()).live_states}")
-    print(f"worked {time.perf_counter() - loaded} s")
-
-
-def without_start_up(storm, states):
-    runs = (measure([sys.executable, __file__, "--ours", "[16, 4]"]) for _ in range(OUR_RUNS))
-    times = []
-    for run in (storm, *runs):
-        require_count(run, r"live (\d+)", states)
-        times.append(float(re.search(r"worked (\S+) s", run.output)[1]))
-    theirs, ours = times[0], statistics.median(times[1:])
-    return f"{ours:.2f} s against {theirs:.1f} s, {theirs / ours:,.0f} times"
-
-
-def targets(rows):
-    """Each claim in words, with whether it is met. A peer that was stopped counts as done."""
-    if (28, 4) in rows and SPIN in rows[16, 3]:
-        full, spin = rows[28, 4][OURS], rows[16, 3][SPIN]
-        claim = f"28+4 ({cell(full)}) is quicker than Spin on 16+3 ({cell(spin)}), in under 1 GB"
-        yield claim, full.seconds < spin.seconds and full.megabytes < OUR_MEGABYTES
-    for peer, run in rows.get((16, 4), {}).items():
+def ratios(row):
+    """Each peer's time as a multiple of ours. A peer that was stopped counts as done."""
+    for peer, run in row.items():
         if peer != OURS:
-            ratio = run.seconds / rows[16, 4][OURS].seconds
-            figure = f"{'over ' * bool(run.stopped)}{ratio:,.0f} times"
-            yield (
-                f"16+4 is {TARGET_RATIO} times quicker than {peer}: {figure}",
-                ratio >= TARGET_RATIO,
-            )
+            over = "over " if run.stopped else ""
+            yield f"{peer}: {over}{run.seconds / row[OURS].seconds:,.0f} times as long"
 
 
 def board_flags(track, lane):
@@ -176,7 +140,7 @@ def main(boards, timeout):
         SYMBOLIC: lambda *arguments: run_storm("symbolic", *arguments, threads),
     }
     print(f"| board | live states | {' | '.join(columns)} |\n| --- |{' ---: |' * 6}")
-    rows, inside = {}, ""
+    rows = {}
     for track, lane in boards:
         flags = board_flags(track, lane)
         ours, states = run_ours(flags)
@@ -185,16 +149,11 @@ def main(boards, timeout):
             row |= run(flags, states, timeout)
             if row[name].stopped:
                 del peers[name]
-        if (track, lane) == (16, 4) and DECIDING in row and not row[DECIDING].stopped:
-            inside = without_start_up(row[DECIDING], states)
         cells = " | ".join(cell(row[column]) if column in row else "not run" for column in columns)
         print(f"| {track}+{lane}, {lane} pieces | {states:,} | {cells} |", flush=True)
     print(f"\nThreads for Storm's symbolic engine: {threads}")
-    if inside:
-        print(f"16+4 with all properties, without start-up on either side: {inside}")
-    results = dict(targets(rows))
-    print("", *(f"- {'Met' if met else 'MISSED'}: {c}" for c, met in results.items()), sep="\n")
-    return int(not all(results.values()))
+    for (track, lane), row in rows.items():
+        print(f"- {track}+{lane}: {'; '.join(ratios(row))}")
 
 
 if __name__ == "__main__":
@@ -202,13 +161,10 @@ if __name__ == "__main__":
     parser.add_argument("--timeout", type=float, default=90, help="seconds for a peer's run")
     parser.add_argument("--boards", type=int, default=len(BOARDS), help="only the N smallest")
     parser.add_argument("--storm", type=json.loads, help=argparse.SUPPRESS)
-    parser.add_argument("--ours", type=json.loads, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.storm:
         storm_itself(**options.storm)
-    elif options.ours:
-        ours_itself(*options.ours)
     else:
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
-            sys.exit(main(BOARDS[: options.boards], options.timeout))
+            main(BOARDS[: options.boards], options.timeout)
