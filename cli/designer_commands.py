@@ -90,6 +90,8 @@ def init(
         body = {"ruleset": file.stem, "file": str(file), "extends": parent}
         output.show_json(setup, body | {"clauses": len(sentences)})
     if rulebook:
+        headings = dict.fromkeys(sentence.section for sentence in sentences if sentence.section)
+        output.tell(f"Taken for headings, and not for rules: {'; '.join(headings) or 'nothing'}.")
         output.tell(
             f"Wrote {file}, with {plural(len(sentences), 'clause')}. Confirm each, and give it to "
             "`verify --ruleset`."

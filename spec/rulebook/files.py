@@ -59,7 +59,7 @@ def _draft(data: bytes, suffix: str) -> Draft:
 
         return _from_blocks("docx", blocks_of(open_document(data)), data)
     if is_pdf:
-        from popcheck.spec.rulebook.pdf import read_pages, without_furniture
+        from popcheck.spec.rulebook.pdf import read_pages, with_breaks, without_furniture
 
         pages = read_pages(data)
         blank = tuple(number for number, page in enumerate(pages, 1) if not page.strip())
@@ -69,7 +69,7 @@ def _draft(data: bytes, suffix: str) -> Draft:
                 "or give the file that it was made from"
             )
         text = _CONTROLS.sub("", without_furniture(pages))
-        return Draft("pdf", text, text, blank_pages=blank)
+        return Draft("pdf", with_breaks(text, BREAK), text, blank_pages=blank)
     try:
         text = decode(data)
     except UnicodeError:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from popcheck.model.errors import name_key
 from popcheck.spec.rulebook.files import BREAK, TITLE, Draft
@@ -70,6 +71,7 @@ def guess_headings(draft: Draft) -> list[str]:
     if len(draft.headings) > 1:
         return list(dict.fromkeys(draft.headings))
     lines = [" ".join(line.split()) for line in draft.text.split("\n")]
+    after_break = {line for before, line in pairwise(lines) if before == BREAK}
     lines = [line for line in lines if line.strip(f"{BREAK}{TITLE}=- ")]
     notices = [number for number, line in enumerate(lines) if COPYRIGHT.match(line)]
     if notices and notices[-1] > len(lines) / 2:
@@ -82,8 +84,11 @@ def guess_headings(draft: Draft) -> list[str]:
         name = match[1].strip() if match else ""
         is_listed = line[0] in "-*•" or line[0].isdigit()
         # A list's item or a sentence's first words can pass for a heading, unless they are few.
-        fits = len(name.split()) <= (_FEW_WORDS if run_in or line[0].isdigit() else _MOST_WORDS)
-        is_set_off = is_between or (name.isupper() and (run_in or not found))
+        words = name.split()
+        is_titled = alone and all(word[0].isupper() for word in words if len(word) > 3)
+        fits = len(words) <= (_MOST_WORDS if is_titled else _FEW_WORDS)
+        is_shouted = name.isupper() and (run_in or not found)
+        is_set_off = is_between or is_shouted or line in after_break
         goes_on = alone and following[0].islower()
         is_heading = name[:1].isupper() and fits and is_set_off and not goes_on
         if is_heading:

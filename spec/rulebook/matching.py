@@ -1,16 +1,18 @@
 """Which sentence of a rulebook each clause of a ruleset stands for."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from popcheck.spec.rulebook.files import Draft, read_draft
 from popcheck.spec.rulebook.headings import guess_headings
-from popcheck.spec.rulebook.sentences import Sentence, sentences_of, set_aside
+from popcheck.spec.rulebook.sentences import Sentence, fingerprint_of, sentences_of, set_aside
 from popcheck.spec.ruleset import Clause, Ruleset
 
-_MOST_JOINED, _TITLE_WORDS = 6, 6
+_MOST_JOINED, _MOST_PIECES, _TITLE_WORDS = 6, 60, 6
+_POSSIBLE_END = re.compile(r"(?<![,;]) (?=[A-Z](?:[a-z]| ))|(?<=[.!?]) ")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
     draft = read_draft(path)
     headings = dict.fromkeys(clause.section for clause in ruleset.clauses if clause.section)
     placed = [clause for clause in ruleset.clauses if clause.sentence or clause.fingerprint]
-    sentences = _rejoined(sentences_of(draft, headings, path), placed)
+    sentences, known = sentences_of(draft, headings, path), {it.fingerprint for it in placed}
+    sentences = _cut_apart(_rejoined(sentences, known), known)
     matched = _by_fingerprint(placed, sentences)
     matched |= _by_position(placed, sentences, matched)
     taken, aside = set(matched.values()), set_aside(sentences)
@@ -53,12 +56,12 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
     )
 
 
-def _rejoined(sentences: list[Sentence], clauses: list[Clause]) -> list[Sentence]:
+def _rejoined(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
     """Neighbours become one where a clause has their joint fingerprint.
 
     Lines without full stops are one sentence in a plain text, and several in other forms.
     """
-    wanted = {clause.fingerprint for clause in clauses} - {s.fingerprint for s in sentences} - {""}
+    wanted = known - {sentence.fingerprint for sentence in sentences} - {""}
     result, index = [], 0
     while index < len(sentences):
         first = whole = sentences[index]
@@ -70,6 +73,35 @@ def _rejoined(sentences: list[Sentence], clauses: list[Clause]) -> list[Sentence
                 break
         result.append(first)
     return result
+
+
+def _cut_apart(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
+    """The other way round: a clause's sentence is cut out of a longer one, before a capital."""
+    wanted = known - {sentence.fingerprint for sentence in sentences} - {""}
+    result, added = [], Counter[str]()
+    for sentence in sentences:
+        is_whole = not wanted or not sentence.number or sentence.fingerprint in known
+        for index, text in enumerate(
+            [sentence.text] if is_whole else _parts(sentence.text, wanted)
+        ):
+            added[sentence.section] += bool(index)
+            number = sentence.number and sentence.number + added[sentence.section]
+            result.append(Sentence(sentence.section, number, text))
+    return result
+
+
+def _parts(text: str, wanted: set[str]) -> Iterator[str]:
+    pieces = _POSSIBLE_END.split(text)
+    done = first = 0
+    while first < len(pieces) <= _MOST_PIECES:
+        ends = range(first + 1, min(first + _MOST_JOINED, len(pieces)) + 1)
+        runs = ((end, " ".join(pieces[first:end])) for end in ends)
+        end, run = next((it for it in runs if fingerprint_of(it[1]) in wanted), (first + 1, ""))
+        if run:
+            yield from filter(None, [" ".join(pieces[done:first]), run])
+            done = end
+        first = end
+    yield from filter(None, [" ".join(pieces[done:])])
 
 
 def _by_fingerprint(clauses: list[Clause], sentences: list[Sentence]) -> dict[str, Sentence]:

@@ -16,6 +16,8 @@ from popcheck.model import InputError
 
 MAX_PAGES, MAX_SECONDS, MAX_MEGABYTES = 200, 30, 500
 _DAMAGED = "this PDF is damaged, or needs a password"
+_FULL_LINE = 0.9
+_CAPITALISED, _GOES_ON = re.compile(r"[A-Z][a-z]*\b"), re.compile(r"(?: [a-z]{1,2}|\bthe|,)\s*\Z")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page\s*)?\d+(?:\s*(?:/|of)\s*\d+)?[^\w.]*")
 
 
@@ -73,3 +75,15 @@ def without_furniture(pages: list[str]) -> str:
             if page and is_furniture(page[edge]):
                 del page[edge]
     return "\n".join(line for page in lines for line in page)
+
+
+def with_breaks(text: str, sign: str) -> str:
+    """The sign after each line that stops short before a capital: bullets are often drawings."""
+    lines = text.split("\n")
+    full = sorted(map(len, lines))[len(lines) * 9 // 10] * _FULL_LINE
+    result = []
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        first = _CAPITALISED.match(following)
+        stops_short = first and len(line) + first.end() < full and not _GOES_ON.search(line[-9:])
+        result += [line, sign] if stops_short else [line]
+    return "\n".join(result)

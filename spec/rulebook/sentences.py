@@ -45,8 +45,12 @@ class Sentence:
 
     @property
     def fingerprint(self) -> str:
-        """Stands for the words without holding them; case, spacing and punctuation don't count."""
-        return hashlib.sha256(name_key(self.text).encode()).hexdigest()[:12]
+        return fingerprint_of(self.text)
+
+
+def fingerprint_of(text: str) -> str:
+    """Stands for the words without holding them; case, spacing and punctuation don't count."""
+    return hashlib.sha256(name_key(text).encode()).hexdigest()[:12]
 
 
 def sentences_of(draft: Draft, headings: Iterable[str], path: Path) -> list[Sentence]:

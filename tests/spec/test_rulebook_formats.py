@@ -11,7 +11,7 @@ from saved_files import RULEBOOK, RULESET, written
 
 from popcheck.model import InputError
 from popcheck.spec import load_ruleset
-from popcheck.spec.rulebook import match_rulebook, pdf, split_sentences, word
+from popcheck.spec.rulebook import match_rulebook, pdf, rules_in, split_sentences, word
 from popcheck.spec.rulebook.files import read_draft
 from popcheck.spec.rulebook.headings import guess_headings
 
@@ -76,6 +76,20 @@ def test_a_pdf_whose_page_ends_in_mid_sentence(tmp_path):
     path = pdf_file(tmp_path / "rules.pdf", [lines_drawn(page) for page in pages])
     assert_clean(path)
     assert read_draft(path).blank_pages == (3,)
+
+
+def test_a_pdf_whose_bullets_are_drawings(tmp_path):
+    lines = laid_out("{}", lambda _, text: text.rstrip(".")).splitlines()
+    path = pdf_file(tmp_path / "rules.pdf", [lines_drawn(filter(None, lines))])
+    assert_clean(path)
+    assert [s.fingerprint for s in rules_in(path)[1]] == [c.fingerprint for c in SNAILS.clauses]
+
+
+def test_known_sentences_are_found_without_their_full_stops_but_not_inside_a_changed_one(tmp_path):
+    text = TEXT.replace("flowerpot. Whoever", "flowerpot Whoever")
+    match = match_rulebook(SNAILS, written(tmp_path, text.replace("won.", "won if wet."), "r.txt"))
+    assert (match.changed, match.missing, match.uncovered) == (("S9",), (), ())
+    assert match.sentences["S3"] == CLEAN.sentences["S3"]
 
 
 @pytest.mark.parametrize(
