@@ -82,19 +82,19 @@ def search_coverage(assessment: Assessment) -> str:
             f"{search.covered:,} of the {search.combinations:,} admitted combinations (those with "
             f"up to {plural(search.most_changes, 'changed reading')}; --changes sets that)"
         )
-    told = (
-        f"The search covered {extent} on the {search.board}. In {search.clear:,} of them it is "
-        "proved that every game can be finished, no player is stranded and every turn can end"
-    )
-    if not search.undecided:
-        return f"{told}; each of the others holds one of these sets."
-    sets = listing(
-        (spell(it, " with ") or "any" for it in search.undecided_sets[:_SETS_TOLD]), "or"
-    )
-    return (
-        f"{told}. {search.undecided:,} are undecided, such as those with {sets}; each of the "
-        "others holds one of the sets above."
-    )
+    told = [
+        f"The search covered {extent} on the {search.board}: {search.clear:,} hold none of these "
+        f"sets. For {search.proved:,} of those it is proved that every game can be finished, no "
+        "player is stranded and every turn can end, unless that is waived."
+    ]
+    if search.undecided:
+        sets = (spell(it, " with ") or "any" for it in search.undecided_sets[:_SETS_TOLD])
+        told.append(
+            f"{search.undecided:,} are undecided, such as those with {listing(sets, 'or')}."
+        )
+    if search.proved + search.undecided < search.clear:
+        told.append("`verify explore --all-readings` puts the rest to the proof.")
+    return " ".join(told)
 
 
 def tell_board(setup: Setup) -> str:

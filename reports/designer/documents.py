@@ -137,6 +137,7 @@ def assessment_json(assessment: Assessment, match: RulebookMatch | None = None) 
             "covered": search.covered,
             "complete": search.covered == search.combinations,
             "clear": search.clear,
+            "proved": search.proved,
             "undecided": search.undecided,
             "undecided_sets": [dict(readings) for readings in search.undecided_sets],
             "undecided_questions": list(search.unsettled),

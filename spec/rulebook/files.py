@@ -48,6 +48,8 @@ def read_draft(path: Path) -> Draft:
 def _draft(data: bytes, suffix: str) -> Draft:
     is_pdf, is_zip = b"%PDF-" in data[:1024], data.startswith(b"PK\x03\x04")
     limit = MAX_DOCUMENT_BYTES if is_pdf or is_zip else MAX_FILE_BYTES
+    if not data:
+        raise InputError("there is no text in it")
     if data.startswith(_OLD_FORMATS):
         raise InputError(
             "this is an RTF, .doc or password-protected file; save it as an ordinary .docx"

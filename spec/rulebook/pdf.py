@@ -80,7 +80,7 @@ def without_furniture(pages: list[str]) -> str:
 def with_breaks(text: str, sign: str) -> str:
     """The sign after each line that stops short before a capital: bullets are often drawings."""
     lines = text.split("\n")
-    full = sorted(map(len, lines))[len(lines) * 9 // 10] * _FULL_LINE
+    full = sorted(map(len, lines))[len(lines) * 19 // 20] * _FULL_LINE
     result = []
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         first = _CAPITALISED.match(following)

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.xdist_group("fundex")
 HARMS = ["unfinishable", "invariant", "undecided", "odds", "pace", "harmless"]
 
 
-def test_all_seven_properties_are_proved_with_a_scope(fundex):
+def test_all_properties_are_proved_with_a_scope(fundex):
     properties = fundex.json["properties"]
     assert {name: found["verdict"] for name, found in properties.items()} == dict.fromkeys(
         PROPERTIES, "proved"
@@ -74,7 +74,8 @@ def test_the_known_dangers_come_out_of_the_search(fundex):
     assert ("invariant", {"own-landing": "stack"}) in found
     search = fundex.json["danger_search"]
     assert search["complete"]
-    assert search["covered"] == search["combinations"] > search["clear"] > 0
+    assert search["covered"] == search["combinations"] > search["clear"] >= search["proved"] > 0
+    assert f"For {search['proved']:,} of those it is proved" in fundex.details
 
 
 def test_each_danger_replays_and_has_a_mend(fundex):
