@@ -82,7 +82,9 @@ def test_a_pdf_whose_bullets_are_drawings(tmp_path):
     lines = laid_out("{}", lambda _, text: text.rstrip(".")).splitlines()
     path = pdf_file(tmp_path / "rules.pdf", [lines_drawn(filter(None, lines))])
     assert_clean(path)
-    assert [s.fingerprint for s in rules_in(path)[1]] == [c.fingerprint for c in SNAILS.clauses]
+    assert [s.fingerprint for s in rules_in(path)[1]] == [
+        s.fingerprint for s in CLEAN.sentences.values()
+    ]
 
 
 def test_known_sentences_are_found_without_their_full_stops_but_not_inside_a_changed_one(tmp_path):
