@@ -24,7 +24,7 @@ from popcheck.spec.rulebook import RulebookMatch
 
 def _edit_view(told: memo.EditStory, in_full: bool) -> RenderableType:
     quotes = [f'"{it.text}"' if it.is_verbatim else f"[{it.text}]" for it in told.quotes]
-    parts = [line(f"{quotes[0]} ", "italic") + line(told.problems[0])]
+    parts = [line(f"{quotes[0]} " if quotes else "", "italic") + line(told.problems[0])]
     if in_full:
         parts = [*(line(quote, "italic") for quote in quotes), line(" ".join(told.problems))]
         parts += [line(told.at_the_table, "yellow"), line(f"{told.action}: {told.edit.words}")]

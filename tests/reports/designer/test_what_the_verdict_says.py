@@ -9,9 +9,11 @@ from popcheck.checks.ambiguity.assessment import Effort, assess
 from popcheck.checks.ambiguity.dangers import find_dangers
 from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.checks.ambiguity.soundness import can_be_stalled
+from popcheck.cli import output
 from popcheck.model import Game, Position
 from popcheck.reports.designer.documents import assessment_json
 from popcheck.reports.designer.narration import Picture, tell_position
+from popcheck.reports.designer.summary import assessment_view
 from popcheck.reports.designer.svg import Gallery, tell_marks
 from popcheck.spec import load_ruleset
 
@@ -84,6 +86,13 @@ def test_where_the_defaults_break_the_game_the_first_edit_prints_the_mend(unplay
     first, _ = rank_edits(unplayable_defaults)
     assert first.readings == {"lane-jump": "allowed"}
     assert first.words == "A piece may pass over others in the lane."
+
+
+def test_an_edit_with_no_clause_says_where_the_sentence_is_missing(unplayable_defaults, capsys):
+    setup = unplayable_defaults.setup
+    bare = replace(setup, ruleset=replace(setup.ruleset, clauses=()))
+    output.show(assessment_view(replace(unplayable_defaults, setup=bare), None, 80))
+    assert "1. Missing sentence: under “Finishing”" in capsys.readouterr().out
 
 
 def test_after_a_time_out_the_questions_are_undecided(unplayable_defaults):
