@@ -150,3 +150,12 @@ def test_an_endless_game_comes_with_the_way_into_it(verify):
 
 def test_one_colour_alone_makes_no_claim_about_the_games_end(verify):
     assert verify(f"{TINY} --players 1 --json").json["ends_with_probability_1"] is None
+
+
+def test_a_verdict_is_about_the_board_that_was_asked_about(verify):
+    """A frozen piece can bounce only off a lane that is shorter than the largest pop."""
+    command = "explore --ruleset fundex --pieces 1 --reading overshoot=bounce --backend argument"
+    sound = verify(f"{command} --players 2 --lane 6 --json")
+    assert (sound.status, sound.json["properties"]["exact-home-entry"]["verdict"]) == (0, "proved")
+    short = verify(f"{command} --players 2 --lane 4 --json").json["properties"]["exact-home-entry"]
+    assert short["counterexample"]["board"]["lane"] == 4
