@@ -10,9 +10,9 @@ from typing import NamedTuple
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.limits import Clock
+from popcheck.checks.liveness.any_position import AnyPosition
 from popcheck.checks.liveness.lanes import LaneGuess, Lanes, has_lane_in
 from popcheck.checks.liveness.tables import (
-    AnyPosition,
     OnePosition,
     Outcome,
     Premise,
