@@ -8,10 +8,10 @@ from functools import lru_cache
 from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.limits import MAX_SKIPS
 from popcheck.checks.routes.parking import StepTest
-from popcheck.model import Board, InputError, Position, Readings, compiled
+from popcheck.model import Board, InputError, Position, Readings
+from popcheck.model.compiled import compile_test
 from popcheck.model.conditions import Condition
 from popcheck.model.rules.catalogue import Rules
-from popcheck.model.terms.values import number
 
 _SEAT = re.compile(r"\bseat\b")
 
@@ -46,14 +46,6 @@ class Skips:
         return _met_on(self.conditions, board, readings)
 
 
-def _compiled(condition: Condition, board: Board, readings: Readings, turn: int) -> StepTest:
-    holds = condition.holds(compiled._unknown_scene(board, readings, turn), number("pop"))
-    lines, (output,) = compiled._assignments([holds])
-    body = [*lines, f"return {output}"]
-    test: StepTest = compiled._function(board, readings.rules, "position, pop", body)
-    return test
-
-
 @lru_cache(maxsize=512)
 def _met_on(
     conditions: tuple[str, ...], board: Board, readings: Readings
@@ -61,7 +53,7 @@ def _met_on(
     @lru_cache
     def tests(turn: int) -> list[tuple[str, StepTest]]:
         own = ((text, Condition(text, readings.rules)) for text in conditions)
-        return [(text, _compiled(it, board, readings, turn)) for text, it in own]
+        return [(text, compile_test(board, readings, turn, it.holds)) for text, it in own]
 
     return lambda position, pop: [
         text for text, test in tests(position.turn) if test(position, pop)
