@@ -103,13 +103,19 @@ class Engine:
             for steps in range(origin + 1, target + 1):
                 if self.blockades(self.opponents(tokens, player, steps)):
                     return True
-        if origin == YARD and self.variant.share_start:
+        if self.shares(player, origin, target):
             return False
         return self.variant.pile == "barred" and len(self.opponents(tokens, player, target)) > 1
 
+    def shares(self, player: int, origin: int, target: int) -> bool:
+        """Whether the token may simply join whoever stands there."""
+        if origin == YARD:
+            return self.variant.share_start
+        return self.square(player, target) in self.safe
+
     def victims(self, tokens: list[list[int]], player: int, origin: int, target: int) -> list:
         """The tokens that this move sends back, each as its owner and its steps."""
-        if self.variant.share_start if origin == YARD else self.square(player, target) in self.safe:
+        if self.shares(player, origin, target):
             return []
         met = self.opponents(tokens, player, target)
         if self.variant.blockade == "safe":

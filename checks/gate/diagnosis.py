@@ -1,6 +1,7 @@
 """From faults to failures, each with the fewest pieces that show it when asked afresh."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import combinations, islice
 
 from popcheck.checks.gate.cases.driver import Driver
@@ -67,7 +68,7 @@ class Diagnosis:
 
     def failures(self) -> tuple[Failure, ...]:
         departures = (self._departure(q, r) for q, r in self._inference.departures.items())
-        found = (*filter(None, departures), *islice(self._faults(), MOST_FAULTS))
+        found = (*filter(None, departures), *self._faults())
         return (inconsistency(self._fit, self._contradiction),) if self._contradiction else found
 
     def _departure(self, question: str, reading: str) -> Failure | None:
@@ -90,22 +91,29 @@ class Diagnosis:
         found = blame_for(right, case)._replace(topic=question)
         return Failure(found, exhibit_of(right, case), (question, reading))
 
-    def _faults(self) -> Iterator[Failure]:
+    def _faults(self) -> list[Failure]:
         """A fault can mislead the best fit, and then right answers are among its misfits too.
 
         So an answer is blamed if no fair reading excuses it, or if another contradicts the excuse.
         """
-        excused, blamed = [], False
+        blamed: dict[object, Failure] = {}
+        excused = []
         for fault in faults_in(self._fit, self._inference.misfits):
-            if failure := self._failure(fault):
-                case, found = failure
-                if found.conflict or not self._inference.can_excuse(case):
-                    blamed = True
-                    yield found
-                else:
-                    excused.append(found)
-        if not blamed:
-            yield from excused[:1]
+            if len(blamed) == MOST_FAULTS or not (failure := self._failure(fault)):
+                continue
+            case, found = failure
+            # A rule that is broken on the track is often broken on the way into the lane too.
+            key = fault.key[1:], found.blame.topic, found.shared.get("seat")
+            if wider := blamed.get(key):
+                blamed[key] = replace(
+                    wider, wrong_answers=wider.wrong_answers + found.wrong_answers
+                )
+            elif found.conflict or not self._inference.can_excuse(case):
+                is_wide = found.blame.topic and found.shared.keys() <= {"seat"}
+                blamed[key if is_wide else id(found)] = found
+            else:
+                excused.append(found)
+        return [*blamed.values()] or excused[:1]
 
     def _failure(self, fault: Fault) -> tuple[Case, Failure] | None:
         fit, symptoms = self._fit, {finding.symptom for finding in fault.findings}

@@ -98,6 +98,10 @@ def covering(referee: Referee, shared: Mapping[str, int | str], cases: Sequence[
     for kept in (terms, [term for term in terms if term.startswith(("seat", "pop"))]):
         skips = Skips((" and ".join(kept),))
         steps = ((case, referee.states(case)[0]) for case in cases)
-        if kept and all(skips.met_on(c.board, referee.readings)(at, c.pop) for c, at in steps):
+        # To differ for one seat alone is never meant.
+        is_telling = any(not term.startswith("seat") for term in kept)
+        if is_telling and all(
+            skips.met_on(c.board, referee.readings)(at, c.pop) for c, at in steps
+        ):
             return skips.conditions[0]
     return ""

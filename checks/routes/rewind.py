@@ -56,6 +56,7 @@ class Rewinder:
         self._cells = [
             [game.cell(p, at) for at in range(game.end + 1)] for p in range(board.players)
         ]
+        self._last_moves_to = _last_moves(game)
         self.parks = False
         """Whether routes begin by clearing the board of all but one piece, at its lane's end."""
         if self._begin_out and not self._pops_until_usable:
@@ -129,7 +130,7 @@ class Rewinder:
             # A piece seldom rests on its start: it has probably just entered.
             movers.reverse()
         for mover in movers:
-            for earlier, pop in self._moves_taken_back(pieces, mover):
+            for earlier, pop in self._moves_taken_back(pieces, mover, mover != turn):
                 if self.nobody_idles and not self._in_step(earlier):
                     continue
                 self.guesses += 1
@@ -167,7 +168,9 @@ class Rewinder:
         own, memory = position.pieces[position.turn], position.memory
         return (not memory.entered or 0 in own) and memory.owed <= len(own) - own.count(YARD)
 
-    def _moves_taken_back(self, pieces: Pieces, mover: int) -> Iterator[tuple[Pieces, int]]:
+    def _moves_taken_back(
+        self, pieces: Pieces, mover: int, ends_turn: bool
+    ) -> Iterator[tuple[Pieces, int]]:
         own, game, first = pieces[mover], self.game, self.game.lane_start
         out, parked = own[own.count(YARD) :], self._parked(pieces)
         if parked == 1 and own[-1] == game.end:
@@ -189,8 +192,8 @@ class Rewinder:
             if dawdles and self._may_pass:
                 yield from ((pieces, pop) for pop in game.board.faces)
             for target in dict.fromkeys(out):
-                origins = game.origins(target)
-                for origin, pop in reversed(origins) if dawdles else origins:
+                origins = self._last_moves_to[target] if ends_turn else game.origins(target)
+                for origin, pop in reversed(game.origins(target)) if dawdles else origins:
                     if origin == YARD or (
                         cells[origin] not in taken if origin < first else origin not in own
                     ):
@@ -199,6 +202,13 @@ class Rewinder:
                             yield (*pieces[:mover], moved, *pieces[mover + 1 :]), pop
         for pop in game.board.faces:
             yield pieces, pop
+
+
+@lru_cache(maxsize=32)
+def _last_moves(game: Game) -> list[list[tuple[int, int]]]:
+    """For each progress, the moves to it; last, those that seldom end a turn."""
+    faces = game.bonus_faces
+    return [sorted(game.origins(at), key=lambda it: it[1] in faces) for at in range(game.end + 1)]
 
 
 @lru_cache(maxsize=2**16)

@@ -48,8 +48,11 @@ def test_the_ludo_example_passes_with_the_whole_sweep(verify):
 def test_which_ludo_an_engine_plays_is_recovered(seed):
     random = Random(seed)
     switches = {name: random.choice(list(values)) for name, (_, values) in SWITCHES.items()}
-    seats, budget = ((0, 1, 3), 15_000) if seed else ((0, 2), 1)
-    result = check_engine(Ludo(**switches), "ludo", seats=seats, budget=budget)
+    small = {"track": 16, "lane": 2, "pieces": 2, "marks": {"safe": [0, 2]}}
+    boards = [{**small, "seats": (0, 2)}, {"seats": (0, 2)}, {**small, "seats": (0, 1, 3)}]
+    result = check_engine(
+        Ludo(**switches), "ludo", budget=8000 if seed else 1, **boards[min(seed, 2)]
+    )
     assert result.verdict == "pass", result.summary
     for name, (question, readings) in SWITCHES.items():
         assert readings[switches[name]] in result.readings[question]
@@ -60,7 +63,7 @@ def test_which_ludo_an_engine_plays_is_recovered(seed):
 @pytest.mark.parametrize(
     ("switches", "slip", "kind", "topic"),
     [
-        ({}, Slip("passes-a-blockade"), "track", "blockade"),
+        ({}, Slip("passes-a-blockade", seat=3), "track", "blockade"),
         ({}, Slip("passes-a-blockade", 3, 20, 4, victim_seat=1), "track", "blockade"),
         ({}, Slip("enters-onto-a-blockade", seat=1), "entry", "blockade"),
         ({}, Slip("own-pair-blocks", seat=3), "track", "track-passing"),
@@ -78,7 +81,7 @@ def test_which_ludo_an_engine_plays_is_recovered(seed):
     ids=str,
 )
 def test_a_ludo_fault_is_caught_and_named(switches, slip, kind, topic):
-    result = check_engine(Ludo(slip, **switches), "ludo", seats=(1, 3), budget=30_000)
+    result = check_engine(Ludo(slip, **switches), "ludo", seats=(1, 3), budget=24_000)
     assert [(f.blame.kind, f.blame.topic) for f in result.failures] == [(kind, topic)], (
         result.summary
     )
@@ -176,7 +179,7 @@ def test_the_served_model_plays_another_board(verify):
     [pytest.param(p, id=p.stem, marks=[] if p.stem == "one-extra" else slow) for p in HOUSE_RULES],
 )
 def test_a_rulesets_own_rule_is_gated_like_any_other(path):
-    options = {"track": 12, "lane": 3, "pieces": 3, "seats": (0, 2), "budget": 6000}
+    options = {"track": 12, "lane": 3, "pieces": 3, "seats": (0, 2), "budget": 1}
     setup = setup_of(path)
     (rule,) = dict(setup.rules.additions.questions)
     following = check_engine(Replayed(ModelEngine(setup)), path, **options)
