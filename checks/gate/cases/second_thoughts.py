@@ -1,5 +1,7 @@
 """Asking again about the answers that were not expected."""
 
+from dataclasses import replace
+
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.judge.consistency import (
     Contradiction,
@@ -30,10 +32,21 @@ class SecondThoughts:
         return self.contradiction is not None
 
     def doubt(self, case: Case) -> Contradiction | None:
-        driver, referee, cases = self._driver, self._inference.referee, self._inference.cases
-        other = answered_otherwise(referee, case, cases)
-        found = Contradiction(case, other) if other else self._asked_again(case)
-        return (None if driver.can_jump else misplayed(referee, case, cases)) or found
+        referee = self._inference.referee
+        if misplay := None if self._driver.can_jump else self._misplay(case):
+            return misplay
+        other = answered_otherwise(referee, case, self._inference.cases)
+        return Contradiction(case, other) if other else self._asked_again(case)
+
+    def _misplay(self, case: Case) -> Contradiction | None:
+        """One answer may fit another position by chance, so every pop is tried there."""
+        driver, skipped = self._driver, self._driver.leaves_out
+        others = (replace(case, pop=pop) for pop in case.board.faces if pop != case.pop)
+        pops = [other.pop for other in others if not (skipped and skipped(other))]
+        with driver.off_the_record():
+            again = driver.ask_again(case) if case.before else None
+            since = [again, *driver.ask(pops)] if again else []
+        return misplayed(self._inference.referee, case, since)
 
     def _asked_again(self, case: Case) -> Contradiction | None:
         driver, referee = self._driver, self._inference.referee

@@ -178,7 +178,8 @@ class _Worker:
             for verdict in verdicts[:reached]:
                 tally.update(verdict)
             if not reached:
-                tally["missed"] += len(goals[stops[at].goal][1])
+                is_walled_off = route is None and strikes < _STRIKES and self._shift.steering.skips
+                tally["skipped" if is_walled_off else "missed"] += len(goals[stops[at].goal][1])
             if self._shift.is_doubted or self._worked.misfits:
                 strikes = 0 if reached else strikes + 1
             at += reached or 1

@@ -32,16 +32,15 @@ def answered_otherwise(referee: Referee, case: Case, cases: Sequence[Case]) -> C
     return next((other for other in first_pops if contradicts(referee, case, other)), None)
 
 
-def misplayed(referee: Referee, case: Case, cases: Sequence[Case]) -> Contradiction | None:
+def misplayed(referee: Referee, case: Case, since: Sequence[Case]) -> Contradiction | None:
     """Whether all that a replay engine said after `choose` is right for another position."""
     before = case.before
-    if before is None:
+    if before is None or len(since) < 2 or referee.first_misfit(since) is None:
         return None
-    since = [other for other in cases if other.before is before] or [case]
     for played in (*before.answer, before.position):
         if played != case.position and played.winner is None:
             earlier = before.before if played == before.position else before
             moved = (Case(c.board, played, c.pop, c.answer, earlier) for c in since)
-            if len(since) > 1 and referee.first_misfit(moved) is None:
+            if referee.first_misfit(moved) is None:
                 return Contradiction(case, before, played)
     return None

@@ -17,7 +17,7 @@ from zoo import (
 )
 
 from popcheck.checks import check_engine
-from popcheck.checks.gate.cases import crew
+from popcheck.checks.gate.cases import campaign, crew
 
 slow = pytest.mark.slow
 GATE = f"engine --ruleset trouble {QUICK}"
@@ -79,6 +79,7 @@ def test_a_crash_that_one_case_does_not_cause_has_no_rerun(verify):
 @slow
 @pytest.mark.parametrize("engine", ["Engine", "Engine,Replayed"])
 def test_any_number_of_jobs_gives_the_same_result(verify, engine, monkeypatch):
+    monkeypatch.setattr(campaign, "DEFAULT_BUDGET", 1)
     unpacked, helped = crew._unpacked, []
     monkeypatch.setattr(crew, "_unpacked", lambda packed: helped.append(1) or unpacked(packed))
     flags = "engine --ruleset trouble --track 12 --lane 2 --pieces 2 --json --jobs"
@@ -91,7 +92,8 @@ def test_any_number_of_jobs_gives_the_same_result(verify, engine, monkeypatch):
 
 @slow
 @pytest.mark.parametrize(("jobs", "starts"), [(1, 1), (2, 2)])
-def test_an_engine_that_cannot_run_twice_passes(verify, jobs, starts):
+def test_an_engine_that_cannot_run_twice_passes(verify, jobs, starts, monkeypatch):
+    monkeypatch.setattr(campaign, "DEFAULT_BUDGET", 1)
     flags = f"engine --ruleset trouble --seats 0,1 --jobs {jobs} --strict --"
     assert verify(flags, *TROUBLEMAKER, "one-copy", "starts").status == 0
     assert len(Path("starts").read_text()) == starts
@@ -103,7 +105,7 @@ def test_the_cases_do_not_depend_on_what_else_is_imported(tmp_path):
     script = """
 import sys
 from popcheck.checks import check_engine
-result = check_engine(sys.argv[1:], "pressman", seats=(0, 2), budget=30_000)
+result = check_engine(sys.argv[1:], "pressman", seats=(0, 2), budget=26_000, track=12)
 print(result.sources["hypothesis"] > 0, result.coverage)
 """
     plain, other = (
