@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from popcheck.checks.ambiguity.witnesses import Witness
 from popcheck.model import YARD, Game, Play, Position, Replay
+from popcheck.reports.common.text import listing
 from popcheck.spec.setup import Setup
 
 PLAYERS = "ABCDEF"
@@ -95,14 +96,19 @@ def tell_play(setup: Setup, game: Game, position: Position, play: Play) -> str:
 
 def tell_position(setup: Setup, game: Game, position: Position) -> str:
     """Where every piece in play stands."""
-    colours = []
+    colours, idle = [], []
     for player, own in enumerate(position.pieces):
         stacks = ((at, own.count(at)) for at in dict.fromkeys(own) if at != YARD)
         places = ", ".join(
             name_place(setup, game, player, at) + (f" ({size} together)" if size > 1 else "")
             for at, size in stacks
         )
-        colours.append(f"{PLAYERS[player]} has {places or 'nothing in play'}")
+        if places:
+            colours.append(f"{PLAYERS[player]} has {places}")
+        else:
+            idle.append(PLAYERS[player])
+    if idle:
+        colours.append(f"{listing(idle)} {'has' if len(idle) == 1 else 'have'} nothing in play")
     return "; ".join(colours)
 
 

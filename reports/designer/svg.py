@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from popcheck.model import YARD, Board, Game, Play, Position
 from popcheck.model.board import MAX_DIE
+from popcheck.model.rules.catalogue import BUNDLED_MARKS
 from popcheck.reports.common.text import listing, printable
 from popcheck.reports.designer.narration import PLAYERS, Picture
 from popcheck.spec.setup import Setup
@@ -46,7 +47,10 @@ def _text(point: complex, text: object, style: str) -> str:
 
 
 def _signs(board: Board) -> dict[str, str]:
-    return dict(zip((name for name, cells in board.marks if cells), _SIGNS, strict=False))
+    names = [name for name, cells in board.marks if cells]
+    # The catalogue's come first, so that a safe cell has the star that players know.
+    names.sort(key=lambda name: (*BUNDLED_MARKS, name).index(name))
+    return dict(zip(names, _SIGNS, strict=False))
 
 
 def tell_marks(setup: Setup) -> str:

@@ -36,7 +36,12 @@ def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings 
     else:
         game, works = _on_the_game(setup, properties)
         sentence = f"{game}, {'but' if disputed else 'and'} {text}" if works else game
-    if left_out := setup.ruleset.not_modelled:
+    left_out = setup.ruleset.not_modelled
+    if left_out and len(left_out) == len(setup.ruleset.clauses):
+        sentence = (
+            f"no sentence is modelled yet, so this is not about your text; without it, {sentence}"
+        )
+    elif left_out:
         verb = "is" if len(left_out) == 1 else "are"
         sentence = (
             f"without {plural(len(left_out), 'sentence')} that {verb} not modelled, {sentence}"
@@ -67,10 +72,13 @@ def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
 def departures(setup: Setup) -> Iterator[str]:
     """How the game that was checked differs from its text. The terminal's title has its own."""
     left_out, answers = setup.ruleset.not_modelled, setup.ruleset.as_written().answers
-    for clause in left_out[:_MOST_NAMED]:
-        yield f"Not modelled, so nothing here covers it: {clause.says}"
-    if more := left_out[_MOST_NAMED:]:
-        yield f"Not modelled either: {plural(len(more), 'more sentence')}, marked in the text."
+    if len(left_out) > _MOST_NAMED:
+        yield (
+            f"{len(left_out):,} sentences are marked below as not modelled. Confirm them first: "
+            "nothing here covers them, and they may hold what is called missing."
+        )
+    else:
+        yield from (f"Not modelled, so nothing here covers it: {it.says}" for it in left_out)
     for question, answer in answers.items():
         if setup.answer(question) not in answer.admits:
             sentence = setup.sentence(question, setup.answer(question))

@@ -15,7 +15,8 @@ from popcheck.reports.designer.documents import assessment_json
 from popcheck.reports.designer.narration import Picture, tell_position
 from popcheck.reports.designer.summary import assessment_view
 from popcheck.reports.designer.svg import Gallery, tell_marks
-from popcheck.spec import load_ruleset
+from popcheck.reports.designer.verdict import verdict
+from popcheck.spec import Clause, load_ruleset
 
 pytestmark = pytest.mark.xdist_group("fundex")
 SMALL = "board = { track = 8, lane = 2, pieces = 2 }\n"
@@ -93,6 +94,13 @@ def test_an_edit_with_no_clause_says_where_the_sentence_is_missing(unplayable_de
     bare = replace(setup, ruleset=replace(setup.ruleset, clauses=()))
     output.show(assessment_view(replace(unplayable_defaults, setup=bare), None, 80))
     assert "1. Missing sentence: under “Finishing”" in capsys.readouterr().out
+
+
+def test_a_text_with_no_sentence_confirmed_is_not_said_to_work(unplayable_defaults):
+    setup = unplayable_defaults.setup
+    fresh = replace(setup, ruleset=replace(setup.ruleset, clauses=(Clause("R1", "Go."),)))
+    told = verdict(replace(unplayable_defaults, setup=fresh), [], {})
+    assert told.startswith("No sentence is modelled yet, so this is not about your text")
 
 
 def test_after_a_time_out_the_questions_are_undecided(unplayable_defaults):
