@@ -5,7 +5,6 @@ Only natural readings count. docs/designers.md gives the weights in words.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import fmean
 
 from popcheck.checks.ambiguity.assessment import Assessment
 from popcheck.checks.ambiguity.dangers import Danger
@@ -145,7 +144,8 @@ def _stake(
 ) -> Stake:
     question, simulation = ambiguity.question, assessment.simulation
     effect = simulation.headline(question, reading)
-    arises = fmean(map(float, ambiguity.tie_chances.values())) if ambiguity.tie_chances else 0.0
+    ties = ambiguity.tie_chances
+    arises = float(ties[min(ties)]) if ties else 0.0
     pace = edge = 0.0
     if effect:
         # A seating is chosen once, and only where the number of players leaves a choice.

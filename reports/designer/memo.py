@@ -31,7 +31,8 @@ RANKING = (
     "and a silence half as much. The argument itself costs 1; a game a fifth longer or shorter, "
     "or three points on the first player's chance, adds 1 (at most 2 each); losing a basic rule "
     "adds 2, and a game with no end 8, or a quarter of that if it takes other readings too. An "
-    "edit's urgency is the sum over its questions."
+    "edit's urgency is the sum over its questions. The judgements of the bundled games, and the "
+    "defaults, are model-labelled (written by a language model)."
 )
 KINDS: Mapping[Kind, str] = {
     "contradiction": "Contradiction",
