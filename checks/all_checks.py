@@ -11,13 +11,13 @@ from popcheck.checks.ambiguity.assessment import (
     assessment_from,
     assessment_jobs,
 )
-from popcheck.checks.explore.argument import decide_liveness
+from popcheck.checks.explore.argument import argue_liveness
 from popcheck.checks.explore.results import Exploration
 from popcheck.checks.explore.seatings import explore_seatings
 from popcheck.checks.explore.symbolic import small_board
 from popcheck.checks.invariants.fuzz import Fuzzing, fuzz
 from popcheck.checks.invariants.glue import Glue, withdrawn
-from popcheck.checks.limits import Limits, estimate_states
+from popcheck.checks.limits import Clock, Limits, estimate_states
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
@@ -85,6 +85,11 @@ def _explore(setup: Setup, board: Board, seconds: float) -> Exploration:
     return explore_seatings(seated, Limits(seconds, _MEGABYTES), backend=backend).explorations[0]
 
 
+def _argue(game: Game, seconds: float, seed: int) -> Findings:
+    """The fuzzing checks the glue for every seating, so it is not checked again here."""
+    return argue_liveness(game, Clock(seconds), _MEGABYTES, seed)
+
+
 def _is_worth_counting(game: Game) -> bool:
     """Stacks make the diagrams of a long track take minutes. `explore` has the time for that."""
     return game.room(1) == 1 or estimate_states(game) <= _MOST_STATES_WITH_STACKS
@@ -111,7 +116,7 @@ def run_all_checks(
         for board in reversed(setup.boards)
         if board != counted
     }
-    argue = partial(decide_liveness, timeout=max(seconds, DEFAULT_TIMEOUT), seed=effort.seed)
+    argue = partial(_argue, seconds=max(seconds, DEFAULT_TIMEOUT), seed=effort.seed)
     jobs: dict[str, Callable[[], Any]] = {
         **assessment_jobs(setup, effort),
         **{name: partial(argue, setup.game(board)) for name, board in argued.items()},

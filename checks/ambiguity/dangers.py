@@ -84,7 +84,8 @@ def find_dangers(
     try:
         parts = list(survey.parts(examined))
         for part in parts:
-            part.look_for_traps()
+            # A dead lane is enough to put a combination in a set.
+            part.look_for_traps(~part.seems_dead)
             if len(parts) > _PARTS_IN_MEMORY:
                 part.family.release()
         guessed = space.logic.any_of(part.seems_dead for part in parts)
@@ -99,7 +100,8 @@ def find_dangers(
         for part in parts:
             part.argue(to_prove, _EFFORT)
             part.argue_harder(_EFFORT)
-            part.family.release()
+            if len(parts) > _PARTS_IN_MEMORY:
+                part.family.release()
         suspects = survey.any_of(survey.trapped) | (guessed & ~to_prove)
         for readings in space.smallest_sets(suspects | ~examined, suspects & covered):
             dangers.append(_describe(survey, parts, readings))

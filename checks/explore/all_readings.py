@@ -33,7 +33,6 @@ def _survey_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
     survey, stopped_by = Survey(space, board, limits.clock()), ""
     try:
         for part in survey.parts(space.where(members)):
-            part.look_for_traps()
             part.argue(space.every, _EFFORT_AT_FIRST)
             part.refute(space.every)
             part.argue_harder(inf)

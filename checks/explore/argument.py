@@ -64,10 +64,8 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
     survey, note = Survey(space, game.board, clock), ""
     try:
         for part in survey.parts(space.every):
-            part.look_for_traps()
             part.argue(space.every, _EFFORT)
             part.argue_harder(_EFFORT)
-            part.family.release()
             part.refute_briefly(space.every)
     except LimitError as error:
         note = str(error)

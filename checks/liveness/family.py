@@ -1,6 +1,5 @@
 """Games that differ only in their readings, and under which of them a premise holds."""
 
-import gc
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import product
@@ -102,8 +101,6 @@ class Family:
         for family in (self, self.alone):
             vars(family).pop("any_position", None)
             family._sensible.clear()
-        # A circuit and its chairs refer to each other, and would wait long for a collection.
-        gc.collect()
 
     def table(self, position: Position) -> OnePosition:
         return OnePosition(self.board, self.choices, position)

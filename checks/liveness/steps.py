@@ -70,20 +70,23 @@ class Steps:
         edges = self.after(position, pop)
         return self._space.logic.any_of(e.combinations for e in edges if e.outcome == outcome)
 
-    def stalled(self, start: Position) -> Diagram:
-        """The members under which no run of pops from here ends the turn."""
-        return self._confined(start, lambda edge: edge.ends_turn)
+    def stalled(self, start: Position, among: Diagram) -> Diagram:
+        """Those of `among` under which no run of pops from here ends the turn."""
+        return self._confined(start, among, lambda edge: edge.ends_turn)
 
-    def jammed(self, start: Position) -> Diagram:
-        """Members under which all that can follow has been listed, and holds no win."""
+    def jammed(self, start: Position, among: Diagram) -> Diagram:
+        """Those under which all that can follow has been listed, and holds no win."""
         progress = sum(map(sum, start.pieces))
         return self._confined(
             start,
+            among,
             lambda e: e.outcome.winner is not None or sum(map(sum, e.outcome.pieces)) > progress,
         )
 
-    def _confined(self, start: Position, escapes: Callable[[Edge], bool]) -> Diagram:
-        confined, none = self.family.members, self._space.none
+    def _confined(
+        self, start: Position, among: Diagram, escapes: Callable[[Edge], bool]
+    ) -> Diagram:
+        confined, none = among & self.family.members, self._space.none
         reached, waiting = {start: confined}, [start]
         while waiting:
             position = waiting.pop(0)

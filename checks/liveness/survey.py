@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from popcheck.checks.counterexamples import trap as trap_example
@@ -89,7 +90,7 @@ class Part:
         self._plans, self._search = Plans(family), Traps(family, survey.patterns)
         self.traps: list[Trap] = []
         self._waiting: dict[str, Diagram] = {}
-        self.seems_dead = self._headway = self._lone = self._argued = self._space.none
+        self._searched = self._headway = self._lone = self._argued = self._space.none
 
     def _stage(self, doing: str) -> None:
         self._survey.clock.stage = f"{doing} on the {self.family.board}"
@@ -105,22 +106,30 @@ class Part:
             for name in CONSEQUENCES[trap.breaks]:
                 self._survey.trapped[name] |= trap.combinations
 
-    def look_for_traps(self) -> None:
-        """Stalls and jams, which are certain, and the lanes that seem dead."""
-        family = self.family
-        self._stage("looking for traps")
-        self._headway = family.holding(
-            self._plans.can_make_headway, self.among, family.unlike_turns
+    @cached_property
+    def seems_dead(self) -> Diagram:
+        matters = any(name in self._survey.kept for name in CONSEQUENCES["can-finish"])
+        return self.among & self._space.logic.any_of(
+            self.family.guess.dead.values() if matters else ()
         )
-        self._note(self._search.stalls(self.among & ~self._headway))
-        self.seems_dead = self.among & self._space.logic.any_of(family.guess.dead.values())
-        self._note(self._search.jams(self._open(self.among) & ~self.seems_dead, alone=True))
+
+    def look_for_traps(self, among: Diagram) -> None:
+        """Turns that stall, and positions in which every colour is stuck by itself."""
+        family, among = self.family, among & self.among & ~self._searched
+        if not among.satisfiable():
+            return
+        self._stage("looking for traps")
+        self._headway |= family.holding(self._plans.can_make_headway, among, family.unlike_turns)
+        self._note(self._search.stalls(among & ~self._headway))
+        self._note(self._search.jams(self._open(among) & ~self.seems_dead, alone=True))
+        self._searched |= among
 
     def argue(self, among: Diagram, effort: float) -> None:
-        """After `look_for_traps`, prove what can be proved of these."""
+        """Prove what can be proved of these, and note their traps."""
         survey, family, plans, among = self._survey, self.family, self._plans, among & self.among
         if not among.satisfiable():
             return
+        self.look_for_traps(among)
         self._stage("checking that positions stay well-formed")
         closed = self._require(_NOT_CLOSED, among, family.closed(among))
         ending = self._require(_NO_HEADWAY, closed, closed & self._headway)
@@ -193,7 +202,7 @@ class Part:
         self._survey.clock.tick()
         if not (replay := self._search.reach(trap, game, wanted)):
             return self._space.none
-        trapped = self._search.trapped(trap.kind, trap.breaks, replay.end)
-        covered = trapped & self._search.steps.allowing(replay)
+        allowed = self._search.steps.allowing(replay)
+        covered = self._search.trapped(trap.kind, trap.breaks, allowed, replay.end)
         self._survey.record(Refutation(trap.kind, trap.breaks, replay, covered))
         return covered

@@ -85,6 +85,8 @@ class Traps:
         """Every colour is stuck as one could be `alone`, or else they hold each other up."""
         family = self.family.alone if alone else self.family
         premise = partial(Plans.can_raise, Plans(family).any_move, range(family.board.players))
+        if alone:
+            among &= ~family.holding(premise, among)
         found: list[Trap] = []
         # To show that there is no deadlock is far harder than to find one, and is not needed.
         with suppress(TooHardError):
@@ -98,9 +100,11 @@ class Traps:
         """The fewer pieces on the track, the likelier a position is to be a trap, and reached."""
         if not among.satisfiable():
             return
-        lane_start = self.family.game.lane_start
+        lane_start, suspects = self.family.game.lane_start, among
         # What traps one family often traps the next, and then the sets of readings are simpler.
         for pattern in [it for it in self._patterns if it.kind == kind]:
+            if not among.satisfiable():
+                return
             pieces = tuple(
                 tuple(
                     at + (lane_start - pattern.lane_start if at >= pattern.lane_start - 3 else 0)
@@ -109,7 +113,7 @@ class Traps:
                 for own in pattern.position.pieces
             )
             suspect = pattern.position._replace(pieces=pieces)
-            if ((trapped := self._sensibly_trapped(kind, suspect)) & among).satisfiable():
+            if (trapped := self._sensibly_trapped(kind, suspect, among)).satisfiable():
                 among &= ~trapped
                 yield Trap(kind, breaks, suspect, trapped)
         copies = self.family.board.players // family.board.players
@@ -126,8 +130,9 @@ class Traps:
                 unless = partial(_any_of, too_many, false_alarms)
                 for position, failing in family.failures(premise, turn, left, unless, effort):
                     suspect = position._replace(pieces=position.pieces * copies)
-                    if ((trapped := self._sensibly_trapped(kind, suspect)) & left()).satisfiable():
-                        trap = self._simplified(Trap(kind, breaks, suspect, trapped))
+                    trapped = self._sensibly_trapped(kind, suspect, suspects)
+                    if (trapped & left()).satisfiable():
+                        trap = self._simplified(Trap(kind, breaks, suspect, trapped), suspects)
                         self._patterns.append(Pattern(kind, trap.position, lane_start))
                         among &= ~trap.combinations
                         yield trap
@@ -136,23 +141,19 @@ class Traps:
                         false_alarms.append(all_of(here, self._space.condition(failing)))
                         untried &= ~failing
 
-    def _sensibly_trapped(self, kind: str, position: Position) -> Diagram:
+    def _sensibly_trapped(self, kind: str, position: Position, among: Diagram) -> Diagram:
         family = self.family
-        sensible = self._space.where(family.is_sensible(family.table(position), position.turn))
-        return (
-            sensible & self.trapped(kind, "can-finish", position)
-            if sensible.satisfiable()
-            else sensible
-        )
+        among &= self._space.where(family.is_sensible(family.table(position), position.turn))
+        return self.trapped(kind, "can-finish", among, position)
 
-    def _simplified(self, trap: Trap) -> Trap:
+    def _simplified(self, trap: Trap, among: Diagram) -> Trap:
         """The trap with as little in play as it needs, which may catch more combinations."""
 
         def as_good(**changes: Any) -> bool:
             nonlocal trap
             if (simpler := trap.position._replace(**changes)) == trap.position:
                 return True
-            trapped = self._sensibly_trapped(trap.kind, simpler)
+            trapped = self._sensibly_trapped(trap.kind, simpler, among)
             if is_as_good := not (trap.combinations & ~trapped).satisfiable():
                 trap = trap._replace(position=simpler, combinations=trapped)
             return is_as_good
@@ -192,19 +193,19 @@ class Traps:
     def lane_of(self, own: tuple[int, ...]) -> Lane:
         return tuple(at for at in own if at >= self.family.game.lane_start)
 
-    def trapped(self, kind: str, breaks: str, position: Position) -> Diagram:
-        """The members under which this position is such a trap, if play reaches it."""
+    def trapped(self, kind: str, breaks: str, among: Diagram, position: Position) -> Diagram:
+        """Those of `among` under which this position is such a trap, if play reaches it."""
         if kind == "endless-turn":
-            return self.steps.stalled(position)
+            return self.steps.stalled(position, among)
         if kind == "deadlock":
-            return self.steps.jammed(position)
+            return self.steps.jammed(position, among)
         victims = position.pieces if breaks == "can-finish" else position.pieces[:1]
         dead = (self.dead.get(self.lane_of(own), self._space.none) for own in victims)
-        return self._space.logic.all_of(dead)
+        return among & self._space.logic.all_of(dead)
 
     def reach(self, trap: Trap, game: Game, wanted: Diagram) -> Replay | None:
         """A game that ends in this trap, or in one like it, and suits many of `wanted`."""
-        trapped = partial(self.trapped, trap.kind, trap.breaks)
+        trapped = partial(self.trapped, trap.kind, trap.breaks, wanted)
         approach = Approach(self.steps, game, wanted, self._test_for(trap, game), trapped)
         return approach.to(trap.position)
 

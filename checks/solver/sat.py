@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from math import inf
 from typing import Any, TypeAlias
 
@@ -26,7 +26,7 @@ class Circuit:
     def __init__(self) -> None:
         self.gates: dict[Literal, frozenset[Literal]] = {}
         self.required = [_TRUE]
-        self._variables = _TRUE
+        self._new = count(_TRUE + 1).__next__
         self._flags: dict[str, Literal] = defaultdict(self._new)
         self._numbers: dict[str, Cases] = {}
         self._outputs: dict[frozenset[Literal], Literal] = {}
@@ -58,10 +58,6 @@ class Circuit:
         for name, cases in self._numbers.items():
             values[name] = next(value for value, literal in cases.items() if literal in true)
         return values
-
-    def _new(self) -> Literal:
-        self._variables += 1
-        return self._variables
 
     def _all(self, literals: Iterable[Literal]) -> Literal:
         inputs = frozenset(literals) - {_TRUE}

@@ -75,7 +75,6 @@ def compare(ruleset, seed):
     space = ReadingSpace(choices, base)
     survey = Survey(space, board, Clock(300))
     for part in survey.parts(space.every):
-        part.look_for_traps()
         part.argue(space.every, 10**6)
         part.argue_harder(10**6)
         part.refute_each_property(space.every)

@@ -84,7 +84,6 @@ def test_each_plan_proves_what_the_earlier_ones_cannot(readings, plan):
     space = ReadingSpace(only(game.readings), game.readings)
     survey = Survey(space, game.board, Clock(60))
     (part,) = survey.parts(space.every)
-    part.look_for_traps()
     part.argue(space.every, 10**6)
     part.argue_harder(10**6)
     assert [name for name, where in survey.plans.items() if where.satisfiable()] == [plan]
