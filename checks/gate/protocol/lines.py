@@ -77,7 +77,7 @@ class Lines:
         if len(self.unfinished) > 4 * MAX_LINE:
             whole.append(self.unfinished)
             self._skipping, self.unfinished = True, b""
-        stripped = (decode_line(line).strip("\ufeff\x1a \t\r") for line in whole)
+        stripped = (decode_line(line).strip("\ufeff\x1a \t\r\n") for line in whole)
         return [line for line in stripped if line]
 
 

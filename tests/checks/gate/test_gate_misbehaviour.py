@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 from gate_support import QUICK, TROUBLEMAKER
+from support import VERIFY
 from zoo import Engine, Replayed
 
 from popcheck.checks import check_engine
@@ -150,6 +151,31 @@ def test_no_child_is_left_after_an_interrupt(tmp_path, name):
     assert gate.returncode == 130
     assert b"Traceback" not in errors
     assert_ended(json.loads(pids.read_text()))
+
+
+@POSIX_ONLY
+@pytest.mark.slow
+def test_an_interrupt_ends_the_helper_and_its_engine_too(tmp_path):
+    command = [
+        *VERIFY,
+        "engine",
+        "--ruleset",
+        "trouble",
+        "--jobs",
+        "2",
+        "--",
+        *TROUBLEMAKER,
+        "none",
+    ]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as gate:
+        family = []
+        while sum("none" in it.cmdline() for it in family) < 2 and gate.poll() is None:
+            time.sleep(0.05)
+            family = psutil.Process(gate.pid).children(recursive=True)
+        gate.terminate()
+        errors = gate.communicate()[1]
+    assert (gate.returncode, b"Traceback" in errors, b"leaked" in errors) == (130, False, False)
+    assert_ended(it.pid for it in family)
 
 
 @pytest.mark.parametrize(
