@@ -1,6 +1,7 @@
 """What `verify --ruleset fundex` finds on the real board."""
 
 import html
+import re
 from itertools import combinations
 
 import pytest
@@ -26,8 +27,8 @@ def test_all_properties_are_proved_with_a_scope(fundex):
 
 def test_the_summary_fits_a_screen_and_progress_goes_elsewhere(fundex):
     assert len(fundex.out.splitlines()) <= 40
-    places = [fundex.out.index(edit["place"]) for edit in fundex.json["edits"][:5]]
-    assert places == sorted(places) < [fundex.out.index("piece-conservation")]
+    places = re.findall(r"(?m)^\d\. [\w ]+: (.*)", fundex.out.split("piece-conservation")[0])
+    assert places == [edit["place"] for edit in fundex.json["edits"][:5]]
     assert "exactly 2,198,362,092 live positions" in fundex.out
     assert "finished the proofs" in fundex.err
     assert "finished" not in fundex.out

@@ -65,6 +65,7 @@ def test_no_ids_come_before_the_evidence(open_page, fundex):
     assert ids_in(" ".join(told), load_ruleset("fundex")) == []
 
 
+@pytest.mark.slow
 def test_links_lead_somewhere_and_open_what_they_lead_to(open_page, fundex):
     page = open_page(fundex.page)
     targets = page.evaluate(
@@ -79,6 +80,7 @@ def test_links_lead_somewhere_and_open_what_they_lead_to(open_page, fundex):
     page.wait_for_selector("#s-repop .option")
 
 
+@pytest.mark.slow
 def test_boards_have_words_one_numbering_and_show_a_stack(open_page, fundex):
     page = open_page(fundex.page)
     assert page.locator("svg.board").count() == page.locator("svg.board[aria-label$='.']").count()
@@ -90,6 +92,7 @@ def test_boards_have_words_one_numbering_and_show_a_stack(open_page, fundex):
     assert "from circle 14" in next(step for step in steps if re.search("B pops . and moves", step))
 
 
+@pytest.mark.slow
 def test_a_replay_steps_by_keyboard(open_page, fundex):
     page = open_page(fundex.page)
     page.evaluate(UNFOLD, "#dangers")
@@ -106,6 +109,7 @@ def test_a_replay_steps_by_keyboard(open_page, fundex):
     assert shown.inner_text().startswith("Now: A has FINISH 1")
 
 
+@pytest.mark.slow
 def test_a_dangerous_pick_warns_on_the_page_and_in_the_file(open_page, fundex):
     page = open_page(fundex.page)
     pick(page, "bonus", "face")
@@ -134,6 +138,7 @@ def test_two_tabs_lose_none_of_each_others_picks(open_page, fundex):
         assert page.inner_text("#undecided summary") == "Still undecided: 16"
 
 
+@pytest.mark.slow
 def test_its_commands_run_as_printed(open_page, fundex, verify, tmp_path):
     page = open_page(fundex.page)
     page.click("#usual")
@@ -168,6 +173,7 @@ def test_a_page_rebuilt_from_decisions_names_the_picks_and_lets_them_change(open
     assert (len(decisions), decisions["lane-move"]) == (4, "allowed")
 
 
+@pytest.mark.slow
 def test_it_reads_without_scripts(open_page, fundex):
     page = open_page(fundex.page, java_script_enabled=False)
     page.click("#q-lane-jump > summary")
@@ -177,6 +183,7 @@ def test_it_reads_without_scripts(open_page, fundex):
     assert page.locator("button:visible").count() == 0
 
 
+@pytest.mark.slow
 def test_on_paper_an_opened_replay_is_told_in_full(open_page, fundex):
     page = open_page(fundex.page)
     page.evaluate(UNFOLD, "#dangers, #combination-1 .replay")
