@@ -1,13 +1,13 @@
 """Mutants of model/ and of the catalogue's expressions, each put to the verifier itself.
 
-A mutant is one slip (see mutation.py). It first plays recorded steps under every reading, to find
-a game that it changes. The bare `verify` command then runs on that game, for three players on a
-small board, and *notices* the mutant if it fails, or a proof is lost.
+A mutant is one slip (see mutation.py). It first plays recorded steps under every reading and some
+mixes, to find a game that it changes. The bare `verify` command then runs on that game, for three
+players on a small board, and *notices* the mutant if it fails, or a proof is lost.
 
-One that is not noticed is *harmless* if no recorded step changed. If one did, a plain search of
-two tiny boards that shares nothing with the checks judges the new game. It is *another legal game*
-if that finds no new fault, and *missed* if it does, which fails this script. A slip in
-properties.py changes what is asked and not the game, so it is listed as *a changed statement*.
+If it is not noticed, but a recorded step changed, a plain search of two tiny boards that shares
+nothing with the checks judges the new game. It is *another legal game* if that finds no new fault,
+and *missed* if it does, which fails this script. A slip in properties.py changes what is asked and
+not the game, so it is listed as *a changed statement*.
 
     python benchmarks/model_mutants.py [SAMPLE [SEED [PATH_PREFIX]]]    # a SAMPLE of 0 runs all
 """
@@ -33,7 +33,7 @@ FLAGS = "--ruleset maedn --track 16 --lane 3 --pieces 2 --players 3 --games 50 -
 FLAGS += "".join(f" --mark {name}={cells[0]}" for name, cells in MARKS.items())
 # Some readings say nothing until pieces can stack, or until a pop is free to be used.
 COMPANY = ({}, {"own-landing": "stack", "lane-shape": "path-to-goal", "clear-start": "free"})
-STEPS_A_GAME, SECONDS = 250, 120
+MIXES, STEPS_A_GAME, SECONDS = 40, 250, 120
 
 
 def game_of(changes, *size):
@@ -49,7 +49,11 @@ def record():
 
     singles = [{}, *({q: r} for q, among in QUESTIONS.items() for r in among[1:])]
     recorded, random = [], Random(0)
-    for changes in ({**company, **single} for company in COMPANY for single in singles):
+    mixes = [
+        {q: random.choice(among) for q, among in QUESTIONS.items() if random.random() < 0.4}
+        for _ in range(MIXES)
+    ]
+    for changes in [{**company, **single} for company in COMPANY for single in singles] + mixes:
         game, steps = game_of(changes, 16, 3, 2, (0, 1, 2)), []
         position = game.opening()
         while len(steps) < STEPS_A_GAME:
@@ -200,7 +204,11 @@ class Copy:
         if usually_proved - proved:
             return "noticed: a proof is lost"
         if changed is None:
-            return "a changed statement" if mutant.path.endswith("properties.py") else "harmless"
+            return (
+                "a changed statement"
+                if mutant.path.endswith("properties.py")
+                else "no recorded step changed"
+            )
         faults = self.spoiled(mutant, lambda: self.ask("judge", changes))
         # The tiny boards have a few faults of their own.
         new = set(faults) - (usually_proved & set(usual_faults))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from popcheck.checks.diagrams.reading_space import ReadingSpace
+from popcheck.checks.explore.argument import settle_exactly
 from popcheck.checks.limits import Clock
 from popcheck.checks.liveness.survey import Part, Survey
 from popcheck.checks.results import Findings, LimitError
@@ -102,6 +103,7 @@ def find_dangers(
             part.argue_harder(_EFFORT)
             if len(parts) > _PARTS_IN_MEMORY:
                 part.family.release()
+        settle_exactly(survey, space.near(1) & ~survey.any_of(survey.trapped))
         suspects = survey.any_of(survey.trapped) | (guessed & ~to_prove)
         for readings in space.smallest_sets(suspects | ~examined, suspects & covered):
             dangers.append(_describe(survey, parts, readings))

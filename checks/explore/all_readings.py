@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
+from popcheck.checks.explore.argument import settle_exactly
 from popcheck.checks.explore.results import AllReadings, ReadingSet, Tally
 from popcheck.checks.limits import Limits
 from popcheck.checks.liveness.survey import Refutation, Survey
 from popcheck.checks.parallel import run_jobs, usable_cores
-from popcheck.checks.results import LimitError, Progress, quietly
-from popcheck.model import Board, Replay
+from popcheck.checks.results import Findings, LimitError, Progress, quietly
+from popcheck.model import Board, Readings, Replay
 from popcheck.model.terms.values import Bool
 from popcheck.spec.setup import Setup
 
@@ -25,6 +26,7 @@ class _Share(NamedTuple):
 
     proved: Mapping[str, Bool]
     refutations: list[tuple[str, str, Replay, Bool]]
+    exact: Mapping[Readings, Findings]
     stopped_by: str
 
 
@@ -37,6 +39,7 @@ def _survey_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
             part.refute(space.every)
             part.argue_harder(inf)
             part.refute_each_property(space.every)
+            settle_exactly(survey, part.among)
     except LimitError:
         stopped_by = f"the time limit ran out for some combinations while {survey.clock.stage}"
     proved = {name: space.condition(where) for name, where in survey.proved.items()}
@@ -44,7 +47,7 @@ def _survey_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
         (it.kind, it.breaks, it.replay, space.condition(it.combinations))
         for it in survey.refutations
     ]
-    return _Share(proved, games, stopped_by)
+    return _Share(proved, games, survey.exact, stopped_by)
 
 
 def explore_all_readings(
@@ -75,6 +78,8 @@ def explore_all_readings(
     for share in shares:
         for name, condition in share.proved.items():
             survey.proved[name] |= space.where(condition)
+        for readings, findings in share.exact.items():
+            survey.record_exactly(readings, findings)
         for kind, breaks, replay, condition in share.refutations:
             survey.record(Refutation(kind, breaks, replay, space.where(condition)))
 

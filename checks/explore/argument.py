@@ -4,8 +4,9 @@ from dataclasses import replace
 from random import Random
 
 from popcheck.checks.counterexamples import trap
+from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
-from popcheck.checks.explore.results import scope_of
+from popcheck.checks.explore.results import Exploration, scope_of
 from popcheck.checks.explore.symbolic import explore_symbolically, small_board, suits_diagrams
 from popcheck.checks.invariants.glue import check_glue
 from popcheck.checks.limits import Clock, Limits
@@ -19,6 +20,8 @@ from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import only
 
 METHOD = "the liveness argument"
+_UNREACHED = "There is a trap, but no game that reaches it was found."
+_MOST_TO_EXPLORE = 32
 _GAMES, _SLOW_GAMES, _POPS_A_GAME = 10_000, 40, 30_000
 _MEGABYTES, _SECONDS_FOR_DIAGRAMS, _EFFORT = 400, 30, 200_000
 
@@ -39,10 +42,10 @@ def argue_liveness(
     game: Game, clock: Clock, megabytes: int, seed: int, names: tuple[str, ...] = LIVENESS
 ) -> dict[str, Finding]:
     wanted, names = names, tuple(name for name in names if name not in game.rules.waived)
+    is_alone = game.board.players == 1
     # Imagined captures may free one colour alone, and only the diagrams know of those.
-    if game.board.players == 1:
-        return with_waivers(game.rules, _exactly(game, clock, megabytes, list(names)), wanted)
-    found = by_argument_alone(game, clock) if names else {}
+    unknown = dict.fromkeys(names, Finding("unknown", str(game.board), METHOD))
+    found = by_argument_alone(game, clock) if names and not is_alone else unknown
 
     def undecided() -> list[str]:
         return [name for name in names if found[name].verdict == "unknown"]
@@ -50,7 +53,10 @@ def argue_liveness(
     try:
         if undecided() and suits_diagrams(game):
             exact = _exactly(game, clock, megabytes, undecided())
-            found |= {name: it for name, it in exact.items() if it.verdict != "unknown"}
+            if is_alone or not exact.stopped_by:
+                # An `unknown` is then a fault without a replay, which no trial can outweigh.
+                return with_waivers(game.rules, {**found, **exact.properties}, wanted)
+            found |= {name: it for name, it in exact.properties.items() if it.verdict != "unknown"}
         if undecided():
             found |= _by_trial(game, clock, megabytes, seed, {n: found[n] for n in undecided()})
     except LimitError as error:
@@ -86,13 +92,22 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
     return {name: finding(name) for name in LIVENESS}
 
 
-_UNREACHED = "There is a trap, but no game that reaches it was found."
-
-
-def _exactly(game: Game, clock: Clock, megabytes: int, names: list[str]) -> dict[str, Finding]:
+def _exactly(game: Game, clock: Clock, megabytes: int, names: list[str]) -> Exploration:
     limits = Limits(min(clock.seconds_left(), _SECONDS_FOR_DIAGRAMS), megabytes)
-    found = explore_symbolically(game, limits, names=names).properties
-    return {name: found[name] for name in names}
+    return explore_symbolically(game, limits, names=names)
+
+
+def settle_exactly(survey: Survey, among: Diagram) -> None:
+    """If few of these combinations are undecided and diagrams suit, explore each of them."""
+    space = survey.space
+    left = among & space.every & ~survey.all_proved & ~survey.any_of(survey.refuted)
+    while 0 < space.count(left) <= _MOST_TO_EXPLORE:
+        game = Game(survey.board, space.nearest(left))
+        if not suits_diagrams(game):
+            return
+        exact = _exactly(game, survey.clock, _MEGABYTES, survey.kept)
+        survey.record_exactly(game.readings, exact.properties)
+        left &= space.none if exact.stopped_by else ~space.including(game.readings)
 
 
 def _by_trial(
@@ -116,7 +131,7 @@ def _by_trial(
         f"and {scope_of(small)}"
     )
     found = {}
-    for name, exact in _exactly(small, clock, megabytes, list(unknown)).items():
+    for name, exact in _exactly(small, clock, megabytes, list(unknown)).properties.items():
         if exact.verdict == "proved":
             found[name] = Finding(
                 "tested", scope, "simulation and a small board", note=unknown[name].note

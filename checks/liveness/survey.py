@@ -12,7 +12,7 @@ from popcheck.checks.limits import Clock
 from popcheck.checks.liveness.family import Family, families_in
 from popcheck.checks.liveness.plans import Plans
 from popcheck.checks.liveness.traps import CONSEQUENCES, DEAD_LANE, LISTED, Pattern, Trap, Traps
-from popcheck.checks.results import Finding
+from popcheck.checks.results import Finding, Findings
 from popcheck.model import Board, Game, Readings, Replay
 from popcheck.model.properties import LIVENESS
 
@@ -45,6 +45,7 @@ class Survey:
         self.plans: dict[str, Diagram] = {}
         self.failed_premises: dict[str, Diagram] = {}
         self.refutations: list[Refutation] = []
+        self.exact: dict[Readings, Findings] = {}
         self.patterns: list[Pattern] = []
 
     def parts(self, among: Diagram) -> Iterator["Part"]:
@@ -63,6 +64,16 @@ class Survey:
         for name in CONSEQUENCES[refutation.breaks]:
             self.refuted[name] |= refutation.combinations
 
+    def record_exactly(self, readings: Readings, findings: Findings) -> None:
+        """The verdicts of a search of one combination's every position."""
+        self.exact[readings], only_these = findings, self.space.including(readings)
+        for name, finding in findings.items():
+            if finding.verdict == "proved":
+                self.proved[name] |= only_these
+            elif finding.verdict == "refuted":
+                self.refuted[name] |= only_these
+                self.trapped[name] |= only_these
+
     def refuted_under(self, readings: Readings) -> dict[str, Finding]:
         found = {name: self.refutation(name, readings) for name in self.kept}
         return {name: finding for name, finding in found.items() if finding}
@@ -75,7 +86,8 @@ class Survey:
             if name in CONSEQUENCES[it.breaks] and self.space.has(it.combinations, readings)
         ]
         if not found:
-            return None
+            exact = self.exact.get(readings, {}).get(name)
+            return exact if exact and exact.counterexample else None
         kind, _, replay, _ = min(found, key=lambda it: len(it.replay.steps))
         example = trap_example(replace(replay, game=Game(self.board, readings)), name)
         method = LISTED if kind in ("endless-turn", "deadlock") else DEAD_LANE

@@ -7,7 +7,8 @@ from explore_support import by_diagrams, refuted
 from support import played, setup_of
 
 from popcheck.checks.explore.all_readings import explore_all_readings
-from popcheck.checks.limits import Limits
+from popcheck.checks.explore.argument import by_argument_alone
+from popcheck.checks.limits import Clock, Limits
 from popcheck.model import Game
 from popcheck.model.properties import LIVENESS
 
@@ -67,3 +68,17 @@ def test_when_time_runs_out_the_rest_is_undecided(draft, verify):
 def test_one_colour_alone_is_refused(verify):
     run = verify("explore --ruleset trouble --players 1 --all-readings")
     assert (run.status, "two or more players" in run.err) == (2, True)
+
+
+def test_the_few_that_the_argument_leaves_are_explored(tmp_path):
+    path = tmp_path / "draft.toml"
+    path.write_text(
+        'format = 2\nextends = "maedn"\n[questions]\ntrack-passing = "all-block"\n'
+        'repop = ["never", "any-unusable"]\n'
+    )
+    setup = setup_of(path, players=2, track=8, lane=2, pieces=2)
+    found = explore_all_readings(setup, setup.boards[0], Limits(), workers=1)
+    hard = setup.game().with_readings({"repop": "any-unusable"})
+    assert by_argument_alone(hard, Clock(60))["can-finish"].verdict == "unknown"
+    broken = bool(refuted(by_diagrams(hard).properties))
+    assert found.overall == (2 - broken, broken, 0)

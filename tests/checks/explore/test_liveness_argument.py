@@ -10,6 +10,7 @@ from popcheck.checks.explore import argument
 from popcheck.checks.explore.argument import by_argument_alone, decide_can_finish, decide_liveness
 from popcheck.checks.limits import Clock
 from popcheck.checks.liveness.survey import Survey
+from popcheck.checks.routes.search import Routes
 from popcheck.model import Board, Game
 from popcheck.model.properties import LIVENESS
 from popcheck.model.rules import turn as rules
@@ -216,3 +217,10 @@ def test_one_chair_speaks_for_all_only_if_they_are_alike(monkeypatch):
     found = argued(game_of("", FOUR, lane=1))
     assert refuted(found) == set(LIVENESS)
     assert found["turn-ends"].counterexample.replay.end.turn == 3
+
+
+def test_a_fault_in_the_diagrams_without_a_replay_is_never_tested(monkeypatch):
+    monkeypatch.setattr(Survey, "parts", lambda *_: [])
+    monkeypatch.setattr(Routes, "find", lambda *_: None)
+    found = decide_can_finish(game_of(DEAD_LANE))
+    assert (found.verdict, "hold a fault" in found.note) == ("unknown", True)
