@@ -1,6 +1,6 @@
 """The edits that a text needs, ranked by how likely players are to disagree and what that costs.
 
-Only natural readings count. docs/designers.md gives the weights in words.
+Only natural readings count. `RANKING` in reports/designer/memo.py gives the weights in words.
 """
 
 from collections.abc import Mapping
