@@ -36,8 +36,8 @@ _CASES_TO_SEE_A_WIN = 12_000
 _CASES_TO_PLACE_BLAME, _ROUNDS_TO_PLACE_BLAME = 1500, 4
 _WITNESSES_PER_READING = 3
 _MOST_SWEEPS = 4
-_CASES_PER_CROWD, _CASES_PER_CROWD_IN_REPLAY = 500, 2500
-_GUESSES_PER_CROWD = 200
+_CASES_PER_CROWD, _CASES_PER_CROWD_IN_REPLAY = 800, 2500
+_GUESSES_PER_CROWD = 150
 # The share of the budget that may be spent by the end of a stage.
 _UNTIL_CROWDS, _UNTIL_SITTINGS, _UNTIL_GAMES = 0.1, 0.12, 0.14
 # The share of a pop's answers that, if wrong, has games steered round that pop.

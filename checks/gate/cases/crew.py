@@ -4,18 +4,21 @@ Helpers take the shifts from the front, and this process from the back. A shift 
 cannot finish, for whatever reason, is worked here.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import count
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
 
-from popcheck.checks.garbage import collect_seldom
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.cases.shifts import Shift, Worked, work
 from popcheck.checks.gate.judge.referee import Case
@@ -24,7 +27,7 @@ from popcheck.checks.gate.protocol.link import EngineError, Link
 from popcheck.model import Position
 from popcheck.model.position import BLANK
 
-_GRACE = 5.0
+_GRACE, _COURTESY = 5.0, 4
 
 
 class Crew:
@@ -120,7 +123,11 @@ class _Helper:
 def _help(pipe: Connection, connect: Callable[[], Link], time_limit: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    collect_seldom()
+    # Cases have no cycles, and this process is short-lived.
+    gc.disable()
+    if sys.platform != "win32":
+        # The parent can take over any shift, but nobody can take over its own work.
+        os.nice(_COURTESY)
     link, driver = None, None
     with suppress(KeyboardInterrupt, EOFError, OSError):
         try:
@@ -145,35 +152,35 @@ def _help(pipe: Connection, connect: Callable[[], Link], time_limit: float) -> N
 
 
 def _packed(worked: Worked) -> tuple[Any, ...]:
-    """Plain tuples, which are pickled many times faster than our own classes."""
+    """Columns of plain values, which are pickled many times faster than our own classes."""
     cases = [*worked.cases, *worked.misfits]
-    places = {case: place for place, case in enumerate(cases)}
-    rows = [
-        (
-            case.board,
-            case.position[:2],
-            case.pop,
-            [(turn, pieces, winner) for turn, pieces, _, winner in case.answer],
-            case.before and places[case.before],
-        )
-        for case in cases
-    ]
-    return rows, len(worked.cases), worked.tally, worked.skipped
+    positions, answers = (
+        defaultdict[Position, int](count().__next__),
+        defaultdict[Any, int](count().__next__),
+    )
+    places = (
+        {case: place for place, case in enumerate(cases)} if any(c.before for c in cases) else {}
+    )
+    columns = (
+        [case.board for case in cases],
+        [positions[case.position] for case in cases],
+        [case.pop for case in cases],
+        [answers[case.answer] for case in cases],
+        [case.before and places[case.before] for case in cases],
+    )
+    listed = [[positions[outcome] for outcome in answer] for answer in answers]
+    plain = [(turn, pieces, winner) for turn, pieces, _, winner in positions]
+    return plain, listed, columns, len(worked.cases), worked.tally, worked.skipped
 
 
 def _unpacked(packed: tuple[Any, ...]) -> Worked:
-    rows, fitting, tally, skipped = packed
-    new = tuple.__new__
-    cases = [
-        Case(
-            board,
-            new(Position, (*position, BLANK, None)),
-            pop,
-            tuple([new(Position, (turn, pieces, BLANK, won)) for turn, pieces, won in answer]),
-        )
-        for board, position, pop, answer, _ in rows
-    ]
-    for case, row in zip(cases, rows, strict=True):
-        if row[-1] is not None:
-            case.before = cases[row[-1]]
+    plain, listed, (boards, at, pops, given, befores), fitting, tally, skipped = packed
+    positions = [tuple.__new__(Position, (turn, pieces, BLANK, won)) for turn, pieces, won in plain]
+    answers = [tuple(map(positions.__getitem__, answer)) for answer in listed]
+    cases = list(
+        map(Case, boards, map(positions.__getitem__, at), pops, map(answers.__getitem__, given))
+    )
+    for case, before in zip(cases, befores, strict=True):
+        if before is not None:
+            case.before = cases[before]
     return Worked(cases[:fitting], cases[fitting:], tally, skipped)

@@ -20,13 +20,21 @@ _ATTEMPTS_TO_RETRACE = 40
 
 
 class Leg(NamedTuple):
-    """One stop of a planned game: the pops to ask, and then the way on, if there is one."""
+    """One position of a planned game: the pops to ask, and then the way on, if there is one."""
 
     asks: Sequence[int]
     pop: int = 0
     outcome: Position | None = None
     is_forced: bool = False
     """Whether the rules leave no other outcome, so that it must come first in the engine's list."""
+
+
+class Stop(NamedTuple):
+    """A wanted position of a planned game, with the steps to it from the stop before."""
+
+    steps: Sequence[Step]
+    position: Position
+    goal: int
 
 
 def legs_along(steps: Sequence[Step], target: Position) -> list[Leg]:

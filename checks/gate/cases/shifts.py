@@ -11,9 +11,8 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from popcheck.checks.gate.cases.driver import Driver, Leg
+from popcheck.checks.gate.cases.driver import Driver, Leg, Stop
 from popcheck.checks.gate.cases.sweep import Sweep, sweep_for
-from popcheck.checks.gate.cases.tour import Stop, tour
 from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.seatings import from_chair, game_on, in_order_from, renumbered
 from popcheck.checks.gate.skips import Steering
@@ -267,6 +266,9 @@ class _Plan:
 
     def unstaged(self) -> Counter[str]:
         if self._tour is None:
+            # It needs numpy, for which the helper of a position engine should not wait.
+            from popcheck.checks.gate.cases.tour import tour
+
             shift = self._shift
             avoids = shift.steering.test_on(shift.board, shift.readings)
             self._tour = tour(game_on(shift.board, shift.readings), self._stage(), avoids)

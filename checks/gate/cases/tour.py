@@ -9,24 +9,17 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count
 from operator import le, sub
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from popcheck.checks.gate.cases.driver import Stop
 from popcheck.checks.routes.parking import StepTest
 from popcheck.checks.routes.search import steps_to
 from popcheck.model import Game, Position, Step
 
 _CANDIDATES, _EXPANSIONS = 4, 40
 _CELLS_WORTH_A_STEP = 4
-
-
-class Stop(NamedTuple):
-    """A wanted position, with the steps to it from the stop before."""
-
-    steps: Sequence[Step]
-    position: Position
-    goal: int
 
 
 def _flat(position: Position) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from popcheck.spec.files.text import decode
 PROTOCOL = 1
 MAX_LINE = 2**20
 _QUOTED = 120
+_DECODER = json.JSONDecoder()
 
 
 class LineError(ValueError):
@@ -39,7 +40,9 @@ def parse_object(line: str) -> dict[str, Any]:
     if len(line) > MAX_LINE:
         raise LineError(f"is longer than the limit of {MAX_LINE // 2**20} MiB: {quote(line)}")
     try:
-        value = json.loads(line)
+        value, end = _DECODER.raw_decode(line)
+        if end < len(line):
+            raise ValueError
     except RecursionError:
         raise LineError(f"is nested too deeply: {quote(line)}") from None
     except ValueError:

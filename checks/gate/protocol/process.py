@@ -13,6 +13,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import IO
@@ -59,9 +60,7 @@ class ProcessLink:
             thread.start()
 
     def send(self, requests: Sequence[Message]) -> None:
-        # One call for the whole batch is several times faster. Each request begins with its cmd.
-        lines = json.dumps(requests)[1:-1].replace('}, {"cmd"', '}\n{"cmd"')
-        self._requests.put(f"{lines}\n".encode())
+        self._requests.put("".join(map(_as_line, requests)).encode())
 
     def receive(self) -> str:
         if not self._ready:
@@ -156,6 +155,32 @@ class ProcessLink:
         with pipe:
             while chunk := pipe.read(_CHUNK):
                 self._errors = (self._errors + chunk)[-_TAIL_BYTES:]
+
+
+def _as_line(request: Message) -> str:
+    """As `json.dumps` writes it. The usual request is put together from parts, which is faster."""
+    position = request.get("position")
+    if position is None or len(position) > 2:
+        return (
+            _dumped(*request.items())
+            if "pop" in request and not position
+            else f"{json.dumps(request)}\n"
+        )
+    turn, pieces = position["turn"], _dumped_pieces(position["pieces"])
+    return (
+        f'{{"cmd": "outcomes", "position": {{"turn": {turn}, "pieces": {pieces}}}, '
+        f'"pop": {request["pop"]}}}\n'
+    )
+
+
+@lru_cache(maxsize=1024)
+def _dumped(*items: tuple[str, object]) -> str:
+    return f"{json.dumps(dict(items))}\n"
+
+
+@lru_cache(maxsize=1024)
+def _dumped_pieces(pieces: tuple[tuple[int, ...], ...]) -> str:
+    return str(list(map(list, pieces)))
 
 
 def _cannot_start(command: Sequence[str], error: Exception) -> str:

@@ -18,7 +18,7 @@ from popcheck.checks import check_engine
 from popcheck.checks.gate import die
 from popcheck.checks.gate.cases.via import read_via
 from popcheck.checks.gate.log import check_log
-from popcheck.checks.gate.protocol import link
+from popcheck.checks.gate.protocol import link, process
 from popcheck.checks.gate.protocol.lines import MAX_LINE, Lines
 from popcheck.checks.gate.serve import serve
 from popcheck.checks.routes.playouts import wander
@@ -96,6 +96,15 @@ def test_lines_do_not_depend_on_encoding_or_chunks(texts, encoding, ending, size
     data, lines = ending.join(texts).encode(encoding), Lines()
     chunks = [*(data[at : at + size] for at in range(0, len(data), size)), b""]
     assert [line for chunk in chunks for line in lines.feed(chunk)] == texts
+
+
+@pytest.mark.parametrize("more", [{}, {"streak": 2}])
+def test_requests_are_written_as_json_dumps_writes_them(more):
+    position = {"turn": 1, "pieces": ((-1, 5), (-1, -1)), **more}
+    board = {"cmd": "board", "track": 8, "seats": [0, 2], "marks": {"safe": [1]}}
+    asks = {"cmd": "outcomes", "position": position, "pop": 3}, {"cmd": "outcomes", "pop": 3}
+    for request in (*asks, board, {"cmd": "choose", "pop": 1, "index": 0}):
+        assert process._as_line(request) == f"{json.dumps(request)}\n"
 
 
 def test_an_endless_line_counts_once():
