@@ -116,6 +116,9 @@ class Diagnosis:
         return [*blamed.values()] or excused[:1]
 
     def _failure(self, fault: Fault) -> tuple[Case, Failure] | None:
+        alike = [
+            it for it in (*fault.findings, *fault.side_effects) if it.symptom.kind == fault.key[0]
+        ]
         fit, symptoms = self._fit, {finding.symptom for finding in fault.findings}
         narrow = fault.traits.keys() & {"seat", "pop"}
         ours = {symptom[:4] if narrow else symptom[:2] for symptom in symptoms}
@@ -128,6 +131,8 @@ class Diagnosis:
         if not (cases := list(islice(live, _STARTING_POINTS))):
             return None
         case = self._smallest(cases, shows_it)
+        if simpler := [c for it in alike for c in it.cases if simplicity(c) < simplicity(case)]:
+            case = next(filter(fit.is_live, sorted(simpler, key=simplicity)), case)
         # A wrong winner is "excused" only by readings that number the lane differently.
         conflict = None if difference(fit, case).sort == "winner" else self._conflict(case)
         shared: dict[str, int | str] = {**fault.traits}

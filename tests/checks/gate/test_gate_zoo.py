@@ -297,7 +297,7 @@ def test_an_empty_list_of_outcomes_is_a_fault():
 
 
 @slow
-@pytest.mark.parametrize(("game", "clause"), [("pressman", "[P15]"), ("fundex", "[F15]")])
+@pytest.mark.parametrize(("game", "clause"), [("pressman", "[P15]"), ("fundex", "[F2]")])
 def test_stacking_in_the_lane_is_met_with_the_ban_where_the_text_has_one(game, clause):
     class Stacking(Engine):
         def landing(self, origin, target):
