@@ -7,8 +7,8 @@ median of five for popcheck, whose runs are short enough for noise to matter. It
 all the properties, start-up included. The peers get the file that `verify export` writes, and
 writing and compiling it are not charged to them. Spin and Storm's sparse engine only count. Storm's
 symbolic engine is timed once it has counted, and again once it has decided the properties. A peer
-is stopped at the time-out or at 4 GB, and then skips the larger boards. Counts must agree. Needs Linux
-or macOS, spin, cc and stormpy.
+is stopped at the time-out or at 4 GB, and then skips the larger boards. Counts must agree.
+Needs Linux or macOS, spin, cc and stormpy.
 """
 
 import argparse

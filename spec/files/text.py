@@ -24,6 +24,9 @@ def decode(data: bytes) -> str:
     """
     from bs4 import UnicodeDammit
 
+    if not data:
+        return ""
+
     encodings = [json.detect_encoding(data), "windows-1252"]
     read = UnicodeDammit(data, user_encodings=encodings)
     text = read.unicode_markup or ""
