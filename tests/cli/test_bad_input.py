@@ -4,6 +4,7 @@ import pytest
 
 from popcheck.cli.main import MODULES
 
+WITHOUT_FLAGS = ("schema", "upgrade")
 REQUIRED = {
     "moves": "--position 0:y,y,y,y/y,y,y,y --pop 1",
     "export": "--format prism",
@@ -20,7 +21,7 @@ def refused(run, *causes):
     assert all(cause in run.err for cause in causes), run.err
 
 
-@pytest.mark.parametrize("command", [name for name in ("", *MODULES) if name != "schema"])
+@pytest.mark.parametrize("command", [name for name in ("", *MODULES) if name not in WITHOUT_FLAGS])
 def test_every_command_checks_the_common_flags(verify, command):
     rest = REQUIRED.get(command, "")
     refused(verify(f"{command} --ruleset fundx {rest}"), "fundx", "fundex")
@@ -46,12 +47,12 @@ def test_every_command_checks_the_common_flags(verify, command):
         ("prove --ruleset fundex --pieces 5", "lane"),
         ("prove --ruleset fundex --track 4000000", "track"),
         ("prove --ruleset fundex --time-limit nan", "nan"),
-        ("simulate --ruleset fundex --players 1", "2 to 4 players"),
+        ("simulate --ruleset fundex --players 1", "at least 2 players"),
         ("--ruleset fundex --games 3", "--games"),
         ("--strict prove --ruleset fundex", "does not apply"),
         ("--ruleset fundex --rulebook absent.txt", "absent.txt"),
         ("moves --ruleset fundex --pop 1 --position 0:y,y,3,3/y,y,y,y", "share a cell"),
-        ("moves --ruleset fundex --pop 7 --position 0:y,y,y,3/y,y,y,y", "--pop"),
+        ("moves --ruleset fundex --pop 7 --position 0:y,y,y,3/y,y,y,y", "from 1 to 6, not 7"),
         ("diff fundex", "two rulesets"),
     ],
 )
