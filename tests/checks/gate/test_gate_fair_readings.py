@@ -79,7 +79,7 @@ def test_which_piece_of_a_mixed_stack_is_taken_is_up_to_the_engine():
 
     readings = {"own-landing": "stack", "stack-capture": "one", "turn-off": "on-start"}
     engine, size = TakesTheLast("fundex", readings), {"track": 8, "lane": 2, "pieces": 2}
-    result = check_engine(engine, "fundex", seats=(0, 2), budget=8000, **size)
+    result = check_engine(engine, "fundex", seats=(0, 2), budget=40000, **size)
     assert engine.choices > 0
     assert (result.verdict, result.readings["stack-capture"]) == ("pass", ("one",))
 
