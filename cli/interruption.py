@@ -12,7 +12,7 @@ _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
 _SECONDS_TO_LEAVE_A_FINALISER = 0.01
-_asked = threading.Event()
+_asked, _ever_interrupted = threading.Event(), threading.Event()
 
 
 def was_asked_to_stop() -> bool:
@@ -22,6 +22,7 @@ def was_asked_to_stop() -> bool:
 
 def _interrupt(*_: object) -> None:
     _asked.set()
+    _ever_interrupted.set()
     raise KeyboardInterrupt
 
 
@@ -31,7 +32,8 @@ def _raise_again(lost: Any) -> None:
         again = threading.Timer(_SECONDS_TO_LEAVE_A_FINALISER, _thread.interrupt_main)
         again.daemon = True
         again.start()
-    else:
+    elif not _ever_interrupted.is_set():
+        # An interruption can leave an object half made, and its finaliser then fails.
         sys.__unraisablehook__(lost)
 
 

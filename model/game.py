@@ -116,7 +116,7 @@ class Game:
     @cached_property
     def entry_faces(self) -> tuple[int, ...]:
         """The pops that enter a piece at the opening."""
-        return tuple(pop for pop, popped in self._first_pops.items() if popped.entry_face)
+        return self._faces_at_first("entry_face")
 
     @cached_property
     def lacking_faces(self) -> list[int]:
@@ -128,14 +128,13 @@ class Game:
 
     @cached_property
     def bonus_faces(self) -> tuple[int, ...]:
-        return tuple(pop for pop, popped in self._first_pops.items() if popped.bonus_face)
+        return self._faces_at_first("bonus_face")
 
     def usual_faces(self, key: str) -> tuple[int, ...]:
         """The pops for which `entry_face` or `bonus_face` always holds; else, at the opening."""
         scene = viewpoint.unknown_scene(self._view, 0)
         always = (pop for pop in self.board.faces if getattr(Popped(scene, pop), key) is True)
-        at_first = (pop for pop, popped in self._first_pops.items() if getattr(popped, key))
-        return tuple(always) or tuple(at_first)
+        return tuple(always) or self._faces_at_first(key)
 
     @cached_property
     def memory_limits(self) -> dict[str, int]:
@@ -178,6 +177,9 @@ class Game:
             )
         if self.is_home(self.set_up):
             raise InputError("under these rules a player has won before the first pop")
+
+    def _faces_at_first(self, key: str) -> tuple[int, ...]:
+        return tuple(pop for pop, popped in self._first_pops.items() if getattr(popped, key))
 
     @cached_property
     def _first_pops(self) -> dict[int, Popped]:

@@ -243,6 +243,8 @@ def play(move: Moving) -> tuple[tuple[Piece, ...], Mapping[str, Bool]]:
     for index, hit in move.victims.items():
         pieces[index] = sent_back(move, index, hit)
     pieces[move.played] = view.piece_at(MOVER, target)
+    for name, allows in move.popped.entry_rules.items():
+        move._remark(name, all_of(move.entering, allows))
     return tuple(pieces), {
         "enter": move.entering,
         "advance": all_of(view.on_track(origin), view.on_track(target)),

@@ -157,7 +157,11 @@ class Choices(Mapping[str, tuple[str, ...]]):
     @cached_property
     def loosen_the_board(self) -> Bool:
         """Whether a ruleset's own formula is in force that might let pieces share a cell."""
-        return any_of(*(self.is_chosen(s) for s in self.sources if self.rules.may_loosen(s)))
+        loose = (self.is_chosen(it) for it in self.sources if self.rules.may_loosen(it))
+        # Under a limit on victims, a piece sent back from elsewhere saves the one landed on.
+        sends = (it.in_force for it in self.ruled("send_back") if it.source.is_own)
+        limits = (it.in_force for it in self.ruled("capture_at_most"))
+        return any_of(*loose, all_of(any_of(*sends), any_of(*limits)))
 
     def ruled(self, hook: str) -> list[Ruled]:
         """The formulas with this key that may be in force, in the order in which they apply."""

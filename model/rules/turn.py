@@ -26,7 +26,8 @@ class Popped(Situation):
     def __init__(self, scene: Scene, pop: Num) -> None:
         super().__init__(scene)
         self.pop, self.popped = pop, self
-        self.entry_face = self.view.choices.holds("entry_face", self)
+        self.entry_rules = self.view.choices.fired("entry_face", self)
+        self.entry_face = any_of(*self.entry_rules.values())
         self.bonus_face = self.view.choices.holds("bonus_face", self)
 
     @cached_property

@@ -67,6 +67,26 @@ def test_a_terminated_command_leaves_no_half_written_file(tmp_path):
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
 
 
+@posix
+def test_an_object_that_an_interruption_left_half_made_goes_quietly():
+    program = """
+import signal
+from popcheck.cli import interruption
+class Context:
+    def __init__(self):
+        signal.raise_signal(signal.SIGTERM)
+    def __del__(self):
+        self.owner
+interruption.stop_cleanly_on_signals()
+try:
+    Context()
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("stopped\n", "")
+
+
 def test_a_time_limit_stops_even_the_solver():
     pigeons = [number(f"p{index}") for index in range(14)]
     apart = (a != b for at, a in enumerate(pigeons) for b in pigeons[:at])

@@ -33,6 +33,18 @@ def test_a_rule_is_a_question_that_is_answered_on(tmp_path):
     assert ruleset.game().explain(at, 1).plays[0].rules == ("lost-pop", "extra")
 
 
+def test_a_rule_that_lets_a_piece_enter_is_named_for_it(tmp_path):
+    game = load(tmp_path, rule('entry_face = "pop == 2"')).game()
+    assert "extra" in game.explain(game.opening(), 2).plays[0].rules
+    assert "extra" not in game.explain(game.opening(), 6).plays[0].rules
+
+
+def test_a_game_accepts_the_shared_cell_that_a_limit_on_victims_leaves(tmp_path):
+    game = load(tmp_path, rule('send_back = "passed"')).game(readings={"stack-capture": "one"})
+    (shared,) = game.outcomes("0:y,y,y,14/y,y,1,2", 2)
+    assert game.word(game.position(shared)) == "1:y,y,y,16/y,y,y,2"
+
+
 def test_a_new_reading_joins_those_admitted_and_a_new_question_is_open(tmp_path):
     ruleset = load(
         tmp_path,
