@@ -1,7 +1,8 @@
 """Runs the examples of each page, in order, in one folder.
 
-A `python` block is executed. In a `console` block each `$ verify` line is run, and must print the
-lines below it and exit as its comment says. A block with `title=NAME` is saved as that file.
+A `python` block is executed, with any test that it defines. In a `console` block each `$ verify`
+line is run, and must print the lines below it and exit as its comment says. A block with
+`title=NAME` is saved as that file.
 """
 
 import os
@@ -14,6 +15,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 from support import ROOT
+
+from popcheck.checks.gate.lock import Lock
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -30,17 +33,15 @@ def run_session(text, verify):
         status = re.search(r"# exits (\d+)$", command)
         program, *words = shlex.split(command, comments=True)
         assert program == "verify", command
-        target = words[-1] if words[-2:-1] == [">"] else None
-        run = verify("", *(words[:-2] if target else words))
+        run = verify("", *words)
         assert run.status == (int(status[1]) if status else 0), f"{command}\n{run.out}{run.err}"
-        if target:
-            Path(target).write_text(run.out, "utf-8")
         for line in filter(lambda line: line.strip() != "...", shown):
             assert line.strip() in run.out + run.err, f"{command}\n{run.out}{run.err}"
 
 
 def with_its_pace(page):
-    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.stem == "designers"))
+    marks = [pytest.mark.slow] if page.stem == "designers" else []
+    return pytest.param(page, id=page.name, marks=marks)
 
 
 @pytest.mark.parametrize("page", [*map(with_its_pace, filter(examples, PAGES))])
@@ -57,6 +58,11 @@ def test_the_examples_run_as_shown(page, verify, monkeypatch):
             exec(compile(block.content, f"{page.name}, line {block.map[0]}", "exec"), names)
         else:
             run_session(block.content, verify)
+    for lock in Path().glob("*.lock"):
+        Lock.read(lock)
+    for name in names:
+        if name.startswith("test_"):
+            names[name]()
 
 
 def anchors(page):
@@ -77,3 +83,25 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_readme_and_the_engine_guide_agree_on_what_can_be_described():
+    readme, guide = (
+        re.search(r"(?s)\| Can be described.*?\n\n", page.read_text("utf-8"))[0]
+        for page in (ROOT / "README.md", ROOT / "docs" / "engines.md")
+    )
+    assert readme == guide
+
+
+def names_in(page):
+    """The words in code type, outside the examples."""
+    spans = (child for t in MARKDOWN.parse(page.read_text("utf-8")) for child in t.children or ())
+    code = " ".join(span.content for span in spans if span.type == "code_inline")
+    return set(re.findall(r"[A-Za-z_][\w-]+", code))
+
+
+@pytest.mark.parametrize(
+    "released", sorted(ROOT.glob("tests/promises/*/api.md")), ids=lambda page: page.parent.name
+)
+def test_the_api_page_keeps_every_name_that_a_release_made_public(released):
+    assert names_in(released) - names_in(ROOT / "docs" / "api.md") == set()
