@@ -34,7 +34,7 @@ class Dynamics:
     tick: Callable[[], None]
     patience: int
     """Rounds of cutting down, after which another way is tried."""
-    raids: Sequence[Steps] = ()
+    raids: Callable[[], Sequence[Steps]] = tuple
     """The setbacks that raise the rank all the same."""
 
     def after(self, steps: Steps, positions: Diagram) -> Diagram:
@@ -77,9 +77,9 @@ class Dynamics:
     def _justified(self, seeds: Diagram, guess: Diagram, image: Image) -> Diagram | None:
         advances = list(self.advances.values())
         sure = self._cut_down(seeds, guess, image, advances, self.patience)
-        if sure is None and self.raids:
+        if sure is None and self.raids():
             # Where turns cannot be wasted, only captures let one player fall far behind.
-            rising = [*advances, *self.raids]
+            rising = [*advances, *self.raids()]
             sure = self._cut_down(seeds, guess, image, rising, self.patience * _MORE_PATIENCE)
         return sure
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from oxidd.util import BooleanOperator
@@ -52,8 +53,11 @@ class Relation:
     standstills: Sequence[Steps]
     setbacks: Sequence[Steps]
     """Every other step that moves a piece."""
-    raids: Sequence[Steps]
-    """The setbacks in which a piece gains, and ends with more progress than any victim had."""
+    raids: Callable[[], Sequence[Steps]]
+    """The setbacks in which a piece gains, and ends with more progress than any victim had.
+
+    Few games need them, so they are made on demand.
+    """
     ends_turn: Diagram
     """Where some step passes the turn or wins."""
     spills: Diagram
@@ -74,7 +78,7 @@ def build_relation(
         [turn.steps("advances") for turn in turns],
         [turn.steps("standstills") for turn in turns],
         [turn.steps("setbacks") for turn in turns],
-        [turn.steps("raids") for turn in turns],
+        cache(lambda: [turn.raids() for turn in turns]),
         noted("ends_turn"),
         noted("spills"),
         {name: noted(name) for name in invariants},
@@ -102,10 +106,11 @@ class _Turn:
             "standstills": [],
             "advances": [bit for bits in layout.places_of(turn).values() for bit in bits],
             "setbacks": everybody,
-            "raids": everybody,
         }
         self.unchanged = {kind: layout.unchanged(bits) for kind, bits in self.changing.items()}
         self.parts: dict[str, list[Diagram]] = defaultdict(list)
+        self._rises: list[Diagram] = []
+        """For each part of the setbacks, where it is a raid."""
 
         options, terms = [], []
         for pop in layout.board.faces:
@@ -129,6 +134,10 @@ class _Turn:
     def steps(self, kind: str) -> Steps:
         bits = [*self.layout.control_bits, *self.changing[kind]]
         return Steps(self.logic, bits, self.union(kind))
+
+    def raids(self) -> Steps:
+        parts = zip(self.parts["setbacks"], self._rises, strict=True)
+        return self.steps("setbacks").where(self.logic.any_of(a & b for a, b in parts))
 
     def _terms_of(self, option: Option, pop: int, changed: Mapping[int, Piece]) -> list[Num]:
         """What `_add_option` needs evaluated, in the order in which it reads it."""
@@ -178,17 +187,15 @@ class _Turn:
 
         guard = enabled & fits & logic.all_of(control)
         advances = rises & ~upsets
-        kinds = {
-            "advances": guard & advances,
-            "setbacks": guard & ~advances,
-            "raids": guard & rises & upsets,
-        }
+        kinds = {"advances": guard & advances, "setbacks": guard & ~advances}
         for kind, where in kinds.items() if changed else [("standstills", guard)]:
             if where.satisfiable():
                 bits = updates.keys() & set(self.changing[kind])
                 twins = logic.all_of(logic.literal(bit.then) for bit in bits)
                 effect = logic.all_of(logic.literal(bit.then).equiv(updates[bit]) for bit in bits)
                 self.parts[kind].append(where & effect & self.unchanged[kind].exists(twins))
+                if kind == "setbacks":
+                    self._rises.append(rises)
 
     def _updates(
         self, changed: Mapping[int, Piece], values: Iterator[Any]
