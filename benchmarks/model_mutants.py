@@ -1,26 +1,34 @@
 """Mutants of model/ and of the catalogue's expressions, each put to the verifier itself.
 
-A mutant is one slip (see mutation.py). It first plays recorded steps under every reading and some
-mixes, to find a game that it changes. The bare `verify` command then runs on that game, for three
-players on a small board, and *notices* the mutant if it fails, or a proof is lost.
+    python benchmarks/model_mutants.py [--sample N] [--only PATH_PREFIX] [--jobs N] [--journal FILE]
 
-If it is not noticed, but a recorded step changed, a plain search of two tiny boards that shares
-nothing with the checks judges the new game. It is *another legal game* if that finds no new fault,
-and *missed* if it does, which fails this script. A slip in properties.py changes what is asked and
-not the game, so it is listed as *a changed statement*.
+A mutant is one slip (see mutation.py). Recorded play shows which game it changes, if any. `prove`,
+`fuzz` and each kind of `explore` then run on that game, for three players on a small board. They
+*notice* the mutant if one fails, or loses a proof. Those that survive are judged by oracles.py:
 
-    python benchmarks/model_mutants.py [SAMPLE [SEED [PATH_PREFIX]]]    # a SAMPLE of 0 runs all
+- one that changes a game makes *another legal game*, if a plain search finds nothing against the
+  verdicts and counts that it was given;
+- any other is *harmless*, if it also leaves the verdicts on broken rules as they were, and no
+  invariant accepts more forged steps;
+- the rest are *missed*, which fails this script.
+
+A mutant on a line that none of this runs is *not on the path of a verdict*.
 """
 
+import argparse
+import gc
+import io
 import json
-import os
+import multiprocessing
 import pickle
+import resource
 import shutil
-import subprocess
 import sys
 from collections import Counter
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -28,223 +36,221 @@ from tempfile import TemporaryDirectory
 from mutation import mutants_in
 
 ROOT = Path(__file__).resolve().parents[1]
-MARKS = {"safe": [1], "again": [1], "warp": [1]}
-FLAGS = "--ruleset maedn --track 16 --lane 3 --pieces 2 --players 3 --games 50 --jobs 1 --json"
-FLAGS += "".join(f" --mark {name}={cells[0]}" for name, cells in MARKS.items())
-# Some readings say nothing until pieces can stack, or until a pop is free to be used.
-COMPANY = ({}, {"own-landing": "stack", "lane-shape": "path-to-goal", "clear-start": "free"})
-MIXES, STEPS_A_GAME, SECONDS = 40, 250, 120
+LIBRARIES = "click hypothesis.stateful jinja2 networkx oxidd pydantic pysat.solvers rich.table z3"
+CPU_SECONDS, BYTES = 20, 6 * 2**30
+BOARD = "--track 8 --lane 2 --mark safe=1 --mark again=1 --mark warp=1 --json"
+COMMANDS = {
+    "explore --backend graph --players 3 --pieces 1": (1, (0, 1, 2)),
+    "prove --players 3 --pieces 2": None,
+    "explore --backend symbolic --players 2 --pieces 2": (2, (0, 2)),
+    "explore --backend argument --players 3 --pieces 2": None,
+    "fuzz --examples 4 --players 3 --pieces 2": None,
+}
+"""Each with the pieces and seats for which a plain search checks it."""
+BROKEN = """
+format = 2
+extends = "trouble"
+rules.sweep = { says = "Sweep.", send_back = "[piece for piece in rivals if piece.in_lane]" }
+claims.calm = { says = "Calm.", step = "not capturing" }
+claims.few = { says = "Few.", position = "count(piece.on_track for piece in rivals) < 2" }
+claims.forwards = { says = "Forwards.", when = "moved and origin < 3", step = "target > origin" }
+"""
+BREAKING = {"own-landing": "stack", "overshoot": "stop-short", "repop": "any-unusable"}
+BREAKING |= {"lane-move": "frozen", "lane-jump": "barred"}
+_FORKS = multiprocessing.get_context("forkserver")
 
 
-def game_of(changes, *size):
-    from popcheck.model import Board, Game
-    from popcheck.spec import load_ruleset
+def verdicts(changes, ruleset="maedn"):
+    """For each command in turn, its verdicts and its count."""
+    from popcheck.cli.main import run
 
-    return Game(Board(*size, marks=MARKS), load_ruleset("maedn").defaults.replace(changes))
-
-
-def record():
-    """For each reading, steps of random play with their outcomes as JSON."""
-    from popcheck.model import QUESTIONS
-
-    singles = [{}, *({q: r} for q, among in QUESTIONS.items() for r in among[1:])]
-    recorded, random = [], Random(0)
-    mixes = [
-        {q: random.choice(among) for q, among in QUESTIONS.items() if random.random() < 0.4}
-        for _ in range(MIXES)
-    ]
-    for changes in [{**company, **single} for company in COMPANY for single in singles] + mixes:
-        game, steps = game_of(changes, 16, 3, 2, (0, 1, 2)), []
-        position = game.opening()
-        while len(steps) < STEPS_A_GAME:
-            pop = random.choice(game.board.faces)
-            outcomes = sorted(game.successors(position, pop), key=repr)
-            steps.append((position, pop, repr(outcomes)))
-            position = random.choice(outcomes)
-            position = position if position.winner is None else game.opening()
-        recorded.append((changes, steps))
-    return recorded
+    for command in COMMANDS:
+        readings = [f"--reading={question}={reading}" for question, reading in changes.items()]
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()):
+            run([*command.split(), *BOARD.split(), "--ruleset", ruleset, *readings])
+        found = json.loads(out.getvalue())
+        told = {name: it["verdict"] for name, it in found["properties"].items()}
+        yield command, told, found.get("live_states")
 
 
-def first_change(recorded):
-    for changes, steps in recorded:
-        with suppress(Exception):
-            game = game_of(changes, 16, 3, 2, (0, 1, 2))
-            if game.opening() == steps[0][0] and all(
-                repr(sorted(game.successors(position, pop), key=repr)) == outcomes
-                for position, pop, outcomes in steps
-            ):
-                continue
-        return changes
+def broken_verdicts(folder):
+    return [*verdicts(BREAKING, str(folder / "broken.toml"))]
+
+
+def record(folder):
+    """What the unchanged model does, and the lines that it runs to do so."""
+    lines = set()
+
+    def trace(frame, _event, _argument):
+        if "/popcheck/model/" not in frame.f_code.co_filename:
+            return None
+        lines.add((frame.f_code.co_filename.rpartition("/popcheck/")[2], frame.f_lineno))
+        return trace
+
+    sys.settrace(trace)
+    import oracles
+
+    assert Path(sys.modules["popcheck.model"].__file__).is_relative_to(folder)
+    general, single = oracles.games_to_record()
+    games = [(changes, oracles.played(changes)) for changes in general]
+    broken, forged = broken_verdicts(folder), oracles.accepted_forgeries()
+    usual = [*verdicts({})]
+    sys.settrace(None)
+    games += [(changes, oracles.played(changes)) for changes in single]
+    for number, game in enumerate(games):
+        (folder / f"game-{number}").write_bytes(pickle.dumps(game[1]))
+    return lines, ([it for it, _ in games], len(general), usual, broken, forged)
+
+
+def changed_game(folder, mutant, games, general):
+    import oracles
+
+    about = [n for n in range(general, len(games)) if mutant.reading.items() <= games[n].items()]
+    for number in [*about, *range(general)] if mutant.reading else range(general):
+        steps = pickle.loads((folder / f"game-{number}").read_bytes())
+        if not oracles.plays_the_same(games[number], steps):
+            return games[number]
     return None
 
 
-def plain_faults(changes):
-    """What a search of every position finds wrong, judged on the pieces' progress alone."""
-    faults = set()
-    for game in (game_of(changes, 8, 2, 2, (0, 2)), game_of(changes, 8, 2, 1, (0, 1, 2))):
-        board, seen, before_of, won = game.board, set(game.openings()), {}, []
-        waiting, lane = list(seen), game.lane_start
-        line = lane + board.lane if game.readings["lane-shape"] == "path-to-goal" else lane
+def trial(folder, mutant, recorded):
+    """The game that the mutant changes, its verdicts, and what is wrong with them."""
+    import oracles
 
-        def square(player, at, board=board, lane=lane):
-            return (board.seats[player] * 2 + at) % 8 if 0 <= at < lane else None
-
-        while waiting and len(seen) < 10**5:
-            position = waiting.pop()
-            mover = position.turn
-            for pop in range(1, 7):
-                for after in game.successors(position, pop):
-                    own = after.pieces[mover]
-                    arrived = Counter(own) - Counter(position.pieces[mover])
-                    left = Counter(position.pieces[mover]) - Counter(own)
-                    checks = {
-                        "turn-order": after.turn in (mover, (mover + 1) % len(board.seats)),
-                        "earned-win": after.winner == (mover if min(own) >= line else None),
-                        "no-own-stacking": all(
-                            own.count(at) == 1 for at in own if 0 <= at < lane + 2
-                        ),
-                        "exact-home-entry": all(at < lane or at - pop in left for at in arrived),
-                        "piece-conservation": all(
-                            len(has) == len(had)
-                            and -1 <= min(has) <= max(has) <= lane + board.lane
-                            and all(
-                                player == mover
-                                or square(player, at)
-                                in {square(mover, mine) for mine in own} - {None}
-                                for at in Counter(had) - Counter(has)
-                            )
-                            for player, (had, has) in enumerate(
-                                zip(position.pieces, after.pieces, strict=True)
-                            )
-                        ),
-                    }
-                    faults |= {name for name, holds in checks.items() if not holds}
-                    before_of.setdefault(after, set()).add(position)
-                    if after not in seen:
-                        seen.add(after)
-                        (waiting if after.winner is None else won).append(after)
-        hopeful = set(won)
-        while won:
-            won += (new := before_of.get(won.pop(), set()) - hopeful)
-            hopeful |= new
-        faults |= set() if hopeful == seen else {"can-finish"}
-    return sorted(faults)
+    games, general, usual, broken, forged = recorded
+    changes, found = changed_game(folder, mutant, games, general), []
+    for index, result in enumerate(verdicts(changes or {})):
+        found.append(result)
+        if not changes and lost_proofs(usual[index:], [result]):
+            return changes, found, ""
+    if changes is None:
+        now = broken_verdicts(folder)
+        if lost_proofs(now, broken) or counts(now + found) != counts(broken + usual):
+            return None, found, "a refutation is lost, or a count changes"
+        if oracles.accepted_forgeries() - forged:
+            return None, found, "a statement is weaker"
+        return None, found + now, ""
+    for command, told, count in found:
+        if COMMANDS[command]:
+            live, faults = oracles.searched(changes, *COMMANDS[command])
+            if count not in (None, live) or any(told[name] == "proved" for name in faults):
+                return changes, found, f"a search finds {live} positions and {sorted(faults)}"
+    return changes, found, ""
 
 
-class Copy:
-    """The package in a folder of its own, where one file at a time can be spoiled."""
+def counts(results):
+    return [count for _, _, count in results]
 
+
+def lost_proofs(before, after):
+    return any(
+        verdict in ("proved", "tested") and now.get(name) != verdict
+        for (_, told, _), (_, now, _) in zip(before, after, strict=False)
+        for name, verdict in told.items()
+    )
+
+
+def _work(package, job, arguments, answer):
+    if job is not record:
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
+    sys.path.insert(0, str(package.parent))
+    sys.dont_write_bytecode = job is not record
+    gc.set_threshold(200_000)
+    try:
+        answer.send(job(*arguments))
+    except Exception as error:
+        answer.send(repr(error))
+
+
+def apart(package, job, *arguments):
+    """The job's result, from a new process that loads this package; or how it failed, as text."""
+    answer, sender = _FORKS.Pipe(duplex=False)
+    process = _FORKS.Process(target=_work, args=(package, job, arguments, sender))
+    process.start()
+    sender.close()
+    try:
+        return answer.recv()
+    except EOFError:
+        return "no end"
+    finally:
+        process.kill()
+        process.join()
+
+
+def all_verdicts(changes):
+    return [*verdicts(changes)]
+
+
+class Bench:
     def __init__(self, folder):
-        self.folder, self.package = folder, folder / "popcheck"
+        self.folder, self.sound = folder, folder / "popcheck"
         for part in ("model", "spec", "checks", "reports", "cli"):
-            shutil.copytree(
-                ROOT / part, self.package / part, ignore=shutil.ignore_patterns("__pycache__")
-            )
-        self.environment = {**os.environ, "PYTHONPATH": str(folder)}
-        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.ask("record")
-        self.sound = cache(lambda changes: (self.verdicts(changes), self.ask("judge", changes)))
-
-    def run(self, *arguments):
-        """Its JSON, or the way in which it failed."""
-        try:
-            ran = subprocess.run(
-                [sys.executable, *arguments],
-                cwd=self.folder,
-                env=self.environment,
-                capture_output=True,
-                timeout=SECONDS,
-                check=False,
-            )
-            return json.loads(ran.stdout)
-        except subprocess.TimeoutExpired:
-            return "no end"
-        except json.JSONDecodeError:
-            return "an error"
-
-    def ask(self, job, *arguments):
-        return self.run(__file__, "--job", job, *arguments)
-
-    def verdicts(self, changes):
-        readings = (f"--reading={q}={r}" for q, r in json.loads(changes).items())
-        found = self.run("-m", "popcheck.cli", *FLAGS.split(), *readings)
-        is_report = isinstance(found, dict) and "properties" in found
-        return (
-            {name: it["verdict"] for name, it in found["properties"].items()}
-            if is_report
-            else "an error"
-        )
-
-    def spoiled(self, mutant, work):
-        file = self.package / mutant.path
-        source = file.read_bytes()
-        try:
-            self.write(file, mutant.applied_to(source))
-            return work()
-        finally:
-            self.write(file, source)
-
-    @staticmethod
-    def write(file, source):
-        # Python would take a file of the same size and second for the one that it compiled.
-        shutil.rmtree(file.parent / "__pycache__", ignore_errors=True)
-        file.write_bytes(source)
+            shutil.copytree(ROOT / part, self.sound / part)
+        (folder / "broken.toml").write_text(BROKEN)
+        recording = apart(self.sound, record, folder)
+        assert not isinstance(recording, str), recording
+        self.lines, self.recorded = recording
+        self.usual = cache(lambda changes: apart(self.sound, all_verdicts, dict(changes)))
 
     def fate(self, mutant):
-        changed = self.spoiled(mutant, lambda: self.ask("compare"))
-        changes = json.dumps(changed if isinstance(changed, dict) else {})
-        verdicts = self.spoiled(mutant, lambda: self.verdicts(changes))
-        usual_verdicts, usual_faults = self.sound(changes)
-        assert isinstance(usual_verdicts, dict), f"the verifier fails by itself under {changes}"
-        if isinstance(verdicts, str):
-            return "noticed: an error"
-        proved = {name for name, verdict in verdicts.items() if verdict == "proved"}
-        usually_proved = {name for name, verdict in usual_verdicts.items() if verdict == "proved"}
-        if usually_proved - proved:
+        if mutant.path.endswith(".py") and not any(
+            (mutant.path, line) in self.lines for line in mutant.statement
+        ):
+            return "not on the path of a verdict"
+        with TemporaryDirectory(dir=self.folder) as folder:
+            package = shutil.copytree(self.sound, Path(folder, "popcheck"), copy_function=_linked)
+            file = package / mutant.path
+            source = file.read_bytes()
+            file.unlink()
+            Path(cache_from_source(file)).unlink(missing_ok=True)
+            file.write_bytes(mutant.applied_to(source))
+            result = apart(package, trial, self.folder, mutant, self.recorded)
+        if isinstance(result, str):
+            return f"noticed: an error ({result[:60]})"
+        changes, found, wrong = result
+        usual = self.recorded[2] + self.recorded[3]
+        if changes and any(
+            verdict not in ("proved", "tested") for it in found for verdict in it[1].values()
+        ):
+            usual = self.usual(tuple(changes.items()))
+        if lost_proofs(usual, found):
             return "noticed: a proof is lost"
-        if changed is None:
-            return (
-                "a changed statement"
-                if mutant.path.endswith("properties.py")
-                else "no recorded step changed"
-            )
-        faults = self.spoiled(mutant, lambda: self.ask("judge", changes))
-        # The tiny boards have a few faults of their own.
-        new = set(faults) - (usually_proved & set(usual_faults))
-        return "missed" if isinstance(faults, str) or new & proved else "another legal game"
+        if wrong:
+            return f"missed ({wrong}, under {changes})"
+        return "harmless" if changes is None else "another legal game"
 
 
-def job(name, changes="{}"):
-    import popcheck.model
-
-    assert Path(popcheck.model.__file__).is_relative_to(Path.cwd().resolve())
-    steps = Path("steps.pickle")
-    if name == "record":
-        return steps.write_bytes(pickle.dumps(record()))
-    if name == "compare":
-        return first_change(pickle.loads(steps.read_bytes()))
-    return plain_faults(json.loads(changes))
+def _linked(source, target):
+    Path(target).hardlink_to(source)
 
 
-def main(sample="100", seed="0", prefix=""):
-    mutants = [mutant for mutant in mutants_in(ROOT) if mutant.path.startswith(prefix)]
-    chosen = Random(int(seed)).sample(mutants, min(int(sample) or len(mutants), len(mutants)))
-    fates = Counter()
-    with TemporaryDirectory() as folder:
-        copy = Copy(Path(folder).resolve())
-        for mutant in chosen:
-            fates[fate := copy.fate(mutant)] += 1
-            print(f"{fate}: {mutant}", flush=True)
-    print(f"\n{len(chosen)} of {len(mutants):,} mutants (seed {seed})\n")
-    print("| fate | mutants |\n| --- | ---: |")
-    for fate, count in sorted(fates.items()):
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--sample", type=int, help="only this many, drawn with a fixed seed")
+    parser.add_argument("--only", default="", help="only the files whose paths begin so")
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--journal", type=Path, help="keep the fates here, and resume from it")
+    options = parser.parse_args()
+    mutants = [mutant for mutant in mutants_in(ROOT) if mutant.path.startswith(options.only)]
+    chosen = Random(0).sample(mutants, len(mutants))[: options.sample]
+    _FORKS.set_forkserver_preload(["__main__", *LIBRARIES.split()])
+    with TemporaryDirectory() as folder, ThreadPoolExecutor(options.jobs) as pool:
+        bench, journal = Bench(Path(folder).resolve()), options.journal or Path(folder, "journal")
+        journal.touch()
+        fates = dict(line.split("\t") for line in journal.read_text().splitlines())
+        left = [mutant for mutant in chosen if str(mutant) not in fates]
+        with journal.open("a") as file:
+            for mutant, fate in zip(left, pool.map(bench.fate, left), strict=True):
+                fates[str(mutant)] = fate
+                print(mutant, fate, sep="\t", file=file, flush=True)
+                print(f"{fate}: {mutant}", flush=True)
+    tally = Counter(fates[str(mutant)].partition(" (")[0] for mutant in chosen)
+    print(f"\n{len(chosen):,} of {len(mutants):,} mutants\n\n| Fate | Mutants |\n| --- | ---: |")
+    for fate, count in tally.most_common():
         print(f"| {fate} | {count} |")
-    sys.exit(1 if fates["missed"] else 0)
+    sys.exit(1 if tally["missed"] else 0)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--job"]:
-        print(json.dumps(job(*sys.argv[2:])))
-    else:
-        main(*sys.argv[1:])
+    main()

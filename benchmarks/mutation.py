@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -28,24 +29,30 @@ _TWINS = [("all_of", "any_of"), ("all", "any"), ("min", "max"), ("true", "false"
 _TWINS += [("mine", "rivals"), ("origin", "target"), ("on_track", "in_lane")]
 _NAMES = dict(_TWINS) | {second: first for first, second in _TWINS}
 _PROSE = {"says", "ask", "sentence", "section", "name", "counter", "topic"}
+_TABLE = re.compile(r"^\[(.*)\]$", re.MULTILINE)
 _EXPRESSION = re.compile(r'^(\w+) = ("""[\s\S]*?"""|".*")$', re.MULTILINE)
 
 
 class Mutant(NamedTuple):
     path: str
     line: int
+    column: int
     before: str
     after: str
     start: int
     end: int
     """The bytes of the file that `text` replaces."""
     text: str
+    statement: range = range(0)
+    """The lines of the Python statement that it is in."""
+    reading: Mapping[str, str] = {}
+    """The reading whose formula it is in."""
 
     def applied_to(self, source):
         return source[: self.start] + self.text.encode() + source[self.end :]
 
     def __str__(self):
-        return f"{self.path}:{self.line}: `{self.before[:70]}` -> `{self.after[:70]}`"
+        return f"{self.path}:{self.line}:{self.column}: `{self.before}` -> `{self.after}`"
 
 
 def _slips(node):
@@ -78,8 +85,9 @@ def _slips(node):
             yield changed(body=otherwise, orelse=body)
 
 
-def _expressions(node):
-    """Annotations and the wording of messages decide nothing, so they are left alone."""
+def _expressions(node, statement=None):
+    """Each with its statement. Annotations and the wording of messages decide nothing."""
+    statement = node if isinstance(node, ast.stmt) else statement
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             is_code = field not in ("annotation", "returns")
@@ -88,36 +96,45 @@ def _expressions(node):
                 and isinstance(child, ast.AST)
                 and not isinstance(child, ast.Raise | ast.JoinedStr)
             ):
-                yield child
-                yield from _expressions(child)
+                yield child, statement
+                yield from _expressions(child, statement)
 
 
-def _edits(source):
-    """For each slip in this Python text: its line, the bytes it replaces, and both expressions."""
+def _mutants_of(path, source):
     offsets = [0]
     for line in source.splitlines(keepends=True):
         offsets.append(offsets[-1] + len(line))
-    for node in _expressions(ast.parse(source)):
+    for node, statement in _expressions(ast.parse(source)):
         for slip in _slips(node):
             start = offsets[node.lineno - 1] + node.col_offset
             end = offsets[node.end_lineno - 1] + node.end_col_offset
-            yield node.lineno, start, end, ast.unparse(node), ast.unparse(slip)
+            before, after = ast.unparse(node), ast.unparse(slip)
+            lines = range(min(statement.lineno, node.lineno), statement.end_lineno + 1)
+            place = (path, node.lineno, node.col_offset)
+            yield Mutant(*place, before, after, start, end, f"({after})", lines)
+
+
+def _mutants_of_formulas(path, text):
+    for found in _EXPRESSION.finditer(text):
+        if found[1] in _PROSE:
+            continue
+        formula = " ".join(found[2].strip('"').replace("\\\n", " ").split()).encode()
+        start, end = (len(text[:at].encode()) for at in found.span(2))
+        _, question, *rest = _TABLE.findall(text, 0, found.start())[-1].split(".")
+        for mutant in _mutants_of(path, formula):
+            changed = mutant.applied_to(formula).decode()
+            changed = changed.replace(f"{mutant.text}(", f"{mutant.after}(")
+            yield mutant._replace(
+                line=text.count("\n", 0, found.start()) + 1,
+                start=start,
+                end=end,
+                text=f'"""{changed} """',
+                reading={question: rest[-1]} if rest else {},
+            )
 
 
 def mutants_in(root):
     for file in sorted(root.glob("model/**/*.py")):
-        for line, start, end, before, after in _edits(file.read_bytes()):
-            path = file.relative_to(root).as_posix()
-            yield Mutant(path, line, before, after, start, end, f"({after})")
+        yield from _mutants_of(file.relative_to(root).as_posix(), file.read_bytes())
     for file in sorted(root.glob("spec/questions/[0-9]*.toml")):
-        text, path = file.read_text(), file.relative_to(root).as_posix()
-        for found in _EXPRESSION.finditer(text):
-            if found[1] not in _PROSE:
-                formula = " ".join(found[2].strip('"').replace("\\\n", " ").split()).encode()
-                line = text.count("\n", 0, found.start()) + 1
-                span = (len(text[:at].encode()) for at in found.span(2))
-                whole = tuple(span)
-                for _, start, end, before, after in _edits(formula):
-                    new = f"{formula[:start].decode()}({after}){formula[end:].decode()}"
-                    new = new.replace(f"({after})(", f"{after}(")
-                    yield Mutant(path, line, before, after, *whole, f'"""{new} """')
+        yield from _mutants_of_formulas(file.relative_to(root).as_posix(), file.read_text())

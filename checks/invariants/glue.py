@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import permutations
 from random import Random
 
+from popcheck.checks.invariants.forgeries import weak_statement
 from popcheck.checks.results import Counterexample, Finding, Findings
 from popcheck.checks.routes.playouts import without_loops
 from popcheck.model import YARD, Board, Game, InputError, Position, Replay, Step
@@ -48,9 +49,9 @@ def withdrawn(finding: Finding, disagreement: str) -> Finding:
 
 def check_glue(games: Sequence[Game], *, any_seats: bool = False) -> Glue:
     """Every mover of these games. With `any_seats`, also the cells of every other seating."""
-    refuted, disagreement = dict[str, Counterexample](), ""
+    refuted, disagreement = dict[str, Counterexample](), weak_statement()
     if any_seats:
-        disagreement = _misplaced_start(games[0])
+        disagreement = disagreement or _misplaced_start(games[0])
         games = [*games, *(Game(board, games[0].readings) for board in _out_of_order(games))]
     for game in games:
         referee = _Referee(game)

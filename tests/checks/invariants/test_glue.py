@@ -7,7 +7,7 @@ from popcheck.checks.explore.argument import decide_liveness
 from popcheck.checks.invariants.glue import check_glue
 from popcheck.checks.invariants.prove import Prover
 from popcheck.model import Board, compiled
-from popcheck.model.properties import PROPERTIES
+from popcheck.model.properties import INVARIANTS, PROPERTIES, Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
 
@@ -74,6 +74,14 @@ def test_a_slip_at_other_seats_withdraws_the_proof_for_any_seats(monkeypatch):
     proof = Prover(small(players=2)).prove("turn-order")
     assert (proof.finding.verdict, proof.otherwise.verdict) == ("unknown", "unknown")
     assert "does not see the others where they sit" in proof.finding.note
+
+
+@pytest.mark.parametrize("name", INVARIANTS)
+def test_a_statement_that_says_too_little_proves_nothing(name, monkeypatch):
+    monkeypatch.setitem(INVARIANTS, name, Invariant())
+    finding = Prover(small(players=2)).in_force(name)
+    assert finding.verdict == "unknown"
+    assert f"the statement of {name} accepts a step that was forged" in finding.note
 
 
 def test_liveness_for_other_callers_is_withdrawn_too(monkeypatch):
