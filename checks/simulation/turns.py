@@ -4,6 +4,8 @@ The state is kept from the mover's chair, so it turns round the table when the t
 """
 
 from collections.abc import Sequence
+from functools import partial
+from operator import attrgetter
 
 from popcheck.checks.simulation.policies import (
     LUCK,
@@ -13,7 +15,7 @@ from popcheck.checks.simulation.policies import (
     declines,
     sensibly,
 )
-from popcheck.checks.solver.comparing import agree, is_matched
+from popcheck.checks.solver.comparing import agree, is_matched, look_alike
 from popcheck.model import Board, Readings
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import counter_variable
@@ -26,7 +28,6 @@ from popcheck.model.terms.values import (
     Num,
     all_of,
     any_of,
-    iff,
     no,
     number,
     pick,
@@ -36,12 +37,7 @@ MOST_POPS = 30_000
 _IDLE_POPS, _IDLE_POPS_A_CELL = 400, 25
 """A game is given up after so long with no move into or along a lane: 1,100 pops on 28 cells."""
 PLAYING, WON, UNFINISHED = 0, 1, 2
-
-
-def _alike(first: Option, second: Option) -> Bool:
-    same = [iff(first.again, second.again), iff(first.won, second.won)]
-    pairs = zip(first.pieces, second.pieces, strict=True)
-    return all_of(*same, *(one.cell == other.cell for one, other in pairs))
+_alike = partial(look_alike, place=attrgetter("cell"))
 
 
 def _chooses_otherwise(

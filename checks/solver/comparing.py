@@ -1,25 +1,23 @@
 """Conditions under which options, or an option and an outcome, are the same."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from popcheck.model import Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.scene import Option, Scene
-from popcheck.model.terms.values import Bool, all_of, any_of, count, iff, implies
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, iff, implies
 
 Alike = Callable[[Option, Option], Bool]
 
 
-def stand_alike(first: Iterable[Piece], second: Iterable[Piece]) -> Bool:
-    """Whether the pieces have the same progress, as far as both lists go."""
-    return all_of(*(a.progress == b.progress for a, b in zip(first, second, strict=False)))
-
-
-def look_alike(one: Option, other: Option) -> Bool:
-    """As far as a player can see."""
-    sequel = all_of(iff(one.again, other.again), iff(one.won, other.won))
-    return all_of(sequel, stand_alike(one.pieces, other.pieces))
+def look_alike(
+    one: Option, other: Option, place: Callable[[Piece], Num] = attrgetter("progress")
+) -> Bool:
+    """As far as a player can see, and as far as both lists of pieces go."""
+    places = (place(a) == place(b) for a, b in zip(one.pieces, other.pieces, strict=False))
+    return all_of(iff(one.again, other.again), iff(one.won, other.won), *places)
 
 
 def are_alike(one: Option, other: Option) -> Bool:

@@ -9,25 +9,7 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.scene import Option, Ruling, Scene
 from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, iff, implies, no, number
-
-
-def _same_pieces(first: Sequence[Num], second: Sequence[Num]) -> Bool:
-    """Whether two lists of equal length hold the same numbers, in any order."""
-    rest = list(second)
-    unmatched = []
-    for value in first:
-        twin = next((i for i, other in enumerate(rest) if (value == other) is True), None)
-        if twin is None:
-            unmatched.append(value)
-        else:
-            del rest[twin]
-    return all_of(
-        *(
-            count(value == other for other in unmatched) == count(value == other for other in rest)
-            for value in unmatched
-        )
-    )
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, no, number
 
 
 def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
@@ -94,13 +76,7 @@ def part_ways(first: Scene, second: Scene, pop: Num, complete: bool) -> Bool:
     ours, theirs = rule_on(first, pop).options, rule_on(second, pop).options
 
     def alike(one: Option, other: Option) -> Bool:
-        # The same pieces in other places of the list count as different, which at worst
-        # proposes a case that separates nothing.
-        places = (a.progress == b.progress for a, b in zip(one.pieces, other.pieces, strict=True))
-        mine = len(first.own)
-        own = _same_pieces(*([p.progress for p in o.pieces[:mine]] for o in (one, other)))
-        sequel = all_of(iff(one.won, other.won), iff(one.again, other.again))
-        return all_of(one.enabled, other.enabled, sequel, own, *list(places)[mine:])
+        return all_of(one.enabled, other.enabled, comparing.look_alike(one, other))
 
     grid = [[alike(one, other) for other in theirs] for one in ours]
     if not complete:
