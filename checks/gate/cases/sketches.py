@@ -43,6 +43,7 @@ class Sketcher:
         parts = (
             self._on_the_way,
             self._shared_cells,
+            self._second_laps,
             self._entries,
             self._endings,
             self._rival_lanes,
@@ -135,6 +136,19 @@ class Sketcher:
                     if other != rival and self._can_meet(there, other, rival, size):
                         third = other, self._as_rival(other, there)
                         yield Sketch(pops, (there - gap,) if gap else (), rival, theirs, third)
+
+    def _second_laps(self) -> Iterator[Sketch]:
+        """A route that comes round to its start has one cell twice, and pieces can meet there."""
+        for late in range(self._board.track, self._first):
+            early = late - self._board.track
+            piles = [(late,), (early, late)] if self._stacks(late) else [(late,)]
+            for gap in self._faces:
+                if gap <= late:
+                    yield Sketch(self._near(gap), (early, late - gap))
+                for rival, pile in product(self._rivals, piles):
+                    there = self._board.progress_on(0, self._board.cell(rival, late))
+                    if gap <= there:
+                        yield Sketch(self._near(gap), (there - gap,), rival, pile)
 
     def _can_meet(self, there: int, player: int, other: int, size: int) -> bool:
         """Whether one piece and some of another colour can come together there, with no capture."""
