@@ -26,9 +26,9 @@ def _reachable_step(
     # Pieces on or just past a start are the solver's favourites, and the hardest to reach.
     settled = [no(progress == cell) for progress in pieces for cell in (0, 1, 2)]
     with solver.assuming(wanted):
-        if solver.solve() is None:
-            return None
         hints = settled if solver.solve(*settled) is not None else []
+        if not hints and solver.solve() is None:
+            return None
         most, guesses = 0, 0
         while guesses < _GUESSES and most <= len(pieces):
             solution = solver.solve(in_play <= most, *hints)

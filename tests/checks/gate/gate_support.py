@@ -12,6 +12,10 @@ PYTHON_ENGINE = (sys.executable, str(EXAMPLES / "python_engine.py"))
 TROUBLEMAKER = (sys.executable, "-S", "-B", str(Path(__file__).with_name("troublemaker.py")))
 ZOO = (sys.executable, str(Path(__file__).with_name("zoo_program.py")))
 QUICK = "--seats 0,2 --budget 1"
+# Runs on one board share its compiled rules, witnesses and proof of finishing.
+SMALL = {"track": 12, "lane": 3, "pieces": 2, "seats": (0, 2)}
+TINY = {"track": 8, "lane": 2, "pieces": 2, "seats": (0, 2)}
+ON_SMALL, ON_TINY = "--track 12 --lane 3 --pieces 2", "--track 8 --lane 2 --pieces 2"
 
 
 def in_play(position):

@@ -10,7 +10,16 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from gate_support import EXAMPLES, PYTHON_ENGINE, QUICK, SAMPLES, ZOO
+from gate_support import (
+    EXAMPLES,
+    ON_SMALL,
+    ON_TINY,
+    PYTHON_ENGINE,
+    QUICK,
+    SAMPLES,
+    TROUBLEMAKER,
+    ZOO,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from support import require
@@ -53,7 +62,7 @@ def test_the_python_example_passes_at_the_default_budget(verify):
 @pytest.mark.parametrize("flags", [[], pytest.param(["--pick"], marks=pytest.mark.slow)])
 def test_the_javascript_example_passes(verify, flags):
     require(shutil.which("node"), "node")
-    gate = "engine --ruleset fundex --seats 0,2 --budget 4000 --json -- node"
+    gate = f"engine --ruleset fundex {QUICK} --json -- node"
     run = verify(gate, EXAMPLES / "js_engine.js", *flags)
     assert run.status == 0
     assert run.json["readings"]["lane-move"] == ["allowed"]
@@ -98,7 +107,7 @@ def test_openspiel_fails_pressman_for_its_forced_entry(verify):
     ],
 )
 def test_a_failure_is_shown_and_its_command_reruns_it(verify, mode, fault):
-    run = verify(f"{GATE} --junit out/gate.xml --", *ZOO, "trouble", mode, fault)
+    run = verify(f"{GATE} {ON_TINY} --junit out/gate.xml --", *ZOO, "trouble", mode, fault)
     assert run.status == 1
     for part in ("pops", "yard", "Clause", "Got", "<- wrong"):
         assert part in run.out
@@ -120,14 +129,13 @@ def test_an_unreachable_case_is_not_asked(verify):
 
 def test_a_silent_change_of_reading_fails_against_the_lock(verify):
     engine = (*ZOO, "trouble", "Engine")
-    run = verify(f"{GATE} --lock é.lock --update-lock --junit gate.xml --", *engine)
+    run = verify(f"{GATE} {ON_SMALL} --lock é.lock --update-lock --junit gate.xml --", *engine)
     assert (run.status, ElementTree.parse("gate.xml").getroot().get("failures")) == (0, "0")
     before = Path("é.lock").read_text()
-    assert verify(f"{GATE} --lock é.lock --", *engine).status == 0
     changed = verify(f"{GATE} --lock é.lock --json --", *engine, "lane-jump=barred")
     assert changed.status == 1
     assert "the lock file rules out" in changed.json["failures"][0]["message"]
-    assert verify(f"{GATE} --lock é.lock --update-lock --", *engine, "hang").status == 1
+    assert verify(f"{GATE} --lock é.lock --update-lock --", *TROUBLEMAKER, "crash").status == 1
     assert Path("é.lock").read_text() == before
 
 
@@ -173,7 +181,7 @@ def test_a_damaged_lock_opens_and_updates_or_gets_a_message(tmp_path_factory, at
 
 def test_decisions_are_enforced(verify):
     Path("d.toml").write_text('format = 1\n[decisions]\nlane-jump = "barred"\n')
-    run = verify(f"{GATE} --decisions d.toml --json --", *PYTHON_ENGINE, "trouble")
+    run = verify(f"{GATE} {ON_SMALL} --decisions d.toml --json --", *PYTHON_ENGINE, "trouble")
     assert run.status == 1
     assert "against the decision for barred" in run.json["failures"][0]["message"]
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from gate_support import PYTHON_ENGINE, QUICK, TROUBLEMAKER, ZOO, printed_commands
+from gate_support import ON_TINY, PYTHON_ENGINE, QUICK, TINY, TROUBLEMAKER, ZOO, printed_commands
 from zoo import (
     Engine,
     KeepsItsCount,
@@ -20,7 +20,7 @@ from popcheck.checks import check_engine
 from popcheck.checks.gate.cases import campaign, crew
 
 slow = pytest.mark.slow
-GATE = f"engine --ruleset trouble {QUICK}"
+GATE = f"engine --ruleset trouble {ON_TINY} {QUICK}"
 THIRD_SIX = {"third-face": "forfeit"}
 
 
@@ -37,7 +37,7 @@ THIRD_SIX = {"third-face": "forfeit"}
     ids=lambda value: type(value).__name__,
 )
 def test_state_is_not_taken_for_a_rule(engine, readings, words):
-    result = check_engine(engine, "trouble", seats=(0, 2), budget=1, readings=readings)
+    result = check_engine(engine, "trouble", budget=1, readings=readings, **TINY)
     (failure,) = result.failures
     assert (result.verdict, failure.blame.kind, failure.blame.topic) == ("fail", "inconsistent", "")
     assert words in failure.blame.problem

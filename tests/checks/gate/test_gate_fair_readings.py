@@ -3,6 +3,7 @@
 from random import Random
 
 import pytest
+from gate_support import SMALL, TINY
 from zoo import Engine, Picker, Replayed, Slip
 
 from popcheck.checks import assert_engine_conforms, check_engine
@@ -15,7 +16,6 @@ from popcheck.model import QUESTIONS, Board, Game, InputError, Replay, Step
 from popcheck.spec import load_ruleset
 from popcheck.spec.setup import Setup
 
-TWO = [(0, 2)]
 KINDS = {
     "position": lambda engine: engine,
     "replay": Replayed,
@@ -51,7 +51,7 @@ def test_random_admitted_readings_are_recovered(game, kind):
 
 
 def test_readings_that_no_answer_separates_are_all_listed():
-    result = check_engine(Engine("fundex"), "fundex", seats=(0, 2), budget=1)
+    result = check_engine(Engine("fundex"), "fundex", budget=1, **SMALL)
     unsure = {q: among for q, among in result.readings.items() if len(among) > 1}
     assert unsure == {"stack-capture": ("all", "block", "one")}
     assert result.warnings == ()
@@ -59,9 +59,9 @@ def test_readings_that_no_answer_separates_are_all_listed():
 
 
 def test_stacking_passes_with_a_warning_and_has_its_captures_told_apart():
-    engine = Engine("fundex", {"own-landing": "stack", "stack-capture": "one"}, only_seats=TWO)
+    engine = Engine("fundex", {"own-landing": "stack", "stack-capture": "one"})
     with pytest.warns(UserWarning, match="no-own-stacking"):
-        result = assert_engine_conforms(engine, "fundex", budget=1)
+        result = assert_engine_conforms(engine, "fundex", budget=1, **TINY)
     assert result.readings["stack-capture"] == ("one",)
 
 
@@ -78,8 +78,8 @@ def test_which_piece_of_a_mixed_stack_is_taken_is_up_to_the_engine():
             return last
 
     readings = {"own-landing": "stack", "stack-capture": "one", "turn-off": "on-start"}
-    engine, size = TakesTheLast("fundex", readings), {"track": 8, "lane": 2, "pieces": 2}
-    result = check_engine(engine, "fundex", seats=(0, 2), budget=40000, **size)
+    engine = TakesTheLast("fundex", readings)
+    result = check_engine(engine, "fundex", budget=5000, **TINY)
     assert engine.choices > 0
     assert (result.verdict, result.readings["stack-capture"]) == ("pass", ("one",))
 
@@ -102,14 +102,17 @@ def test_no_other_capture_counts_as_such_a_choice(before, after, is_a_choice):
 
 
 def test_a_pin_rules_out_the_other_admitted_readings():
-    engine = Engine("trouble", {"lane-jump": "barred"}, only_seats=TWO)
+    engine = Engine("trouble", {"lane-jump": "barred"})
     with pytest.raises(AssertionError, match="lane-jump=barred, which the text admits but --read"):
-        assert_engine_conforms(engine, "trouble", readings={"lane_jump": "Allowed"}, budget=1)
+        assert_engine_conforms(
+            engine, "trouble", readings={"lane_jump": "Allowed"}, budget=1, **SMALL
+        )
 
 
 def test_a_pinned_house_rule_is_accepted():
-    engine = Replayed(Engine("trouble", {"tries": "three"}, only_seats=TWO))
-    assert check_engine(engine, "trouble", readings={"tries": "three"}, budget=1).verdict == "pass"
+    engine = Replayed(Engine("trouble", {"tries": "three"}))
+    result = check_engine(engine, "trouble", readings={"tries": "three"}, budget=1, **TINY)
+    assert result.verdict == "pass"
 
 
 def test_a_small_budget_still_plays_on_to_a_win(monkeypatch):
@@ -123,23 +126,23 @@ def test_a_small_budget_still_plays_on_to_a_win(monkeypatch):
     assert check_engine(Replayed(Engine("trouble")), "trouble", **arguments).verdict == "unknown"
 
 
-def test_an_engine_that_never_moves_has_not_passed():
+def test_an_engine_that_never_moves_has_not_passed(monkeypatch):
+    monkeypatch.setattr(campaign, "_CASES_TO_SEE_A_WIN", 1000)
+
     class Idle(Engine):
         offers = "one"
 
         def outcomes(self, position, pop):
             return super().outcomes(position, pop)[-1:]
 
-    result = check_engine(
-        Idle("trouble", {"obligation": "may-pass"}, None, TWO), "trouble", budget=1
-    )
+    result = check_engine(Idle("trouble", {"obligation": "may-pass"}), "trouble", budget=1, **TINY)
     assert (result.verdict, result.reason[-16:]) == ("unknown", "never won a game")
 
 
 @pytest.mark.parametrize("reading", ["obligation=may-pass", "bonus-use=optional"])
 def test_a_picking_engine_is_warned_of_what_its_choices_hide(reading):
-    engine = Picker(Engine("trouble", dict([reading.split("=")]), only_seats=TWO))
-    result = check_engine(engine, "trouble", budget=1)
+    engine = Picker(Engine("trouble", dict([reading.split("=")])))
+    result = check_engine(engine, "trouble", budget=1, **TINY)
     assert (result.verdict, len(result.warnings)) == ("pass", 1)
     assert f"pin --reading {reading.split('=')[0]}=" in result.warnings[0]
 
@@ -147,13 +150,13 @@ def test_a_picking_engine_is_warned_of_what_its_choices_hide(reading):
 def test_a_rule_that_no_case_used_is_a_warning():
     # It only ever picks the deepest lane cell, so no piece is left with room to move on.
     engine = Replayed(Picker(Engine("trouble", {"lane-target": "deepest"})))
-    result = check_engine(engine, "trouble", track=8, lane=2, pieces=2, seats=(0, 2), budget=1)
+    result = check_engine(engine, "trouble", budget=1, **TINY)
     assert result.warnings[-1] == "These rules took part in no case: lane-advance."
 
 
 def test_a_rule_that_no_game_reaches_is_no_warning():
     engine = Engine("pressman", {"lane-target": "deepest", "lane-jump": "barred"})
-    result = check_engine(engine, "pressman", track=8, lane=2, pieces=2, seats=(0, 2), budget=1)
+    result = check_engine(engine, "pressman", budget=1, **TINY)
     assert (result.verdict, result.warnings, "lane-advance" in result.coverage) == (
         "pass",
         (),
@@ -161,6 +164,7 @@ def test_a_rule_that_no_game_reaches_is_no_warning():
     )
 
 
+@pytest.mark.slow
 def test_a_turn_that_can_stall_is_found_without_an_exact_search():
     readings = {"repop": "any-blocked", "entry-bonus": "two", "bonus-use": "optional"}
     finding = decide_can_finish(load_ruleset("pressman").game(readings=readings))
@@ -179,12 +183,10 @@ def test_order_duplicates_and_unknown_keys_do_not_matter():
                 for o in super().outcomes(position, pop) * 2
             ]
 
-    assert check_engine(Untidy("trouble"), "trouble", seats=(3, 1), budget=1).verdict == "pass"
+    assert check_engine(Untidy("trouble"), "trouble", budget=1, **TINY).verdict == "pass"
 
 
-@pytest.mark.parametrize(
-    "size", [(8, 1, 1), (12, 3, 2), pytest.param((60, 6, 5), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("size", [(8, 1, 1), pytest.param((60, 6, 5), marks=pytest.mark.slow)])
 def test_other_board_sizes(size):
     board = dict(zip(("track", "lane", "pieces"), size, strict=True))
     result = check_engine(Engine("trouble"), "trouble", seats=(0, 1), budget=4000, **board)

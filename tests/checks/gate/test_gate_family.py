@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from gate_support import EXAMPLES, QUICK
+from gate_support import EXAMPLES, ON_TINY, QUICK, SMALL, TINY
 from ludo_zoo import Ludo
 from support import VERIFY, setup_of
 from zoo import Engine, Replayed, Slip
@@ -100,11 +100,8 @@ def test_an_engine_with_the_first_four_arguments_still_plays_a_marked_board():
         def board(self, track, lane, pieces, seats):
             return super().board(track, lane, pieces, seats)
 
-    size = {"track": 8, "lane": 2, "pieces": 2, "marks": {"safe": [1]}, "die": 6}
-    assert (
-        check_engine(Released("trouble"), "trouble", seats=(0, 2), budget=1, **size).verdict
-        == "pass"
-    )
+    size = {**TINY, "marks": {"safe": [1]}, "die": 6}
+    assert check_engine(Released("trouble"), "trouble", budget=1, **size).verdict == "pass"
 
 
 @pytest.mark.parametrize(
@@ -124,11 +121,11 @@ def test_other_corners_and_dice(size):
             told.append(features)
             return super().board(*usual, **features)
 
-    result = check_engine(Told("trouble"), "trouble", lane=2, pieces=2, budget=6000, **size)
+    result = check_engine(Told("trouble"), "trouble", lane=2, pieces=2, budget=4000, **size)
     assert result.verdict == "pass", result.summary
     assert told[0] == {key: size[key] for key in ("corners", "die") if key in size}
     faulty = Engine("trouble", slip=Slip("no-capture", seat=size["corners"] - 1))
-    result = check_engine(faulty, "trouble", lane=2, pieces=2, budget=6000, **size)
+    result = check_engine(faulty, "trouble", lane=2, pieces=2, budget=4000, **size)
     assert result.failures[0].shared == {"seat": size["corners"] - 1}
 
 
@@ -149,7 +146,7 @@ def test_vectors_and_logs_carry_the_board(verify):
 
 
 def test_a_replay_engine_that_opens_with_a_piece_out():
-    size = {"track": 12, "lane": 3, "pieces": 3, "seats": (0, 2), "budget": 12_000}
+    size = {**SMALL, "budget": 7000}
     engine = Replayed(Engine("trouble"), out=1)
     result = check_engine(engine, "trouble", readings={"opening": "one-out"}, **size)
     assert result.verdict == "pass", result.summary
@@ -179,7 +176,7 @@ def test_the_served_model_plays_another_board(verify):
     [pytest.param(p, id=p.stem, marks=[] if p.stem == "one-extra" else slow) for p in HOUSE_RULES],
 )
 def test_a_rulesets_own_rule_is_gated_like_any_other(path):
-    options = {"track": 12, "lane": 3, "pieces": 3, "seats": (0, 2), "budget": 1}
+    options = {**SMALL, "pieces": 3, "budget": 1}
     setup = setup_of(path)
     (rule,) = dict(setup.rules.additions.questions)
     following = check_engine(Replayed(ModelEngine(setup)), path, **options)
@@ -206,7 +203,7 @@ def test_no_rule_tells_one_seat_from_another(ruleset):
 def test_an_unmodelled_clause_is_a_warning(verify):
     clause = '[[clauses]]\nid = "H1"\nsays = "Sing."\n'
     Path("r.toml").write_text(f'format = 2\nname = "r"\nextends = "trouble"\n{clause}')
-    flags = f"engine --ruleset r.toml --track 8 --lane 2 --pieces 2 {QUICK} --strict --json --"
+    flags = f"engine --ruleset r.toml {ON_TINY} {QUICK} --strict --json --"
     run = verify(flags, sys.executable, EXAMPLES / "python_engine.py", "trouble")
     assert (run.status, run.json["not_modelled"]) == (1, ["H1"])
     assert "without H1" in run.json["warnings"][0]

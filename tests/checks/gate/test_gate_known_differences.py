@@ -6,7 +6,17 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from gate_support import PYTHON_ENGINE, QUICK, SAMPLES, ZOO, printed_commands
+from gate_support import (
+    ON_SMALL,
+    ON_TINY,
+    PYTHON_ENGINE,
+    QUICK,
+    SAMPLES,
+    SMALL,
+    TINY,
+    ZOO,
+    printed_commands,
+)
 from zoo import Engine, Picker, Plodder, Replayed, Slip
 
 from popcheck.checks import check_engine
@@ -17,20 +27,18 @@ from popcheck.spec.setup import Setup
 
 slow = pytest.mark.slow
 VARIANT = Slip("one-too-far", pop=1)
-SMALL = {"track": 12, "lane": 3, "pieces": 3, "seats": (1, 3), "budget": 7000}
+RUN = {**SMALL, "seats": (1, 3), "budget": 5000}
 
 
 @pytest.mark.parametrize("wrap", [lambda it: it, pytest.param(Replayed, marks=slow)])
 def test_a_skip_excuses_a_variant_and_no_bug_beside_it(wrap):
-    result = check_engine(
-        wrap(Engine("trouble", slip=VARIANT)), "trouble", skip="pop == 1", **SMALL
-    )
+    result = check_engine(wrap(Engine("trouble", slip=VARIANT)), "trouble", skip="pop == 1", **RUN)
     assert (result.verdict, result.warnings) == ("pass", ())
     assert result.skips == {"pop == 1": result.skipped}
     assert f"({result.skipped:,} of {result.cases + result.skipped:,} cases were" in result.reason
     assert result.sweep["missed"] == 0
     buggy = wrap(Engine("trouble", slip=[VARIANT, Slip("lane-off-by-one", seat=3)]))
-    (failure,) = check_engine(buggy, "trouble", skip="pop == 1", **SMALL).failures
+    (failure,) = check_engine(buggy, "trouble", skip="pop == 1", **RUN).failures
     assert (failure.blame.kind, failure.shared) == ("lane", {"seat": 3})
 
 
@@ -43,22 +51,24 @@ def test_a_skipped_case_is_never_sent(wrap):
             return super().outcomes(position, pop)
 
     skip = "seat == 3 and pop == 2 and origin == 5"
-    result = check_engine(wrap(Fragile("trouble")), "trouble", skip=[skip], **SMALL)
+    result = check_engine(wrap(Fragile("trouble")), "trouble", skip=[skip], **RUN)
     assert (result.verdict, result.skips[skip] > 0) == ("pass", True)
 
 
 def test_a_skip_that_no_case_meets_is_a_warning_which_strict_fails():
-    options = {**SMALL, "budget": 1, "skip": "pop == 7"}
+    options = {**RUN, "budget": 1, "skip": "pop == 7"}
     result = check_engine(Engine("trouble"), "trouble", **options)
     assert (result.verdict, len(result.warnings)) == ("pass", 1)
     assert "No case met the skip 'pop == 7'" in result.warnings[0]
     assert check_engine(Engine("trouble"), "trouble", strict=True, **options).verdict == "fail"
 
 
-@pytest.mark.parametrize("skip", ["true", "pop > 1", "any(piece.on_track for piece in mine)"])
+@pytest.mark.parametrize(
+    "skip", ["true", "pop > 1", pytest.param("any(piece.on_track for piece in mine)", marks=slow)]
+)
 @pytest.mark.parametrize("wrap", [lambda it: it, pytest.param(Replayed, marks=slow)])
 def test_a_skip_that_leaves_too_little_is_no_pass(skip, wrap):
-    options = {**SMALL, "budget": 4000}
+    options = {**TINY, "budget": 1}
     assert (
         check_engine(wrap(Engine("trouble")), "trouble", skip=skip, **options).verdict == "unknown"
     )
@@ -67,18 +77,15 @@ def test_a_skip_that_leaves_too_little_is_no_pass(skip, wrap):
 @slow
 def test_strict_fails_a_picking_engine_whose_faults_look_like_choices():
     engine = Plodder(Engine("trouble", {"opponent-on-start": "block", "bonus": "face-if-moved"}))
-    lenient = check_engine(engine, "trouble", **SMALL)
+    lenient = check_engine(engine, "trouble", **RUN)
     assert (lenient.verdict, len(lenient.warnings) >= 2) == ("pass", True)
-    assert check_engine(engine, "trouble", strict=True, **SMALL).verdict == "fail"
-    assert (
-        check_engine(Picker(Engine("trouble")), "trouble", strict=True, **SMALL).verdict == "pass"
-    )
+    assert check_engine(engine, "trouble", strict=True, **RUN).verdict == "fail"
+    assert check_engine(Picker(Engine("trouble")), "trouble", strict=True, **RUN).verdict == "pass"
 
 
 def test_the_last_command_of_a_failing_run_passes_and_its_lock_is_enough(verify):
     engine = (*ZOO, "trouble", "Engine", "overshoot=bounce", "capture-bonus=pop", "extra-pop:pop=1")
-    size = "--track 12 --lane 3 --pieces 3"
-    run = verify(f"engine --ruleset trouble {size} --seats 0,2 --budget 5000 --", *engine)
+    run = verify(f"engine --ruleset trouble {ON_SMALL} {QUICK} --", *engine)
     assert run.status == 1
     assert len(run.out.splitlines()) < 70
     assert "docs/language.md" in run.out
@@ -111,7 +118,7 @@ def test_a_lock_of_each_format_opens_and_is_updated_with_its_comments(tmp_path, 
 def test_a_lock_finds_its_ruleset_file_from_any_folder(verify):
     Path("rules").mkdir()
     Path("rules/mine.toml").write_text('format = 2\nname = "mine"\nextends = "trouble"\n')
-    engine = f"--track 8 --lane 2 --pieces 2 {QUICK} --", *PYTHON_ENGINE, "trouble"
+    engine = f"{ON_TINY} {QUICK} --", *PYTHON_ENGINE, "trouble"
     first = f"engine --ruleset rules/mine.toml --lock ci/lock --update-lock {engine[0]}"
     assert verify(first, *engine[1:]).status == 0
     assert 'ruleset-file = "../rules/mine.toml"' in Path("ci/lock").read_text()
@@ -119,14 +126,8 @@ def test_a_lock_finds_its_ruleset_file_from_any_folder(verify):
 
 
 def test_what_was_asked_for_and_not_checked_is_said():
-    options = {
-        "track": 8,
-        "lane": 2,
-        "pieces": 2,
-        "budget": 1,
-        "readings": {"after-win": "play-on"},
-    }
-    result = check_engine(Engine("trouble"), "trouble", seats=(0, 2, 1), **options)
+    options = {**TINY, "seats": (0, 2, 1), "readings": {"after-win": "play-on"}}
+    result = check_engine(Engine("trouble"), "trouble", budget=1, **options)
     after_win, seats = result.warnings
     assert "after-win=play-on was not checked" in after_win
     assert "Seats 0,2,1 are in no turn order" in seats

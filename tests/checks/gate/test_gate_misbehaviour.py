@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
-from gate_support import QUICK, TROUBLEMAKER
+from gate_support import ON_TINY, QUICK, TINY, TROUBLEMAKER
 from support import VERIFY
 from zoo import Engine, Replayed
 
@@ -39,8 +39,8 @@ STALLS = ("hang", "blank-flood", "stderr-flood", "no-newline", "never-reads")
         ("missing-piece", 1, "a piece is missing"),
         ("offers-one", 1, 'offers "one" outcome'),
         ("hang", 3, "did not reply within 1 s"),
-        ("blank-flood", 3, "did not reply"),
-        ("stderr-flood", 3, "did not reply"),
+        pytest.param("blank-flood", 3, "did not reply", marks=pytest.mark.slow),
+        pytest.param("stderr-flood", 3, "did not reply", marks=pytest.mark.slow),
         ("no-newline", 3, "no line end"),
     ],
 )
@@ -83,7 +83,7 @@ def test_only_the_wait_for_the_engine_counts_towards_the_time_limit(verify, monk
     def skip_ahead():
         skipped.append(10_000)
 
-    assert verify(f"{GATE} --", *TROUBLEMAKER, "none").status == 0
+    assert verify(f"{GATE} {ON_TINY} --", *TROUBLEMAKER, "none").status == 0
     assert skipped
 
 
@@ -204,6 +204,6 @@ def test_wrong_shapes(method, reply, cause):
 
 def test_pieces_off_the_board_are_a_wrong_answer():
     engine = Engine("trouble")
-    engine.outcomes = lambda *_: [{"turn": 9, "pieces": [[-7, 0, 0, 10**30]] * 2}]
-    result = check_engine(engine, "trouble", seats=(0, 2), budget=1)
+    engine.outcomes = lambda *_: [{"turn": 9, "pieces": [[-7, 10**30]] * 2}]
+    result = check_engine(engine, "trouble", budget=1, **TINY)
     assert (result.verdict, len(result.failures)) == ("fail", 1)

@@ -2,16 +2,16 @@
 
 import json
 import subprocess
-import sys
 import textwrap
 from pathlib import Path
 from random import Random
 
 import jsonschema
 import pytest
-from gate_support import QUICK, SAMPLES
+from gate_support import ON_TINY, QUICK, SAMPLES, TINY
 from hypothesis import given
 from hypothesis import strategies as st
+from support import VERIFY
 from zoo import Engine, Replayed, Slip
 
 from popcheck.checks import check_engine
@@ -57,16 +57,8 @@ def served(*requests):
 
 
 def test_the_served_model_passes_with_readings_that_need_memory(verify):
-    engine = [
-        "-m",
-        "popcheck.cli",
-        "serve",
-        "--ruleset",
-        "pressman",
-        "--reading",
-        "entry-bonus=two",
-    ]
-    run = verify(f"engine --ruleset pressman {QUICK} --json --", sys.executable, *engine)
+    engine = *VERIFY, "serve", "--ruleset", "pressman", "--reading", "entry-bonus=two"
+    run = verify(f"engine --ruleset pressman {ON_TINY} {QUICK} --json --", *engine)
     assert (run.status, run.json["readings"]["entry-bonus"]) == (0, ["two"])
 
 
@@ -130,7 +122,7 @@ def test_the_conversation_matches_the_schema(verify, monkeypatch, wrap):
         return reply
 
     monkeypatch.setattr(link, "respond", recording)
-    check_engine(wrap(Engine("trouble")), "trouble", seats=(0, 2), budget=1)
+    check_engine(wrap(Engine("trouble")), "trouble", budget=1, **TINY)
     assert len(sample) >= 4
     for (command, _), (request, reply) in sample.items():
         jsonschema.validate(request, schema)
@@ -140,7 +132,9 @@ def test_the_conversation_matches_the_schema(verify, monkeypatch, wrap):
 
 
 def test_vectors_agree_with_an_independent_engine(verify):
-    assert verify("vectors --ruleset fundex --reading bonus=face --out v.jsonl").status == 0
+    assert (
+        verify(f"vectors --ruleset fundex {ON_TINY} --reading bonus=face --out v.jsonl").status == 0
+    )
     rows = [json.loads(line) for line in Path("v.jsonl").read_text().splitlines()]
     assert len({json.dumps(row) for row in rows}) == 2000
     assert len({tuple(row["board"]["seats"]) for row in rows}) == 11
@@ -165,15 +159,11 @@ def test_version_1_vectors_are_still_written(verify):
         assert [outcome.to_outcome_json() for outcome in outcomes] == row["outcomes"]
 
 
-def test_the_same_seed_gives_the_same_vectors():
-    command = [
-        sys.executable,
-        *["-m", "popcheck.cli", "vectors", "--ruleset", "trouble", "--players", "2"],
-    ]
-    command += ["--count", "400"]
-    first, second = (subprocess.check_output(command) for _ in range(2))
-    assert first == second
-    assert first.count(b"\n") == 400
+def test_the_same_seed_gives_the_same_vectors(verify):
+    words = f"vectors --ruleset trouble {ON_TINY} --players 2 --count 400"
+    here = verify(words).out.splitlines()
+    assert subprocess.check_output([*VERIFY, *words.split()], text=True).splitlines() == here
+    assert len(here) == 400
 
 
 def played(readings=None, slip=None, seats=(0, 2), seed=0, helps=False):

@@ -1,6 +1,7 @@
 """The sweep is staged under awkward readings too, and a pass owns up to what it did not ask."""
 
 import pytest
+from gate_support import TINY
 from zoo import Engine
 
 from popcheck.checks import check_engine
@@ -17,7 +18,7 @@ def each_admitted_reading():
         answers = load_ruleset(name).answers
         for setting in ((q, r) for q in QUESTIONS for r in answers[q].admits):
             if setting[1] != answers[setting[0]].default:
-                marks = [] if setting in AWKWARD else [pytest.mark.slow]
+                marks = [] if setting in AWKWARD and name == "pressman" else [pytest.mark.slow]
                 yield pytest.param(name, *setting, marks=marks)
 
 
@@ -39,8 +40,7 @@ def test_situations_without_a_route_are_named_in_the_verdict(monkeypatch):
     monkeypatch.setattr(
         Sweep, "_stage", lambda s, sketch: None if sketch.theirs else stage(s, sketch)
     )
-    size = {"track": 8, "lane": 2, "pieces": 2, "seats": (0, 2)}
-    result = check_engine(Engine("trouble"), "trouble", budget=5000, **size)
+    result = check_engine(Engine("trouble"), "trouble", budget=5000, **TINY)
     assert result.verdict == "pass"
     assert f"no game was found that reaches {result.sweep['unproved']} of" in result.reason
 
@@ -50,14 +50,13 @@ def test_the_default_budget_is_not_stretched_when_time_is_short(monkeypatch):
     monkeypatch.setattr(
         "popcheck.checks.gate.protocol.client.Client.has_time_to_spare", lambda _: False
     )
-    result = check_engine(Engine("trouble"), "trouble", track=8, lane=2, pieces=2, seats=(0, 2))
+    result = check_engine(Engine("trouble"), "trouble", **TINY)
     late = result.sweep["planned"] - result.sweep["covered"] - result.sweep["unproved"]
     assert (result.verdict, late > 0) == ("pass", True)
     assert f"but the time limit left out {late} of" in result.reason
 
 
 def test_finishing_is_proved_where_opponents_can_block():
-    readings, size = {"track-passing": "all-block"}, {"track": 12, "lane": 2, "pieces": 2}
-    engine = Engine("pressman", readings)
-    result = check_engine(engine, "pressman", seats=(0, 2), budget=1, **size)
+    engine = Engine("pressman", {"track-passing": "all-block"})
+    result = check_engine(engine, "pressman", budget=1, **TINY)
     assert result.can_finish.verdict == "proved"

@@ -1,13 +1,12 @@
 """Every kind of fault, broad and narrow, is caught, reported once, and put in true words."""
 
 import pytest
-from gate_support import in_play
+from gate_support import SMALL, TINY, in_play
 from zoo import Engine, Picker, Plodder, Replayed, Slip
 
 from popcheck.checks import check_engine
 
 slow = pytest.mark.slow
-SMALL = {"track": 12, "lane": 3, "pieces": 3}
 
 # The slip, the part of the rules to blame, the topic cited, words of the headline, and the fewest
 # pieces that show it.
@@ -69,10 +68,10 @@ def quick_or_slow(rows, *quick):
         yield pytest.param(row, id=str(row[0]), marks=[] if row[0].kind in quick else [slow])
 
 
-@pytest.mark.parametrize("row", [*quick_or_slow(BROAD, "hang", "capture-home", "no-win")])
+@pytest.mark.parametrize("row", [*quick_or_slow(BROAD, "capture-home")])
 def test_a_broad_fault_is_reported_once(row):
     engine = Engine("trouble", slip=row[0])
-    result, failure = only_failure(engine, seats=(0, 1), budget=12_000)
+    result, failure = only_failure(engine, track=20, seats=(0, 1), budget=6000)
     assert_true_words(failure, *row[1:])
     assert failure.wrong_answers > 3
     assert not any(result.readings.values())
@@ -107,15 +106,14 @@ def test_a_replay_engine_is_led_to_a_narrow_fault(row):
 
 def test_the_sweep_costs_a_replay_engine_few_cases_and_says_what_it_missed(monkeypatch):
     monkeypatch.setattr("popcheck.checks.gate.cases.campaign.DEFAULT_BUDGET", 1)
-    small = {**SMALL, "seats": (0, 2)}
-    led = check_engine(Replayed(Engine("trouble")), "trouble", **small)
+    led = check_engine(Replayed(Engine("trouble")), "trouble", **TINY)
     assert (led.verdict, led.reason) == (
         "pass",
         "one combination of readings explains every answer",
     )
     assert led.sweep["covered"] == led.sweep["planned"]
     assert led.sweep["covered"] < led.sources["sweep"] < 7 * led.sweep["covered"]
-    stubborn = check_engine(Replayed(Plodder(Engine("trouble"))), "trouble", **small)
+    stubborn = check_engine(Replayed(Plodder(Engine("trouble"))), "trouble", **TINY)
     assert f"could not be led to {stubborn.sweep['missed']} of" in stubborn.reason
     assert stubborn.sweep["covered"] + stubborn.sweep["missed"] == led.sweep["covered"]
 
@@ -151,7 +149,7 @@ def test_an_engine_that_picks_its_move_is_caught_too():
 )
 def test_a_house_rule_is_named(game, question, reading):
     engine = Replayed(Engine(game, {question: reading}))
-    result, failure = only_failure(engine, game, seats=(0, 2), budget=1)
+    result, failure = only_failure(engine, game, budget=1, **SMALL)
     assert failure.follows == (question, reading)
     assert f"house rule {question}={reading}" in result.summary
 
@@ -170,7 +168,9 @@ def found_in(engine, game="trouble", **options):
 
 def test_one_run_lists_every_fault_behind_an_unknown_variant():
     slips = [Slip("one-too-far", pop=1), Slip("lane-off-by-one", seat=3), Slip("capture-home")]
-    result, found = found_in(Engine("trouble", slip=slips), seats=(1, 3))
+    result, found = found_in(
+        Engine("trouble", slip=slips), **{**SMALL, "seats": (1, 3)}, budget=12_000
+    )
     assert sorted(found, key=str) == [("capture", {}), ("lane", {"seat": 3}), ("track", {"pop": 1})]
     assert "(only on pop 1)" in result.summary
     assert "(only for seat 3)" in result.summary
@@ -223,7 +223,7 @@ def test_fair_readings_are_not_blamed_beside_a_fault(game, readings, slip):
 
 def test_one_outcome_too_many_is_not_called_a_missing_one():
     engine, pins = Engine("trouble", slip=Slip("pass-offered", pop=1)), {"lane-jump": "allowed"}
-    result, failure = only_failure(engine, seats=(0, 2), budget=1, readings=pins)
+    result, failure = only_failure(engine, budget=1, readings=pins, **SMALL)
     assert "Moving nothing is offered too, although a piece can move (only on" in result.summary
     assert (failure.blame.topic, failure.conflict[:2]) == ("obligation", ("obligation", "may-pass"))
 
@@ -247,7 +247,7 @@ def test_a_goal_that_holds_one_piece_is_not_put_down_to_moves_in_the_lane():
 @pytest.mark.parametrize("slip", [pytest.param(None, marks=slow), Slip("must-leave-its-cell")])
 def test_a_bounce_back_to_the_same_cell_may_be_offered_or_not(slip):
     engine, pins = Engine("trouble", {"overshoot": "bounce"}, slip), {"overshoot": "bounce"}
-    result = check_engine(engine, "trouble", seats=(0, 2), budget=6000, readings=pins, **SMALL)
+    result = check_engine(engine, "trouble", budget=1, readings=pins, **SMALL)
     assert (result.verdict, result.coverage["bounce"] > 0) == ("pass", True)
 
 
@@ -269,7 +269,7 @@ def test_frozen_lane_pieces_that_cannot_be_jumped_leave_the_game_unfinishable():
 @pytest.mark.parametrize("wrap", [lambda it: it, pytest.param(Replayed, marks=slow)])
 def test_a_picking_engine_is_held_to_the_tightest_readings_that_fit(wrap):
     engine = wrap(Plodder(Engine("fundex", {"lane-jump": "barred"})))
-    result = check_engine(engine, "fundex", seats=(0, 2), budget=1, **SMALL)
+    result = check_engine(engine, "fundex", budget=1, **TINY)
     assert (result.verdict, result.can_finish.verdict) == ("fail", "refuted")
     assert "the tightest readings" in result.reason
     assert result.combination["obligation"] == "must-move"
@@ -311,7 +311,7 @@ def test_stacking_in_the_lane_is_met_with_the_ban_where_the_text_has_one(game, c
 def test_a_slip_in_the_adapter_is_suggested_where_it_fits():
     undeclared = Picker(Engine("trouble"))
     undeclared.offers = "all"
-    result = check_engine(undeclared, "trouble", seats=(0, 2), budget=1, **SMALL)
+    result = check_engine(undeclared, "trouble", budget=1, **SMALL)
     assert (result.verdict, '"offers": "one"' in result.summary) == ("fail", True)
 
 

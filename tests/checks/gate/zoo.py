@@ -62,6 +62,7 @@ class Engine:
     def __init__(self, game="pressman", readings=None, slip=None, only_seats=None):
         self.rules = {**GAMES[game], **(readings or {})}
         self.faults = slip if isinstance(slip, list) else [slip] if slip else []
+        self.kinds = {slip.kind for slip in self.faults}
         self.only_seats = only_seats
         self.face = int(self.rules["entry-face"])
 
@@ -75,7 +76,9 @@ class Engine:
         return True
 
     def slips(self, kind, origin=None, victim=None):
-        return any(self.shows(slip, origin, victim) for slip in self.faults if slip.kind == kind)
+        return kind in self.kinds and any(
+            self.shows(slip, origin, victim) for slip in self.faults if slip.kind == kind
+        )
 
     def shows(self, slip, origin, victim):
         origins = self.pieces[self.me] if origin is None else [origin]
