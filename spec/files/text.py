@@ -14,25 +14,29 @@ from popcheck.spec.files.toml_text import past_limits
 
 MAX_FILE_BYTES = 2**20
 _SECONDS_TO_WAIT = 20
+_EMPTY_FILES = (b"", *("\ufeff".encode(f"utf-{n}") for n in ("8", "16le", "16be", "32le", "32be")))
+_ANY_BYTES = "latin-1"
+"""Tried last, so that the library never goes on to guess."""
 
 
 def decode(data: bytes) -> str:
     """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends.
 
     Raises `UnicodeError` if it is none of these. The encodings are tried in order, since libraries
-    that guess by statistics misread a short text in UTF-8.
+    that guess by statistics misread short texts.
     """
     from bs4 import UnicodeDammit
 
-    if not data:
+    # The library takes an empty text for a failure, and logs a warning.
+    if data in _EMPTY_FILES:
         return ""
-
-    encodings = [json.detect_encoding(data), "windows-1252"]
-    read = UnicodeDammit(data, user_encodings=encodings)
-    text = read.unicode_markup or ""
-    is_known = (read.original_encoding or "utf").startswith(("utf", "windows-1252"))
-    if read.contains_replacement_characters or not is_known:
+    # json tells UTF-16 that has no mark by a Latin character, and the first need not be one.
+    seen = {json.detect_encoding(data[at : at + 2]) for at in range(0, 64, 2)}
+    wide = [name for name in ("utf-16-le", "utf-16-be") if name in seen]
+    read = UnicodeDammit(data, user_encodings=[*wide, "utf-8", "windows-1252", _ANY_BYTES])
+    if read.original_encoding == _ANY_BYTES:
         raise UnicodeError("an unknown encoding")
+    text = read.unicode_markup or ""
     text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
     if re.search(r"[\x00-\x08]", text):
         raise UnicodeError("binary data")

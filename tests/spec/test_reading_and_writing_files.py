@@ -2,6 +2,7 @@ import errno
 import os
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from saved_files import SAVED_AS, written
 
 from popcheck.model import InputError
+from popcheck.spec import load_ruleset
 from popcheck.spec.files.text import (
     decode,
     read_text,
@@ -26,6 +28,36 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 )
 def test_text_survives_every_encoding(text, way):
     assert decode(SAVED_AS[way](f"x{text}")) == f"x{text}"
+
+
+@pytest.mark.parametrize(
+    ("start", "encoding"),
+    [
+        *product(["“Snail”", "•", "Правила", "\U0001f3b2"], ["utf-16-le", "utf-16-be"]),
+        ("\u4e00\u3000", "utf-16-le"),
+    ],
+)
+def test_utf_16_needs_no_mark_and_no_latin_letter_first(start, encoding):
+    text = f"{start} Pop a 6."
+    assert decode(text.encode(encoding)) == text
+
+
+def test_windows_1252_that_was_added_to_a_file_with_a_mark():
+    assert decode(b"\xef\xbb\xbfcaf\xe9") == "café"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_an_empty_file_is_called_empty(encoding, tmp_path, caplog):
+    (path := tmp_path / "game.toml").write_bytes("".encode(encoding))
+    with pytest.raises(InputError, match="the file is empty"):
+        load_ruleset(path)
+    assert not caplog.records
+
+
+def test_an_unknown_encoding_is_refused_and_nothing_is_logged(caplog):
+    with pytest.raises(UnicodeError):
+        decode("サイコロを振って、進む。".encode("shift-jis"))
+    assert not caplog.records
 
 
 @given(st.binary(max_size=40))
