@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from popcheck.model import Board, Game, Readings
+from popcheck.model import Board, Game, InputError, Readings
 from popcheck.model.errors import resolve_name
 from popcheck.model.rules.catalogue import Rules, catalogue
 from popcheck.spec.judgements import Judgement, Note
@@ -13,6 +13,13 @@ from popcheck.spec.judgements import Judgement, Note
 Status: TypeAlias = Literal["stated", "inferred", "open", "assumed", "decided", "harmless"]
 NOT_MODELLED, NO_RULE = "not modelled", "no rule"
 NEUTRAL_WORDS = {name: name for name in ("yard", "start", "track", "lane", "space", "piece")}
+
+
+def _as_mapping(readings: object) -> Mapping[str, str]:
+    if not isinstance(readings, Mapping):
+        example = {"lane-jump": "barred"}
+        raise InputError(f"readings are a mapping, such as {example}, not {readings!r:.40}")
+    return readings
 
 
 @dataclass(frozen=True)
@@ -99,14 +106,14 @@ class Ruleset:
 
     def game(self, board: Board | None = None, readings: Mapping[str, str] | None = None) -> Game:
         """The game under the default readings, except for those given."""
-        game = Game(board or self.board, self.defaults.replace(readings or {}))
+        game = Game(board or self.board, self.defaults.replace(_as_mapping(readings or {})))
         game.require_playable()
         return game
 
     def decided(self, decisions: Mapping[str, str]) -> "Ruleset":
         """This ruleset with some questions closed."""
         answers = dict(self.answers)
-        for name, choice in decisions.items():
+        for name, choice in _as_mapping(decisions).items():
             question = self.rules.question(name)
             reading = self.rules.reading(question, choice)
             answers[question] = Answer("decided", reading, (reading,), "", answers[question].clause)
