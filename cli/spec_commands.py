@@ -38,7 +38,7 @@ def moves(setup: "Setup", position: str, pop: int, as_json: bool) -> int:
 @click.command(
     epilog="\b\nExample:\n  verify rules --ruleset fundex --decisions decisions.toml --write"
 )
-@click.option("--formal", is_flag=True, help="Show each clause beside the formula that runs.")
+@click.option("--formal", is_flag=True, help="Show each clause beside its readings' formulas.")
 @rewriting.options
 @report_options.rulebook_option
 @report_options.strict_option

@@ -83,7 +83,7 @@ def rules_view(setup: Setup, match: RulebookMatch | None) -> RenderableType:
         parts += [line(f"{name}: claimed", "bold"), indented(line(setup.say(claim.says)))]
     for name, reason in setup.rules.waived.items():
         parts += [line(f"{name}: waived", "bold"), indented(line(reason))]
-    parts += [BLANK_LINE, line("--formal shows each clause beside the formula that runs.", "dim")]
+    parts += [BLANK_LINE, line("--formal shows each clause beside its readings' formulas.", "dim")]
     if match:
         parts += [BLANK_LINE, heading("The rulebook"), match_view(setup, match)]
     return Group(*parts)

@@ -8,7 +8,6 @@ from rich.table import Table
 
 from popcheck.model.rules.formulas import Formula
 from popcheck.reports.common.terminal import line
-from popcheck.spec import Clause
 from popcheck.spec.setup import Setup
 
 _NOTHING = "(no formula: the step stays as it is)"
@@ -16,7 +15,7 @@ _BOOKKEEPING = ("may_stack", "may_mix", "keeps")
 
 
 class Meaning(NamedTuple):
-    """What is in force on one topic."""
+    """A point, a claim, or one reading of a question."""
 
     name: str
     sentence: str
@@ -50,43 +49,55 @@ def meaning_of(setup: Setup, topic: str) -> Meaning:
     return Meaning(f"{topic}={reading}", setup.sentence(topic, reading), keys, ousted_by)
 
 
-def meanings_of(setup: Setup, clause: Clause) -> list[Meaning]:
-    cited = (name for name, answer in setup.ruleset.answers.items() if answer.clause == clause.id)
-    return [meaning_of(setup, topic) for topic in dict.fromkeys((*clause.topics, *cited))]
+def _admitted(setup: Setup, topic: str) -> list[Meaning]:
+    """What is in force, and then each other reading that the text admits."""
+    readings = setup.admitted(topic) if topic in setup.rules.questions else ()
+    others = (setup.with_overrides({topic: reading}) for reading in readings[1:])
+    return [meaning_of(each, topic) for each in (setup, *others)]
 
 
-def _rows(setup: Setup) -> Iterator[tuple[str, list[Meaning]]]:
-    shown: set[str] = set()
+def _rows(setup: Setup) -> Iterator[tuple[str, list[list[Meaning]]]]:
+    answers, shown = setup.ruleset.answers, set[str]()
     for clause in setup.ruleset.clauses:
-        meanings = meanings_of(setup, clause)
-        shown.update(meaning.name for meaning in meanings)
-        status = "" if meanings else f" ({setup.ruleset.clause_status(clause)})"
-        yield f"{clause.id}{status}: {clause.says}", meanings
-    rest = (meaning_of(setup, topic) for topic in (*setup.rules.topics, *setup.rules.claims))
-    yield "In no clause", [it for it in rest if it.formula and it.name not in shown]
+        cited = (name for name, answer in answers.items() if answer.clause == clause.id)
+        topics = dict.fromkeys((*clause.topics, *cited))
+        shown.update(topics)
+        status = "" if topics else f" ({setup.ruleset.clause_status(clause)})"
+        yield f"{clause.id}{status}: {clause.says}", [_admitted(setup, it) for it in topics]
+    every = (*setup.rules.topics, *setup.rules.claims)
+    rest = (_admitted(setup, topic) for topic in every if topic not in shown)
+    yield "In no clause", [meanings for meanings in rest if any(it.formula for it in meanings)]
 
 
 def formal_view(setup: Setup) -> RenderableType:
     grid = Table(box=None, pad_edge=False, header_style="bold", expand=True, leading=1)
     for title in ("Clause", "Taken to mean", "Formal rule"):
         grid.add_column(title, overflow="fold", ratio=1)
-    for clause, meanings in _rows(setup):
-        cells = [(f"{it.name}: {it.sentence}", "\n".join(it.formula_lines)) for it in meanings]
+    for clause, topics in _rows(setup):
+        cells = [
+            (f"{'or ' if rank else ''}{it.name}: {it.sentence}", "\n".join(it.formula_lines))
+            for meanings in topics
+            for rank, it in enumerate(meanings)
+        ]
         for index, (sentence, formula) in enumerate(cells or [("", "")]):
             grid.add_row(line("" if index else clause), line(sentence), line(formula))
     return grid
 
 
 def formal_json(setup: Setup) -> dict[str, Any]:
-    meanings = {topic: meaning_of(setup, topic) for topic in setup.rules.topics}
+    meanings = {topic: _admitted(setup, topic) for topic in setup.rules.topics}
     return {
         "formulas": {
             topic: {
                 "says": it.sentence,
                 "formula": it.formula,
                 "replaced_by": it.replaced_by or None,
+                "also_admitted": {
+                    other.name.partition("=")[2]: {"says": other.sentence, "formula": other.formula}
+                    for other in others
+                },
             }
-            for topic, it in meanings.items()
+            for topic, (it, *others) in meanings.items()
         },
         "claims": {
             name: {"says": setup.say(claim.says), "formula": _keys(claim.formula)}

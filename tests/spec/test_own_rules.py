@@ -209,3 +209,21 @@ def test_sentences_do_not_name_a_face_that_only_sometimes_enters(verify, tmp_pat
         "moves --position 0:y,y,y,3/y,y,y,1 --pop 2 --ruleset", written(tmp_path, HEAD + text)
     ).out
     assert "it needs a 6 to leave" in shown
+
+
+def test_each_admitted_reading_stands_beside_its_own_formula(verify, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "400")
+    question = """
+        [questions.twos]
+        ask = "Does a 2 move?"
+        readings.yes = { says = "A 2 moves as usual." }
+        readings.no = { says = "A 2 moves nothing.", bar = "pop == 2" }
+    """
+    path = written(tmp_path, HEAD + question)
+    out = " ".join(verify("rules --formal --ruleset", path).out.split())
+    assert "twos=yes: A 2 moves as usual. (no formula" in out
+    assert "or twos=no: A 2 moves nothing. bar = pop == 2" in out
+    assert "or overshoot=" not in out
+    assert verify("rules --json --ruleset", path).json["formulas"]["twos"]["also_admitted"] == {
+        "no": {"says": "A 2 moves nothing.", "formula": {"bar": "pop == 2"}}
+    }
