@@ -13,6 +13,8 @@ MAX_DOCUMENT_BYTES = 50 * 2**20
 BREAK, TITLE = "\x02", "\x03"
 """In a text: no sentence runs across this point; a heading follows."""
 _CONTROLS = re.compile(r"[\x00-\x08\xad]")
+_ANCHOR = re.compile(r"\{[#.][^{}]*\}\Z")
+"""Google Docs and pandoc end a heading with one."""
 _OLD_FORMATS = (b"{\\rtf", b"\xd0\xcf\x11\xe0")
 
 
@@ -50,9 +52,9 @@ def _draft(data: bytes, suffix: str) -> Draft:
     limit = MAX_DOCUMENT_BYTES if is_pdf or is_zip else MAX_FILE_BYTES
     if not data:
         raise InputError("there is no text in it")
-    if data.startswith(_OLD_FORMATS):
+    if data.startswith(_OLD_FORMATS) or (is_zip and b"opendocument" in data[:100]):
         raise InputError(
-            "this is an RTF, .doc or password-protected file; save it as an ordinary .docx"
+            "this is an RTF, .doc, .odt or password-protected file; save it as an ordinary .docx"
         )
     if len(data) > limit:
         raise InputError(f"larger than the limit of {limit // 2**20} MiB")
@@ -119,6 +121,6 @@ def _markdown_blocks(text: str) -> Iterator[Block]:
                 elif child.type in ("text", "code_inline") and not struck:
                     parts.append(child.content)
             if before.type == "heading_open":
-                yield Block("".join(parts), "heading")
+                yield Block(_ANCHOR.sub("", "".join(parts)), "heading")
             else:
                 yield Block("".join(parts), "item" if token.level > 1 else "paragraph")

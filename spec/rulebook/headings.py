@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from popcheck.model.errors import name_key
 from popcheck.spec.rulebook.files import BREAK, TITLE, Draft
+from popcheck.spec.rulebook.lists import ENDS_A_SENTENCE, LIST_MARK
 
 COPYRIGHT = re.compile(r"©|\([cC]\)\s*\d{4}|\bCopyright\s+\d{4}")
-ENDS_A_SENTENCE = re.compile(r"""[.!?:]["'\u201c\u201d\u2019»)*_]*\Z""")
 _WORD = re.compile(r"[^\W_]+")
 _HEADING_WORDS = 24
 _ALONE = re.compile(r"[#*_ ]*(?:\d+[.)] )?([^\W\d_](?:[^\W\d]|[ &/'\u2019-]){1,50}?)[*_ :]*")
@@ -66,6 +67,28 @@ def find_headings(text: str, headings: Iterable[str]) -> list[tuple[int, int, st
     return sorted(found.values())
 
 
+class _Candidate(NamedTuple):
+    name: str
+    is_alone: bool
+    """Otherwise a colon and the text follow it on its line."""
+    is_titled: bool
+    """Whether each long word has a capital."""
+
+
+def _as_heading(line: str, following: str) -> _Candidate | None:
+    """The line or its first words, if they have a heading's shape."""
+    alone = _ALONE.fullmatch(line)
+    if not (match := alone or _RUN_IN.match(line)):
+        return None
+    name = match[1].strip()
+    is_titled = all(word[0].isupper() for word in name.split() if len(word) > 3)
+    # A list's item or a sentence's first words can pass for a heading, unless they are few.
+    fits = len(name.split()) <= (_MOST_WORDS if is_titled else _FEW_WORDS)
+    goes_on = alone and following[0].islower() and not LIST_MARK.match(following)
+    is_heading = name[:1].isupper() and fits and not goes_on
+    return _Candidate(name, bool(alone), is_titled) if is_heading else None
+
+
 def guess_headings(draft: Draft) -> list[str]:
     """Those that the file marks or, if it marks a title at most, short lines between sentences."""
     if len(draft.headings) > 1:
@@ -77,26 +100,27 @@ def guess_headings(draft: Draft) -> list[str]:
     if notices and notices[-1] > len(lines) / 2:
         del lines[notices[-1] :]
     found: list[str] = []
-    is_between, follows_heading = True, False
-    for line, following in zip(lines, [*lines[1:], "x"], strict=False):
-        alone, run_in = _ALONE.fullmatch(line), _RUN_IN.match(line)
-        match = alone or run_in
-        name = match[1].strip() if match else ""
-        is_listed = line[0] in "-*•" or line[0].isdigit()
-        # A list's item or a sentence's first words can pass for a heading, unless they are few.
-        words = name.split()
-        is_titled = alone and all(word[0].isupper() for word in words if len(word) > 3)
-        fits = len(words) <= (_MOST_WORDS if is_titled else _FEW_WORDS)
-        is_shouted = name.isupper() and (run_in or not found)
-        is_set_off = is_between or is_shouted or line in after_break
-        goes_on = alone and following[0].islower()
-        is_heading = name[:1].isupper() and fits and is_set_off and not goes_on
-        if is_heading:
+    is_between, follows_item, follows_heading = True, False, False
+    for line, following in pairwise([*lines, "x"]):
+        heading = _as_heading(line, following)
+        if heading and not (
+            is_between
+            or line in after_break
+            # In a PDF an item may go on in the next line.
+            or (follows_item and (heading.is_titled or draft.form != "pdf"))
+            or (heading.name.isupper() and not heading.is_alone)
+            or (heading.is_titled and len(heading.name.split()) > _FEW_WORDS)
+        ):
+            heading = None
+        if heading:
             if follows_heading:
                 # A heading with nothing under it is a title.
                 found.pop()
-            found.append(name)
-        follows_heading = bool(is_heading and alone)
-        is_between = bool(follows_heading or is_listed or ENDS_A_SENTENCE.search(line))
-        is_between |= not found or bool(run_in and len(line) < len(following) and is_heading)
+            found.append(heading.name)
+        follows_heading = bool(heading and heading.is_alone)
+        follows_item = line[0] in "-*" or line[0].isdigit() or bool(LIST_MARK.match(line))
+        stops_short = bool(heading) and len(line) < len(following)
+        is_between = (
+            follows_heading or stops_short or not found or bool(ENDS_A_SENTENCE.search(line))
+        )
     return list(dict.fromkeys(found))

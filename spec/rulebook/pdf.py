@@ -17,7 +17,8 @@ from popcheck.model import InputError
 MAX_PAGES, MAX_SECONDS, MAX_MEGABYTES = 200, 30, 500
 _DAMAGED = "this PDF is damaged, or needs a password"
 _FULL_LINE = 0.9
-_CAPITALISED, _GOES_ON = re.compile(r"[A-Z][a-z]*\b"), re.compile(r"(?: [a-z]{1,2}|\bthe|,)\s*\Z")
+_CAPITALISED = re.compile(r"[A-Z][a-z]*\b|[A-Z][A-Z -]+$")
+_GOES_ON = re.compile(r"(?: [a-z]{1,2}|\bthe|,)\s*\Z")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page\s*)?\d+(?:\s*(?:/|of)\s*\d+)?[^\w.]*")
 
 
@@ -78,7 +79,7 @@ def without_furniture(pages: list[str]) -> str:
 
 
 def with_breaks(text: str, sign: str) -> str:
-    """The sign after each line that stops short before a capital: bullets are often drawings."""
+    """The sign after each line that stops short before a capital, as a paragraph's last does."""
     lines = text.split("\n")
     full = sorted(map(len, lines))[len(lines) * 19 // 20] * _FULL_LINE
     result = []

@@ -11,14 +11,13 @@ from pathlib import Path
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
 from popcheck.spec.rulebook.files import BREAK, TITLE, Draft
-from popcheck.spec.rulebook.headings import COPYRIGHT, ENDS_A_SENTENCE, find_headings
+from popcheck.spec.rulebook.headings import COPYRIGHT, find_headings
+from popcheck.spec.rulebook.lists import with_list_breaks
 
 BACK_MATTER = "(back matter)"
 MAX_SENTENCES = 5000
 _LETTER, _WORD = re.compile(r"[^\W\d_]"), re.compile(r"[^\W\d_]+")
 _MARKUP = re.compile(r"\x1b\[[0-9;]*m|\*\*|__|\xad")
-_BULLET = r"[-*+•●▪◦\u2013\uf0b7]|\(?[a-h]\)"
-_LIST_MARK = re.compile(rf" ?(?:(?P<bullet>{_BULLET})|\(?(?P<number>\d{{1,3}})[.)]) ")
 _COMMON_WORDS = {
     "en": "the and of to is you your",
     "de": "der und ein eine ist nicht wer dem das",
@@ -70,7 +69,7 @@ def split_sentences(text: str, headings: Iterable[str]) -> list[Sentence]:
     sentences = []
     for name, body in _sections(text, headings):
         number = 0
-        for block in _with_list_breaks(body).split(BREAK):
+        for block in with_list_breaks(body).split(BREAK):
             if block.startswith(TITLE):
                 title = " ".join(block[1:].split())
                 sentences += [Sentence(name, 0, title)] if _LETTER.search(title) else []
@@ -94,26 +93,6 @@ def _sections(text: str, headings: Iterable[str]) -> Iterator[tuple[str, str]]:
     end = notice.start() if notice else len(text)
     yield name, text[start:end]
     yield BACK_MATTER, BREAK.join([*notices, text[end:]])
-
-
-def _with_list_breaks(body: str) -> str:
-    """A break in place of each list item's mark. A wrapped line can begin with "6." too."""
-    lines = [line for line in body.split("\n") if line.strip()]
-    marks = [_LIST_MARK.match(line) for line in lines]
-    bullets = Counter(mark["bullet"] for mark in marks if mark)
-    numbers = {int(mark["number"]) for mark in marks if mark and mark["number"]}
-    result, before, expected = [], ".", 1
-    for line, mark in zip(lines, marks, strict=True):
-        is_item = bool(mark and (before == BREAK or ENDS_A_SENTENCE.search(before[-9:])))
-        if mark and mark["bullet"]:
-            is_item |= bullets[mark["bullet"]] > 1
-        elif mark:
-            number = int(mark["number"])
-            is_item |= number == expected and (number > 1 or 2 in numbers)
-            expected = number + 1 if is_item else expected
-        result.append(BREAK + line[mark.end() :] if mark and is_item else line)
-        before = line.strip()
-    return "\n".join(result)
 
 
 def _split(block: str, language: str) -> Iterator[str]:

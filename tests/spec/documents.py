@@ -3,6 +3,10 @@
 import zlib
 
 import docx
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml.ns import nsdecls
 
 
 def word_file(path, blocks):
@@ -16,9 +20,19 @@ def word_file(path, blocks):
     return path
 
 
-def lines_drawn(lines):
+def add_footnote(document, text):
+    paragraph = f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
+    notes = f"<w:footnotes {nsdecls('w')}><w:footnote>{paragraph}</w:footnote></w:footnotes>"
+    name, package = PackURI("/word/footnotes.xml"), document.part.package
+    part = Part(name, CONTENT_TYPE.WML_FOOTNOTES, notes.encode(), package)
+    document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+
+
+def lines_drawn(lines, bullets=()):
+    """The lines whose indexes are in `bullets` get a small square before them."""
     shown = b" ".join(b"(%s) '" % line.encode("cp1252") for line in lines)
-    return zlib.compress(b"BT /F 11 Tf 14 TL 40 800 Td %s ET" % shown)
+    squares = b"".join(b" 28 %d 4 4 re f" % (788 - 14 * index) for index in bullets)
+    return zlib.compress(b"BT /F 11 Tf 14 TL 40 800 Td %s ET%s" % (shown, squares))
 
 
 def pdf_file(path, pages):

@@ -5,8 +5,9 @@ import struct
 import zipfile
 import zlib
 
+import docx
 import pytest
-from documents import lines_drawn, pdf_file, word_file
+from documents import add_footnote, lines_drawn, pdf_file, word_file
 from saved_files import RULEBOOK, RULESET, written
 
 from popcheck.model import InputError
@@ -45,6 +46,10 @@ LAYOUTS = {
     "1) lists": lambda number, text: f"{number}) {text}",
     "1. lists without full stops": lambda number, text: f"{number}. {text.rstrip('.')}",
     "bullets without full stops": lambda _, text: f"- {text.rstrip('.')}",
+    "A. lists": lambda number, text: f"{'ABC'[number - 1]}. {text}",
+    "a) lists without full stops": lambda number, text: f"{'abc'[number - 1]}) {text.rstrip('.')}",
+    "roman numerals": lambda number, text: f"{'i' * number}. {text}",
+    "outline numbers": lambda number, text: f"2.{number} {text[0].upper()}{text[1:]}",
 }
 
 
@@ -56,6 +61,7 @@ def test_lists_and_bold_change_no_sentence(layout, name, heading, tmp_path):
 
 def test_markdown_is_read_as_it_is_shown(tmp_path):
     text = laid_out("## {}", lambda _, text: text)
+    text = text.replace("## Crawling", "## **Crawling** {#crawling}")
     text = text.replace("sunwise", "[sunwise](dial.html) ~~widdershins~~ ![dial](d.png)<!-- x -->")
     assert_clean(written(tmp_path, f"---\ntitle: Any player may win\n---\n{text}", "rules.md"))
 
@@ -67,6 +73,18 @@ def test_a_word_file(styles, tmp_path):
         blocks.append((styles[0], name))
         blocks += [(styles[1], text.replace("snail", "*sna*il")) for text in sentences]
     assert_clean(word_file(tmp_path / "rules.docx", blocks))
+
+
+def test_a_word_file_has_its_footnotes_and_not_its_struck_or_hidden_words(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Pop a ")
+    paragraph.add_run("five ").font.strike = True
+    paragraph.add_run("(ask the printer) ").font.hidden = True
+    paragraph.add_run("six.").font.strike = False
+    add_footnote(document, "A one will do too.")
+    document.save(tmp_path / "rules.docx")
+    _, sentences = rules_in(tmp_path / "rules.docx")
+    assert [sentence.text for sentence in sentences] == ["Pop a six.", "A one will do too."]
 
 
 def test_a_pdf_whose_page_ends_in_mid_sentence(tmp_path):
@@ -85,6 +103,38 @@ def test_a_pdf_whose_bullets_are_drawings(tmp_path):
     assert [s.fingerprint for s in rules_in(path)[1]] == [
         s.fingerprint for s in CLEAN.sentences.values()
     ]
+
+
+FULL_LINES = [
+    "Each snail crawls sunwise by one slab for every pip that is shown",
+    "A snail that stops on a rival sends it back under its pot by the",
+    "GATE slab",
+    "Only an exact pop takes a snail from the last slab onto the patch",
+    "The first keeper to have all three snails eating has won the game",
+]
+
+
+def test_a_drawn_bullet_parts_two_lines_that_are_both_full(tmp_path):
+    page = lines_drawn(["Crawling", *FULL_LINES], bullets=(1, 2, 4, 5))
+    _, sentences = rules_in(pdf_file(tmp_path / "rules.pdf", [page]))
+    first, second, more, *rest = FULL_LINES
+    assert [sentence.text for sentence in sentences] == [first, f"{second} {more}", *rest]
+
+
+def test_a_number_of_two_digits_may_touch_its_item():
+    text = "\n".join(f"{number}.{' ' if number < 10 else ''}Go on" for number in range(1, 13))
+    assert [found.text for found in split_sentences(text, [])] == ["Go on"] * 12
+
+
+def test_an_abbreviation_that_a_line_ends_in_is_no_list():
+    text = "Wer z.\nB. eine 1 hat, darf\nz. B. ziehen, und das ist nicht schwer."
+    assert [found.text for found in split_sentences(text, [])] == [text.replace("\n", " ")]
+
+
+@pytest.mark.parametrize("gap", ["\n", ": "])
+def test_a_long_heading_is_found_after_a_line_with_no_full_stop(gap, tmp_path):
+    text = f"Snail Dash\nFor ages 5 and up\nObject of the Game{gap}Eat the lettuce first."
+    assert rules_in(written(tmp_path, text, "rules.txt"))[1][-1].section == "Object of the Game"
 
 
 def test_known_sentences_are_found_without_their_full_stops_but_not_inside_a_changed_one(tmp_path):
@@ -136,9 +186,10 @@ def test_a_scan_is_refused(tmp_path):
         (b"PK\x03\x04 and no more", "damaged .docx"),
         (b"PK\x03\x04" + bytes(50 * 2**20), "limit of 50 MiB"),
         (b"{\\rtf1 Rules}", "save it as an ordinary .docx"),
+        (b"PK\x03\x04 mimetypeapplication/vnd.oasis.opendocument.text", "an ordinary .docx"),
         (b"\x89PNG\x01\x02", "not a PDF, a .docx, or plain text"),
     ],
-    ids=["pdf", "docx", "size", "rtf", "picture"],
+    ids=["pdf", "docx", "size", "rtf", "odt", "picture"],
 )
 def test_what_cannot_be_read_is_refused(data, message, tmp_path):
     (tmp_path / "rules").write_bytes(data)

@@ -39,7 +39,7 @@ class Tracker:
     def __init__(self, document: Document) -> None:
         self._runs: list[tuple[int, int, Any]] = []
         self._ids, parts, place = count(_FIRST_ID), [], 0
-        for _, runs in shown_paragraphs(document):
+        for _, runs in shown_paragraphs(document.element.body):
             for run in runs:
                 if text := _shown(run):
                     self._runs.append((place, place + len(text), run))
