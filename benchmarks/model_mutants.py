@@ -2,9 +2,9 @@
 
     python benchmarks/model_mutants.py [--sample N] [--only PATH_PREFIX] [--jobs N] [--journal FILE]
 
-A mutant is one slip (see mutation.py). Recorded play shows which game it changes, if any. `prove`,
-`fuzz` and each kind of `explore` then run on that game, for three players on a small board. They
-*notice* the mutant if one fails, or loses a proof. Those that survive are judged by oracles.py:
+A mutant is one slip (see mutation.py). Recorded play shows which game it changes, if any. Each kind
+of `explore` then runs on that game on a small board; on the default game, `prove` and `fuzz` too.
+They *notice* the mutant if one fails, or loses a proof. Survivors are judged by oracles.py:
 
 - one that changes a game makes *another legal game*, if a plain search finds nothing against the
   verdicts and counts that it was given;
@@ -27,7 +27,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from importlib.util import cache_from_source
 from pathlib import Path
 from random import Random
@@ -39,14 +39,13 @@ ROOT = Path(__file__).resolve().parents[1]
 LIBRARIES = "click hypothesis.stateful jinja2 networkx oxidd pydantic pysat.solvers rich.table z3"
 CPU_SECONDS, BYTES = 20, 6 * 2**30
 BOARD = "--track 8 --lane 2 --mark safe=1 --mark again=1 --mark warp=1 --json"
-COMMANDS = {
+EXPLORATIONS = {
     "explore --backend graph --players 3 --pieces 1": (1, (0, 1, 2)),
-    "prove --players 3 --pieces 2": None,
     "explore --backend symbolic --players 2 --pieces 2": (2, (0, 2)),
-    "explore --backend argument --players 3 --pieces 2": None,
-    "fuzz --examples 4 --players 3 --pieces 2": None,
+    "explore --backend argument --players 2 --pieces 2": (2, (0, 2)),
 }
 """Each with the pieces and seats for which a plain search checks it."""
+PROVE, FUZZ = "prove --players 2 --pieces 2", "fuzz --examples 2 --players 3 --pieces 2"
 BROKEN = """
 format = 2
 extends = "trouble"
@@ -60,21 +59,21 @@ BREAKING |= {"lane-move": "frozen", "lane-jump": "barred"}
 _FORKS = multiprocessing.get_context("forkserver")
 
 
-def verdicts(changes, ruleset="maedn"):
+def verdicts(changes, ruleset="maedn", commands=None):
     """For each command in turn, its verdicts and its count."""
     from popcheck.cli.main import run
 
-    for command in COMMANDS:
+    for command in commands or (EXPLORATIONS if changes else [*EXPLORATIONS, PROVE, FUZZ]):
         readings = [f"--reading={question}={reading}" for question, reading in changes.items()]
-        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()):
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
             run([*command.split(), *BOARD.split(), "--ruleset", ruleset, *readings])
-        found = json.loads(out.getvalue())
+        found = json.loads(out.getvalue() or sys.exit(err.getvalue().strip()[-80:]))
         told = {name: it["verdict"] for name, it in found["properties"].items()}
         yield command, told, found.get("live_states")
 
 
 def broken_verdicts(folder):
-    return [*verdicts(BREAKING, str(folder / "broken.toml"))]
+    return [*verdicts(BREAKING, str(folder / "broken.toml"), [*[*EXPLORATIONS][:2], PROVE])]
 
 
 def record(folder):
@@ -130,9 +129,10 @@ def trial(folder, mutant, recorded):
         if oracles.accepted_forgeries() - forged:
             return None, found, "a statement is weaker"
         return None, found + now, ""
+    search = cache(partial(oracles.searched, changes))
     for command, told, count in found:
-        if COMMANDS[command]:
-            live, faults = oracles.searched(changes, *COMMANDS[command])
+        if command in EXPLORATIONS:
+            live, faults = search(*EXPLORATIONS[command])
             if count not in (None, live) or any(told[name] == "proved" for name in faults):
                 return changes, found, f"a search finds {live} positions and {sorted(faults)}"
     return changes, found, ""
@@ -159,7 +159,7 @@ def _work(package, job, arguments, answer):
     gc.set_threshold(200_000)
     try:
         answer.send(job(*arguments))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         answer.send(repr(error))
 
 
@@ -207,7 +207,7 @@ class Bench:
             file.write_bytes(mutant.applied_to(source))
             result = apart(package, trial, self.folder, mutant, self.recorded)
         if isinstance(result, str):
-            return f"noticed: an error ({result[:60]})"
+            return f"noticed: an error ({result[:100]})"
         changes, found, wrong = result
         usual = self.recorded[2] + self.recorded[3]
         if changes and any(
