@@ -78,7 +78,7 @@ def _too_early(node: ast.expr, name: str, needs: Known, sees: Known) -> NoReturn
     advice = (
         f". Keys that see it: {', '.join(keys[:4])}{', ...' if keys[4:] else ''}" if keys else ""
     )
-    _fail(node, f"'{name}' has no value yet when this key is decided{advice}")
+    _fail(node, f"'{name}' has no value when this key is decided{advice}")
 
 
 def _literal(node: ast.expr) -> int | None:
