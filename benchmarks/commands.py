@@ -1,9 +1,10 @@
 """Wall time and memory of the commands, beside those of an earlier release, in one run.
 
-    python benchmarks/commands.py [--runs N] [--release COMMIT | --release-python PATH]
+    python benchmarks/commands.py [--runs N] [--only TEXT] [--pythons NOW RELEASE]
 
-The release is installed from this clone into an environment of its own. The two take turns, so that
-a machine's changing speed weighs on both. Times are medians, and memory is the peak over all of a
+Today's commit and the release are each installed from this clone into an environment of their own,
+as a user would install them. They take turns, so that a machine's changing speed weighs on both.
+Times are medians, and memory is the peak over all of a
 command's processes together. Exits with 1 if a command misses one of its limits.
 """
 
@@ -30,7 +31,7 @@ class Case(NamedTuple):
 
 CASES = [
     Case("moves --ruleset pressman --position 0:y,y,0,5/y,y,y,f2 --pop 5", 5, most_seconds=0.5),
-    Case("explore --ruleset fundex --players 2", 5, most_ratio=1.1),
+    Case("explore --ruleset fundex --players 2", 10, most_ratio=1.1),
     Case("--ruleset fundex", 1, most_ratio=1.1),
     Case("--ruleset pressman", 1, most_ratio=1.1),
     Case("--ruleset ludo", 1, most_seconds=60, is_new=True),
@@ -50,9 +51,9 @@ def summary(runs):
     return median(run.seconds for run in runs), max(run.megabytes for run in runs)
 
 
-def row(case, runs, earlier, out):
+def row(case, runs, pythons, out):
     words = [*case.words.split(), *(["--out", out] if case.words.startswith("--") else [])]
-    programs = [VERIFY] if case.is_new else [VERIFY, [earlier, *VERIFY[1:]]]
+    programs = [[python, *VERIFY[1:]] for python in pythons[: 1 if case.is_new else 2]]
     turns = [[measure([*p, *words]) for p in programs] for _ in range(runs * case.times_the_runs)]
     (seconds, megabytes), *before = map(summary, zip(*turns, strict=True))
     ratio = seconds / before[0][0] if before else 0
@@ -71,14 +72,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=3, help="of each slow command")
     parser.add_argument("--release", default="96aa645", help="the commit to compare with")
-    parser.add_argument("--release-python", help="a Python that already has the release")
+    parser.add_argument("--pythons", nargs=2, help="two Pythons that already have them installed")
     parser.add_argument("--only", default="", help="only the commands that hold this text")
     options = parser.parse_args()
-    with TemporaryDirectory() as environment, TemporaryDirectory() as out:
-        earlier = options.release_python or install(options.release, environment)
+    with TemporaryDirectory() as folder, TemporaryDirectory() as out:
+        commits = ("HEAD", options.release)
+        pythons = options.pythons or [install(it, Path(folder, it)) for it in commits]
         print("| Command | Now | The release | Ratio | Limit |\n| --- |" + " ---: |" * 4)
         cases = [case for case in CASES if options.only in case.words]
-        met = [row(case, options.runs, earlier, out) for case in cases]
+        met = [row(case, options.runs, pythons, out) for case in cases]
     return 0 if all(met) else 1
 
 

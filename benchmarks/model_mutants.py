@@ -59,21 +59,27 @@ BREAKING |= {"lane-move": "frozen", "lane-jump": "barred"}
 _FORKS = multiprocessing.get_context("forkserver")
 
 
-def verdicts(changes, ruleset="maedn", commands=None):
+def verdicts(changes, commands=None):
     """For each command in turn, its verdicts and its count."""
     from popcheck.cli.main import run
 
+    readings = dict(changes)
+    ruleset = readings.pop("ruleset", "maedn")
+    flags = [f"--reading={question}={reading}" for question, reading in readings.items()]
     for command in commands or (EXPLORATIONS if changes else [*EXPLORATIONS, PROVE, FUZZ]):
-        readings = [f"--reading={question}={reading}" for question, reading in changes.items()]
         with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
-            run([*command.split(), *BOARD.split(), "--ruleset", ruleset, *readings])
+            run([*command.split(), *BOARD.split(), "--ruleset", ruleset, *flags])
         found = json.loads(out.getvalue() or sys.exit(err.getvalue().strip()[-80:]))
         told = {name: it["verdict"] for name, it in found["properties"].items()}
         yield command, told, found.get("live_states")
 
 
+def broken_game(folder):
+    return BREAKING | {"ruleset": str(folder / "broken.toml")}
+
+
 def broken_verdicts(folder):
-    return [*verdicts(BREAKING, str(folder / "broken.toml"), [*[*EXPLORATIONS][:2], PROVE])]
+    return [*verdicts(broken_game(folder), [*[*EXPLORATIONS][:2], PROVE])]
 
 
 def record(folder):
@@ -90,7 +96,7 @@ def record(folder):
     import oracles
 
     assert Path(sys.modules["popcheck.model"].__file__).is_relative_to(folder)
-    general, single = oracles.games_to_record()
+    general, single = oracles.games_to_record(broken_game(folder))
     games = [(changes, oracles.played(changes)) for changes in general]
     broken, forged = broken_verdicts(folder), oracles.accepted_forgeries()
     usual = [*verdicts({})]
@@ -134,7 +140,8 @@ def trial(folder, mutant, recorded):
         if command in EXPLORATIONS:
             live, faults = search(*EXPLORATIONS[command])
             if count not in (None, live) or any(told[name] == "proved" for name in faults):
-                return changes, found, f"a search finds {live} positions and {sorted(faults)}"
+                wrong = f"against `{command}`, a search finds {live} positions and {sorted(faults)}"
+                return changes, found, wrong
     return changes, found, ""
 
 
@@ -217,7 +224,7 @@ class Bench:
         if lost_proofs(usual, found):
             return "noticed: a proof is lost"
         if wrong:
-            return f"missed ({wrong}, under {changes})"
+            return f"missed ({wrong})"
         return "harmless" if changes is None else "another legal game"
 
 

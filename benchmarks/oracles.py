@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 from random import Random
 
 from popcheck.checks.invariants.forgeries import FORGERIES
@@ -12,13 +13,17 @@ MARKS = {"safe": [1], "again": [1], "warp": [1]}
 # Some readings say nothing until pieces can stack, or until a pop is free to be used.
 COMPANY = {"own-landing": "stack", "lane-shape": "path-to-goal", "clear-start": "free"}
 MIXES, STEPS_A_GAME, FORGED_STEPS = 20, 300, 3000
+_load = cache(load_ruleset)
 
 
 def game_of(changes, *size):
-    return Game(Board(*size, marks=MARKS), load_ruleset("maedn").defaults.replace(changes))
+    """The changes are readings, and perhaps another `ruleset`."""
+    readings = dict(changes)
+    defaults = _load(readings.pop("ruleset", "maedn")).defaults
+    return Game(Board(*size, marks=MARKS), defaults.replace(readings))
 
 
-def games_to_record():
+def games_to_record(broken):
     """Mixes that hold each reading several times, and then each reading with little else."""
     random, decks = Random(0), {}
     for question, among in QUESTIONS.items():
@@ -26,7 +31,7 @@ def games_to_record():
         decks[question] = random.sample(deck[:MIXES], MIXES)
     mixes = [{q: deck[n] for q, deck in decks.items()} for n in range(MIXES)]
     singles = [{q: reading} for q, among in QUESTIONS.items() for reading in among]
-    return [{}, COMPANY, *mixes], [*singles, *(COMPANY | single for single in singles)]
+    return [{}, COMPANY, *mixes, broken], [*singles, *(COMPANY | single for single in singles)]
 
 
 def played(changes):

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
+from oxidd.util import BooleanOperator
+
 from popcheck.checks.diagrams.fixpoints import Dynamics
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram
@@ -20,8 +22,11 @@ class Colour:
         own = [bit for bits in places.values() for bit in bits]
         self._memory = [bit for counter in layout.memory.values() for bit in counter.bits]
         self._bits = [*self._memory, *own]
-        self._others = [bit for bit in layout.all_but(player) if bit not in layout.control_bits]
-        self._no_others = logic.all_of(logic.literal(bit.now, False) for bit in self._others)
+        others = [bit for bit in layout.all_but(player) if bit not in layout.control_bits]
+        self._no_others = logic.all_of(logic.literal(bit.now, False) for bit in others)
+        self._not_ours = logic.all_of(
+            logic.literal(variable) for bit in (*layout.turn.bits, *others) for variable in bit
+        )
         self._kinds = [
             kind[player] for kind in (relation.advances, relation.standstills, relation.setbacks)
         ]
@@ -31,21 +36,18 @@ class Colour:
             logic.literal(b.now, opening[b.now]) for b in own
         )
         self._all_waiting = layout.is_blank & logic.all_of(logic.literal(b.now, False) for b in own)
-        self._any = self._forget_others(layout.is_encoding & self._no_others)
+        self._any = self._without_others(layout.is_encoding)
         advances, standstills, setbacks = map(self._alone, self._kinds)
         self._calm = Dynamics(
             layout, {player: advances}, [standstills], [setbacks], self._live, clock.tick, _PATIENCE
         )
 
-    def _forget_others(self, diagram: Diagram) -> Diagram:
-        logic, bits = self._layout.logic, [*self._layout.turn.bits, *self._others]
-        return diagram.exists(
-            logic.all_of(logic.literal(variable) for bit in bits for variable in bit)
-        )
+    def _without_others(self, diagram: Diagram) -> Diagram:
+        return diagram.apply_exists(BooleanOperator.AND, self._no_others, self._not_ours)
 
     def _alone(self, steps: Steps) -> Steps:
         bits = [bit for bit in self._bits if bit in steps.bits]
-        return Steps(self._layout.logic, bits, self._forget_others(steps.pairs & self._no_others))
+        return Steps(self._layout.logic, bits, self._without_others(steps.pairs))
 
     @cached_property
     def _under_attack(self) -> Dynamics:

@@ -59,7 +59,7 @@ class Logic:
     def sized_for(cls, game: Game, megabytes: int) -> "Logic":
         """A manager that stays within the memory. A small cache is much quicker to set up."""
         room = max(megabytes - _MEGABYTES_OUTSIDE, 1) * 2**20
-        wanted = max(2 ** (isqrt(estimate_states(game)) * 64).bit_length(), _SMALLEST_CACHE)
+        wanted = max(2 ** (isqrt(estimate_states(game)) * 16).bit_length(), _SMALLEST_CACHE)
         cache = min(wanted, 2 ** (room // (4 * _BYTES_PER_CACHE_ENTRY)).bit_length() // 2)
         return cls(min((room - cache * _BYTES_PER_CACHE_ENTRY) // _BYTES_PER_NODE, 2**30), cache)
 

@@ -171,7 +171,8 @@ class _Turn:
     def _add_option(self, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
         layout, logic = self.layout, self.logic
         enabled, again, won, upsets, rises = (next(values) for _ in range(5))
-        self.parts["ends_turn"].append(enabled & ~again)
+        # One pop usually ends the turn everywhere, and every later union is then free.
+        self.parts["ends_turn"] = [logic.any_of([*self.parts["ends_turn"], enabled & ~again])]
         for name in self.invariants:
             self.parts[name].append(enabled & next(values))
         next_turn = layout.turn.then[layout.board.next_player(self.turn)]

@@ -31,7 +31,7 @@ from popcheck.checks.results import (
     with_waivers,
 )
 from popcheck.checks.routes.search import Routes
-from popcheck.model import Board, Game, Position, Replay
+from popcheck.model import YARD, Board, Game, Position, Replay
 from popcheck.model.claims import invariants_of, properties_of
 from popcheck.model.properties import LIVENESS
 from popcheck.model.terms.values import no
@@ -123,6 +123,25 @@ class StateSpace:
     def stuck(self) -> Diagram:
         return self.dynamics.avoiding(self.relation.ends_turn | self.won, self.reachable)
 
+    def disagreement(self) -> str:
+        """Compares the relation with play, for each number of pieces that the mover has out."""
+        game, layout, relation = self.game, self.layout, self.relation
+        turn, pieces = game.board.players - 1, game.board.pieces
+        kinds = [
+            kind[turn] for kind in (relation.advances, relation.standstills, relation.setbacks)
+        ]
+        for out in range(min(pieces, game.lane_start - 1) + 1):
+            own = (*[YARD] * (pieces - out), *range(1, out + 1))
+            position = Position(turn, (*[(YARD,) * pieces] * turn, own))
+            here = layout.only(position)
+            if (here & layout.is_live & ~relation.spills).satisfiable():
+                after = self.logic.any_of(steps.after(here) for steps in kinds)
+                played = {it for pop in game.board.faces for it in game.successors(position, pop)}
+                agrees = all(layout.contains(after, outcome) for outcome in played)
+                if not agrees or layout.count(after) != len(played):
+                    return f"from {game.word(position)} the diagrams do not lead where play does"
+        return ""
+
     def simplest(self, positions: Diagram) -> Iterator[Position]:
         """The positions of a set, those with the least advanced pieces first."""
         layout, literal = self.layout, self.logic.literal
@@ -193,6 +212,8 @@ def _roomy_enough(game: Game, megabytes: int, clock: Clock) -> tuple[StateSpace,
     logic = Logic.sized_for(game, megabytes)
     for roomy in (False, True):
         space = StateSpace(game, logic, clock, roomy=roomy)
+        if disagreement := space.disagreement():
+            raise LimitError(disagreement)
         if not (space.live & space.relation.spills).satisfiable():
             return space, space.layout.count(space.live)
     return space, None

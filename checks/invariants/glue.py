@@ -197,8 +197,9 @@ class _Referee:
                 owner, at, -1 - owner if at == YARD else in_lane if square is None else square
             )
 
+        # The proofs take a colour's pieces in any order, and play has them sorted.
         own, *rivals = (
-            tuple(piece(owner, at) for at in position.pieces[player])
+            tuple(piece(owner, at) for at in reversed(position.pieces[player]))
             for owner, player in enumerate(order)
         )
         rules, outcomes = self._game.rules, dict[Position, bool]()

@@ -3,6 +3,7 @@
 import pytest
 from broken_rules import small
 
+from popcheck.checks.diagrams import layout
 from popcheck.checks.explore.argument import decide_liveness
 from popcheck.checks.invariants.glue import check_glue
 from popcheck.checks.invariants.prove import Prover
@@ -10,6 +11,8 @@ from popcheck.model import Board, compiled
 from popcheck.model.properties import INVARIANTS, PROPERTIES, Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
+from popcheck.model.rules.movement import Moving
+from popcheck.model.terms import values
 
 SIZE = "--ruleset maedn --track 12 --lane 2 --pieces 2"
 
@@ -82,6 +85,23 @@ def test_a_statement_that_says_too_little_proves_nothing(name, monkeypatch):
     finding = Prover(small(players=2)).in_force(name)
     assert finding.verdict == "unknown"
     assert f"the statement of {name} accepts a step that was forged" in finding.note
+
+
+def test_diagrams_of_another_game_give_no_verdict_and_no_count(monkeypatch, verify):
+    monkeypatch.setattr(layout, "count", lambda flags: values.count(flags) + 1)
+    run = verify(f"explore {SIZE} --players 2 --backend symbolic --json")
+    assert {it["verdict"] for it in run.json["properties"].values()} == {"unknown"}
+    assert (run.status, run.json["live_states"]) == (3, None)
+    assert "the diagrams do not lead where play does" in run.json["stopped_by"]
+
+
+def test_a_rule_that_depends_on_the_order_of_pieces_withdraws_the_proofs(monkeypatch):
+    def capturing(move):
+        return values.any_of(*(hit for at, hit in move.victims.items() if at > len(move.scene.own)))
+
+    monkeypatch.setattr(Moving, "capturing", property(capturing))
+    glue = check_glue([small(players=2).game().with_readings({"capture-bonus": "pop"})])
+    assert "does not lead where it does in the proofs" in glue.disagreement
 
 
 def test_liveness_for_other_callers_is_withdrawn_too(monkeypatch):
