@@ -8,8 +8,8 @@ They *notice* the mutant if one fails, or loses a proof. Survivors are judged by
 
 - one that changes a game makes *another legal game*, if a plain search finds nothing against the
   verdicts and counts that it was given;
-- any other is *harmless*, if it also leaves the verdicts on broken rules as they were, and no
-  invariant accepts more forged steps;
+- of any other *no change is seen*, if it also leaves the verdicts on broken rules as they were, and
+  no invariant accepts more forged steps;
 - the rest are *missed*, which fails this script.
 
 A mutant on a line that none of this runs is *not on the path of a verdict*.
@@ -54,6 +54,14 @@ claims.calm = { says = "Calm.", step = "not capturing" }
 claims.few = { says = "Few.", position = "count(piece.on_track for piece in rivals) < 2" }
 claims.forwards = { says = "Forwards.", when = "moved and origin < 3", step = "target > origin" }
 """
+HOUSE = """
+format = 2
+extends = "trouble"
+rules.back = { says = "B.", when = "pop == 4 and on_track(origin)", move_to = "around(origin - 4)" }
+rules.once = { says = "O.", counter = "pops", most = 1, next = "pops + 1", end_turn = "pops > 0" }
+rules.rest = { says = "R.", last = "0 < origin == max(piece.progress for piece in mine)" }
+rules.even = { says = "E.", again = "pop == 1 and sum(piece.cell for piece in rivals) % 2 == 0" }
+"""
 BREAKING = {"own-landing": "stack", "overshoot": "stop-short", "repop": "any-unusable"}
 BREAKING |= {"lane-move": "frozen", "lane-jump": "barred"}
 _FORKS = multiprocessing.get_context("forkserver")
@@ -96,7 +104,8 @@ def record(folder):
     import oracles
 
     assert Path(sys.modules["popcheck.model"].__file__).is_relative_to(folder)
-    general, single = oracles.games_to_record(broken_game(folder))
+    house = {"ruleset": str(folder / "house.toml")}
+    general, single = oracles.games_to_record(broken_game(folder), house)
     games = [(changes, oracles.played(changes)) for changes in general]
     broken, forged = broken_verdicts(folder), oracles.accepted_forgeries()
     usual = [*verdicts({})]
@@ -195,6 +204,7 @@ class Bench:
         for part in ("model", "spec", "checks", "reports", "cli"):
             shutil.copytree(ROOT / part, self.sound / part)
         (folder / "broken.toml").write_text(BROKEN)
+        (folder / "house.toml").write_text(HOUSE)
         recording = apart(self.sound, record, folder)
         assert not isinstance(recording, str), recording
         self.lines, self.recorded = recording
@@ -225,7 +235,7 @@ class Bench:
             return "noticed: a proof is lost"
         if wrong:
             return f"missed ({wrong})"
-        return "harmless" if changes is None else "another legal game"
+        return "no change seen" if changes is None else "another legal game"
 
 
 def _linked(source, target):

@@ -23,7 +23,7 @@ def game_of(changes, *size):
     return Game(Board(*size, marks=MARKS), defaults.replace(readings))
 
 
-def games_to_record(broken):
+def games_to_record(*others):
     """Mixes that hold each reading several times, and then each reading with little else."""
     random, decks = Random(0), {}
     for question, among in QUESTIONS.items():
@@ -31,7 +31,7 @@ def games_to_record(broken):
         decks[question] = random.sample(deck[:MIXES], MIXES)
     mixes = [{q: deck[n] for q, deck in decks.items()} for n in range(MIXES)]
     singles = [{q: reading} for q, among in QUESTIONS.items() for reading in among]
-    return [{}, COMPANY, *mixes, broken], [*singles, *(COMPANY | single for single in singles)]
+    return [{}, COMPANY, *mixes, *others], [*singles, *(COMPANY | single for single in singles)]
 
 
 def played(changes):

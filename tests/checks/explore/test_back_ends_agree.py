@@ -39,6 +39,7 @@ def assert_agreement(game):
     assert set(verdicts(graph.properties).values()) <= {"proved", "refuted"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reading", EACH_READING)
 def test_under_each_reading(reading):
     stacks = "own-landing=stack " * reading.startswith("stack-capture")
