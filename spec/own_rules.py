@@ -68,11 +68,17 @@ class _Reader:
                 raise self._source.error(key, f"the name '{taken}' is taken; choose another")
         return next((taken for taken in inherited if name_key(taken) == name_key(name)), name)
 
+    def _formula(self, key: Key, entry: Mapping[str, Any]) -> Formula:
+        if len(self._formulas) == MAX_FORMULAS:
+            raise InputError(f"{self._source.path}: more than the limit of {MAX_FORMULAS} formulas")
+        self._formulas[key] = Formula.read(entry)
+        return self._formulas[key]
+
     def _reading(self, key: Key, entry: Mapping[str, Any], name: str) -> Reading:
         topics = [*catalogue().topics, *self._questions]
         with self._source.at(*key, "replaces"):
             replaces = [resolve_name(it, topics, "question") for it in entry.get("replaces", ())]
-        formula = self._formulas[key] = Formula.read({**entry, "name": name, "replaces": replaces})
+        formula = self._formula(key, {**entry, "name": name, "replaces": replaces})
         return Reading(_template(entry["says"]), formula, is_own=True)
 
     def rule(self, given: str, entry: Mapping[str, Any]) -> None:
@@ -119,12 +125,10 @@ class _Reader:
         key = ("claims", given)
         if not entry.keys() & CLAIMS.keys():
             raise self._source.error(key, "a claim needs position or step")
-        self._formulas[key] = formula = Formula.read(entry)
+        formula = self._formula(key, entry)
         self.claims[self._new_name(key, self.claims)] = Claim(_template(entry["says"]), formula)
 
     def checked(self, board: Board) -> Rules:
-        if len(self._formulas) > MAX_FORMULAS:
-            raise InputError(f"{self._source.path}: more than the limit of {MAX_FORMULAS} formulas")
         questions, claims = tuple(self._questions.items()), tuple(self.claims.items())
         marks = tuple(name for name, _ in board.marks) if questions or claims else ()
         rules = catalogue(Additions(questions, claims, tuple(self.waived.items()), marks))

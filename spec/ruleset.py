@@ -101,8 +101,11 @@ class Ruleset:
     @property
     def not_modelled(self) -> list[Clause]:
         """The clauses that map to no rule, and are not marked as holding none."""
-        cited = {answer.clause for answer in self.answers.values()}
-        return [c for c in self.clauses if not (c.topics or c.no_rule or c.id in cited)]
+        return [clause for clause in self.clauses if not self.is_modelled(clause)]
+
+    def is_modelled(self, clause: Clause) -> bool:
+        cited = (answer.clause for answer in self.answers.values())
+        return bool(clause.topics) or clause.no_rule or clause.id in cited
 
     def game(self, board: Board | None = None, readings: Mapping[str, str] | None = None) -> Game:
         """The game under the default readings, except for those given."""
@@ -130,7 +133,7 @@ class Ruleset:
 
     def clause_status(self, clause: Clause) -> str:
         """The least settled status among the topics that a clause touches."""
-        if clause.no_rule or (not clause.topics and clause in self.not_modelled):
+        if clause.no_rule or not self.is_modelled(clause):
             return NO_RULE if clause.no_rule else NOT_MODELLED
         statuses = {self.status_of(topic) for topic in clause.topics}
         order: tuple[Status, ...] = ("open", "decided", "assumed")

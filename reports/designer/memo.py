@@ -17,7 +17,7 @@ from popcheck.spec.editing.box_rules import is_own
 from popcheck.spec.editing.cues import drifting_terms
 from popcheck.spec.judgements import Kind, Note
 from popcheck.spec.loader import GAMES
-from popcheck.spec.rulebook import RulebookMatch
+from popcheck.spec.rulebook import RulebookMatch, Sentence
 from popcheck.spec.setup import Setup
 
 MOST_EDITS = 5
@@ -55,7 +55,7 @@ class EditStory:
     kind: str
     place: str
     quotes: list[Quote]
-    """The sentence to rewrite or to follow; for a contradiction, both sides."""
+    """The sentence to follow, or all that are rewritten; for a contradiction, both sides."""
     problems: list[str]
     at_the_table: str
 
@@ -149,6 +149,7 @@ def tell_edits(
         others = [d for d in edit.disputes if d is not named and d.urgency]
         others.sort(key=lambda dispute: dispute is not edit.costliest)
         shown = passage.at[:2] if passage.kind == "contradiction" else passage.at[:1]
+        shown = tuple(dict.fromkeys((*shown, *passage.replaces)))
         stories.append(
             EditStory(
                 number,
@@ -186,11 +187,10 @@ def lines_of(
     for question in dict.fromkeys([*urgent, *judged]):
         marks.setdefault(next(iter(judged[question].at), ""), []).append(question)
     is_bundled = all(file.parent == GAMES for file in setup.files if file != setup.decisions)
-    not_modelled = ruleset.not_modelled
     own = {topic: _on_own_topic(assessment, properties, topic) for topic in _own_topics(setup)}
 
     def line(clause: Clause, section: str) -> Line:
-        flag = "Not modelled" if clause in not_modelled else ""
+        flag = "" if ruleset.is_modelled(clause) else "Not modelled"
         if match and not flag and clause.id in match.changed + match.missing:
             flag = "Changed since it was modelled" if clause.id in match.changed else "Not found"
         said = "" if is_bundled else _checked_as(setup, clause)
@@ -200,12 +200,14 @@ def lines_of(
         return Line(section, quote, marks.get(clause.id, ()), remarks, flag, said)
 
     left = {clause.id: clause for clause in ruleset.clauses}
-    for sentence in match.in_order if match else ():
-        assert match
-        for name in [name for name, found in match.sentences.items() if found == sentence]:
-            yield line(left.pop(name), sentence.section)
-        if sentence in match.uncovered:
-            yield Line(sentence.section, Quote(sentence.text, True), flag="No clause covers it")
+    if match:
+        names: dict[Sentence, list[str]] = {sentence: [] for sentence in match.uncovered}
+        for name, sentence in match.sentences.items():
+            names.setdefault(sentence, []).append(name)
+        for sentence in filter(names.__contains__, match.in_order):
+            yield from (line(left.pop(name), sentence.section) for name in names[sentence])
+            if not names[sentence]:
+                yield Line(sentence.section, Quote(sentence.text, True), flag="No clause covers it")
     yield from (line(clause, clause.section) for clause in left.values())
     for topic, remark in own.items():
         if not any(topic in clause.topics for clause in ruleset.clauses) and topic not in judged:

@@ -41,6 +41,7 @@ def with_list_breaks(body: str) -> str:
             ranks = _ranks(label)
             is_item &= label.isdigit() or any(place == 1 for _, place in ranks)
             is_item |= any(expected.get(name) == place for name, place in ranks)
+            is_item |= label in ("a", "i") and any(name in expected for name, _ in ranks)
             if is_item:
                 expected |= {name: place + 1 for name, place in ranks}
         elif mark:

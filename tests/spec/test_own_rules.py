@@ -227,3 +227,18 @@ def test_each_admitted_reading_stands_beside_its_own_formula(verify, tmp_path, m
     assert verify("rules --json --ruleset", path).json["formulas"]["twos"]["also_admitted"] == {
         "no": {"says": "A 2 moves nothing.", "formula": {"bar": "pop == 2"}}
     }
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        'rules.r{} = {{ says = "So.", bar = "pop == 1" }}',
+        'claims.c{} = {{ says = "So.", position = "true" }}',
+        'questions.bonus.readings.r{}.says = "So."',
+    ],
+)
+def test_the_limit_on_formulas_is_met_before_the_rest_are_read(entry, tmp_path):
+    # Comparing each name with every other would take minutes at this size.
+    text = "\n".join(["format = 2", *map(entry.format, range(5000))])
+    with pytest.raises(InputError, match="more than the limit of 200 formulas"):
+        load_ruleset(written(tmp_path, text))

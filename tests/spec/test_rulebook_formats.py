@@ -126,6 +126,13 @@ def test_a_number_of_two_digits_may_touch_its_item():
     assert [found.text for found in split_sentences(text, [])] == ["Go on"] * 12
 
 
+def test_a_list_inside_another_begins_again_under_each_item():
+    text = "1. Enter\na) on a 6\nb) on a 1\n2. Move\na) one snail\nb) two snails"
+    assert [found.text for found in split_sentences(text, [])] == [
+        line.split(" ", 1)[1] for line in text.split("\n")
+    ]
+
+
 def test_an_abbreviation_that_a_line_ends_in_is_no_list():
     text = "Wer z.\nB. eine 1 hat, darf\nz. B. ziehen, und das ist nicht schwer."
     assert [found.text for found in split_sentences(text, [])] == [text.replace("\n", " ")]

@@ -116,6 +116,12 @@ def test_the_edits_are_those_that_an_editor_would_make(fundex):
     assert sorted(settled) == sorted(load_ruleset("fundex").open_questions)
 
 
+def test_a_sentence_that_is_clear_is_not_marked_open(fundex):
+    clause = load_ruleset("fundex").clauses[0]
+    assert clause.section == "PLAYERS"
+    assert re.search(rf"(?m)^- {re.escape(clause.says)}\n(?!  -)", fundex.text("md"))
+
+
 def test_a_strained_reading_is_reported_and_not_ranked(fundex):
     repop = next(found for found in fundex.json["ambiguities"] if found["id"] == "repop")
     assert (repop["harm"], list(repop["strained"])) == ("unfinishable", ["any-unusable"])
