@@ -76,6 +76,21 @@ def test_a_closed_pipe_is_no_refutation():
 
 
 @posix_only
+def test_ctrl_c_while_the_command_loads_leaves_no_traceback():
+    code = """
+import runpy, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(event, details):
+    if event == "import" and details[0] == "click":
+        signal.raise_signal(signal.SIGINT)
+sys.addaudithook(interrupt)
+runpy.run_module("popcheck.cli", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
+
+
+@posix_only
 def test_ctrl_c_leaves_the_old_report_and_no_worker(tmp_path):
     (tmp_path / "report.md").write_text("the old report")
     command = [*VERIFY, "--ruleset", "maedn", "--jobs", "2", "--out", tmp_path]

@@ -96,6 +96,12 @@ def test_what_the_two_texts_differ_on():
     assert [fundex[q].status for q in ("bonus", "entry-priority")] == ["open", "open"]
 
 
+def test_pop_n_hop_ties_a_colour_to_its_corner_and_lets_nobody_choose_freely():
+    why = RULESETS["pressman"].answers["two-player-seats"].why
+    assert "corner" in why
+    assert "free" not in why
+
+
 def test_a_clause_is_as_unsettled_as_its_least_settled_topic():
     ruleset = RULESETS["pressman"]
     clauses = {clause.id: clause for clause in ruleset.clauses}
