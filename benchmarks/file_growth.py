@@ -27,7 +27,10 @@ PEERS = {
     ".txt": ("sentencex", "list(sentencex.segment('en', open(file).read()))"),
     ".md": ("markdown_it", "markdown_it.MarkdownIt().parse(open(file).read())"),
     ".docx": ("docx", "[it.text for it in docx.Document(file).paragraphs]"),
-    ".pdf": ("pypdfium2", "[it.get_textpage().get_text_range() for it in pypdfium2.PdfDocument(file)]"),
+    ".pdf": (
+        "pypdfium2",
+        "[it.get_textpage().get_text_range() for it in pypdfium2.PdfDocument(file)]",
+    ),
 }
 Sections = dict[str, list[str]]
 
@@ -87,7 +90,9 @@ def cost(command: list[str], runs: int, draft: Path) -> str:
 
 def row(file: Path, sentences: int, runs: int) -> str:
     draft, (library, code) = file.with_name("draft.toml"), PEERS[file.suffix]
-    peer = cost([sys.executable, "-c", f"import {library}; file = {str(file)!r}; {code}"], runs, draft)
+    peer = cost(
+        [sys.executable, "-c", f"import {library}; file = {str(file)!r}; {code}"], runs, draft
+    )
     if file.suffix == ".toml":
         ours = cost([*VERIFY, "rules", "--json", "--ruleset", str(file)], runs, draft)
     else:

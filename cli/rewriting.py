@@ -53,9 +53,9 @@ def run(
 def _mark_up(setup: "Setup", match: "RulebookMatch | None", path: Path) -> dict[str, Any]:
     from popcheck.model import InputError
     from popcheck.reports.common.text import plural
+    from popcheck.reports.designer.margins import notes_on
     from popcheck.reports.designer.markup.changes import changes_to
     from popcheck.reports.designer.markup.files import FORMS, marked_up
-    from popcheck.reports.designer.memo import notes_on
     from popcheck.spec.files.text import replacing, require_writable_file
 
     if match is None:

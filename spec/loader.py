@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 
 from popcheck.model import QUESTIONS, Board, InputError
 from popcheck.model.errors import name_key, nearest_hint, resolve_name
-from popcheck.model.rules.catalogue import Rules, bundled_table, catalogue
+from popcheck.model.rules.catalogue import Rules, catalogue
 from popcheck.model.rules.formulas import ON
 from popcheck.spec import answers as answering
 from popcheck.spec.files.source import Source, full_answer, tidy
+from popcheck.spec.format_1 import check_format_1
 from popcheck.spec.judgements import Judgement, read_judgement, read_notes
 from popcheck.spec.own_rules import rules_with
 from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing
@@ -32,14 +33,6 @@ BUNDLED = {
 }
 _ALWAYS_BUNDLED = ("pressman", "fundex", "trouble", "maedn")
 """A later name yields to a user's file, which is what that name has meant until then."""
-_KEYS_OF_FORMAT_1 = {
-    "": {"format", "name", "title", "extends", "words", "board", "clauses", "questions", "points"},
-    "words": set(NEUTRAL_WORDS),
-    "board": {"track", "lane", "pieces"},
-    "clauses": {"id", "says", "section", "sentence", "fingerprint", "states", "implies", "opens"},
-    "questions": {"status", "default", "admits", "clause", "why"},
-}
-_NEEDS_FORMAT_2 = "needs format = 2, which `verify upgrade FILE` gives with no change of meaning"
 
 
 def load_ruleset(name_or_file: str | os.PathLike[str]) -> Ruleset:
@@ -106,36 +99,11 @@ def _tidied(value: Any) -> Any:
     return tidy(value) if isinstance(value, str) else value
 
 
-def _check_format_1(file: Table, source: Source) -> None:
-    """It sees the keys, questions and readings of its time, and no others."""
-    questions = file.get("questions", {})
-    tables: list[tuple[Any, ...]] = [
-        ("", file),
-        *((k, file.get(k, {}), k) for k in ("words", "board")),
-    ]
-    tables += (("clauses", it, "clauses", at) for at, it in enumerate(file.get("clauses", [])))
-    tables += (("questions", it, "questions", at) for at, it in questions.items())
-    for kind, table, *place in tables:
-        if newer := [key for key in table if key not in _KEYS_OF_FORMAT_1[kind]]:
-            raise source.error((*place, newer[0]), f"this key {_NEEDS_FORMAT_2}")
-    for name, entry in questions.items():
-        with source.at("questions", name):
-            question = catalogue().question(name)
-            if question not in bundled_table("format-1"):
-                raise InputError(f"this question {_NEEDS_FORMAT_2}")
-            for reading in (*entry.get("admits", ()), *filter(None, [entry.get("default")])):
-                if (
-                    catalogue().reading(question, reading)
-                    not in bundled_table("format-1")[question]
-                ):
-                    raise InputError(f"the reading {reading} {_NEEDS_FORMAT_2}")
-
-
 def ruleset_in(source: Source, children: tuple[str, ...] = ()) -> Ruleset:
     """`children` are the files that extend this one."""
     path, file = source.path, _contents(source)
     if file["format"] == 1:
-        _check_format_1(file, source)
+        check_format_1(file, source)
     base = _base_of(file.get("extends"), source, (*children, os.path.realpath(path)))
     size, name = file.get("board", {}), file.get("name", path.stem)
     with source.at("board"):

@@ -8,8 +8,7 @@ from popcheck.model.errors import name_key, nearest_hint
 from popcheck.model.language.hooks import HOOKS
 from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec.files.source import Source, full_answer, tidy
-from popcheck.spec.files.text import check_format, parse_toml
-from popcheck.spec.files.toml_text import Key
+from popcheck.spec.files.toml_text import Key, check_format, parse_toml
 from popcheck.spec.judgements import Kind
 
 
@@ -17,7 +16,7 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
@@ -57,7 +56,7 @@ class Size(Strict):
     pieces: int | None = None
     corners: int | None = None
     die: int | None = None
-    marks: dict[str, Annotated[list[int], BeforeValidator(_as_list)]] = {}
+    marks: dict[str, Annotated[list[int], BeforeValidator(as_list)]] = {}
 
 
 class ClauseEntry(Strict):
@@ -86,7 +85,7 @@ _HOOKS: Any = {hook: (Expression, "") for hook in HOOKS if HOOKS[hook].for_users
 ReadingEntry: Any = create_model(
     "ReadingEntry",
     __base__=_Sentence,
-    replaces=(Annotated[list[Name], BeforeValidator(_as_list)], []),
+    replaces=(Annotated[list[Name], BeforeValidator(as_list)], []),
     counter=(Expression, ""),
     most=(Expression, ""),
     **_HOOKS,

@@ -10,6 +10,7 @@ from popcheck.model.board import USUAL_DIE
 from popcheck.model.notation import read_position
 from popcheck.model.opening import seated
 from popcheck.model.rules.catalogue import Rules
+from popcheck.model.rules.formulas import Formula
 from popcheck.model.rules.readings import Choices
 from popcheck.spec.ruleset import Clause, Ruleset
 from popcheck.spec.wording import fill
@@ -85,6 +86,12 @@ class Setup:
     @cached_property
     def choices(self) -> Choices:
         return Choices(self.rules, {q: self.admitted(q) for q in self.rules.of_play})
+
+    @cached_property
+    def own_formulas(self) -> list[Formula]:
+        """Those in force that the ruleset adds to the catalogue."""
+        own = (source for source in self.rules.sources if source.is_own)
+        return [source.formula for source in own if source.reading == self.answer(source.topic)]
 
     @property
     def house_rules(self) -> dict[str, str]:

@@ -77,3 +77,7 @@ def _filled(
     }
     plurals |= {f"{name}_plural": f"{number}s" for name, number in numbers.items()}
     return template.format_map({**words, **numbers, **plurals})
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,11 +1,17 @@
 """Command lines that a reader can run to see a result again."""
 
 import shlex
-from collections.abc import Mapping
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
 
 from popcheck.model import Game, Step
 from popcheck.model.board import SIZES
 from popcheck.spec.setup import Setup
+
+
+def shell_line(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def game_flags(setup: Setup, game: Game, readings: Mapping[str, str] | None = None) -> list[str]:
@@ -28,4 +34,4 @@ def game_flags(setup: Setup, game: Game, readings: Mapping[str, str] | None = No
 
 def moves_command(setup: Setup, game: Game, step: Step) -> str:
     case = ["--position", game.word(step.position), "--pop", str(step.pop)]
-    return shlex.join(["verify", "moves", *game_flags(setup, game), *case])
+    return shell_line(["verify", "moves", *game_flags(setup, game), *case])

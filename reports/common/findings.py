@@ -10,17 +10,18 @@ from popcheck.reports.common.command_lines import moves_command
 from popcheck.reports.common.drawing import draw
 from popcheck.reports.common.text import listing, plural
 from popcheck.spec.setup import Setup
+from popcheck.spec.wording import capitalised
 
 
 def verdicts_view(findings: Findings) -> RenderableType:
     """A line for each property, and each scope once, under the properties that share it."""
     groups: dict[str, list[str]] = {}
     for name, finding in findings.items():
-        note = f". {finding.note[0].upper()}{finding.note[1:]}" if finding.note else ""
+        note = f". {capitalised(finding.note)}" if finding.note else ""
         scope = f"Scope: {finding.scope} ({finding.method}){note}"
-        groups.setdefault(f"On purpose{note}" if finding.verdict == "waived" else scope, []).append(
-            name
-        )
+        if finding.verdict == "waived":
+            scope = f"On purpose{note}"
+        groups.setdefault(scope, []).append(name)
     parts: list[RenderableType] = []
     for scope, names in groups.items():
         rows = ((terminal.verdict(findings[name].verdict), name) for name in names)
@@ -42,7 +43,7 @@ def counterexample_view(setup: Setup, example: Counterexample, width: int) -> Re
     changes = game.readings.differences(setup.ruleset.defaults)
     setting = f"the {game.board}" + (f", with {spell(changes)}" if changes else "")
     parts = [
-        terminal.line(f"{example.fault[0].upper()}{example.fault[1:]}."),
+        terminal.line(f"{capitalised(example.fault)}."),
         terminal.line(f"A game of {plural(len(replay.steps), 'pop')} on {setting}:"),
         terminal.indented(replay_view(replay)),
         terminal.line(draw(game, replay.end, width=width - 2)),

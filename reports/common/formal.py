@@ -40,8 +40,7 @@ def meaning_of(setup: Setup, topic: str) -> Meaning:
     rules = setup.rules
     if claim := rules.claims.get(topic):
         return Meaning(f"claim {topic}", setup.say(claim.says), _keys(claim.formula))
-    in_force = (s for s in rules.sources if s.is_own and s.reading == setup.answer(s.topic))
-    ousted_by = next((s.formula.name for s in in_force if topic in s.formula.replaces), "")
+    ousted_by = next((it.name for it in setup.own_formulas if topic in it.replaces), "")
     if point := rules.points.get(topic):
         return Meaning(topic, setup.say(point.sentence), _keys(point.formula), ousted_by)
     question, reading = rules.questions[topic], setup.answer(topic)

@@ -22,7 +22,12 @@ def listing(items: Iterable[object], last: str = "and") -> str:
 
 
 def plural(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+    return f"1 {noun}" if amount == 1 else f"{amount:,} {noun}s"
+
+
+def quoted(sentence: str) -> str:
+    """A sentence as a part of another."""
+    return f"“{sentence.rstrip('.')}”"
 
 
 def place(game: Game, progress: int) -> str:

@@ -6,7 +6,7 @@ from popcheck.checks.ambiguity.assessment import Assessment, Harm
 from popcheck.checks.ambiguity.dangers import Danger
 from popcheck.checks.results import Counterexample
 from popcheck.model.rules.readings import spell
-from popcheck.reports.common.text import listing, plural
+from popcheck.reports.common.text import listing, plural, quoted
 from popcheck.reports.designer.narration import PLAYERS
 from popcheck.spec.setup import Setup
 
@@ -34,10 +34,6 @@ _TRAPS = {
 }
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def promise(setup: Setup, name: str) -> str:
     return setup.say(setup.rules.properties[name])
 
@@ -51,7 +47,7 @@ def what_goes_wrong(setup: Setup, broken: Collection[str]) -> str:
     name = worst_of(broken)
     if name in _FAILURES:
         return setup.say(_FAILURES[name])
-    return f"“{promise(setup, name).rstrip('.')}” does not hold"
+    return f"{quoted(promise(setup, name))} does not hold"
 
 
 def danger_phrase(setup: Setup, danger: Danger) -> str:
@@ -69,7 +65,7 @@ def consequence(setup: Setup, name: str, example: Counterexample) -> str:
     }
     if name in told:
         return setup.say(told[name])
-    return f"That gives up the rule “{promise(setup, name).rstrip('.')}”."
+    return f"That gives up the rule {quoted(promise(setup, name))}."
 
 
 def search_coverage(assessment: Assessment) -> str:

@@ -1,6 +1,5 @@
 """What the page needs to take decisions: the file so far, the dangers, and the next commands."""
 
-import shlex
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,7 +8,7 @@ from typing import Any
 
 from popcheck.checks.ambiguity.assessment import Assessment
 from popcheck.model import InputError
-from popcheck.reports.common.command_lines import game_flags
+from popcheck.reports.common.command_lines import game_flags, shell_line
 from popcheck.reports.designer.story import DangerStory
 from popcheck.spec.setup import Setup
 
@@ -20,8 +19,9 @@ _SUFFIXES = {".md": ".md", ".markdown": ".md", ".txt": ".txt"}
 def next_commands(setup: Setup, rulebook: Path | None) -> list[tuple[str, str]]:
     """Whole commands, each with its purpose, for once the decisions are saved."""
     flags = game_flags(setup, setup.game(), setup.house_rules)
-    given = [pair for pair in zip(flags[::2], flags[1::2], strict=True) if pair[0] != "--decisions"]
-    common = [word for pair in given if pair[0] != "--seats" for word in pair]
+    left_out = ("--decisions",) if setup.seats else ("--decisions", "--seats")
+    pairs = zip(flags[::2], flags[1::2], strict=True)
+    common = [word for pair in pairs if pair[0] not in left_out for word in pair]
     common += ["--decisions", "decisions.toml"]
     text = ["--rulebook", str(rulebook)] if rulebook else []
     players = ["--players", str(setup.players)] if setup.players else []
@@ -31,14 +31,9 @@ def next_commands(setup: Setup, rulebook: Path | None) -> list[tuple[str, str]]:
     }
     if rulebook:
         marked = f"marked-up{_SUFFIXES.get(rulebook.suffix.lower(), '.docx')}"
-        commands["Get your own text back, marked up"] = [
-            "rules",
-            *common,
-            *text,
-            "--rewrite",
-            marked,
-        ]
-    return [(purpose, shlex.join(["verify", *words])) for purpose, words in commands.items()]
+        rewrite = ["rules", *common, *text, "--rewrite", marked]
+        commands["Get your own text back, marked up"] = rewrite
+    return [(purpose, shell_line(["verify", *words])) for purpose, words in commands.items()]
 
 
 def _lines(setup: Setup, text: str) -> Iterator[tuple[str, str | None]]:

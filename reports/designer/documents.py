@@ -16,7 +16,7 @@ from popcheck.reports.commands.fuzzing import fuzzing_json
 from popcheck.reports.commands.proofs import proofs_json
 from popcheck.reports.commands.simulation import simulation_json
 from popcheck.reports.common.documents import findings_json, replay_json
-from popcheck.reports.designer import memo
+from popcheck.reports.designer import margins, memo
 from popcheck.spec.editing.judging import judge
 from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
@@ -126,7 +126,7 @@ def assessment_json(assessment: Assessment, match: RulebookMatch | None = None) 
         "edits": list(map(_edit_json, memo.tell_edits(assessment, rank_edits(assessment), match))),
         "notes": [
             {"clauses": list(note.at), "problem": note.problem, "fix": note.fix}
-            for note in memo.notes_on(setup, match)
+            for note in margins.notes_on(setup, match)
         ],
         "can_be_stalled": can_be_stalled(setup.game()),
         "dangers": [_danger_json(setup, danger) for danger in assessment.dangers],

@@ -14,7 +14,7 @@ from popcheck.checks.ambiguity.estimates import (
 )
 from popcheck.checks.ambiguity.questions import Ambiguity
 from popcheck.model.rules.readings import spell
-from popcheck.reports.common.text import listing
+from popcheck.reports.common.text import listing, quoted
 from popcheck.spec.setup import Setup
 
 _SETTING = ("Players", "Track", "Policy", "Games")
@@ -93,7 +93,7 @@ def tell_arising(setup: Setup, effect: Effect) -> str:
     assert effect.disputed
     where = ""
     if beside := effect.change.beside:
-        rules = listing(f"“{setup.sentence(q, r).rstrip('.')}”" for q, r in beside.items())
+        rules = listing(quoted(setup.sentence(q, r)) for q, r in beside.items())
         where = f"It needs the rule {rules}. "
     if not effect.disputed.value:
         return f"{where}It never changed what a sensible player did."

@@ -132,7 +132,8 @@ def _effects(assessment: Assessment, ambiguity: Ambiguity, reading: str) -> list
     setup, question = assessment.setup, ambiguity.question
     alone = (d for d in assessment.dangers if d.changes == {question: reading})
     told = [f"With this, {danger_phrase(setup, danger)}." for danger in alone]
-    if ambiguity.is_about_play and can_be_stalled(setup.game().with_readings({question: reading})):
-        told += [] if can_be_stalled(setup.game()) else [STALLING]
+    may_begin_to_stall = ambiguity.is_about_play and not can_be_stalled(setup.game())
+    if may_begin_to_stall and can_be_stalled(setup.game().with_readings({question: reading})):
+        told.append(STALLING)
     told += effects.tell_effects(setup, assessment.simulation, question, reading)
     return told + effects.tell_chances(ambiguity, reading)

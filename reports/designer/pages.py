@@ -14,7 +14,7 @@ from popcheck.model.rules.readings import spell
 from popcheck.reports.common import clauses
 from popcheck.reports.common.drawing import draw
 from popcheck.reports.common.text import listing, plural, printable
-from popcheck.reports.designer import deciding, effects, memo, story
+from popcheck.reports.designer import deciding, effects, margins, memo, story
 from popcheck.reports.designer.conclusion import promise, search_coverage, tell_board
 from popcheck.reports.designer.findings import tell_findings
 from popcheck.reports.designer.markdown import as_markdown
@@ -87,7 +87,7 @@ def _context(
         "edits": memo.first_screen(stories),
         "all_edits": stories,
         "basis": memo.tell_basis(assessment, match),
-        "lines": list(memo.lines_of(assessment, properties, edits, match)),
+        "lines": list(margins.lines_of(assessment, properties, edits, match)),
         "findings": findings,
         "rulebook": match and clauses.tell_match(setup, match),
         "board": tell_board(setup),

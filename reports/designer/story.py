@@ -12,9 +12,8 @@ from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import spell
 from popcheck.reports.commands.proofs import tell_other_readings
 from popcheck.reports.common.command_lines import moves_command
-from popcheck.reports.common.text import listing, plural
+from popcheck.reports.common.text import listing, plural, quoted
 from popcheck.reports.designer.conclusion import (
-    capitalised,
     consequence,
     danger_phrase,
     what_goes_wrong,
@@ -30,6 +29,7 @@ from popcheck.reports.designer.narration import (
 )
 from popcheck.spec.editing.judging import judge
 from popcheck.spec.setup import Setup
+from popcheck.spec.wording import capitalised
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def tell_dangers(assessment: Assessment) -> list[DangerStory]:
 
 def tell_example(setup: Setup, question: str, witness: Witness) -> Example:
     replay, (position, pop) = witness.replay, witness.step
-    rules = (f"“{setup.sentence(q, r).rstrip('.')}”" for q, r in witness.beside.items())
+    rules = (quoted(setup.sentence(q, r)) for q, r in witness.beside.items())
     beside = f"Take the rule {listing(rules)}. " if witness.beside else ""
     when = "The game opens"
     if replay.steps:

@@ -7,9 +7,10 @@ from popcheck.checks.ambiguity.edits import Edit
 from popcheck.checks.ambiguity.soundness import can_be_stalled
 from popcheck.checks.results import Findings
 from popcheck.model.properties import LIVENESS
-from popcheck.reports.common.text import listing, plural
+from popcheck.reports.common.text import listing, plural, quoted
 from popcheck.reports.designer.conclusion import promise, what_goes_wrong
 from popcheck.spec.setup import Setup
+from popcheck.spec.wording import capitalised
 
 _MOST_NAMED = 3
 STALLING = "Players who all keep passing can make the game last for ever."
@@ -46,7 +47,7 @@ def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings 
         sentence = (
             f"without {plural(len(left_out), 'sentence')} that {verb} not modelled, {sentence}"
         )
-    return f"{sentence[0].upper()}{sentence[1:]}."
+    return f"{capitalised(sentence)}."
 
 
 def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
@@ -92,7 +93,7 @@ def caveats(assessment: Assessment, properties: Findings | None) -> Iterator[str
             how = "Tested, but not proved" if finding.verdict == "tested" else "Undecided"
             yield f"{how}: {promise(setup, name)}"
     for name, reason in setup.rules.waived.items():
-        yield f"Waived on purpose: “{promise(setup, name).rstrip('.')}”. {reason}"
+        yield f"Waived on purpose: {quoted(promise(setup, name))}. {reason}"
     if can_be_stalled(setup.game()):
         yield STALLING
     yield from search_shortfall(assessment)

@@ -7,6 +7,7 @@ from typing import Any
 from popcheck.model.rules.formulas import OFF, Formula
 from popcheck.spec.editing import table
 from popcheck.spec.setup import Setup
+from popcheck.spec.wording import capitalised
 
 _ANY = "*"
 
@@ -53,8 +54,7 @@ def printed(setup: Setup, topic: str) -> str:
         sentence = setup.say(setup.rules.claims[topic].says)
     elif sentence is None and reading == _ANY:
         sentence = setup.say(setup.rules.points[topic].sentence)
-    sentence = sentence or setup.sentence(topic, reading)
-    return sentence[:1].upper() + sentence[1:]
+    return capitalised(sentence or setup.sentence(topic, reading))
 
 
 def goes_without_saying(setup: Setup, topic: str) -> bool:
@@ -75,8 +75,7 @@ def is_own(setup: Setup, topic: str) -> bool:
 
 
 def _own_formulas(setup: Setup) -> list[Formula]:
-    own = (s for s in setup.rules.sources if s.is_own and s.reading == setup.answer(s.topic))
-    return [source.formula for source in own if source.formula.hooks or source.formula.replaces]
+    return [formula for formula in setup.own_formulas if formula.hooks or formula.replaces]
 
 
 def can_arise(setup: Setup, topic: str) -> bool:
@@ -134,16 +133,14 @@ def _marks(setup: Setup) -> list[str]:
 
 
 def box_rules(setup: Setup) -> list[BoxRule]:
-    left = dict.fromkeys(
-        topic
-        for topic in setup.rules.topics
-        if can_arise(setup, topic) and not goes_without_saying(setup, topic)
-    )
+    arising = (topic for topic in setup.rules.topics if can_arise(setup, topic))
+    left = [topic for topic in arising if not goes_without_saying(setup, topic)]
     rules = []
     for rule in table("box_rules")["rules"]:
         sentences, exceptions = list[str](), list[str]()
         for topic in _topics_of(rule):
-            if left.pop(topic, False) is None:
+            if topic in left:
+                left.remove(topic)
                 adds = _reading(setup, topic) in _entry(topic).get("no_exception", ())
                 is_exception = topic in rule.get("exceptions", ()) and not adds
                 (exceptions if is_exception else sentences).append(printed(setup, topic))

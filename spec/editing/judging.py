@@ -46,17 +46,16 @@ def judge(setup: Setup, question: str) -> Judged:
     for reading in answer.admits:
         is_natural, reasons[reading] = True, "The ruleset admits it."
         if reading in own.natural or reading in own.strained:
-            is_natural, reasons[reading] = (
-                reading in own.natural,
-                {**own.natural, **own.strained}[reading],
-            )
+            is_natural = reading in own.natural
+            reasons[reading] = {**own.natural, **own.strained}[reading]
         elif reading in usual.get("natural", {}):
             reasons[reading] = setup.say(usual["natural"][reading])
         elif reading == answer.default:
             reasons[reading] = "It is the ruleset's default."
         elif reading in usual.get("strained", {}):
             is_natural, reasons[reading] = False, setup.say(usual["strained"][reading])
-        natural += [reading] if is_natural else []
+        if is_natural:
+            natural.append(reading)
 
     problem = own.problem or f"It leaves this open: {setup.ask(question)}"
     if "about" in usual and not own.problem:

@@ -3,14 +3,12 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from popcheck.model.errors import InputError
-from popcheck.spec.files.toml_text import past_limits
 
 MAX_FILE_BYTES = 2**20
 _SECONDS_TO_WAIT = 20
@@ -57,47 +55,6 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         return decode(data)
     except UnicodeError:
         raise InputError(f"{path}: not plain text in UTF-8, UTF-16 or Windows-1252") from None
-
-
-def parse_toml(text: str, path: Path) -> dict[str, Any]:
-    if not text.strip():
-        raise InputError(f"{path}: the file is empty")
-    if excess := past_limits(text):
-        raise InputError(f"{path}, line {excess[0]}: {excess[1]}")
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}{_toml_hint(text, str(error))}") from None
-
-
-def _toml_hint(text: str, message: str) -> str:
-    place = re.search(r"at line (\d+)", message)
-    line = text.split("\n")[int(place[1]) - 1 if place else -1]
-    if message.startswith(("Cannot overwrite", "Cannot declare")):
-        return ". That key is given twice"
-    if line.startswith("```"):
-        return ". Remove the ``` lines around the text"
-    if "\\" in line and message.startswith(("Unescaped", "Invalid hex")):
-        return ". Write a path with / in place of \\"
-    if re.search("[\u2018\u2019\u201c\u201d]", line):
-        return '. That line has curly quotes; values need straight ones (")'
-    if "\u00a0" in line:
-        return ". That line has a no-break space; type an ordinary one"
-    if message.startswith("Invalid value") and re.search(r"=\s*[A-Za-z]", line):
-        return '. Words need quotes, as in name = "value"'
-    return ""
-
-
-def check_format(found: object, newest: int, path: Path) -> None:
-    """Refuse a file whose `format` number this version cannot read."""
-    if found is None:
-        raise InputError(f"{path}: the key 'format' is missing; add format = {newest} at the top")
-    if type(found) is not int or found < 1:
-        raise InputError(f"{path}: format must be a whole number, such as {newest}, without quotes")
-    if found > newest:
-        raise InputError(
-            f"{path}: format {found} is newer than this popcheck reads ({newest}); upgrade popcheck"
-        )
 
 
 def _is_stream(path: Path) -> bool:

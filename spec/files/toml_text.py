@@ -1,10 +1,13 @@
-"""What `tomllib` does not tell about a TOML text: how deep it nests, and the line of a key."""
+"""TOML read within limits, with what `tomllib` does not tell: a slip's cause, and a key's line."""
 
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from popcheck.model.errors import InputError
 
 Key: TypeAlias = Sequence[str | int]
 """The way to a value: names of keys, and places in lists from 0."""
@@ -22,6 +25,47 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _DEPTH = {"[": 1, "{": 1, "]": -1, "}": -1}
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    if excess := past_limits(text):
+        raise InputError(f"{path}, line {excess[0]}: {excess[1]}")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}{_toml_hint(text, str(error))}") from None
+
+
+def _toml_hint(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    if message.startswith(("Cannot overwrite", "Cannot declare")):
+        return ". That key is given twice"
+    if line.startswith("```"):
+        return ". Remove the ``` lines around the text"
+    if "\\" in line and message.startswith(("Unescaped", "Invalid hex")):
+        return ". Write a path with / in place of \\"
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        return '. That line has curly quotes; values need straight ones (")'
+    if "\u00a0" in line:
+        return ". That line has a no-break space; type an ordinary one"
+    if message.startswith("Invalid value") and re.search(r"=\s*[A-Za-z]", line):
+        return '. Words need quotes, as in name = "value"'
+    return ""
+
+
+def check_format(found: object, newest: int, path: Path) -> None:
+    """Refuse a file whose `format` number this version cannot read."""
+    if found is None:
+        raise InputError(f"{path}: the key 'format' is missing; add format = {newest} at the top")
+    if type(found) is not int or found < 1:
+        raise InputError(f"{path}: format must be a whole number, such as {newest}, without quotes")
+    if found > newest:
+        raise InputError(
+            f"{path}: format {found} is newer than this popcheck reads ({newest}); upgrade popcheck"
+        )
 
 
 def _line_at(text: str, offset: int) -> int:

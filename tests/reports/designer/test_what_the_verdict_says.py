@@ -1,6 +1,8 @@
 """Decisions, users' own rules, waivers, and whatever was left out or left undecided."""
 
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from support import setup_of
@@ -11,12 +13,15 @@ from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.checks.ambiguity.soundness import can_be_stalled
 from popcheck.cli import output
 from popcheck.model import Game, Position
+from popcheck.reports.designer.deciding import next_commands
 from popcheck.reports.designer.documents import assessment_json
+from popcheck.reports.designer.memo import tell_edits
 from popcheck.reports.designer.narration import Picture, tell_position
 from popcheck.reports.designer.summary import assessment_view
 from popcheck.reports.designer.svg import Gallery, tell_marks
 from popcheck.reports.designer.verdict import verdict
 from popcheck.spec import Clause, load_ruleset
+from popcheck.spec.judgements import Judgement
 
 pytestmark = pytest.mark.xdist_group("fundex")
 SMALL = "board = { track = 8, lane = 2, pieces = 2 }\n"
@@ -123,3 +128,21 @@ def test_a_drawing_has_six_colours_its_marks_and_a_die_of_twelve():
     assert shapes.count("★") == 6
     assert tell_marks(setup) == "A space with ★ is marked “safe”."
     assert tell_position(setup, game, position).endswith("E has space 26; F has space 32")
+
+
+def test_the_pages_commands_keep_the_seats_and_are_quoted_for_windows_there(monkeypatch):
+    setup = replace(setup_of("fundex"), seats=(0, 1))
+    monkeypatch.setattr(sys, "platform", "win32")
+    _, check = next_commands(setup, Path("my rules.docx"))[0]
+    assert check.endswith('--seats 0,1 --decisions decisions.toml --rulebook "my rules.docx"')
+
+
+def test_an_edit_quotes_every_sentence_that_it_replaces(unplayable_defaults):
+    clauses = tuple(Clause(name, f"{name} says.") for name in ("A", "B"))
+    judgements = {"lane-jump": Judgement(kind="two-meanings", at=("A", "B"))}
+    setup = unplayable_defaults.setup
+    ruleset = replace(setup.ruleset, clauses=clauses, judgements=judgements)
+    assessment = replace(unplayable_defaults, setup=replace(setup, ruleset=ruleset))
+    first, _ = tell_edits(assessment, rank_edits(assessment), None)
+    assert first.action == "Print instead"
+    assert [quote.text for quote in first.quotes] == ["A says.", "B says."]
