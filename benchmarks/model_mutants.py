@@ -40,9 +40,9 @@ LIBRARIES = "click hypothesis.stateful jinja2 networkx oxidd pydantic pysat.solv
 CPU_SECONDS, BYTES = 20, 6 * 2**30
 BOARD = "--track 8 --lane 2 --mark safe=1 --mark again=1 --mark warp=1 --json"
 EXPLORATIONS = {
-    "explore --backend graph --players 3 --pieces 1": (1, (0, 1, 2)),
-    "explore --backend symbolic --players 2 --pieces 2": (2, (0, 2)),
-    "explore --backend argument --players 2 --pieces 2": (2, (0, 2)),
+    "explore --backend graph --seats 0,1,2 --pieces 1": (1, (0, 1, 2)),
+    "explore --backend symbolic --seats 0,2 --pieces 2": (2, (0, 2)),
+    "explore --backend argument --seats 0,2 --pieces 2": (2, (0, 2)),
 }
 """Each with the pieces and seats for which a plain search checks it."""
 PROVE, FUZZ = "prove --players 2 --pieces 2", "fuzz --examples 2 --players 3 --pieces 2"
@@ -132,26 +132,39 @@ def trial(folder, mutant, recorded):
     import oracles
 
     games, general, usual, broken, forged = recorded
-    changes, found = changed_game(folder, mutant, games, general), []
-    for index, result in enumerate(verdicts(changes or {})):
+    if changes := changed_game(folder, mutant, games, general):
+        found = [*verdicts(changes)]
+        return changes, found, contradiction(changes, found)
+    found = []
+    for index, result in enumerate(verdicts({})):
         found.append(result)
-        if not changes and lost_proofs(usual[index:], [result]):
-            return changes, found, ""
-    if changes is None:
-        now = broken_verdicts(folder)
-        if lost_proofs(now, broken) or counts(now + found) != counts(broken + usual):
-            return None, found, "a refutation is lost, or a count changes"
-        if oracles.accepted_forgeries() - forged:
-            return None, found, "a statement is weaker"
-        return None, found + now, ""
+        if lost_proofs(usual[index:], [result]):
+            return None, found, ""
+    now = broken_verdicts(folder)
+    for changes, results, before in (({}, found, usual), (broken_game(folder), now, broken)):
+        if counts(results) != counts(before):
+            # The recorded play was too short to see it.
+            results = results if not changes else [*verdicts(changes)]
+            return changes, results, contradiction(changes, results)
+    if lost_proofs(now, broken):
+        return None, found, "a refutation is lost"
+    if oracles.accepted_forgeries() - forged:
+        return None, found, "a statement is weaker"
+    return None, found + now, ""
+
+
+def contradiction(changes, results):
+    import oracles
+
     search = cache(partial(oracles.searched, changes))
-    for command, told, count in found:
+    for command, told, count in results:
         if command in EXPLORATIONS:
             live, faults = search(*EXPLORATIONS[command])
-            if count not in (None, live) or any(told[name] == "proved" for name in faults):
-                wrong = f"against `{command}`, a search finds {live} positions and {sorted(faults)}"
-                return changes, found, wrong
-    return changes, found, ""
+            if count not in (None, live):
+                return f"`{command}` counts {count}, and a plain search {live}"
+            if false := [name for name in faults if told[name] == "proved"]:
+                return f"`{command}` proves {false[0]}, which a plain search refutes"
+    return ""
 
 
 def counts(results):

@@ -11,7 +11,7 @@ from typing import Any
 _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
-_SECONDS_TO_LEAVE_A_FINALISER = 0.01
+_SECONDS_TO_LEAVE_A_FINALISER, _SECONDS_BETWEEN_REMINDERS = 0.01, 1.0
 _asked, _ever_interrupted = threading.Event(), threading.Event()
 
 
@@ -60,23 +60,33 @@ def time_limit(seconds: float | None) -> Iterator[None]:
     if seconds is None:
         yield
         return
-    expired = threading.Event()
+    expired, left = threading.Event(), threading.Event()
 
-    def expire() -> None:
-        expired.set()
-        _thread.interrupt_main()
+    def watch() -> None:
+        # A finaliser or a library can swallow one interruption, so they keep coming.
+        wait = seconds
+        while not left.wait(wait):
+            expired.set()
+            _thread.interrupt_main()
+            wait = _SECONDS_BETWEEN_REMINDERS
+
+    def interrupt(*_: object) -> None:
+        if not (left.is_set() and expired.is_set()):
+            _interrupt()
 
     # A job that a shell starts in the background ignores Ctrl-C, and still has to hear this.
-    usual, timer = signal.signal(signal.SIGINT, _interrupt), threading.Timer(seconds, expire)
-    timer.daemon = True
+    usual = signal.signal(signal.SIGINT, interrupt)
+    watcher = threading.Thread(target=watch, daemon=True)
     try:
-        timer.start()
+        watcher.start()
         yield
     except BaseException:
         if not expired.is_set():
             raise
-        _asked.clear()
         raise LimitError(f"the time limit of {seconds:g} s ran out; raise --time-limit") from None
     finally:
-        timer.cancel()
+        left.set()
+        watcher.join()
         signal.signal(signal.SIGINT, usual)
+        if expired.is_set():
+            _asked.clear()

@@ -1,7 +1,7 @@
 """One answer to each question, or several that are still possible; and the formulas that follow."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,6 +14,14 @@ QUESTIONS: Mapping[str, tuple[str, ...]] = catalogue().of_play
 """The bundled questions of play. A game's own are in its `rules`."""
 
 
+def _pairs(answers: Mapping[str, str]) -> ItemsView[str, str]:
+    if not isinstance(answers, Mapping):
+        raise InputError(
+            f"readings are a mapping, such as {{'lane-jump': 'barred'}}, not {answers!r:.40}"
+        )
+    return answers.items()
+
+
 class Readings(Mapping[str, str]):
     """One reading for every question of some `rules`: an immutable, hashable mapping.
 
@@ -23,14 +31,10 @@ class Readings(Mapping[str, str]):
     def __init__(
         self, answers: Mapping[str, str] | None = None, rules: Rules | None = None
     ) -> None:
-        if answers is not None and not isinstance(answers, Mapping):
-            raise InputError(
-                f"readings are a mapping, such as {{'lane-jump': 'barred'}}, not {answers!r:.40}"
-            )
+        given = _pairs({} if answers is None else answers)
         self.rules: Rules = rules or getattr(answers, "rules", None) or catalogue()
         questions = self.rules.of_play
         self._answers = {question: readings[0] for question, readings in questions.items()}
-        given = (answers or {}).items()
         is_exact = all(reading in questions.get(question, ()) for question, reading in given)
         self._answers.update(given if is_exact else self.rules.resolve(given, questions))
 
@@ -59,7 +63,7 @@ class Readings(Mapping[str, str]):
 
     def replace(self, changes: Mapping[str, str]) -> "Readings":
         """These readings with some answers changed."""
-        exact = self.rules.resolve(changes.items(), self.rules.of_play)
+        exact = self.rules.resolve(_pairs(changes), self.rules.of_play)
         return Readings(self._answers | exact, self.rules)
 
     def differences(self, base: Mapping[str, str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ import sys
 import time
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from support import VERIFY
@@ -94,6 +95,19 @@ def test_a_time_limit_stops_even_the_solver():
     with pytest.raises(LimitError, match=r"time limit of 0\.2 s"), interruption.time_limit(0.2):
         solver.solve()
     assert not interruption.was_asked_to_stop()
+
+
+def test_a_time_limit_outlasts_a_library_that_swallows_it(monkeypatch):
+    monkeypatch.setattr(interruption, "_SECONDS_BETWEEN_REMINDERS", 0.01)
+
+    def dawdle():
+        for _ in range(1000):
+            time.sleep(0.01)
+
+    with pytest.raises(LimitError), interruption.time_limit(0.05):
+        with suppress(KeyboardInterrupt):
+            dawdle()
+        dawdle()
 
 
 @pytest.mark.parametrize(

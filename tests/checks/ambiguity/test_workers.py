@@ -12,11 +12,16 @@ from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import LimitError, quietly
 
 
+def die_of(name):
+    signal.raise_signal(getattr(signal, name))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 @pytest.mark.parametrize(
     ("death", "fate"),
     [
-        (partial(signal.raise_signal, signal.SIGKILL), "was killed, perhaps for want of memory"),
-        (partial(signal.raise_signal, signal.SIGSEGV), r"crashed \(Segmentation fault.*\)"),
+        (partial(die_of, "SIGKILL"), "was killed, perhaps for want of memory"),
+        (partial(die_of, "SIGSEGV"), r"crashed \(Segmentation fault.*\)"),
         (partial(os._exit, 7), "ended with status 7"),
     ],
 )
