@@ -17,12 +17,12 @@ from popcheck.model import Board, Game, Position, Readings, Replay
 from popcheck.model.claims import invariants_of
 from popcheck.model.compiled import compile_monitor
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.readings import Choices, combinations_in, only
 from popcheck.model.rules.turn import rule_on
 from popcheck.model.terms.values import Bool, all_of, any_of, no
 
 _POSITIONS_TO_TRY, _GAMES_TO_COVER, _NEAR_THE_OPENING = 6, 12, 500
-_RANDOM_GAMES, _POPS_A_GAME = 20, 1000
+_RANDOM_GAMES, _POPS_A_GAME, _MOST_TO_COVER = 20, 1000, 10**9
 
 
 def game_that_breaks(
@@ -116,7 +116,8 @@ def always_breaks(
     """Whether games were found, starting with this one, for every combination with `changes`."""
     uncovered = Solver(choices.are_kept, choices.rules.are(changes), timeout=timeout)
     replay = first
-    for _ in range(_GAMES_TO_COVER):
+    # In a draft that answers nothing, a dozen games cover too little to be worth their time.
+    for _ in range(_GAMES_TO_COVER if combinations_in(choices) <= _MOST_TO_COVER else 0):
         uncovered.add(no(breaks_under(name, replay, choices)))
         solution = fewest_changes(uncovered, first.game.readings, choices)
         if solution is None:
