@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
+from popcheck.checks.routes.memories import Memories
 from popcheck.model import YARD, Game, Memory, Position
 from popcheck.model.position import BLANK
 from popcheck.model.rules.readings import only
@@ -14,6 +15,10 @@ Own = tuple[int, ...]
 # Pieces that have come farther than this have time to sort out any awkward beginning.
 _ROOM_TO_MANOEUVRE = 24
 _PRIORITIES = {"first", "last", "void"}
+_WITH_RIVALS = {
+    *("players", "rivals", "rivals_after", "passed", "jumped", "landed_on", "standing_on"),
+    *("capturing", "sent_back", "send_back", "send_to"),
+}
 
 
 def alone(game: Game) -> Game:
@@ -31,13 +36,12 @@ def with_piece_moved(own: Own, origin: int, target: int) -> Own:
 class OneColour:
     def __init__(self, game: Game) -> None:
         self._game = alone(game)
-        counts = product(*(range(most + 1) for most in game.memory_limits.values()))
-        self.memories = [game.rules.memory_of(values) for values in counts]
+        self.memories = Memories(self._game)
         self.origins = game.origins
-        # A ruleset's own rules may fill a lane in ways that one colour alone never sees.
-        self._is_bundled = not any(
-            it.is_own and it.formula.hooks for it in only(game.readings).sources
-        )
+        # A ruleset's own rules may do things that one colour alone never sees.
+        own = [it.formula for it in only(game.readings).sources if it.is_own and it.formula.hooks]
+        self._is_bundled = not own
+        self._needs_rivals = any(_WITH_RIVALS & {*it.hooks, *game.rules.words_in(it)} for it in own)
         self._known: dict[tuple[Own, Memory, bool], bool] = {}
 
     def can_rest(self, own: Own) -> bool:
@@ -49,7 +53,7 @@ class OneColour:
             return True
         if own[-1] == YARD:
             return memory == BLANK
-        if sum(own) > _ROOM_TO_MANOEUVRE or not self._is_bundled:
+        if sum(own) > _ROOM_TO_MANOEUVRE or self._needs_rivals:
             return True
         key = (own, memory, resting)
         if key not in self._known:
@@ -70,7 +74,7 @@ class OneColour:
             for origin, pop in self.origins(target)
         ]
         for (pieces, pop), memory in product(
-            [*moves, *product([own], self._game.board.faces)], self.memories
+            [*moves, *product([own], self._game.board.faces)], self.memories.worth_trying
         ):
             yield Position(0, (pieces,), memory), pop
 

@@ -10,7 +10,7 @@ first, and `Routes` for a position that matters singly.
 from collections.abc import Iterator
 from functools import lru_cache
 
-from popcheck.checks.routes.one_colour import OneColour, with_piece_moved
+from popcheck.checks.routes.one_colour import OneColour, alone, with_piece_moved
 from popcheck.checks.routes.parking import StepTest, parked_alone
 from popcheck.checks.routes.search import Pieces, Routes, distance, steps_to
 from popcheck.model import YARD, Game, Position, Step
@@ -29,7 +29,7 @@ class Rewinder:
         self, game: Game, avoids: StepTest | None = None, opener: int | None = None
     ) -> None:
         self.game, self._avoids = game, avoids
-        self.one_colour = _one_colour(game)
+        self.one_colour = _one_colour(alone(game))
         self.guesses = 0
         board, waiting = game.board, (YARD,) * game.board.pieces
         self._may_pass = bool(only(game.readings).ruled("may_pass"))
@@ -50,7 +50,8 @@ class Rewinder:
             for o in game.successors(at_rest, pop)
             if o.turn == 0
         }
-        self._memories_on_start = sorted(self.one_colour.memories, key=lambda it: it not in entries)
+        self._memories = self.one_colour.memories.worth_trying
+        self._memories_on_start = sorted(self._memories, key=lambda it: it not in entries)
         openings = game.openings() if opener is None else [game.opening(opener)]
         self._came_from: dict[Position, Step | None] = dict.fromkeys(openings)
         self._cells = [
@@ -122,7 +123,7 @@ class Rewinder:
 
     def _steps_into(self, position: Position) -> Iterator[Step]:
         turn, pieces, avoids = position.turn, position.pieces, self._avoids
-        memories = self.one_colour.memories
+        suit = self.one_colour.memories.suit
         movers = [self.game.board.previous_player(turn), turn]
         if position.memory != BLANK or not self.one_colour.can_rest(pieces[turn]):
             movers = [turn]
@@ -134,10 +135,10 @@ class Rewinder:
                 if self.nobody_idles and not self._in_step(earlier):
                     continue
                 self.guesses += 1
-                for memory in self._memories_on_start if 0 in earlier[mover] else memories:
-                    before = Position(mover, earlier, memory)
-                    if memory != BLANK and not self._can_remember(before):
+                for memory in self._memories_on_start if 0 in earlier[mover] else self._memories:
+                    if memory != BLANK and not suit(memory, earlier[mover]):
                         continue
+                    before = Position(mover, earlier, memory)
                     outcomes = self.game.successors(before, pop)
                     if position in outcomes:
                         if not (avoids and avoids(before, pop)):
@@ -162,11 +163,6 @@ class Rewinder:
 
     def _turns_for(self, own: tuple[int, ...]) -> int:
         return _turns_needed(own, max(self.game.board.die - 1, 1))
-
-    def _can_remember(self, position: Position) -> bool:
-        """Whether the pieces that must have entered in this turn can be on the board."""
-        own, memory = position.pieces[position.turn], position.memory
-        return (not memory.entered or 0 in own) and memory.owed <= len(own) - own.count(YARD)
 
     def _moves_taken_back(
         self, pieces: Pieces, mover: int, ends_turn: bool

@@ -56,7 +56,8 @@ class Routes:
         ]
         self._may_stack = [game.room(at) > 1 for at in route]
         self._may_mix = [game.may_mix(at) for at in route]
-        self._memories = [(it, sum(it._asdict().values())) for it in self._one_colour.memories]
+        memories = self._one_colour.memories.worth_trying
+        self._memories = [(it, sum(it._asdict().values())) for it in memories]
 
     def find(self, target: Position, attempts: int = DEFAULT_ATTEMPTS) -> Replay | None:
         """A replay that ends in `target`, if one turns up."""
