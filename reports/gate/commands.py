@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from popcheck.checks.gate.limits import DEFAULT_TIMEOUT
+from popcheck.checks.gate.limits import DEFAULT_TIME_LIMIT, DEFAULT_TIMEOUT
 from popcheck.checks.gate.results import Exhibit, Failure
 from popcheck.reports.common.command_lines import game_flags
 from popcheck.spec.setup import Setup
@@ -29,7 +29,9 @@ class Invocation:
     skips: tuple[str, ...] = ()
     budget: int | None = None
     seed: int = 0
+    jobs: int | None = None
     timeout: float = DEFAULT_TIMEOUT
+    time_limit: float = DEFAULT_TIME_LIMIT
 
     def rerun(self, setup: Setup, failure: Failure) -> str | None:
         if failure.rerun == "case":
@@ -51,12 +53,11 @@ class Invocation:
         """The run that accepts the readings which these failures name, and writes the lock."""
         follows = dict(failure.follows for failure in failures if failure.follows)
         skips = [failure.skip for failure in failures if failure.skip and with_skips]
+        if not (follows or skips):
+            return None
+        jobs = ["--jobs", str(self.jobs)] if self.jobs else []
         lock = ["--lock", str(self.lock or _USUAL_LOCK), "--update-lock"]
-        return (
-            self._line([*self._whole_run(setup, follows, skips), *lock])
-            if follows or skips
-            else None
-        )
+        return self._line([*self._whole_run(setup, follows, skips), *jobs, *lock])
 
     def _whole_run(
         self, setup: Setup, follows: Mapping[str, str], skips: Sequence[str]
@@ -67,6 +68,8 @@ class Invocation:
             flags[at : at + 2] = ["--players", str(setup.players)] if setup.players else []
         for skip in dict.fromkeys([*self.skips, *skips]):
             flags += ["--skip", skip]
+        if self.time_limit != DEFAULT_TIME_LIMIT:
+            flags += ["--time-limit", f"{self.time_limit:g}"]
         numbers = {"--budget": self.budget, "--seed": self.seed}
         return flags + [str(word) for pair in numbers.items() if pair[1] for word in pair]
 
