@@ -43,6 +43,7 @@ SWAPS: dict[type, list[type]] = {
     ast.Eq: [ast.NotEq, ast.GtE, ast.LtE],
     ast.GtE: [ast.Gt, ast.Eq],
 }
+PLAYERS = ("player", "next_player", "owner")
 Case = tuple[tuple[int, ...], dict[str, Any], int]
 
 
@@ -62,8 +63,8 @@ def variants(node: ast.AST) -> Iterator[ast.AST]:
         yield from (ast.Constant(node.value + step) for step in (1, -1))
     if isinstance(node, ast.If | ast.IfExp):
         yield from (changed(test=ast.Constant(value)) for value in (True, False))
-    if isinstance(node, ast.Name) and node.id in ("player", "next_player", "owner"):
-        yield from [ast.Constant(0)] * isinstance(node.ctx, ast.Load)
+    if isinstance(node, ast.Name) and node.id in PLAYERS and isinstance(node.ctx, ast.Load):
+        yield ast.Constant(0)
 
 
 def engine_class(tree: ast.Module) -> Any:

@@ -1,17 +1,17 @@
 """From faults to failures, each with the fewest pieces that show it when asked afresh."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from itertools import combinations, islice
 
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.cases.second_thoughts import SecondThoughts
 from popcheck.checks.gate.cases.via import write_via
-from popcheck.checks.gate.judge.best_fit import drop_parts_of_faults
 from popcheck.checks.gate.judge.blame import blame_for
 from popcheck.checks.gate.judge.consistency import Contradiction
 from popcheck.checks.gate.judge.differences import difference
 from popcheck.checks.gate.judge.faults import Fault, faults_in, symptoms_in
+from popcheck.checks.gate.judge.fewest_faults import drop_parts_of_faults
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case, Referee, pieces_in_play, simplicity
 from popcheck.checks.gate.protocol.link import EngineError
@@ -94,26 +94,27 @@ class Diagnosis:
     def _faults(self) -> list[Failure]:
         """A fault can mislead the best fit, and then right answers are among its misfits too.
 
-        So an answer is blamed if no fair reading excuses it, or if another contradicts the excuse.
+        So an answer is blamed only if each fair excuse for it is contradicted by another.
         """
-        blamed: dict[object, Failure] = {}
-        excused = []
-        for fault in faults_in(self._fit, self._inference.misfits):
+        blamed, excused = list[Failure](), list[Failure]()
+        places: dict[Hashable, int] = {}
+        for fault in faults_in(self._fit, self._inference.misfits, self._inference.cases):
             if len(blamed) == MOST_FAULTS or not (failure := self._failure(fault)):
                 continue
             case, found = failure
             # A rule that is broken on the track is often broken on the way into the lane too.
-            key = fault.key[1:], found.blame.topic, found.shared.get("seat")
-            if wider := blamed.get(key):
-                blamed[key] = replace(
-                    wider, wrong_answers=wider.wrong_answers + found.wrong_answers
-                )
-            elif found.conflict or not self._inference.can_excuse(case):
-                is_wide = found.blame.topic and found.shared.keys() <= {"seat"}
-                blamed[key if is_wide else id(found)] = found
-            else:
+            clause = fault.key[1:], found.blame.topic, found.shared.get("seat")
+            place = places.get(clause, places.get(fault.kin))
+            if clause not in places and not found.conflict and self._inference.can_excuse(case):
                 excused.append(found)
-        return [*blamed.values()] or excused[:1]
+            elif place is not None:
+                blamed[place] = _joined(blamed[place], found, is_news=clause not in places)
+            else:
+                places[fault.kin] = len(blamed)
+                if found.blame.topic and found.shared.keys() <= {"seat"}:
+                    places[clause] = len(blamed)
+                blamed.append(found)
+        return blamed or excused[:1]
 
     def _failure(self, fault: Fault) -> tuple[Case, Failure] | None:
         alike = [
@@ -190,6 +191,17 @@ class Diagnosis:
         elif driver.walk_to(case.board, position):
             return driver.ask([case.pop])[0]
         return None
+
+
+def _joined(failure: Failure, other: Failure, *, is_news: bool) -> Failure:
+    """What one of them shares, or is skipped by, need not hold for both."""
+    return replace(
+        failure,
+        wrong_answers=failure.wrong_answers + other.wrong_answers,
+        shared={name: it for name, it in failure.shared.items() if other.shared.get(name) == it},
+        skip=failure.skip if failure.skip == other.skip else "",
+        also=(*failure.also, other) if is_news else failure.also,
+    )
 
 
 def _with_pieces(position: Position, amount: int) -> Iterator[Position]:

@@ -39,8 +39,8 @@ def judge_one(
         return result
     changes = spell(fair.referee.readings.differences(game.readings), " --reading ")
     reason = (
-        "one case is judged by the readings in force, and they give another answer. The text "
-        f"also admits this one: if it is meant, add --reading {changes}"
+        "the answer to this case is wrong under the readings in force. Taken alone, it fits "
+        f"another that the text admits: if the engine means that, add --reading {changes}"
     )
     return replace(result, reason=reason)
 

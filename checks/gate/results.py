@@ -57,6 +57,8 @@ class Failure:
     """For an inconsistent engine, what else it said."""
     rerun: Literal["case", "run", ""] = "case"
     """What shows it again: asking that one case, the whole run, or nothing that we know of."""
+    also: tuple["Failure", ...] = ()
+    """Other ways in which what is probably the same fault shows."""
 
 
 @dataclass(frozen=True)

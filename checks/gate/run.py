@@ -4,10 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from itertools import islice
 
-from popcheck.checks.explore.argument import decide_can_finish
 from popcheck.checks.garbage import collecting_seldom
 from popcheck.checks.gate import remarks
 from popcheck.checks.gate.cases.boundaries import can_apply
@@ -16,24 +13,22 @@ from popcheck.checks.gate.cases.crew import Crew
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.conversation import broken_off, converse, refusal
 from popcheck.checks.gate.diagnosis import Diagnosis, inconsistency
-from popcheck.checks.gate.judge.coverage import coverage_of, program_for
+from popcheck.checks.gate.judge.finishing import can_finish, finishable
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import shows_a_win
 from popcheck.checks.gate.limits import DEFAULT_TIME_LIMIT
 from popcheck.checks.gate.one_case import with_reruns_tried
 from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError, Link
-from popcheck.checks.gate.results import SWEEP_KEYS, EngineResult, GateVerdict
+from popcheck.checks.gate.results import SWEEP_KEYS, EngineResult
 from popcheck.checks.gate.seatings import from_chair, seatings
 from popcheck.checks.gate.skips import Skips
-from popcheck.checks.results import Finding, Progress, quietly
+from popcheck.checks.results import Progress, quietly
 from popcheck.model import Board, Game
 from popcheck.model.rules.readings import Choices
 from popcheck.spec.setup import Setup
 
-_MOST_COMBINATIONS, _SECONDS_FOR_COMBINATIONS = 24, 60
 _CASES_WORTH_A_HELPER = 30_000
-_can_finish = lru_cache(maxsize=64)(decide_can_finish)
 
 
 @dataclass(frozen=True)
@@ -95,8 +90,10 @@ class Gate:
         smallest = min(boards, key=lambda board: board.players)
 
         def meanwhile() -> None:
+            from popcheck.checks.gate.judge.coverage import program_for
+
             if crew.has_helped and inference.referee.complete and not inference.has_failed:
-                _can_finish(Game(smallest, inference.referee.readings))
+                can_finish(Game(smallest, inference.referee.readings))
                 for board in boards:
                     program_for(from_chair(board, 0), inference.referee.readings)
 
@@ -137,7 +134,7 @@ class Gate:
             readings = inference.consistent_readings()
             return EngineResult("fail", reason, readings=readings, failures=failures)
         self.progress("Checking that the game can be finished")
-        verdict, reason, game, finding = _finishable(inference, board)
+        verdict, reason, game, finding = finishable(inference, board)
         readings, sweep = inference.consistent_readings(), campaign.sweep
         if verdict == "pass" and (
             campaign.skipped.total() > len(inference.cases) or sweep["skipped"] > sweep["covered"]
@@ -150,6 +147,9 @@ class Gate:
         )
 
     def _with_remarks(self, result: EngineResult, inference: Inference, crew: Crew) -> EngineResult:
+        # It needs numpy, for which the first games should not wait.
+        from popcheck.checks.gate.judge.coverage import coverage_of
+
         referee, warnings = inference.referee, list[str]()
         counts, breaches = coverage_of(referee, inference.cases)
         is_pass = result.verdict == "pass"
@@ -170,24 +170,3 @@ class Gate:
         if not result.breakdown and not result.is_inconsistent:
             warnings += remarks.idle_skips(result.skips)
         return replace(result, coverage=coverage, warnings=tuple(warnings))
-
-
-def _finishable(inference: Inference, board: Board) -> tuple[GateVerdict, str, Game, Finding]:
-    """Any readings that fit whole answers will do; of those that fit picks, the tightest."""
-    tried: list[tuple[Game, Finding]] = []
-    combinations, deadline = inference.combinations(), time.monotonic() + _SECONDS_FOR_COMBINATIONS
-    reason = "the readings that explain the engine's answers leave games that nobody can win"
-    if not inference.referee.complete:
-        combinations, reason = islice(combinations, 1), reason.replace("the", "the tightest", 1)
-    for readings in islice(combinations, _MOST_COMBINATIONS):
-        game = Game(board, readings)
-        finding = _can_finish(game)
-        if finding.verdict in ("proved", "tested"):
-            return "pass", "one combination of readings explains every answer", game, finding
-        tried.append((game, finding))
-        if time.monotonic() > deadline:
-            break
-    if all(finding.verdict == "refuted" for _, finding in tried) and not any(combinations):
-        return "fail", reason, *tried[0]
-    reason = "no answer was wrong, but the game was not shown to be finishable under its readings"
-    return "unknown", reason, *tried[0]

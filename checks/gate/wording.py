@@ -86,6 +86,10 @@ def clause_words(setup: Setup, blame: Blame, readings: Mapping[str, str]) -> lis
     return parts or [f"No clause is recorded on this: {setup.ask(topic)}"]
 
 
+def example_words(failure: Failure) -> str:
+    return f"With {case_words(failure.exhibit)}: {failure.blame.problem}."
+
+
 def other_answer(failure: Failure) -> str:
     """What else an inconsistent engine said."""
     other = failure.other
@@ -111,6 +115,7 @@ def summary(setup: Setup, result: EngineResult) -> str:
             *([f"  clause: {' '.join(clause)}"] if clause else []),
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",
             f"  got: {'; '.join(outcome_words(exhibit.game, exhibit.got))}",
+            *(f"  also: {example_words(other)}" for other in failure.also),
             *([f"  it also said: {other_answer(failure)}"] if failure.other else []),
             *([f"  if that is meant, skip: {failure.skip}"] if failure.skip else []),
         ]

@@ -47,6 +47,9 @@ def _failure_json(setup: Setup, failure: Failure, asked: Invocation) -> dict[str
         "wrong_answers": failure.wrong_answers,
         "shared": dict(failure.shared),
         "skip": failure.skip or None,
+        "also": [
+            {**blame_json(setup, it.blame), **exhibit_json(it.exhibit)} for it in failure.also
+        ],
     }
     if failure.follows:
         question, reading = failure.follows

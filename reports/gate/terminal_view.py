@@ -10,7 +10,13 @@ from rich.text import Text
 
 from popcheck.checks.gate.remarks import gaps_in_the_sweep
 from popcheck.checks.gate.results import Breakdown, EngineResult, Failure
-from popcheck.checks.gate.wording import case_words, headline, other_answer, outcome_words
+from popcheck.checks.gate.wording import (
+    case_words,
+    example_words,
+    headline,
+    other_answer,
+    outcome_words,
+)
 from popcheck.checks.results import Finding
 from popcheck.model.rules.readings import spell
 from popcheck.reports.common import terminal
@@ -25,7 +31,7 @@ _MOST_SEATINGS_LISTED = 6
 _SOURCES = {"hypothesis": "crowds"}
 _AS_A_RULE = (
     "A variant that is written as a rule of your own ruleset is checked like any other, where a "
-    "skip checks nothing: see docs/language.md."
+    "skip checks nothing: see docs/language.md in popcheck's source."
 )
 
 
@@ -106,6 +112,7 @@ class GateView:
     def failure(self, failure: Failure) -> RenderableType:
         exhibit, complete = failure.exhibit, self.result.engine["offers"] == "all"
         more = [("Also said", other_answer(failure))] if failure.other else []
+        more.append(("Also", "\n".join(map(example_words, failure.also))))
         if failure.wrong_answers > 1:
             more.append(("Seen in", f"{failure.wrong_answers:,} cases"))
         parts = [
@@ -127,10 +134,9 @@ class GateView:
         return Group(*parts, _rerun(self.asked.rerun(self.setup, failure)))
 
     def _briefly(self, failure: Failure) -> RenderableType:
-        example = f"With {case_words(failure.exhibit)}: {failure.blame.problem}."
         return Group(
             terminal.heading(headline(self.setup, failure)),
-            terminal.indented(terminal.line(example)),
+            terminal.indented(terminal.line(example_words(failure))),
         )
 
     def _way_to_green(self) -> Iterator[RenderableType]:
@@ -143,10 +149,9 @@ class GateView:
             ]
         skips = list(dict.fromkeys(failure.skip for failure in variants if failure.skip))
         if skips and all(failure.skip for failure in variants):
+            which = "the other" if lines else "the"
             command = self.asked.accepting(self.setup, failures, with_skips=True)
-            lines.append(
-                terminal.line("If the other differences are meant, leave their cases out:")
-            )
+            lines.append(terminal.line(f"If {which} differences are meant, leave their cases out:"))
             lines.append(terminal.command(f"  {command}"))
         elif skips:
             lines.append(
@@ -211,7 +216,8 @@ class GateView:
         if result.failures and result.coverage and not result.is_inconsistent:
             defaults = self.setup.ruleset.defaults
             changes = spell({q: r for q, r in result.combination.items() if r != defaults[q]})
-            rows.append(("Best fit", f"the default readings{changes and ', except '}{changes}"))
+            exceptions = f", except {changes}" if changes else ""
+            rows.append(("Best fit", f"the default readings{exceptions}"))
         yield terminal.table(rows)
         if not result.coverage or result.breakdown or result.failures:
             return

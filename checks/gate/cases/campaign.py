@@ -13,7 +13,7 @@ from random import Random
 
 from popcheck.checks.gate.cases.boundaries import boundaries, witness
 from popcheck.checks.gate.cases.crew import Crew
-from popcheck.checks.gate.cases.crowds import crowd
+from popcheck.checks.gate.cases.crowds import crowd, line_up
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.cases.games import Games
 from popcheck.checks.gate.cases.second_thoughts import SecondThoughts
@@ -26,7 +26,7 @@ from popcheck.checks.gate.limits import DEFAULT_BUDGET, MOST_CASES_TO_FINISH_THE
 from popcheck.checks.gate.seatings import one_order_each
 from popcheck.checks.gate.skips import Skips, Steering
 from popcheck.checks.results import Progress
-from popcheck.checks.routes.rewind import Rewinder
+from popcheck.checks.routes.rewind import Rewinder, route_to
 from popcheck.model import Board, Position, Step
 from popcheck.model.position import BLANK
 
@@ -73,6 +73,7 @@ class Campaign:
         self._chief = one_order_each(self._boards)
         self._random = Random(seed)
         self._games = Games(driver, inference, self._random)
+        self._rewinder_for = cache(Rewinder)
         self._fitted_to = 0
         """How many wrong answers there were when the readings were last fitted."""
         self.doubts = SecondThoughts(driver, inference)
@@ -151,6 +152,10 @@ class Campaign:
     def _visit_every_seating(self) -> None:
         for board in self._boards:
             self._play_while([board], self._for_cases(_CASES_PER_SEATING))
+            if board not in self._chief:
+                # The sweep keeps to one turn order, and so short a game has no capture.
+                position = line_up(self._inference.referee.game_on(board), 0)
+                self._visit_if_reached(board, position)
 
     def _play(self, boards: Sequence[Board], share: float) -> None:
         self._play_while(self._random.sample(boards, len(boards)), self._until(share))
@@ -211,13 +216,16 @@ class Campaign:
 
     def _crowds(self) -> None:
         has_room = self._until(_UNTIL_CROWDS)
-        rewinder_for = cache(Rewinder)
         each = _CASES_PER_CROWD if self._driver.can_jump else _CASES_PER_CROWD_IN_REPLAY
         for _, board in zip(range(1 + self._budget // each), cycle(self._chief)):
-            game = self._inference.referee.game_on(board)
-            position = crowd(game, self._random)
-            if has_room() and rewinder_for(game).reaches(position, _GUESSES_PER_CROWD):
-                self._visit(board, [position], board.faces)
+            if has_room():
+                position = crowd(self._inference.referee.game_on(board), self._random)
+                self._visit_if_reached(board, position)
+
+    def _visit_if_reached(self, board: Board, position: Position) -> None:
+        rewinder = self._rewinder_for(self._inference.referee.game_on(board))
+        if rewinder.reaches(position, _GUESSES_PER_CROWD):
+            self._visit(board, [position], board.faces)
 
     def _visit(self, board: Board, positions: Sequence[Position], pops: Sequence[int]) -> None:
         """Ask about positions that the candidate can reach."""
@@ -239,11 +247,19 @@ class Campaign:
         inference, referee = self._inference, self._inference.referee
         inference.cases += fitting
         for case in misfits:
-            # The engine's own readings may not lead here. If so, the way here shows it first.
-            if self._driver.can_jump and not inference.misfits and inference.referee is referee:
-                self._driver.walk_to(case.board, case.position)
-            if inference.referee is referee or inference.misfits or not self._driver.can_jump:
-                inference.observe(case)
+            if self._driver.can_jump and not inference.misfits:
+                # The engine's own readings may not lead here. If so, the way here shows it first.
+                if inference.referee is referee:
+                    self._driver.walk_to(case.board, case.position)
+                if inference.referee is not referee and not self._is_fair_to_ask(case):
+                    continue
+            inference.observe(case)
+
+    def _is_fair_to_ask(self, case: Case) -> bool:
+        referee = self._inference.referee
+        return referee.is_live(case) and (
+            referee.fits(case) or route_to(referee.game_on(case.board), case.position) is not None
+        )
 
     def _shifts(self) -> list[Shift]:
         inference, jumps = self._inference, self._driver.can_jump

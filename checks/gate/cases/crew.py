@@ -20,7 +20,8 @@ from queue import SimpleQueue
 from typing import Any
 
 from popcheck.checks.gate.cases.driver import Driver
-from popcheck.checks.gate.cases.shifts import Shift, Worked, work
+from popcheck.checks.gate.cases.shifts import Shift, Worked
+from popcheck.checks.gate.cases.worker import work
 from popcheck.checks.gate.judge.referee import Case
 from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError, Link

@@ -1,4 +1,4 @@
-"""Crowded positions, drawn at random: many pieces within one pop of each other, or in lanes."""
+"""Crowded positions: many pieces within one pop of each other, or in lanes."""
 
 from random import Random
 
@@ -10,7 +10,7 @@ _CHANCE_OF_THE_LANE = 1 / 3
 
 
 def crowd(game: Game, random: Random) -> Position:
-    """It need not be reachable."""
+    """Drawn at random. It need not be reachable."""
     board = game.board
     out: list[list[int]] = [[] for _ in board.seats]
     centre, holders = random.randrange(board.track), dict[int, int]()
@@ -25,3 +25,12 @@ def crowd(game: Game, random: Random) -> Position:
             own.append(progress)
     pieces = ((YARD,) * (board.pieces - len(own)) + tuple(sorted(own)) for own in out)
     return Position(random.randrange(board.players), tuple(pieces))
+
+
+def line_up(game: Game, mover: int) -> Position:
+    """A piece of each rival just ahead of the mover's, which shows where each is taken to sit."""
+    board, pieces = game.board, []
+    for player in range(board.players):
+        cell = board.cell(mover, 1 + (player - mover) % board.players)
+        pieces.append((*[YARD] * (board.pieces - 1), board.progress_on(player, cell)))
+    return Position(mover, tuple(pieces))

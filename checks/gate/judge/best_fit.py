@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from random import Random
 
 from popcheck.checks.gate.judge.differences import distance
-from popcheck.checks.gate.judge.faults import faults_in, symptoms_in
+from popcheck.checks.gate.judge.faults import symptoms_in
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case, Referee, simplicity
 
 _ENOUGH_VOTES, _MOST_CHANGES = 150, 20
-_MISFITS_SORTED, _OF_EACH_SORT, _CASES_SORTED = 1500, 3, 20_000
-_MOSTLY = 0.75
+_MISFITS_SORTED, _OF_EACH_SORT = 1500, 3
 # For the default, another allowed reading and a house rule: the odds and the votes that it needs.
 _BURDEN_OF_PROOF = ((1, 1), (2, 1), (4, 3))
 
@@ -34,34 +33,6 @@ def refit(inference: Inference) -> bool:
                 tried.add(rival.readings)
                 inference.adopt(rival)
     return inference.referee.readings != before
-
-
-def drop_parts_of_faults(inference: Inference) -> None:
-    """An engine that never captures has a fault, and not safe starts and a fault besides."""
-    while inference.departures and (without := next(_without_a_part(inference), None)):
-        inference.adopt(without)
-
-
-def _without_a_part(inference: Inference) -> Iterator[Referee]:
-    referee, wrong = inference.referee, set(inference.misfits)
-    broad = {it.key for it in faults_in(referee, inference.misfits) if not (it.traits or it.rules)}
-    for question in inference.departures if broad else ():
-        if inference.defaults[question] in inference.possible[question]:
-            without = referee.changed({question: inference.defaults[question]})
-            cases = inference.cases[:: 1 + len(inference.cases) // _CASES_SORTED]
-            misfits = [case for case in cases if not without.fits(case)]
-            if all(case in wrong for case in misfits):
-                misfits = [case for case in inference.cases if not without.fits(case)]
-            mended = {case for case in misfits if case not in wrong}
-            inside = outside = 0
-            for fault in faults_in(without, misfits) if mended else ():
-                own = sum(case in mended for case in fault.all_cases)
-                is_wider = fault.key in broad and own < _MOSTLY * len(fault.all_cases)
-                inside, outside = (inside + own, outside) if is_wider else (inside, outside + own)
-            # Nor is it a rule that the engine breaks for every seat and pop.
-            exceptions = faults_in(referee, [c for c in inference.misfits if without.fits(c)])
-            if inside >= outside or any(not fault.traits for fault in exceptions):
-                yield without
 
 
 def _hopefuls(inference: Inference) -> Iterator[tuple[str, str]]:

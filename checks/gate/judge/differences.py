@@ -61,6 +61,10 @@ def difference(referee: Referee, case: Case) -> Difference:
         for right in (*missing, *expected):
             if origin is not None and _move(case, right) == (origin, target):
                 return _victims(case, Difference("taken", origin, target, right, given), lane_start)
+        for right in missing:
+            if _loses_pieces_besides(case, right, given):
+                found = Difference("taken", *_move(case, right), right, given)
+                return _victims(case, found, lane_start)
         if origin is not None:
             meant = next((right for right in missing if _move(case, right)[0] == origin), None)
             return Difference("misplaced" if meant else "illegal", origin, target, meant, given)
@@ -94,7 +98,10 @@ def _move(case: Case, outcome: Position) -> tuple[int | None, int | None]:
     own, after = case.position.pieces[mover], list(outcome.pieces[mover])
     left = []
     for progress in own:
-        after.remove(progress) if progress in after else left.append(progress)
+        if progress in after:
+            after.remove(progress)
+        else:
+            left.append(progress)
     if not left:
         return None, None
     origin = left[0]
@@ -102,6 +109,13 @@ def _move(case: Case, outcome: Position) -> tuple[int | None, int | None]:
         # It has sent one of its own colour back, and taken that one's place.
         return origin, origin + case.pop
     return origin, after[-1]
+
+
+def _loses_pieces_besides(case: Case, right: Position, given: Position) -> bool:
+    """Whether the right move is made, and others of the mover's own go back with it."""
+    mover, target = case.position.turn, _move(case, right)[1]
+    kept, meant = (Counter(p for p in it.pieces[mover] if p != YARD) for it in (given, right))
+    return target in kept and kept < meant
 
 
 def _sequel(mover: int, right: Position, given: Position) -> Sort:

@@ -1,14 +1,13 @@
 """From many wrong answers to a few faults, by what the answers share.
 
 Answers with the same sort of difference are one fault, unless a pop, a seat or a cell stands out
-among them. A fault takes in those that are its side effects.
+among them. A fault takes in those that are its side effects, and is reported with its kin.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 from popcheck.checks.gate.judge.blame import Inquiry, kind_of
@@ -20,6 +19,13 @@ from popcheck.model import YARD
 _STANDS_OUT, _TIMES_THE_NEXT = 8, 3
 _NEARLY_ALL = 0.9
 _MOVES = ("illegal", "misplaced", "missing")
+# One slip shows as several of these: a wrong cell spares one piece and takes another.
+_FAMILIES = {
+    **dict.fromkeys(("spared", "taken", "taken-from-lane"), "victims"),
+    **dict.fromkeys(("again", "passes", "next", "ending"), "sequel"),
+}
+Trigger = tuple[int, int | None, int]
+"""A seat, the origin of a move if one is in question, and a pop."""
 
 
 class Symptom(NamedTuple):
@@ -42,14 +48,42 @@ class _Finding(NamedTuple):
     traits: dict[str, int | None]
 
     @property
-    def trigger(self) -> tuple[int, int | None, int]:
+    def trigger(self) -> Trigger:
         return self.symptom.seat, self.symptom.origin, self.symptom.pop
 
 
-@dataclass
+class _Asked:
+    """All the answers, beside which the wrong ones may stand out."""
+
+    def __init__(self, cases: Sequence[Case], misfits: Sequence[Case]) -> None:
+        self._cases, self._wrong = cases, set(misfits)
+
+    @cached_property
+    def by_seat(self) -> Counter[int | None]:
+        return Counter(case.board.seats[case.position.turn] for case in self._cases)
+
+    def has_right_answer(self, triggers: Iterable[Trigger], but_for: int) -> bool:
+        """Whether one is right that differs from a trigger only in the part at this index."""
+
+        def rest(trigger: Trigger) -> tuple[int | None, ...]:
+            return trigger[:but_for] + trigger[but_for + 1 :]
+
+        own = set(triggers)
+        sought = set(map(rest, own))
+        right = (
+            (case.board.seats[case.position.turn], origin, case.pop)
+            for case in self._cases
+            if case not in self._wrong
+            for origin in (None, *_own(case))
+        )
+        return any(rest(trigger) in sought and trigger not in own for trigger in right)
+
+
+@dataclass(eq=False)
 class Fault:
     findings: list[_Finding]
-    side_effects: list[_Finding]
+    asked: _Asked
+    side_effects: list[_Finding] = field(default_factory=list)
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -73,8 +107,19 @@ class Fault:
             for name, value in first.items()
             if value is not None and all(other[name] == value for other in rest)
         }
+        # A seat or a pop is not to blame if it is merely the only one that came this far.
+        triggers = [finding.trigger for finding in self.findings]
+        for name, index in (("seat", 0), ("pop", 2)):
+            if name in shared and not self.asked.has_right_answer(triggers, index):
+                del shared[name]
         places = [name for name in ("origin", "target", "cell", "offset") if name in shared]
         return {name: value for name, value in shared.items() if name not in places[1:]}
+
+    @property
+    def kin(self) -> Hashable:
+        """Equal for faults that share the same, and differ from the rules in a like way."""
+        _, sort, rule = self.key
+        return _FAMILIES.get(sort) or (sort, rule), *self.traits.items()
 
     @property
     def rules(self) -> frozenset[str]:
@@ -118,12 +163,13 @@ class Fault:
         return min(pieces_in_play(case.position) for case in self.cases)
 
 
-def faults_in(referee: Referee, misfits: Sequence[Case]) -> list[Fault]:
-    """The widest first."""
+def faults_in(referee: Referee, misfits: Sequence[Case], cases: Sequence[Case]) -> list[Fault]:
+    """The widest first. `cases` are all the answers, right and wrong."""
+    asked = _Asked(cases, misfits)
     groups: dict[tuple[str, str, str], list[_Finding]] = defaultdict(list)
     for finding in _findings(referee, misfits):
         groups[finding.symptom.kind, finding.symptom.sort, finding.rule].append(finding)
-    parts = [Fault(part, []) for part in chain.from_iterable(map(_split, groups.values()))]
+    parts = [Fault(part, asked) for group in groups.values() for part in _split(group, asked)]
     faults: list[Fault] = []
     for part in sorted(parts, key=lambda it: (it.key[1] != "misplaced", -len(it.findings))):
         if cause := next((fault for fault in faults if fault.takes_in(part)), None):
@@ -177,17 +223,25 @@ def _traits(referee: Referee, symptom: Symptom, case: Case) -> dict[str, int | N
     return {"seat": symptom.seat, **traits}
 
 
-def _split(findings: list[_Finding]) -> Iterator[list[_Finding]]:
+def _split(findings: list[_Finding], asked: _Asked) -> Iterator[list[_Finding]]:
     for name in ("pop", "seat", "cell", "offset"):
         counts = Counter(f.traits[name] for f in findings if f.traits[name] is not None)
         (value, most), (_, next_most), *_ = *counts.most_common(2), (None, 0), (None, 0)
         # Entries go with any pop, but a step that moves nothing has nothing to do with a cell.
         has_others = next_most or (name != "pop" and most < len(findings))
-        if has_others and most >= max(_STANDS_OUT, _TIMES_THE_NEXT * next_most):
-            yield from _split([f for f in findings if f.traits[name] == value])
-            yield from _split([f for f in findings if f.traits[name] != value])
+        stands_out = has_others and most >= max(_STANDS_OUT, _TIMES_THE_NEXT * next_most)
+        if stands_out and (name != "seat" or _is_the_worst_seat(value, findings, asked)):
+            yield from _split([f for f in findings if f.traits[name] == value], asked)
+            yield from _split([f for f in findings if f.traits[name] != value], asked)
             return
     yield findings
+
+
+def _is_the_worst_seat(seat: int | None, findings: list[_Finding], asked: _Asked) -> bool:
+    """Some seats are asked far more than others."""
+    wrong = Counter[int | None](f.symptom.seat for f in findings for _ in f.cases)
+    rates = {it: amount / asked.by_seat[it] for it, amount in wrong.items()}
+    return rates.pop(seat) >= _TIMES_THE_NEXT * max(rates.values(), default=0)
 
 
 def _own(case: Case) -> tuple[int, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from popcheck.checks.gate.judge.referee import Case, scene_for
+from popcheck.checks.gate.judge.referee import Case, other_victims, scene_for
 from popcheck.checks.solver import comparing
 from popcheck.model import Position
 from popcheck.model.rules import viewpoint
@@ -22,6 +22,7 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
         trail.append(earlier)
     turn = case.position.turn
     view = viewpoint.view_for(case.board, choices, turn)
+    takes_some = any_of(*(it.in_force for it in choices.ruled("capture_at_most")))
 
     def options_at(
         step: Case, memory: Sequence[Num], resting: int | None = None
@@ -29,11 +30,18 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
         scene = scene_for(view, step.position, memory, resting)
         return scene, rule_on(scene, step.pop).options
 
-    def leads_to(scene: Scene, option: Option, turn: int, outcome: Position) -> Bool:
+    def leads_to(step: Case, scene: Scene, option: Option, outcome: Position) -> Bool:
         """As far as a player can see. An engine may also name a player who is not next at all."""
         players = (turn, case.board.next_player(turn)) if outcome.winner is None else (turn,)
         unremembered = option._replace(memory=(0,) * len(option.memory))
-        return outcome.turn in players and comparing.leads_to(scene, unremembered, turn, outcome)
+        others = other_victims(step, outcome) if takes_some is not False else ()
+        ways = [
+            (outcome, True),
+            *((o, all_of(takes_some, no(view.in_lane(at)))) for o, at in others),
+        ]
+        return outcome.turn in players and any_of(
+            *(all_of(fair, comparing.leads_to(scene, unremembered, turn, o)) for o, fair in ways)
+        )
 
     counters, conditions = choices.rules.counters, []
     memory: Sequence[Num] = choices.rules.counts_in(trail[-1].position.memory)
@@ -44,7 +52,7 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
         memory = [number(f"{name}_{place}_{index}") for index in range(len(counters))]
         taken = (
             all_of(
-                leads_to(scene, option, turn, trail[place - 1].position),
+                leads_to(trail[place], scene, option, trail[place - 1].position),
                 *(left == kept for left, kept in zip(memory, option.memory, strict=True)),
             )
             for option in options
@@ -52,7 +60,7 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
         conditions.append(any_of(*taken))
 
     def matches(scene: Scene, options: Sequence[Option]) -> Bool:
-        grid = [[leads_to(scene, option, turn, o) for o in case.answer] for option in options]
+        grid = [[leads_to(case, scene, option, o) for o in case.answer] for option in options]
         if not complete:
             return any_of(*(cell for row in grid for cell in row))
         rows = zip(options, grid, strict=True)

@@ -10,8 +10,7 @@ from contextlib import suppress
 from itertools import islice
 
 from popcheck.checks.gate.judge.formulas import explains
-from popcheck.checks.gate.judge.referee import Case, Referee, picks_among_victims
-from popcheck.checks.gate.seatings import game_on
+from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.solver.any_step import readings_in
 from popcheck.checks.solver.smt import Solver
 from popcheck.model import Board, Game, InputError, Position, Readings
@@ -22,6 +21,7 @@ from popcheck.spec.setup import Setup
 MOST_DEPARTURES = 8
 _SHAPE_THE_BOARD = ("lane_start", "lane_end", "finish_line", "entry_face")
 _LOOK_AHEAD, _NEAR = 300, 2
+_EXCUSES_TO_HEAR = 30
 # Passing at will excuses any move that a picking engine fails to make, so it is tried last.
 _COST_OF_PASSING = 4
 
@@ -102,11 +102,8 @@ class Inference:
                 self.referee = self.referee.changed({question: fitting[0]})
 
     def observe(self, case: Case) -> None:
-        fits = self.referee.fits(case)
-        if not fits and self._is_the_engines_choice(case):
-            return
         self.cases.append(case)
-        if fits:
+        if self.referee.fits(case):
             return
         self.surprises.append(case)
         revised = None if self.misfits else self._revised(case)
@@ -114,21 +111,6 @@ class Inference:
             self.referee = revised
         else:
             self.misfits.append(case)
-
-    def _is_the_engines_choice(self, case: Case) -> bool:
-        """The model has to say which piece of a stack is taken, but no rulebook does."""
-        readings = self.referee.readings
-        return (
-            bool(self.allowed.ruled("capture_at_most"))
-            and picks_among_victims(case, game_on(case.board, readings).lane_start)
-            and any(
-                Referee(
-                    readings.replace({it.source.topic: it.source.reading}), self.referee.complete
-                ).fits_with_any_victim(case)
-                for it in self.allowed.ruled("capture_at_most")
-                if it.source.reading
-            )
-        )
 
     def rival(self, question: str, reading: str) -> Referee | None:
         """A combination with this reading that explains every answer, if there is one."""
@@ -184,13 +166,20 @@ class Inference:
                 yield found.readings
 
     def can_excuse(self, case: Case) -> bool:
-        """Whether this answer, taken alone, is right under some allowed or followed readings."""
-        followed = self.referee.readings
+        """Whether allowed or followed readings explain this answer, and all the right ones too."""
+        followed, complete, wrong = self.referee.readings, self.referee.complete, set(self.misfits)
         choices = self.allowed.replace(
             {q: tuple(dict.fromkeys((*among, followed[q]))) for q, among in self.allowed.items()}
         )
-        condition = explains(case, choices, self.referee.complete, "memory")
-        return Solver(choices.are_kept, condition).solve() is not None
+        solver = Solver(choices.are_kept, explains(case, choices, complete, "memory"))
+        for attempt in range(_EXCUSES_TO_HEAR):
+            if (solution := solver.solve()) is None:
+                break
+            excuse = Referee(readings_in(solution, self._rules), complete)
+            if not (against := excuse.first_misfit(c for c in self.cases if c not in wrong)):
+                return True
+            solver.add(explains(against, choices, complete, f"memory{attempt}"))
+        return False
 
     def _solver(self, *, widely: bool = False) -> Solver:
         """All that was learnt: about the readings in scope or, in larger formulas, about any."""

@@ -4,13 +4,14 @@ Only what a player can see is compared. What a reading remembers within a turn i
 from the earlier steps of that turn, so an engine may keep it however it likes.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count, permutations, product
+from itertools import count, product
 
-from popcheck.checks.gate.seatings import game_on
+from popcheck.checks.gate.seatings import from_chair, game_on, renumbered
+from popcheck.checks.routes.one_colour import with_piece_moved
 from popcheck.model import YARD, Board, Game, InputError, Memory, Position, Readings
 from popcheck.model.explanation import explain, explanation_of
 from popcheck.model.position import BLANK, visible
@@ -23,6 +24,8 @@ from popcheck.model.terms.values import Num
 
 # Most rival readings are refuted within a few cases, sooner than their rules would compile.
 _CALLS_BEFORE_COMPILING = 30
+# Turning each position round costs less, for a while, than compiling the rules for each mover.
+_CALLS_FROM_ONE_CHAIR = 4000
 _NO_GAME = Game()
 
 
@@ -55,24 +58,24 @@ def simplicity(case: Case) -> tuple[int, int]:
     return pieces_in_play(case.position), case.board.players
 
 
-def picks_among_victims(case: Case, lane_start: int) -> bool:
-    """Whether an outcome sends back just one of several rivals on a cell that are not alike."""
-    board, position = case.board, case.position
-    cells: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for player, own in enumerate(position.pieces):
-        for progress in own:
-            if player != position.turn and YARD < progress < lane_start:
-                cells[board.cell(player, progress)].append((player, progress))
+def other_victims(case: Case, outcome: Position) -> Iterator[tuple[Position, int]]:
+    """The outcome, had another rival of the same cell been taken; with the two's greater progress.
 
-    def taken(outcome: Position, player: int, progress: int) -> int:
-        return position.pieces[player].count(progress) - outcome.pieces[player].count(progress)
-
-    return any(
-        sum(taken(outcome, *rival) for rival in rivals) == 1
-        for rivals in map(set, cells.values())
-        if len(rivals) > 1
-        for outcome in case.answer
-    )
+    Where only some of a stack go back, the model has to say which, but no rulebook does.
+    """
+    board, before = case.board, case.position
+    rivals = [player for player in range(board.players) if player != before.turn]
+    for loser in rivals:
+        own = outcome.pieces[loser]
+        for taken in Counter(before.pieces[loser]) - Counter(own) if YARD in own else ():
+            back = list(outcome.pieces)
+            back[loser] = with_piece_moved(own, YARD, taken)
+            for other, spared in ((p, at) for p in rivals for at in set(outcome.pieces[p])):
+                is_another = YARD not in (taken, spared) and (other, spared) != (loser, taken)
+                if is_another and board.cell(other, spared) == board.cell(loser, taken):
+                    pieces = [*back]
+                    pieces[other] = with_piece_moved(back[other], spared, YARD)
+                    yield outcome._replace(pieces=tuple(pieces)), max(taken, spared)
 
 
 def scene_for(
@@ -86,9 +89,11 @@ def scene_for(
 
 
 @lru_cache(maxsize=1024)
-def _calls_so_far(board: Board, turn: int, readings: Readings) -> Iterator[int]:
-    """One count for all the referees that would share the compiled rules."""
-    return count()
+def _seen_from_chair(board: Board, turn: int, readings: Readings) -> tuple[Game, Iterator[int]]:
+    """The game with this mover as player 0, and a count of calls for all who would share it."""
+    if turn:
+        return _seen_from_chair(from_chair(board, turn), 0, readings)
+    return game_on(board, readings), count()
 
 
 class Referee:
@@ -97,6 +102,7 @@ class Referee:
     def __init__(self, readings: Readings, complete: bool) -> None:
         self.readings, self.complete = readings, complete
         self._remembers = bool(only(readings).ruled("next"))
+        self._takes_some = bool(only(readings).ruled("capture_at_most"))
         self._games: dict[Board, tuple[Game, set[int]]] = {}
         """For each board: its game, and the movers for whom that is compiled."""
         self._latest: tuple[Board | None, Game, set[int]] = (None, _NO_GAME, set())
@@ -110,28 +116,7 @@ class Referee:
             agrees = any(self._agrees(case, self._seen_from(case, s)) for s in self.states(case))
         else:
             agrees = self._agrees(case, self._successors(case.board, case.position, case.pop))
-        return agrees or self._refuses_a_move_to_nowhere(case)
-
-    def fits_with_any_victim(self, case: Case) -> bool:
-        """The same, where the engine may choose among rivals that differ only in turn order."""
-        state, allowed = self.states(case)[0], set[Position]()
-        turn, seats = state.turn, case.board.seats
-        for rivals in permutations(player for player in range(len(seats)) if player != turn):
-            order = [*rivals[:turn], turn, *rivals[turn:]]
-            board = replace(case.board, seats=tuple(seats[player] for player in order))
-            for way in (1, -1):
-                pieces = tuple(state.pieces[player][::way] for player in order)
-                for play in explain(
-                    board, self.readings, state._replace(pieces=pieces), case.pop
-                ).plays:
-                    after = tuple(play.outcome.pieces[order.index(p)] for p in range(len(seats)))
-                    allowed.add(visible(play.outcome)._replace(pieces=after))
-
-        def moves(outcomes: Iterable[Position]) -> set[object]:
-            return {(outcome.turn, outcome.pieces[turn]) for outcome in outcomes}
-
-        is_whole = not self.complete or moves(case.answer) == moves(allowed)
-        return is_whole and allowed.issuperset(case.answer)
+        return agrees or self._refuses_a_move_to_nowhere(case) or self._takes_another_victim(case)
 
     def game_on(self, board: Board) -> Game:
         return self._entry(board)[0]
@@ -168,11 +153,12 @@ class Referee:
             ]
         for before, step in reversed(unknown):
             starts = (before.position._replace(memory=memory) for memory in memories)
+            reached = self._as_good_as(before, step.position)
             left = {
                 outcome.memory
                 for start in starts
                 for outcome in self._successors(case.board, start, before.pop)
-                if visible(outcome) == step.position
+                if visible(outcome) in reached
             }
             memories = self._memories[step] = sorted(left) or [BLANK]
         return [case.position._replace(memory=memory) for memory in memories]
@@ -186,6 +172,18 @@ class Referee:
                 map(expected.__contains__, case.answer)
             )
         return any(map(expected.__contains__, case.answer))
+
+    def _as_good_as(self, case: Case, outcome: Position) -> set[Position]:
+        others = other_victims(case, outcome) if self._takes_some else ()
+        return {outcome, *(it for it, at in others if at < self.game_on(case.board).lane_start)}
+
+    def _takes_another_victim(self, case: Case) -> bool:
+        for state in self.states(case) if self._takes_some else ():
+            expected = self._seen_from(case, state)
+            meant = [self._as_good_as(case, outcome) & expected for outcome in case.answer]
+            if all(meant) and self._agrees(replace(case, answer=(*set().union(*meant),)), expected):
+                return True
+        return False
 
     def _refuses_a_move_to_nowhere(self, case: Case) -> bool:
         """No rulebook says whether a piece that bounces back to its own cell has made a move."""
@@ -220,8 +218,12 @@ class Referee:
         if board is not latest:
             game, compiled = self._entry(board)
         if position.turn not in compiled:
-            calls = _calls_so_far(game.board, position.turn, self.readings)
-            if next(calls) < _CALLS_BEFORE_COMPILING:
+            turn = position.turn
+            chair, calls = _seen_from_chair(game.board, turn, self.readings)
+            if (so_far := next(calls)) < _CALLS_BEFORE_COMPILING:
                 return {play.outcome for play in explain(board, self.readings, position, pop).plays}
-            compiled.add(position.turn)
+            if so_far < _CALLS_FROM_ONE_CHAIR:
+                outcomes = chair.successors(renumbered(position, turn), pop)
+                return {renumbered(outcome, -turn) for outcome in outcomes}
+            compiled.add(turn)
         return game.successors(position, pop)

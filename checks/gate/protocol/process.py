@@ -160,12 +160,10 @@ class ProcessLink:
 def _as_line(request: Message) -> str:
     """As `json.dumps` writes it. The usual request is put together from parts, which is faster."""
     position = request.get("position")
+    if position is None and "pop" in request:
+        return _dumped(*request.items())
     if position is None or len(position) > 2:
-        return (
-            _dumped(*request.items())
-            if "pop" in request and not position
-            else f"{json.dumps(request)}\n"
-        )
+        return f"{json.dumps(request)}\n"
     turn, pieces = position["turn"], _dumped_pieces(position["pieces"])
     return (
         f'{{"cmd": "outcomes", "position": {{"turn": {turn}, "pieces": {pieces}}}, '

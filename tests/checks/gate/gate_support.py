@@ -4,7 +4,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from support import ROOT
+from hypothesis import strategies as st
+from support import ROOT, setup_of
 
 EXAMPLES = ROOT / "examples"
 SAMPLES = Path(__file__).with_name("samples")
@@ -16,6 +17,16 @@ QUICK = "--seats 0,2 --budget 1"
 SMALL = {"track": 12, "lane": 3, "pieces": 2, "seats": (0, 2)}
 TINY = {"track": 8, "lane": 2, "pieces": 2, "seats": (0, 2)}
 ON_SMALL, ON_TINY = "--track 12 --lane 3 --pieces 2", "--track 8 --lane 2 --pieces 2"
+TROUBLE = setup_of("trouble")
+OPENING = {"turn": 0, "pieces": [[-1] * 4] * 2}
+KEYS = ("cmd", "position", "pop", "turn", "pieces", "winner", "tries")
+KEYS += ("board", "format", "seats", "track", "lane")
+LEAVES = st.sampled_from([None, True, 1.5, "board", "outcomes", "0:y,y,y,y/y,y,y,y", OPENING])
+VALUES = st.recursive(
+    LEAVES | st.integers(-2, 40),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(KEYS), inner),
+    max_leaves=8,
+)
 
 
 def in_play(position):

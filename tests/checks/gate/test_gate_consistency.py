@@ -30,7 +30,7 @@ THIRD_SIX = {"third-face": "forfeit"}
         (SkipsTheLastWinner(Engine("trouble")), {}, "two different answers"),
         (KeepsItsCount(Engine("trouble", THIRD_SIX)), THIRD_SIX, "two different answers"),
         (Leaky("trouble"), {}, "two different answers"),
-        (OnceWrong("trouble"), {}, "two different answers"),
+        pytest.param(OnceWrong("trouble"), {}, "two different answers", marks=slow),
         (PlaysItsFirstEntry(Engine("trouble")), {}, "`choose` does not play"),
         (NeverMovesOn(Engine("trouble")), {}, "`choose` does not play"),
     ],

@@ -9,10 +9,13 @@ from zoo import Engine, Picker, Replayed, Slip
 from popcheck.checks import assert_engine_conforms, check_engine
 from popcheck.checks.explore.argument import decide_can_finish
 from popcheck.checks.gate.cases import campaign
-from popcheck.checks.gate.judge.referee import Case, picks_among_victims
+from popcheck.checks.gate.judge.formulas import explains
+from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.seatings import from_chair, game_on, renumbered, seatings
 from popcheck.checks.routes.rewind import route_to
+from popcheck.checks.solver.smt import Solver
 from popcheck.model import QUESTIONS, Board, Game, InputError, Replay, Step
+from popcheck.model.rules.readings import only
 from popcheck.spec import load_ruleset
 from popcheck.spec.setup import Setup
 
@@ -85,20 +88,35 @@ def test_which_piece_of_a_mixed_stack_is_taken_is_up_to_the_engine():
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "is_a_choice"),
+    ("before", "after", "is_fair"),
     [
-        ("y,y,y,13/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,7/y,y,y,y", True),
-        ("y,y,y,13/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,y/y,y,y,y", False),
-        ("y,y,y,13/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,7/y,y,y,0", False),
-        ("y,y,y,13/y,y,7,7/y,y,y,y", "y,y,y,14/y,y,y,7/y,y,y,y", False),
-        ("y,y,y,13/y,y,y,y/y,y,0,f1", "y,y,y,14/y,y,y,y/y,y,y,0", False),
+        ("y,y,y,12/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,7/y,y,y,y", True),
+        ("y,y,y,12/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,y/y,y,y,y", False),
+        ("y,y,y,12/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,7/y,y,y,0", False),
+        ("y,y,y,12/y,y,y,7/y,y,y,0", "y,y,y,14/y,y,y,y/y,y,y,0", True),
+        ("y,y,y,12/y,y,y,y/y,y,0,f1", "y,y,y,14/y,y,y,y/y,y,y,0", False),
     ],
 )
-def test_no_other_capture_counts_as_such_a_choice(before, after, is_a_choice):
+def test_no_other_capture_counts_as_such_a_choice(before, after, is_fair):
     readings = {"own-landing": "stack", "stack-capture": "one"}
     game = load_ruleset("fundex").game(Board(seats=(0, 1, 2)), readings)
-    case = Case(game.board, game.position(f"0:{before}"), 1, (game.position(f"1:{after}"),))
-    assert picks_among_victims(case, game.lane_start) is is_a_choice
+    case = Case(game.board, game.position(f"0:{before}"), 2, (game.position(f"1:{after}"),))
+    assert Referee(game.readings, complete=True).fits(case) is is_fair
+    choices = only(game.readings)
+    assert (
+        Solver(choices.are_kept, explains(case, choices, True, "m")).solve() is not None
+    ) is is_fair
+
+
+def test_taking_one_of_a_mixed_stack_and_all_of_any_other_is_a_fault():
+    class StopsAtTheFirstColour(Engine):
+        def landing(self, origin, target):
+            hit = super().landing(origin, target)
+            return hit and [piece for piece in hit if piece == hit[-1]]
+
+    engine = StopsAtTheFirstColour("fundex", {"own-landing": "stack", "turn-off": "on-start"})
+    result = check_engine(engine, "fundex", budget=5000, **TINY)
+    assert [failure.blame.kind for failure in result.failures] == ["capture"]
 
 
 def test_a_pin_rules_out_the_other_admitted_readings():
@@ -154,6 +172,7 @@ def test_a_rule_that_no_case_used_is_a_warning():
     assert result.warnings[-1] == "These rules took part in no case: lane-advance."
 
 
+@pytest.mark.slow
 def test_a_rule_that_no_game_reaches_is_no_warning():
     engine = Engine("pressman", {"lane-target": "deepest", "lane-jump": "barred"})
     result = check_engine(engine, "pressman", budget=1, **TINY)

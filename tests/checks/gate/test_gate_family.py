@@ -89,6 +89,31 @@ def test_a_ludo_fault_is_caught_and_named(switches, slip, kind, topic):
 
 
 @slow
+@pytest.mark.parametrize("wrap", [lambda it: it, Replayed])
+def test_ludos_cases_would_show_each_of_its_slips_for_every_seat(wrap):
+    kinds = ("passes-a-blockade", "enters-onto-a-blockade", "star-is-not-safe", "home-holds-one")
+    kinds += ("counts-the-skipped-square", "captures-on-the-skipped-square", "no-roll-for-home")
+    switches = {"safe": "stars", "home_roll": True}
+    faulty, shown = {kind: Ludo(Slip(kind), **switches) for kind in kinds}, set()
+
+    class Watched(Ludo):
+        def board(self, *size, **features):
+            for engine in faulty.values():
+                engine.board(*size, **features)
+            return len(size[3]) == 2 and super().board(*size, **features)
+
+        def outcomes(self, position, roll):
+            right, seat = super().outcomes(position, roll), self.seats[position["turn"]]
+            waiting = [kind for kind in kinds if (kind, seat) not in shown]
+            shown.update((k, seat) for k in waiting if faulty[k].outcomes(position, roll) != right)
+            return right
+
+    result = check_engine(wrap(Watched(**switches)), "ludo", pieces=2, budget=40_000)
+    assert result.verdict == "pass", result.summary
+    assert shown == {(kind, seat) for kind in kinds for seat in range(4)}
+
+
+@slow
 def test_two_colours_on_a_safe_cell_are_no_blockade():
     engine = Ludo(Slip("two-colours-block", seat=1), safe="stars")
     (failure,) = check_engine(engine, "ludo", seats=(0, 1, 2)).failures

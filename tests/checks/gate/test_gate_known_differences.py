@@ -85,12 +85,12 @@ def test_strict_fails_a_picking_engine_whose_faults_look_like_choices():
 
 def test_the_last_command_of_a_failing_run_passes_and_its_lock_is_enough(verify):
     engine = (*ZOO, "trouble", "Engine", "overshoot=bounce", "capture-bonus=pop", "extra-pop:pop=1")
-    run = verify(f"engine --ruleset trouble {ON_SMALL} {QUICK} --", *engine)
+    run = verify(f"engine --ruleset trouble {ON_SMALL} {QUICK} --jobs 1 --", *engine)
     assert run.status == 1
     assert len(run.out.splitlines()) < 70
     assert "docs/language.md" in run.out
     house_rules, everything = printed_commands(run, "--update-lock")
-    assert "overshoot=bounce" in house_rules
+    assert {"overshoot=bounce", "--jobs"} <= {*house_rules}
     assert verify("", *everything).status == 0
     lock = tomllib.loads(Path("popcheck.lock").read_text())
     assert lock["house-rules"] == {"overshoot": "bounce", "capture-bonus": "pop"}

@@ -1,10 +1,11 @@
 """The sweep is staged under awkward readings too, and a pass owns up to what it did not ask."""
 
 import pytest
-from gate_support import TINY
-from zoo import Engine
+from gate_support import SMALL, TINY
+from zoo import Engine, Slip
 
 from popcheck.checks import check_engine
+from popcheck.checks.gate.cases import campaign
 from popcheck.checks.gate.cases.sweep import Sweep
 from popcheck.checks.routes.rewind import route_to
 from popcheck.model import QUESTIONS, Board, Replay
@@ -25,7 +26,10 @@ def each_admitted_reading():
 @pytest.mark.parametrize(("name", "question", "reading"), [*each_admitted_reading()])
 @pytest.mark.parametrize("seats", [(0, 2), (0, 1, 2)], ids=str)
 def test_nearly_every_situation_is_reached_under_each_reading(name, question, reading, seats):
-    game = load_ruleset(name).game(Board(seats=seats), {question: reading})
+    assert_staged(load_ruleset(name).game(Board(seats=seats), {question: reading}))
+
+
+def assert_staged(game):
     sweep = Sweep(game.board, game.readings, seed=0)
     staged = [position for position in map(sweep.staged, range(400)) if position]
     assert len(staged) >= 396
@@ -36,7 +40,7 @@ def test_nearly_every_situation_is_reached_under_each_reading(name, question, re
 
 def test_situations_without_a_route_are_named_in_the_verdict(monkeypatch):
     stage = Sweep._stage
-    monkeypatch.setattr("popcheck.checks.gate.cases.shifts.sweep_for", Sweep)
+    monkeypatch.setattr("popcheck.checks.gate.cases.worker.sweep_for", Sweep)
     monkeypatch.setattr(
         Sweep, "_stage", lambda s, sketch: None if sketch.theirs else stage(s, sketch)
     )
@@ -60,3 +64,30 @@ def test_finishing_is_proved_where_opponents_can_block():
     engine = Engine("pressman", {"track-passing": "all-block"})
     result = check_engine(engine, "pressman", budget=1, **TINY)
     assert result.can_finish.verdict == "proved"
+
+
+def test_a_wrong_answer_counts_although_the_sweep_that_met_it_changed_the_readings(monkeypatch):
+    for stage in ("_witnesses", "_boundaries", "_crowds", "_sittings", "_play_for_a_win"):
+        monkeypatch.setattr(campaign.Campaign, stage, lambda _: None)
+    monkeypatch.setattr(campaign.Campaign, "_play_while", lambda *_: None)
+    monkeypatch.setattr(campaign, "_MOST_SWEEPS", 1)
+    engine = Engine("trouble", {"lane-jump": "barred"}, Slip("no-capture", 2, 4, 3))
+    result = check_engine(engine, "trouble", budget=5000, **SMALL)
+    assert [failure.blame.kind for failure in result.failures] == ["capture"]
+
+
+OWN_COUNTERS = {
+    "like-entered": 'most = 1\nnext = "1 if entering else 0"\nbar = "n > 0 and origin != 0"',
+    "like-owed": 'most = "pieces"\nagain_otherwise = "n > 0 or entering"\n'
+    "next = \"n + (1 if entering else 0) - (1 if applied('mine') else 0)\"",
+    "captures": 'most = 2\nnext = "n + (1 if capturing else 0)"\nagain = "capturing and n == 0"',
+    "large": 'most = 250\nnext = "n + pop"\nend_turn = "n > 12"\n'
+    '[rules.more]\nsays = "More."\ncounter = "m"\nmost = 250\nnext = "m + 1"\nforfeit = "m > 9"',
+}
+
+
+@pytest.mark.parametrize("rule", OWN_COUNTERS)
+def test_nearly_every_situation_is_reached_under_a_rulesets_own_counters(tmp_path, rule):
+    head = 'format = 2\nextends = "trouble"\n[rules.mine]\nsays = "Mine."\ncounter = "n"\n'
+    (tmp_path / "mine.toml").write_text(head + OWN_COUNTERS[rule])
+    assert_staged(load_ruleset(tmp_path / "mine.toml").game())

@@ -2,9 +2,12 @@
 
 import pytest
 from gate_support import SMALL, TINY, in_play
-from zoo import Engine, Picker, Plodder, Replayed, Slip
+from zoo import Engine, Picker, Plodder, Replayed, Slip, SortsItsSeats
 
 from popcheck.checks import check_engine
+from popcheck.checks.gate.judge.blame import blame_for
+from popcheck.checks.gate.judge.referee import Case, Referee
+from popcheck.spec import load_ruleset
 
 slow = pytest.mark.slow
 
@@ -219,6 +222,65 @@ def test_fair_readings_are_not_blamed_beside_a_fault(game, readings, slip):
     engine = Engine(game, readings, slip, only_seats=[(0, 2), (1, 2, 3)])
     _, failure = only_failure(engine, game, budget=12_000)
     assert (failure.blame.kind, in_play(failure.exhibit.position)) == ("entry", 0)
+
+
+def test_a_wrong_cell_that_spares_one_piece_and_takes_another_is_one_fault():
+    class Misseated(Engine):
+        def cell(self, player, progress):
+            return (self.seats[player] + progress) % self.track
+
+    result, failure = only_failure(Misseated("trouble"), budget=1, **SMALL)
+    problems = sorted(it.blame.problem for it in (failure, *failure.also))
+    assert ["not landed on" in problems[0], "does not go to" in problems[1]] == [True, True]
+    assert f"{failure.also[0].blame.problem}." in result.summary
+
+
+@slow
+def test_a_wrong_next_player_is_one_fault_and_no_fair_reading_is_made_to_excuse_it():
+    engine = Engine("pressman", slip=Slip("skips-a-player"), only_seats=[(0, 2), (0, 1, 2)])
+    result, failure = only_failure(engine, "pressman", budget=1, track=12, lane=3, pieces=2)
+    assert (failure.blame.kind, failure.shared.get("seat")) == ("turn", None)
+    assert "Readings other than the defaults: none" in result.summary
+
+
+@slow
+def test_the_only_seat_that_was_asked_a_question_is_not_singled_out():
+    class Frozen(Engine):
+        def target(self, origin):
+            return None
+
+    _, failure = only_failure(Frozen("trouble"), budget=1, **TINY)
+    assert all("seat" not in it.shared for it in (failure, *failure.also))
+
+
+@pytest.mark.parametrize("wrap", [lambda it: it, Replayed])
+@pytest.mark.parametrize("order", [(1, 0), (3, 1, 2)], ids=str)
+@slow
+def test_a_fault_of_a_turn_order_that_is_not_swept_is_caught(wrap, order):
+    engine = SortsItsSeats("trouble", only_seats=[(0, 2), tuple(sorted(order)), order])
+    result = check_engine(wrap(engine), "trouble", budget=1)
+    assert {failure.exhibit.game.board.seats for failure in result.failures} == {order}
+
+
+def test_a_missed_win_is_reported_beside_another_fault():
+    engine = Engine("pressman", slip=[Slip("no-win", seat=2), Slip("free-entry", pop=4)])
+    _, found = found_in(engine, "pressman", budget=1, **TINY)
+    assert sorted(kind for kind, _ in found) == ["entry", "winner"]
+
+
+@pytest.mark.parametrize(
+    ("before", "pop", "after", "problem"),
+    [
+        ("y,y,0,25", 3, "y,y,y,f1", "player 0's piece on 0 leaves its place"),
+        ("y,y,y,f1", 6, "y,y,y,0", "player 0's piece on f1 is taken out of its lane"),
+        ("y,y,3,5", 2, "y,y,y,5", "the piece on 3 moves to 5, which it may not"),
+    ],
+)
+def test_a_piece_of_the_movers_that_goes_back_is_not_said_to_move(before, pop, after, problem):
+    game = load_ruleset("trouble").game()
+    position, given = (game.position(f"0:{own}/y,y,y,y") for own in (before, after))
+    case = Case(game.board, position, pop, (given,))
+    assert blame_for(Referee(game.readings, complete=False), case).problem.startswith(problem)
 
 
 def test_one_outcome_too_many_is_not_called_a_missing_one():

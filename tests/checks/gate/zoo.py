@@ -200,7 +200,7 @@ class Engine:
         if len(hit) > 1 and rules["stack-capture"] == "block":
             return None
         hit = hit[:1] if rules["stack-capture"] == "one" else hit
-        return hit + mine * (rules["own-landing"] == "bump")
+        return hit + mine if rules["own-landing"] == "bump" else hit
 
     def aims_right(self, target, others):
         free = [p for p in range(self.first, self.last + 1) if p not in others or p == self.goal]
@@ -240,7 +240,9 @@ class Engine:
             if face and (rules["third-face"] == "forfeit" or self.faults):
                 remembered["streak"] = memory["streak"] + 1
             ends = [self.result(after, again=True, **remembered)]
-            return ends + [self.result(after, again=False)] * (rules["bonus-use"] == "optional")
+            if rules["bonus-use"] == "optional":
+                ends.append(self.result(after, again=False))
+            return ends
         idle = not could_move and not any(0 <= p < self.first for p in after[self.me])
         if idle and memory["tries"] < 2 and (rules["tries"] == "three" or self.slips("tries")):
             return [self.result(after, again=True, tries=memory["tries"] + 1)]
@@ -248,9 +250,20 @@ class Engine:
 
     def result(self, pieces, again, **remembered):
         turn = self.me if again else (self.me + 1) % len(self.seats)
+        if not again and self.slips("skips-a-player"):
+            turn = (self.me + 2) % len(self.seats)
         if not again and self.slips("empty-seat"):
             turn = (self.me + 1) % 4
         return {"turn": turn, "pieces": pieces, "winner": None, **remembered}
+
+
+class SortsItsSeats(Engine):
+    """It takes player 0 to have the first seat, whoever was said to."""
+
+    def board(self, track, lane, pieces, seats, **features):
+        accepted = super().board(track, lane, pieces, seats, **features)
+        self.seats = sorted(seats)
+        return accepted
 
 
 class Picker:
