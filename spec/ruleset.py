@@ -15,13 +15,6 @@ NOT_MODELLED, NO_RULE = "not modelled", "no rule"
 NEUTRAL_WORDS = {name: name for name in ("yard", "start", "track", "lane", "space", "piece")}
 
 
-def _as_mapping(readings: object) -> Mapping[str, str]:
-    if not isinstance(readings, Mapping):
-        example = {"lane-jump": "barred"}
-        raise InputError(f"readings are a mapping, such as {example}, not {readings!r:.40}")
-    return readings
-
-
 @dataclass(frozen=True)
 class Clause:
     """One sentence of a rulebook, in our words."""
@@ -109,14 +102,18 @@ class Ruleset:
 
     def game(self, board: Board | None = None, readings: Mapping[str, str] | None = None) -> Game:
         """The game under the default readings, except for those given."""
-        game = Game(board or self.board, self.defaults.replace(_as_mapping(readings or {})))
+        game = Game(board or self.board, self.defaults.replace(readings or {}))
         game.require_playable()
         return game
 
     def decided(self, decisions: Mapping[str, str]) -> "Ruleset":
         """This ruleset with some questions closed."""
+        if not isinstance(decisions, Mapping):
+            raise InputError(
+                f"decisions are a mapping, as load_decisions gives, not {decisions!r:.40}"
+            )
         answers = dict(self.answers)
-        for name, choice in _as_mapping(decisions).items():
+        for name, choice in decisions.items():
             question = self.rules.question(name)
             reading = self.rules.reading(question, choice)
             answers[question] = Answer("decided", reading, (reading,), "", answers[question].clause)

@@ -17,7 +17,7 @@ FUNDEX = load_ruleset("fundex")
         (lambda: Game("fundex"), "takes a Board"),
         (lambda: FUNDEX.game({"lane-jump": "barred"}), "takes a Board"),
         (lambda: FUNDEX.game(readings="lane-jump=barred"), "readings are a mapping"),
-        (lambda: FUNDEX.decided("decisions.toml"), "readings are a mapping"),
+        (lambda: FUNDEX.decided("decisions.toml"), "as load_decisions gives"),
         (lambda: FUNDEX.clauses_on("own-lending"), "Did you mean 'own-landing'"),
     ],
 )
