@@ -76,7 +76,7 @@ def test_strict_passes_once_nothing_is_open(verify):
     assert verify("rules --ruleset pressman").status == 0
     assert verify("rules --ruleset pressman --strict").status == 1
     verify(f"decide --ruleset pressman {SMALL} lane-jump=barred --defaults")
-    run = verify("rules --ruleset pressman --decisions decisions.toml --strict --write")
+    run = verify(f"rules --ruleset pressman {SMALL} --decisions decisions.toml --strict --write")
     assert (run.status, run.err) == (0, "")
     assert "A piece may not pass over another in HOME." in " ".join(run.out.split())
 

@@ -54,7 +54,7 @@ def answers(verify, names, sentence):
     return graph["transitions"], diagrams["live_states"], verdicts, sorted(map(str, effects))
 
 
-@pytest.mark.parametrize("names", AWKWARD[:2])
+@pytest.mark.parametrize("names", [AWKWARD[0], pytest.param(AWKWARD[1], marks=pytest.mark.slow)])
 def test_no_name_or_sentence_changes_a_result(names, verify):
     plain = answers(verify, PLAIN, "So.")
     assert plain[2].count("refuted") == 1
@@ -76,7 +76,7 @@ def test_an_export_has_the_same_code_under_any_names(names, language, verify):
 
 def test_reports_show_the_text_and_do_not_run_it(verify):
     write(AWKWARD[0], NASTY)
-    verify(f"--ruleset game.toml {SMALL} --games 50 --out out")
+    verify(f"--ruleset game.toml {SMALL} --games 50 --jobs 1 --out out")
     (page,), memos = Path("out").glob("*.html"), list(Path("out").glob("*.md"))
     assert "&lt;b&gt;x&lt;/b&gt;" in page.read_text("utf-8")
     assert memos

@@ -55,9 +55,12 @@ def test_the_mixtures_leave_no_reading_out():
     assert others <= set(" ".join([LUDO, *MIXTURES]).split())
 
 
-@pytest.mark.parametrize(
-    "game", [GAMES[0], *(pytest.param(game, marks=pytest.mark.slow) for game in GAMES[1:])], ids=IDS
-)
+def games(quick):
+    """All of them, with those after the first few left to CI."""
+    return [*GAMES[:quick], *(pytest.param(game, marks=pytest.mark.slow) for game in GAMES[quick:])]
+
+
+@pytest.mark.parametrize("game", games(quick=1), ids=IDS)
 def test_spin_agrees(verify, game):
     found, refuted = ours(verify, game, "symbolic")
     states, failed = spin(verify(f"export {game} --format promela").out)
@@ -72,7 +75,7 @@ def test_spin_counts_the_same_with_long_guards_moved_inside(verify, monkeypatch)
     assert spin(text, "-DCOUNT_ONLY") == (4306 + 1, set())
 
 
-@pytest.mark.parametrize("game", GAMES + TRAPS, ids=[*IDS, "dead-lane", "stalled-turn"])
+@pytest.mark.parametrize("game", games(quick=5) + TRAPS, ids=[*IDS, "dead-lane", "stalled-turn"])
 def test_storm_agrees(verify, game):
     found, refuted = ours(verify, game, "symbolic")
     live, holds = storm(verify(f"export {game} --format prism").out)
