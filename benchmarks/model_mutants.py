@@ -90,6 +90,12 @@ def broken_verdicts(folder):
     return [*verdicts(broken_game(folder), [*[*EXPLORATIONS][:2], PROVE])]
 
 
+def broken_graphs(folder):
+    import oracles
+
+    return [oracles.searched(broken_game(folder), *it)[2] for it in [*EXPLORATIONS.values()][:2]]
+
+
 def record(folder):
     """What the unchanged model does, and the lines that it runs to do so."""
     lines = set()
@@ -110,6 +116,7 @@ def record(folder):
     broken, forged = broken_verdicts(folder), oracles.accepted_forgeries()
     usual = [*verdicts({})]
     sys.settrace(None)
+    (folder / "graphs").write_bytes(pickle.dumps(broken_graphs(folder)))
     games += [(changes, oracles.played(changes)) for changes in single]
     for number, game in enumerate(games):
         (folder / f"game-{number}").write_bytes(pickle.dumps(game[1]))
@@ -141,13 +148,14 @@ def trial(folder, mutant, recorded):
         if lost_proofs(usual[index:], [result]):
             return None, found, ""
     now = broken_verdicts(folder)
-    for changes, results, before in (({}, found, usual), (broken_game(folder), now, broken)):
-        if counts(results) != counts(before):
-            # The recorded play was too short to see it.
-            results = results if not changes else [*verdicts(changes)]
-            return changes, results, contradiction(changes, results)
-    if lost_proofs(now, broken):
-        return None, found, "a refutation is lost"
+    if counts(found) != counts(usual):
+        return {}, found, contradiction({}, found)
+    if counts(now) != counts(broken) or lost_proofs(now, broken):
+        if broken_graphs(folder) == pickle.loads((folder / "graphs").read_bytes()):
+            return None, found, "a refutation is lost, or a count changes"
+        # The recorded play was too short to see that the game has changed.
+        found = [*verdicts(broken_game(folder))]
+        return broken_game(folder), found, contradiction(broken_game(folder), found)
     if oracles.accepted_forgeries() - forged:
         return None, found, "a statement is weaker"
     return None, found + now, ""
@@ -159,7 +167,7 @@ def contradiction(changes, results):
     search = cache(partial(oracles.searched, changes))
     for command, told, count in results:
         if command in EXPLORATIONS:
-            live, faults = search(*EXPLORATIONS[command])
+            live, faults, _ = search(*EXPLORATIONS[command])
             if count not in (None, live):
                 return f"`{command}` counts {count}, and a plain search {live}"
             if false := [name for name in faults if told[name] == "proved"]:

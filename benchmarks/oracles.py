@@ -103,7 +103,7 @@ def _step_faults(game, mover, before, pop, after, winner):
 
 
 def searched(changes, pieces, seats):
-    """A plain search of an 8+2 board: its live positions, and the properties that are broken."""
+    """A plain search of an 8+2 board: its live positions, broken properties, and its steps."""
     game, faults = game_of(changes, 8, 2, pieces, seats), set()
     seen, before_of, won, judged = set(game.openings()), {}, [], set()
     waiting = list(seen)
@@ -128,4 +128,4 @@ def searched(changes, pieces, seats):
     while won:
         won += (new := before_of.get(won.pop(), set()) - hopeful)
         hopeful |= new
-    return live, faults | (set() if hopeful == seen else {"can-finish"})
+    return live, faults | (set() if hopeful == seen else {"can-finish"}), before_of

@@ -124,15 +124,17 @@ class StateSpace:
         return self.dynamics.avoiding(self.relation.ends_turn | self.won, self.reachable)
 
     def disagreement(self) -> str:
-        """Compares the relation with play, for each number of pieces that the mover has out."""
+        """Compares the relation with play, for each number of pieces out, and a rival ahead."""
         game, layout, relation = self.game, self.layout, self.relation
         turn, pieces = game.board.players - 1, game.board.pieces
         kinds = [
             kind[turn] for kind in (relation.advances, relation.standstills, relation.setbacks)
         ]
-        for out in range(min(pieces, game.lane_start - 1) + 1):
+        for out in range(min(pieces, game.lane_start - 2) + 1):
             own = (*[YARD] * (pieces - out), *range(1, out + 1))
-            position = Position(turn, (*[(YARD,) * pieces] * turn, own))
+            ahead = game.board.progress_on(0, game.board.cell(turn, out + 1))
+            rival = (*[YARD] * (pieces - 1), ahead if ahead < game.lane_start else YARD)
+            position = Position(turn, (*[rival, *[(YARD,) * pieces] * turn][:turn], own))
             here = layout.only(position)
             if (here & layout.is_live & ~relation.spills).satisfiable():
                 after = self.logic.any_of(steps.after(here) for steps in kinds)

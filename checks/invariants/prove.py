@@ -180,6 +180,8 @@ class Prover:
         self, name: str, any_step: AnyStep, kind: str
     ) -> list[tuple[str, Obligation]]:
         """What is left to show, each with its key in `discharged`."""
+        if not any_step.takes_in(self.setup.readings):
+            raise LimitError("the assumptions of the proofs leave out the game itself")
         suffix = f".{any_step.board.players}-players.{kind}"
         positions = follows_from_range(name, any_step)
         if self._solver(positions).solve() is None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, pairwise
 
-from popcheck.checks.solver.smt import Solution, Solver, value_of
+from popcheck.checks.solver.smt import Solution, Solver, filled_in, value_of
 from popcheck.model import YARD, Board, Game, Position, Readings
 from popcheck.model.board import MAX_LANE, MAX_TRACK
 from popcheck.model.properties import colours_mix_as_allowed, each_colour_is_well_formed
@@ -106,6 +106,14 @@ class AnyStep:
             self.choices.are_kept,
             between(1, self.pop, self.board.die),
         )
+
+    def takes_in(self, readings: Readings) -> bool:
+        """Whether the setting holds of the board itself. Anything follows from a false one."""
+        board, of_play = self.board, readings.rules.of_play
+        values = {reading_number(q).args[0]: of_play[q].index(r) for q, r in readings.items()}
+        values |= {f"start{player}": board.start(player) for player in range(board.players)}
+        values |= {"stretch": board.stretch, "lane": board.lane}
+        return all(filled_in(self.setting, values | {"popped": pop}, ()) for pop in (1, board.die))
 
     @property
     def _needs_real_seats(self) -> bool:

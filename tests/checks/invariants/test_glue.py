@@ -12,6 +12,7 @@ from popcheck.model.properties import INVARIANTS, PROPERTIES, Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.movement import Moving
+from popcheck.model.rules.readings import Choices
 from popcheck.model.terms import values
 
 SIZE = "--ruleset maedn --track 12 --lane 2 --pieces 2"
@@ -87,12 +88,27 @@ def test_a_statement_that_says_too_little_proves_nothing(name, monkeypatch):
     assert f"the statement of {name} accepts a step that was forged" in finding.note
 
 
-def test_diagrams_of_another_game_give_no_verdict_and_no_count(monkeypatch, verify):
-    monkeypatch.setattr(layout, "count", lambda flags: values.count(flags) + 1)
+@pytest.mark.parametrize(
+    "slip",
+    [
+        (layout, "count", lambda flags: values.count(flags) + 1),
+        (values.Term, "__ne__", values.Term.__eq__),
+    ],
+    ids=["an entry is lost", "a capture is lost"],
+)
+def test_diagrams_of_another_game_give_no_verdict_and_no_count(slip, monkeypatch, verify):
+    monkeypatch.setattr(*slip)
     run = verify(f"explore {SIZE} --players 2 --backend symbolic --json")
     assert {it["verdict"] for it in run.json["properties"].values()} == {"unknown"}
     assert (run.status, run.json["live_states"]) == (3, None)
     assert "the diagrams do not lead where play does" in run.json["stopped_by"]
+
+
+def test_assumptions_that_nothing_meets_prove_nothing(monkeypatch):
+    monkeypatch.setattr(Choices, "are_kept", False)
+    proof = Prover(small(players=2)).prove("no-own-stacking")
+    assert (proof.finding.verdict, proof.otherwise.verdict) == ("unknown", "unknown")
+    assert "leave out the game itself" in proof.finding.note
 
 
 def test_a_rule_that_depends_on_the_order_of_pieces_withdraws_the_proofs(monkeypatch):
