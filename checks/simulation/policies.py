@@ -81,7 +81,7 @@ def sensibly(scene: Scene, options: Sequence[Option]) -> list[Bool]:
         if _has_own_rules(scene):
             pairs = zip(scene.own, option.pieces, strict=False)
             lost = (all_of(was.progress != YARD, now.progress == YARD) for was, now in pairs)
-            events["bump"] = any_of(*lost)
+            events |= {"bump": any_of(*lost), "win": option.won}
         worths = (pick(events.get(event, False), worth, 0) for event, worth in _WORTH.items())
         return total(worths) + pick(captures(scene, option), _CAPTURE, 0)
 

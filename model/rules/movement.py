@@ -228,11 +228,10 @@ def sent_back(move: Moving, index: int, hit: Bool) -> Piece:
 
 def _causes(move: Moving) -> dict[str, Bool]:
     """The named rules by which a piece is sent back."""
-    causes: dict[str, Bool] = {"capture": move.capturing}
+    causes: dict[str, Bool] = {}
     for ruled, applies, pieces in move.view.choices.each("send_back", move):
-        if ruled.name not in causes:
-            hits = (all_of(is_in, move.victims.get(index, False)) for (index, _), is_in in pieces)
-            causes[ruled.name] = all_of(applies, any_of(*hits))
+        hits = (all_of(is_in, move.victims.get(index, False)) for (index, _), is_in in pieces)
+        causes[ruled.name] = all_of(applies, any_of(*hits))
     return causes
 
 

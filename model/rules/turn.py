@@ -74,8 +74,12 @@ class Ending(Situation):
         return self.option.events.get(rule, False)
 
 
+def _wins(view: BoardView, own: Sequence[Piece]) -> dict[str, Bool]:
+    return view.choices.fired("win", Situation(Scene(view, tuple(own), (), (), 0)))
+
+
 def has_won(view: BoardView, own: Sequence[Piece]) -> Bool:
-    return view.choices.holds("win", Situation(Scene(view, tuple(own), (), (), 0)))
+    return any_of(*_wins(view, own).values())
 
 
 def barred(move: Move, rule: str, applies: Bool) -> Move:
@@ -150,9 +154,10 @@ def moving(attempt: Moving, move: Move) -> Option:
     scene, played = attempt.scene, move.played
     pieces, events = movement.play(attempt)
     # The piece that moved comes first, since it alone usually shows that the game goes on.
-    won = has_won(scene.view, pieces[played : len(scene.own)] + pieces[:played])
-    blank = (0,) * len(scene.memory)
-    return Option(move.legal, played, pieces, False, blank, won, {**events, "win": won})
+    wins = _wins(scene.view, pieces[played : len(scene.own)] + pieces[:played])
+    blank, won = (0,) * len(scene.memory), any_of(*wins.values())
+    named = {rule: any_of(events.get(rule, False), holds) for rule, holds in wins.items()}
+    return Option(move.legal, played, pieces, False, blank, won, {**events, **named})
 
 
 def voiding(popped: Popped) -> dict[str, Bool]:

@@ -39,6 +39,19 @@ def test_a_rule_that_lets_a_piece_enter_is_named_for_it(tmp_path):
     assert "extra" not in game.explain(game.opening(), 6).plays[0].rules
 
 
+@pytest.mark.parametrize(
+    ("formula", "position", "ours"),
+    [
+        ('replaces = "win"\nwin = "any(p.finished for p in mine)"', "0:y,y,y,27/y,y,y,y", "win"),
+        ('send_back = "passed"', "0:y,y,y,14/y,y,y,1", "capture"),
+    ],
+)
+def test_what_a_users_rule_does_is_not_put_down_to_ours(formula, position, ours, tmp_path):
+    (play,) = load(tmp_path, rule(formula)).game().explain(position, 2).plays
+    assert "extra" in play.rules
+    assert ours not in play.rules
+
+
 def test_a_game_accepts_the_shared_cell_that_a_limit_on_victims_leaves(tmp_path):
     game = load(tmp_path, rule('send_back = "passed"')).game(readings={"stack-capture": "one"})
     (shared,) = game.outcomes("0:y,y,y,14/y,y,1,2", 2)
