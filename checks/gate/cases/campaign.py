@@ -7,7 +7,6 @@ that contradicts itself is asked no further.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from itertools import cycle
 from random import Random
 
@@ -18,6 +17,7 @@ from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.cases.games import Games
 from popcheck.checks.gate.cases.second_thoughts import SecondThoughts
 from popcheck.checks.gate.cases.shifts import Shift, Worked, shifts_for
+from popcheck.checks.gate.cases.visits import Visits
 from popcheck.checks.gate.judge.best_fit import refit
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case, shows_a_win
@@ -26,9 +26,7 @@ from popcheck.checks.gate.limits import DEFAULT_BUDGET, MOST_CASES_TO_FINISH_THE
 from popcheck.checks.gate.seatings import one_order_each
 from popcheck.checks.gate.skips import Skips, Steering
 from popcheck.checks.results import Progress
-from popcheck.checks.routes.rewind import Rewinder, route_to
-from popcheck.model import Board, Position, Step
-from popcheck.model.position import BLANK
+from popcheck.model import Board
 
 _LEARNING_CASES = 1500
 _CASES_PER_SEATING = 60
@@ -37,7 +35,6 @@ _CASES_TO_PLACE_BLAME, _ROUNDS_TO_PLACE_BLAME = 1500, 4
 _WITNESSES_PER_READING = 3
 _MOST_SWEEPS = 4
 _CASES_PER_CROWD, _CASES_PER_CROWD_IN_REPLAY = 800, 2500
-_GUESSES_PER_CROWD = 150
 # The share of the budget that may be spent by the end of a stage.
 _UNTIL_CROWDS, _UNTIL_SITTINGS, _UNTIL_GAMES = 0.1, 0.12, 0.14
 # The share of a pop's answers that, if wrong, has games steered round that pop.
@@ -73,7 +70,7 @@ class Campaign:
         self._chief = one_order_each(self._boards)
         self._random = Random(seed)
         self._games = Games(driver, inference, self._random)
-        self._rewinder_for = cache(Rewinder)
+        self._visits = Visits(driver, inference, self._games)
         self._fitted_to = 0
         """How many wrong answers there were when the readings were last fitted."""
         self.doubts = SecondThoughts(driver, inference)
@@ -152,10 +149,14 @@ class Campaign:
     def _visit_every_seating(self) -> None:
         for board in self._boards:
             self._play_while([board], self._for_cases(_CASES_PER_SEATING))
-            if board not in self._chief:
-                # The sweep keeps to one turn order, and so short a game has no capture.
-                position = line_up(self._inference.referee.game_on(board), 0)
-                self._visit_if_reached(board, position)
+            game = self._inference.referee.game_on(board)
+            if board in self._chief:
+                # The sweep asks only the first pops of turns.
+                for pop in game.bonus_faces or game.entry_faces:
+                    self._games.repeat_for_each_player(board, pop)
+            else:
+                # It keeps to one turn order too, and so short a game has no capture.
+                self._visits.visit_if_reached(board, line_up(game))
 
     def _play(self, boards: Sequence[Board], share: float) -> None:
         self._play_while(self._random.sample(boards, len(boards)), self._until(share))
@@ -196,7 +197,7 @@ class Campaign:
             if step and self._driver.walk_to(board, step.position):
                 self._driver.ask([step.pop])
             elif step and self._driver.can_jump and inference.referee is ours:
-                self._visit(board, [step.position], [step.pop])
+                self._visits.visit(board, [step.position], [step.pop])
 
     def _settle(self) -> None:
         """The last word on the readings. Tighter ones get their chance to be refuted too."""
@@ -212,7 +213,7 @@ class Campaign:
         board, referee = self._boards[0], None
         while referee is not self._inference.referee:
             referee = self._inference.referee
-            self._visit(board, boundaries(board, referee.readings), board.faces)
+            self._visits.visit(board, boundaries(board, referee.readings), board.faces)
 
     def _crowds(self) -> None:
         has_room = self._until(_UNTIL_CROWDS)
@@ -220,46 +221,7 @@ class Campaign:
         for _, board in zip(range(1 + self._budget // each), cycle(self._chief)):
             if has_room():
                 position = crowd(self._inference.referee.game_on(board), self._random)
-                self._visit_if_reached(board, position)
-
-    def _visit_if_reached(self, board: Board, position: Position) -> None:
-        rewinder = self._rewinder_for(self._inference.referee.game_on(board))
-        if rewinder.reaches(position, _GUESSES_PER_CROWD):
-            self._visit(board, [position], board.faces)
-
-    def _visit(self, board: Board, positions: Sequence[Position], pops: Sequence[int]) -> None:
-        """Ask about positions that the candidate can reach."""
-        driver, referee = self._driver, self._inference.referee
-        if driver.can_jump:
-            direct = [Step(p, pop) for p in positions if p.memory == BLANK for pop in pops]
-            positions = [position for position in positions if position.memory != BLANK]
-            cases = driver.jump(board, direct)
-            self._take_in(
-                [c for c in cases if referee.fits(c)], [c for c in cases if not referee.fits(c)]
-            )
-        for position in positions:
-            if referee is self._inference.referee and driver.walk_to(board, position):
-                driver.ask(pops)
-                self._games.novelty(board).mark(position)
-
-    def _take_in(self, fitting: Iterable[Case], misfits: Iterable[Case]) -> None:
-        """Answers that were sorted by the present candidate."""
-        inference, referee = self._inference, self._inference.referee
-        inference.cases += fitting
-        for case in misfits:
-            if self._driver.can_jump and not inference.misfits:
-                # The engine's own readings may not lead here. If so, the way here shows it first.
-                if inference.referee is referee:
-                    self._driver.walk_to(case.board, case.position)
-                if inference.referee is not referee and not self._is_fair_to_ask(case):
-                    continue
-            inference.observe(case)
-
-    def _is_fair_to_ask(self, case: Case) -> bool:
-        referee = self._inference.referee
-        return referee.is_live(case) and (
-            referee.fits(case) or route_to(referee.game_on(case.board), case.position) is not None
-        )
+                self._visits.visit_if_reached(board, position)
 
     def _shifts(self) -> list[Shift]:
         inference, jumps = self._inference, self._driver.can_jump
@@ -292,7 +254,7 @@ class Campaign:
                 self.sweep = sum((worked.tally for worked in results), Counter())
                 self.skipped += sum((worked.skipped for worked in results), Counter())
                 inference.cases += (case for worked in results for case in worked.cases)
-            self._take_in((), (case for worked in results for case in worked.misfits))
+            self._visits.take_in((), (case for worked in results for case in worked.misfits))
             if self.doubts.find_a_contradiction():
                 return
             self._refit()

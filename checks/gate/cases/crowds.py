@@ -27,10 +27,10 @@ def crowd(game: Game, random: Random) -> Position:
     return Position(random.randrange(board.players), tuple(pieces))
 
 
-def line_up(game: Game, mover: int) -> Position:
+def line_up(game: Game) -> Position:
     """A piece of each rival just ahead of the mover's, which shows where each is taken to sit."""
     board, pieces = game.board, []
     for player in range(board.players):
-        cell = board.cell(mover, 1 + (player - mover) % board.players)
+        cell = board.cell(0, 1 + player)
         pieces.append((*[YARD] * (board.pieces - 1), board.progress_on(player, cell)))
-    return Position(mover, tuple(pieces))
+    return Position(0, tuple(pieces))

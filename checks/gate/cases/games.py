@@ -37,6 +37,16 @@ class Games:
         self._driver.begin(board, opener)
         self._go_on_with(pop, RUN_LENGTH * board.players)
 
+    def repeat_for_each_player(self, board: Board, pop: int) -> None:
+        """One round, in which every turn begins with a run of this pop."""
+        self._driver.begin(board, 0)
+        others = [face for face in board.faces if face != pop]
+        for _ in range(board.players):
+            mover = self._driver.position.turn
+            for face in [pop] * RUN_LENGTH + others:
+                if self._driver.position.turn == mover:
+                    self._go_on_with(face, 1)
+
     def leave_turns_unfinished(self, board: Board) -> None:
         """New games in the middle of a turn, which must forget what that turn had counted."""
         for pop in board.faces:

@@ -7,6 +7,8 @@ from pathlib import Path
 from hypothesis import strategies as st
 from support import ROOT, setup_of
 
+from popcheck.checks import check_engine
+
 EXAMPLES = ROOT / "examples"
 SAMPLES = Path(__file__).with_name("samples")
 PYTHON_ENGINE = (sys.executable, str(EXAMPLES / "python_engine.py"))
@@ -31,6 +33,13 @@ VALUES = st.recursive(
 
 def in_play(position):
     return sum(progress >= 0 for own in position.pieces for progress in own)
+
+
+def only_failure(engine, game="trouble", **options):
+    result = check_engine(engine, game, **options)
+    assert result.verdict == "fail"
+    assert len(result.failures) == 1, result.summary
+    return result, result.failures[0]
 
 
 def printed_commands(run, marker="verify engine"):

@@ -1,0 +1,59 @@
+"""Asking about positions that the gate has made up, and that no answer has led to."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from popcheck.checks.gate.cases.driver import Driver
+from popcheck.checks.gate.cases.games import Games
+from popcheck.checks.gate.judge.inference import Inference
+from popcheck.checks.gate.judge.referee import Case
+from popcheck.checks.routes.rewind import Rewinder, route_to
+from popcheck.model import Board, Position, Step
+from popcheck.model.position import BLANK
+
+_MOST_GUESSES = 150
+
+
+class Visits:
+    def __init__(self, driver: Driver, inference: Inference, games: Games) -> None:
+        self._driver, self._inference, self._games = driver, inference, games
+        self._rewinder_for = cache(Rewinder)
+
+    def visit_if_reached(self, board: Board, position: Position) -> None:
+        rewinder = self._rewinder_for(self._inference.referee.game_on(board))
+        if rewinder.reaches(position, _MOST_GUESSES):
+            self.visit(board, [position], board.faces)
+
+    def visit(self, board: Board, positions: Sequence[Position], pops: Sequence[int]) -> None:
+        """Ask about positions that the candidate can reach."""
+        driver, referee = self._driver, self._inference.referee
+        if driver.can_jump:
+            direct = [Step(p, pop) for p in positions if p.memory == BLANK for pop in pops]
+            positions = [position for position in positions if position.memory != BLANK]
+            cases = driver.jump(board, direct)
+            self.take_in(
+                [c for c in cases if referee.fits(c)], [c for c in cases if not referee.fits(c)]
+            )
+        for position in positions:
+            if referee is self._inference.referee and driver.walk_to(board, position):
+                driver.ask(pops)
+                self._games.novelty(board).mark(position)
+
+    def take_in(self, fitting: Iterable[Case], misfits: Iterable[Case]) -> None:
+        """Answers that were sorted by the present candidate."""
+        inference, referee = self._inference, self._inference.referee
+        inference.cases += fitting
+        for case in misfits:
+            if self._driver.can_jump and not inference.misfits:
+                # The engine's own readings may not lead here. If so, the way here shows it first.
+                if inference.referee is referee:
+                    self._driver.walk_to(case.board, case.position)
+                if inference.referee is not referee and not self._is_fair_to_ask(case):
+                    continue
+            inference.observe(case)
+
+    def _is_fair_to_ask(self, case: Case) -> bool:
+        referee = self._inference.referee
+        return referee.is_live(case) and (
+            referee.fits(case) or route_to(referee.game_on(case.board), case.position) is not None
+        )
