@@ -7,6 +7,7 @@ from random import Random
 
 from popcheck.checks.invariants.forgeries import FORGERIES
 from popcheck.model import QUESTIONS, Board, Game
+from popcheck.model.properties import INVARIANTS
 from popcheck.spec import load_ruleset
 
 MARKS = {"safe": [1], "again": [1], "warp": [1]}
@@ -69,7 +70,7 @@ def accepted_forgeries():
             "route": random.choice([(28, 31), (28, 32), (29, 32), (27, 31)]),
         }
         varied = dict(random.sample(list(variations.items()), random.randint(1, 3)))
-        if forgery._replace(**varied).gets_past(name):
+        if forgery._replace(**varied).gets_past(INVARIANTS[name]):
             accepted.add((number, name, repr(forgery._replace(**varied))))
     return accepted
 

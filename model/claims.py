@@ -11,7 +11,7 @@ from popcheck.model.rules.turn import Ending, Popped
 from popcheck.model.terms.values import Bool, Num, all_of, implies
 
 
-def _invariant(rules: Rules, formula: Formula) -> Invariant:
+def invariant_for(rules: Rules, formula: Formula) -> Invariant:
     def holds(key: str, situation: Situation) -> Bool:
         given = rules.compiled(formula, key, condition=True).run(situation, ())
         return given is False or implies(given, rules.compiled(formula, key).run(situation, ()))
@@ -32,7 +32,7 @@ def _invariant(rules: Rules, formula: Formula) -> Invariant:
 
 @cache
 def _claims_of(rules: Rules) -> dict[str, Invariant]:
-    return {name: _invariant(rules, claim.formula) for name, claim in rules.claims.items()}
+    return {name: invariant_for(rules, claim.formula) for name, claim in rules.claims.items()}
 
 
 def invariants_of(rules: Rules) -> dict[str, Invariant]:

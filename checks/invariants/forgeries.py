@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from popcheck.model import YARD, Board, Readings
+from popcheck.model.claims import invariant_for
 from popcheck.model.position import BLANK
-from popcheck.model.properties import INVARIANTS
+from popcheck.model.properties import INVARIANTS, Invariant
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.catalogue import Rules
+from popcheck.model.rules.formulas import Formula
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.turn import standstill
 
@@ -28,7 +31,7 @@ class Forgery(NamedTuple):
     route: tuple[int, int] = _USUAL
     """The first progress in the lane, and the last."""
 
-    def gets_past(self, invariant: str) -> bool:
+    def gets_past(self, invariant: Invariant) -> bool:
         view = viewpoint.view_for(_BOARD, only(Readings()), 0)
         vars(view).update(zip(("lane_start", "end"), self.route, strict=True))
         scene = viewpoint.scene_of(view, [self.own, (YARD, YARD, self.rival)], BLANK)
@@ -40,7 +43,7 @@ class Forgery(NamedTuple):
                 pieces[index] = change and pieces[index]._replace(**change)
         fields = {"played": _PLAYED, "pieces": tuple(filter(None, pieces)), **self.claims}
         step = standstill(scene, True, {})._replace(**fields)
-        return bool(INVARIANTS[invariant].survives(scene, step, self.pop))
+        return bool(invariant.survives(scene, step, self.pop))
 
 
 _OUT, _AT_THE_DOOR, _NEARLY_IN = (YARD, 3, 9), (YARD, 27, 29), (31, 27, 29)
@@ -93,11 +96,21 @@ FORGERIES: Mapping[str, list[Forgery]] = {
         Forgery(_OUT, YARD, 1, {}, {"played": None, "won": True}),
     ],
 }
+_FALSE_CLAIMS = [
+    {"step": "target < origin"},
+    {"when": "pop == 3", "step": "target < origin"},
+    {"position": "not any(piece.progress == 6 for piece in mine)"},
+    {"position": "not any(piece.progress == 20 for piece in mine)"},
+]
+_A_PLAIN_MOVE = Forgery(_OUT, 20, 3, {_PLAYED: 6})
 
 
-def weak_statement() -> str:
+def weak_statement(rules: Rules) -> str:
     """Which invariant accepts a step that was forged to break it, if any does."""
-    for name in INVARIANTS:
-        if any(forgery.gets_past(name) for forgery in FORGERIES[name]):
+    for name, invariant in INVARIANTS.items():
+        if any(forgery.gets_past(invariant) for forgery in FORGERIES[name]):
             return f"the statement of {name} accepts a step that was forged to break it"
+    for claim in _FALSE_CLAIMS if rules.claims else ():
+        if _A_PLAIN_MOVE.gets_past(invariant_for(rules, Formula.read(claim))):
+            return "a claim that is known to be false is accepted"
     return ""

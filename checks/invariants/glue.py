@@ -49,7 +49,7 @@ def withdrawn(finding: Finding, disagreement: str) -> Finding:
 
 def check_glue(games: Sequence[Game], *, any_seats: bool = False) -> Glue:
     """Every mover of these games. With `any_seats`, also the cells of every other seating."""
-    refuted, disagreement = dict[str, Counterexample](), weak_statement()
+    refuted, disagreement = dict[str, Counterexample](), weak_statement(games[0].rules)
     if any_seats:
         disagreement = disagreement or _misplaced_start(games[0])
         games = [*games, *(Game(board, games[0].readings) for board in _out_of_order(games))]
@@ -147,7 +147,7 @@ class _Referee:
         return next(filter(None, map(self._compare, steps)), "")
 
     def _trials(self) -> Iterator[tuple[Position, Iterable[int]]]:
-        """For each mover: a pop away from each opponent, and from the end of the game."""
+        """For each mover: onto and past another piece, and near the end of the game."""
         game, board = self._game, self._board
         waiting = (YARD,) * board.pieces
         home = tuple(game.end - n * (game.room(game.end) == 1) for n in range(board.pieces))
@@ -158,9 +158,11 @@ class _Referee:
                 ({mover: (game.lane_start - 1, *home[:-1])}, board.faces),
                 ({mover: (YARD, game.lane_start - 1, *home[:-2])[-board.pieces :]}, board.faces),
             ]
+            for behind in (1, game.lane_start - 1):
+                arrangements.append(({mover: (*waiting, behind, behind + 1)[2:]}, (1, 2)))
             for rival in others:
                 at = (_start(board, mover) + 3 - _start(board, rival)) % board.track
-                arrangements.append(({mover: (*waiting[1:], 1), rival: (*waiting[1:], at)}, (1, 2)))
+                arrangements.append(({mover: (*waiting[1:], 1), rival: (*waiting[1:], at)}, (2, 3)))
             for placed, pops in arrangements:
                 pieces = (tuple(sorted(placed.get(p, waiting))) for p in range(self._players))
                 position = Position(mover, tuple(pieces))

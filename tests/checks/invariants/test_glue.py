@@ -104,6 +104,25 @@ def test_diagrams_of_another_game_give_no_verdict_and_no_count(slip, monkeypatch
     assert "the diagrams do not lead where play does" in run.json["stopped_by"]
 
 
+def test_claims_that_are_judged_from_one_chair_prove_nothing(monkeypatch, verify, tmp_path):
+    claim = '[claims.few]\nsays = "Few."\nposition = "count(mine) > 0"'
+    (tmp_path / "few.toml").write_text(f'format = 2\nextends = "trouble"\n{claim}')
+    command = "prove --ruleset few.toml --players 2 --pieces 1 --json"
+    assert verify(command).status == 0
+    monkeypatch.setattr(viewpoint, "from_chair", lambda scene, _owner: scene)
+    found = verify(command).json["properties"]["few"]
+    assert found["verdict"] == "unknown"
+    assert "a claim that is known to be false" in found["note"]
+
+
+def test_a_jump_that_only_the_compiled_rules_see_withdraws_the_proofs(monkeypatch):
+    sound = Moving.jumped.func
+    unknown_only = property(lambda move: [it for it in sound(move) if it[1] is not True])
+    monkeypatch.setattr(Moving, "jumped", unknown_only)
+    glue = check_glue([small(players=2).game().with_readings({"lane-jump": "barred"})])
+    assert "does not lead where it does in the proofs" in glue.disagreement
+
+
 def test_assumptions_that_nothing_meets_prove_nothing(monkeypatch):
     monkeypatch.setattr(Choices, "are_kept", False)
     proof = Prover(small(players=2)).prove("no-own-stacking")
