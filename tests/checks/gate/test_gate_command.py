@@ -13,7 +13,6 @@ import pytest
 from gate_support import (
     EXAMPLES,
     ON_SMALL,
-    ON_TINY,
     PYTHON_ENGINE,
     QUICK,
     SAMPLES,
@@ -107,7 +106,7 @@ def test_openspiel_fails_pressman_for_its_forced_entry(verify):
     ],
 )
 def test_a_failure_is_shown_and_its_command_reruns_it(verify, mode, fault):
-    run = verify(f"{GATE} {ON_TINY} --junit out/gate.xml --", *ZOO, "trouble", mode, fault)
+    run = verify(f"{GATE} {ON_SMALL} --junit out/gate.xml --", *ZOO, "trouble", mode, fault)
     assert run.status == 1
     for part in ("pops", "yard", "Clause", "Got", "<- wrong"):
         assert part in run.out
