@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from popcheck.checks.ambiguity.estimates import DEFAULT_GAMES, MAX_GAMES, MIN_GAMES
+from popcheck.checks.simulation.limits import DEFAULT_GAMES, MAX_GAMES, MIN_GAMES
 from popcheck.cli import output
 from popcheck.cli.options import FILE
 from popcheck.cli.output import Exit

@@ -206,9 +206,10 @@ def a_move_is_remembered_by_the_next_player(sound, where, popped, option):
     return _concluding(sound, where, popped, option, spoil)
 
 
-@breaks("earned-win", rules, "has_won")
+@breaks("earned-win", rules, "_wins")
 def one_piece_is_overlooked(sound, where, view, own):
-    return any_of(sound(view, own), all_of(where(view), sound(view, own[:-1])))
+    won, nearly = (any_of(*sound(view, pieces).values()) for pieces in (own, own[:-1]))
+    return {"win": any_of(won, all_of(where(view), nearly))}
 
 
 @breaks("earned-win", rules, "moving")

@@ -14,11 +14,12 @@ from popcheck.checks.ambiguity.dangers import (
     find_dangers,
     with_safe_mends,
 )
-from popcheck.checks.ambiguity.estimates import DEFAULT_GAMES, Simulation
+from popcheck.checks.ambiguity.estimates import Simulation
 from popcheck.checks.ambiguity.questions import Ambiguity, find_ambiguities, unresolved_in
 from popcheck.checks.invariants.prove import Breach, Proof, Prover
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Progress, quietly
+from popcheck.checks.simulation.limits import DEFAULT_GAMES
 from popcheck.spec.editing.judging import Judged, judge_all
 from popcheck.spec.setup import Setup
 

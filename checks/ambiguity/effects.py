@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from popcheck.checks.ambiguity.estimates import (
     EDGE,
     MEASURES,
-    MIN_GAMES,
     SENSIBLE,
     Effect,
     Estimate,
@@ -21,6 +20,7 @@ from popcheck.checks.ambiguity.estimates import (
     Simulation,
 )
 from popcheck.checks.results import Progress, quietly
+from popcheck.checks.simulation.limits import MIN_GAMES
 from popcheck.checks.simulation.policies import POLICIES
 from popcheck.checks.simulation.runner import Batch, Played, Simulator
 from popcheck.model import Board

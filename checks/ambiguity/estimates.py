@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MEASURES = ("pops", "captures", "first_player_wins", "unfinished")
-MIN_GAMES, DEFAULT_GAMES, MAX_GAMES = 50, 300, 200_000
 EDGE = 0.03
 """A change in the first player's chance that is large enough to be worth finding."""
 SENSIBLE = "sensible"

@@ -99,8 +99,12 @@ class Layout:
         return [bit for bit in self.bits if bit not in own]
 
     def unchanged(self, bits: Iterable[Bit]) -> Diagram:
+        return self.logic.all_of(map(self._stays.__getitem__, sorted(bits)))
+
+    @cached_property
+    def _stays(self) -> dict[Bit, Diagram]:
         literal = self.logic.literal
-        return self.logic.all_of(literal(bit.now).equiv(literal(bit.then)) for bit in bits)
+        return {bit: literal(bit.now).equiv(literal(bit.then)) for bit in self.bits}
 
     def leaving(self, progress: int) -> list[Diagram]:
         """For each player, the steps in which a piece leaves this progress, or else enters."""

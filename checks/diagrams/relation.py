@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from oxidd.util import BooleanOperator
 
@@ -78,11 +79,19 @@ def build_relation(
         [turn.steps("advances") for turn in turns],
         [turn.steps("standstills") for turn in turns],
         [turn.steps("setbacks") for turn in turns],
-        cache(lambda: [turn.raids() for turn in turns]),
+        cache(lambda: [turn.steps("raids") for turn in turns]),
         noted("ends_turn"),
         noted("spills"),
         {name: noted(name) for name in invariants},
     )
+
+
+class _Change(NamedTuple):
+    """Steps that set these bits. What they do to the others is left unsaid."""
+
+    played: int
+    bits: frozenset[Bit]
+    pairs: Diagram
 
 
 class _Turn:
@@ -106,11 +115,10 @@ class _Turn:
             "standstills": [],
             "advances": [bit for bits in layout.places_of(turn).values() for bit in bits],
             "setbacks": everybody,
+            "raids": everybody,
         }
-        self.unchanged = {kind: layout.unchanged(bits) for kind, bits in self.changing.items()}
+        self._changes: dict[str, list[_Change]] = defaultdict(list)
         self.parts: dict[str, list[Diagram]] = defaultdict(list)
-        self._rises: list[Diagram] = []
-        """For each part of the setbacks, where it is a raid."""
 
         options, terms = [], []
         for pop in layout.board.faces:
@@ -118,26 +126,34 @@ class _Turn:
             for option in rule_on(scene, pop).options:
                 pairs = enumerate(zip(scene.pieces, option.pieces, strict=True))
                 changed = {index: after for index, (before, after) in pairs if after is not before}
-                options.append(changed)
+                options.append((option.played or 0, changed))
                 terms += self._terms_of(option, pop, changed)
         values = iter(self.logic.evaluate([*(piece.present for piece in scene.pieces), *terms]))
         self.residents: dict[Place, dict[int, Diagram]] = defaultdict(dict)
         for index, place in enumerate(self.places):
             self.residents[place][index] = next(values)
-        for changed in options:
+        for played, changed in options:
             tick()
-            self._add_option(changed, values)
+            self._add_option(played, changed, values)
 
     def union(self, name: str) -> Diagram:
         return self.layout.turn.now[self.turn] & self.logic.any_of(self.parts[name])
 
     def steps(self, kind: str) -> Steps:
-        bits = [*self.layout.control_bits, *self.changing[kind]]
-        return Steps(self.logic, bits, self.union(kind))
+        """Moves of neighbouring pieces are joined first, while they still speak of few bits."""
+        unchanged = self.layout.unchanged
 
-    def raids(self) -> Steps:
-        parts = zip(self.parts["setbacks"], self._rises, strict=True)
-        return self.steps("setbacks").where(self.logic.any_of(a & b for a, b in parts))
+        def joined(changes: Sequence[_Change]) -> _Change:
+            if len(changes) < 2:
+                return changes[0] if changes else _Change(0, frozenset(), self.logic.false)
+            a, b = joined(changes[: len(changes) // 2]), joined(changes[len(changes) // 2 :])
+            either = a.pairs & unchanged(b.bits - a.bits) | b.pairs & unchanged(a.bits - b.bits)
+            return _Change(a.played, a.bits | b.bits, either)
+
+        whole, bits = joined(sorted(self._changes[kind], key=itemgetter(0))), self.changing[kind]
+        pairs = whole.pairs & unchanged(bit for bit in bits if bit not in whole.bits)
+        is_turn = self.layout.turn.now[self.turn]
+        return Steps(self.logic, [*self.layout.control_bits, *bits], is_turn & pairs)
 
     def _terms_of(self, option: Option, pop: int, changed: Mapping[int, Piece]) -> list[Num]:
         """What `_add_option` needs evaluated, in the order in which it reads it."""
@@ -168,7 +184,7 @@ class _Turn:
             *(after.progress for after in changed.values()),
         ]
 
-    def _add_option(self, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
+    def _add_option(self, played: int, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
         layout, logic = self.layout, self.logic
         enabled, again, won, upsets, rises = (next(values) for _ in range(5))
         # One pop usually ends the turn everywhere, and every later union is then free.
@@ -191,12 +207,11 @@ class _Turn:
         kinds = {"advances": guard & advances, "setbacks": guard & ~advances}
         for kind, where in kinds.items() if changed else [("standstills", guard)]:
             if where.satisfiable():
-                bits = updates.keys() & set(self.changing[kind])
-                twins = logic.all_of(logic.literal(bit.then) for bit in bits)
+                bits = frozenset(updates.keys() & set(self.changing[kind]))
                 effect = logic.all_of(logic.literal(bit.then).equiv(updates[bit]) for bit in bits)
-                self.parts[kind].append(where & effect & self.unchanged[kind].exists(twins))
+                self._changes[kind].append(_Change(played, bits, where & effect))
                 if kind == "setbacks":
-                    self._rises.append(rises)
+                    self._changes["raids"].append(_Change(played, bits, where & effect & rises))
 
     def _updates(
         self, changed: Mapping[int, Piece], values: Iterator[Any]

@@ -15,7 +15,7 @@ from popcheck.model.rules.turn import standstill
 
 # The track is cells 0 to 27, and the rival starts on 14. The mover's lane is 28 to 31 and its goal
 # 32; the rival's are 33 to 37. Pieces 0 to 2 are the mover's.
-_BOARD = Board(track=28, lane=4, pieces=3, seats=(0, 2))
+_BOARD, _CHOICES = Board(track=28, lane=4, pieces=3, seats=(0, 2)), only(Readings())
 _PLAYED, _OWN, _RIVAL = 1, 2, 5
 _USUAL, _WITH_A_GOAL = (28, 31), (28, 32)
 
@@ -32,7 +32,7 @@ class Forgery(NamedTuple):
     """The first progress in the lane, and the last."""
 
     def gets_past(self, invariant: Invariant) -> bool:
-        view = viewpoint.view_for(_BOARD, only(Readings()), 0)
+        view = viewpoint.view_for(_BOARD, _CHOICES, 0)
         vars(view).update(zip(("lane_start", "end"), self.route, strict=True))
         scene = viewpoint.scene_of(view, [self.own, (YARD, YARD, self.rival)], BLANK)
         pieces: list[Any] = list(scene.pieces)
