@@ -15,6 +15,10 @@ _SECONDS_TO_LEAVE_A_FINALISER, _SECONDS_BETWEEN_REMINDERS = 0.01, 1.0
 _asked, _ever_interrupted = threading.Event(), threading.Event()
 
 
+class _Interruption(KeyboardInterrupt):
+    """Python kills itself as it exits if a plain one has ever passed through `exec`."""
+
+
 def was_asked_to_stop() -> bool:
     """A library may turn the interruption into another error, or into no error at all."""
     return _asked.is_set()
@@ -23,7 +27,7 @@ def was_asked_to_stop() -> bool:
 def _interrupt(*_: object) -> None:
     _asked.set()
     _ever_interrupted.set()
-    raise KeyboardInterrupt
+    raise _Interruption
 
 
 def _raise_again(lost: Any) -> None:

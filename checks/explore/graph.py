@@ -31,10 +31,12 @@ from popcheck.checks.routes.one_colour import alone, with_piece_moved
 from popcheck.model import YARD, Game, Position, Replay, Step
 from popcheck.model.claims import invariants_of, properties_of
 from popcheck.model.compiled import compile_monitor
+from popcheck.model.explanation import violations
 from popcheck.model.position import BLANK
 from popcheck.model.properties import LIVENESS
 
 METHOD = "state graph"
+_POSITIONS_TO_RECHECK = 12
 CAPTURE = 0
 """Stands in for a pop on the edges by which one colour alone loses a piece."""
 
@@ -197,6 +199,11 @@ class StateGraph:
                 found[name].append(number)
             if not number % 1024:
                 self._clock.tick()
+        for number in sorted(self.live)[:: len(self.live) // _POSITIONS_TO_RECHECK + 1]:
+            position = self.positions[number]
+            direct = (violations(game.board, game.readings, position, p) for p in game.board.faces)
+            if set().union(*direct) != set(monitors[position.turn](position)):
+                raise LimitError(f"at {game.word(position)} the compiled invariants judge wrongly")
         return found
 
     def decide(self, name: str) -> Finding:

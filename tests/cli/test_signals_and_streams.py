@@ -88,6 +88,20 @@ except KeyboardInterrupt:
     assert (run.stdout, run.stderr) == ("stopped\n", "")
 
 
+@posix
+def test_an_interruption_inside_generated_code_keeps_the_exit_status(tmp_path):
+    (tmp_path / "program.py").write_text("""
+import signal, sys
+from popcheck.cli import interruption
+interruption.stop_cleanly_on_signals()
+try:
+    exec("signal.raise_signal(signal.SIGTERM)")
+except KeyboardInterrupt:
+    sys.exit(130)
+""")
+    assert subprocess.run([sys.executable, "-m", "program"], cwd=tmp_path).returncode == 130
+
+
 def test_a_time_limit_stops_even_the_solver():
     pigeons = [number(f"p{index}") for index in range(14)]
     apart = (a != b for at, a in enumerate(pigeons) for b in pigeons[:at])

@@ -123,6 +123,13 @@ def test_a_jump_that_only_the_compiled_rules_see_withdraws_the_proofs(monkeypatc
     assert "does not lead where it does in the proofs" in glue.disagreement
 
 
+def test_a_graph_whose_monitor_sees_nothing_proves_nothing(monkeypatch, verify):
+    monkeypatch.setattr(compiled, "any_of", values.all_of)
+    flags = "--track 8 --players 2 --reading own-landing=stack --backend graph --json"
+    run = verify(f"explore {SIZE} {flags}")
+    assert (run.status, run.json["properties"]["no-own-stacking"]["verdict"]) == (3, "unknown")
+
+
 def test_assumptions_that_nothing_meets_prove_nothing(monkeypatch):
     monkeypatch.setattr(Choices, "are_kept", False)
     proof = Prover(small(players=2)).prove("no-own-stacking")
