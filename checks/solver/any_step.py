@@ -12,7 +12,7 @@ from popcheck.model.properties import colours_mix_as_allowed, each_colour_is_wel
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules, reading_number
 from popcheck.model.rules.geometry import BoardView
-from popcheck.model.rules.readings import Choices
+from popcheck.model.rules.readings import Choices, only
 from popcheck.model.rules.scene import Ruling, Scene
 from popcheck.model.rules.turn import has_won, rule_on
 from popcheck.model.terms.values import (
@@ -22,6 +22,7 @@ from popcheck.model.terms.values import (
     any_of,
     between,
     count,
+    iff,
     no,
     number,
     total,
@@ -108,12 +109,20 @@ class AnyStep:
         )
 
     def takes_in(self, readings: Readings) -> bool:
-        """Whether the setting holds of the board itself. Anything follows from a false one."""
+        """Whether the setting holds of this very game, and puts its formulas in force.
+
+        Anything follows from a setting that is false.
+        """
         board, of_play = self.board, readings.rules.of_play
         values = {reading_number(q).args[0]: of_play[q].index(r) for q, r in readings.items()}
         values |= {f"start{player}": board.start(player) for player in range(board.players)}
         values |= {"stretch": board.stretch, "lane": board.lane}
-        return all(filled_in(self.setting, values | {"popped": pop}, ()) for pop in (1, board.die))
+        chosen = (
+            iff(self.choices.is_chosen(source), only(readings).is_chosen(source))
+            for source in self.choices.sources
+        )
+        holds = all_of(self.setting, *chosen)
+        return all(filled_in(holds, values | {"popped": pop}, ()) for pop in (1, board.die))
 
     @property
     def _needs_real_seats(self) -> bool:

@@ -2,6 +2,7 @@
 
 import pytest
 from broken_rules import small
+from support import setup_of
 
 from popcheck.checks.diagrams import layout
 from popcheck.checks.explore.argument import decide_liveness
@@ -135,6 +136,19 @@ def test_assumptions_that_nothing_meets_prove_nothing(monkeypatch):
     proof = Prover(small(players=2)).prove("no-own-stacking")
     assert (proof.finding.verdict, proof.otherwise.verdict) == ("unknown", "unknown")
     assert "leave out the game itself" in proof.finding.note
+
+
+def test_unknown_readings_that_choose_the_wrong_formulas_prove_nothing(monkeypatch):
+    sound = Choices.reads
+
+    def reads(choices, *arguments):
+        answer = sound(choices, *arguments)
+        return answer if isinstance(answer, bool) else values.no(answer)
+
+    monkeypatch.setattr(Choices, "reads", reads)
+    proof = Prover(setup_of("fundex", players=2, pieces=1)).prove("exact-home-entry")
+    assert proof.otherwise.verdict == "unknown"
+    assert "leave out the game" in proof.otherwise.note
 
 
 def test_a_rule_that_depends_on_the_order_of_pieces_withdraws_the_proofs(monkeypatch):
