@@ -150,7 +150,8 @@ def trial(folder, mutant, recorded):
     now = broken_verdicts(folder)
     if counts(found) != counts(usual):
         return {}, found, contradiction({}, found)
-    if counts(now) != counts(broken) or lost_proofs(now, broken):
+    is_recounted = any(a not in (None, b) for a, b in zip(counts(now), counts(broken), strict=True))
+    if is_recounted or lost_proofs(now, broken):
         if broken_graphs(folder) == pickle.loads((folder / "graphs").read_bytes()):
             return None, found, "a refutation is lost, or a count changes"
         # The recorded play was too short to see that the game has changed.
