@@ -10,7 +10,6 @@ from typing import Any, NoReturn, TextIO
 
 import click
 
-from popcheck.checks.garbage import collect_seldom
 from popcheck.cli import bare_command, interruption
 from popcheck.cli.output import Exit, tell
 
@@ -167,8 +166,6 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    # Collecting garbage during imports, and once more at exit, is a sixth of a quick command.
-    collect_seldom()
     try:
         interruption.stop_cleanly_on_signals()
         status = run()
@@ -181,5 +178,6 @@ def main() -> NoReturn:
         except OSError:
             # Python would try again as it exits, and replace our status with its own.
             _discard(stream)
+    # One more collection at exit would find nothing worth its time.
     gc.freeze()
     sys.exit(status)

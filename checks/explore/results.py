@@ -8,8 +8,7 @@ from popcheck.checks.results import Findings
 from popcheck.model import Board, Game, Replay
 
 
-@dataclass(frozen=True)
-class GraphFacts:
+class GraphFacts(NamedTuple):
     """What only an explicit graph can tell."""
 
     transitions: int
@@ -50,8 +49,7 @@ class ReadingSet(NamedTuple):
     """What is refuted when all other questions keep the reading in force."""
 
 
-@dataclass(frozen=True)
-class AllReadings:
+class AllReadings(NamedTuple):
     board: Board
     combinations: int
     overall: Tally

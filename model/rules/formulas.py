@@ -72,8 +72,7 @@ class Question:
         return dict(self.options)[name]
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     section: str
     ask: str
     sentence: str
@@ -98,8 +97,7 @@ class Claim(NamedTuple):
     formula: Formula
 
 
-@dataclass(frozen=True)
-class Additions:
+class Additions(NamedTuple):
     """All that a ruleset adds to the bundled catalogue."""
 
     questions: tuple[tuple[str, Question], ...] = ()

@@ -1,7 +1,6 @@
 """Command lines that a reader can run to see a result again."""
 
 import shlex
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +10,11 @@ from popcheck.spec.setup import Setup
 
 
 def shell_line(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    if sys.platform == "win32":
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)
 
 
 def game_flags(setup: Setup, game: Game, readings: Mapping[str, str] | None = None) -> list[str]:
