@@ -69,7 +69,7 @@ def _slips(node):
                 yield changed(ops=[*ops[:index], _OPERATORS[type(op)](), *ops[index + 1 :]])
         case ast.BinOp(op=op) | ast.BoolOp(op=op) if type(op) in _OPERATORS:
             yield changed(op=_OPERATORS[type(op)]())
-        case ast.UnaryOp(operand=operand) | ast.Call(func=ast.Name(id="no"), args=[operand]):
+        case ast.UnaryOp(operand=operand) | ast.Call(func=ast.Name(id="not_"), args=[operand]):
             yield operand
         case ast.Constant(value=bool(value)):
             yield ast.Constant(not value)

@@ -23,7 +23,7 @@ def broken_at_the_opening(game: Game, invariant: str) -> Counterexample | None:
     """No step leads to the opening, so the checks of steps would miss it."""
     holds = invariants_of(game.rules)[invariant].of_position
     for opening in game.openings():
-        if not holds(viewpoint.known_scene(game.board, game.readings, opening)):
+        if not holds(viewpoint.known_state(game.board, game.readings, opening)):
             return Counterexample(Replay(game, (), opening), f"it is false at {game.word(opening)}")
     return None
 

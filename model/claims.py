@@ -6,22 +6,22 @@ from popcheck.model.properties import INVARIANTS, LIVENESS, Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.formulas import Formula
-from popcheck.model.rules.scene import Option, Scene, Situation
+from popcheck.model.rules.state import Context, State, Transition
 from popcheck.model.rules.turn import Ending, Popped
 from popcheck.model.terms.values import Bool, Num, all_of, implies
 
 
 def invariant_for(rules: Rules, formula: Formula) -> Invariant:
-    def holds(key: str, situation: Situation) -> Bool:
-        given = rules.compiled(formula, key, condition=True).run(situation, ())
-        return given is False or implies(given, rules.compiled(formula, key).run(situation, ()))
+    def holds(key: str, context: Context) -> Bool:
+        given = rules.compiled(formula, key, condition=True).run(context, ())
+        return given is False or implies(given, rules.compiled(formula, key).run(context, ()))
 
-    def of_position(scene: Scene) -> Bool:
-        others = (viewpoint.from_chair(scene, owner) for owner in range(1, scene.view.players))
-        return all_of(*(holds("position", Situation(chair)) for chair in (scene, *others)))
+    def of_position(state: State) -> Bool:
+        others = (viewpoint.seen_by(state, owner) for owner in range(1, state.view.players))
+        return all_of(*(holds("position", Context(chair)) for chair in (state, *others)))
 
-    def of_step(scene: Scene, option: Option, pop: Num) -> Bool:
-        return holds("step", Ending(Popped(scene, pop), option))
+    def of_step(state: State, transition: Transition, pop: Num) -> Bool:
+        return holds("step", Ending(Popped(state, pop), transition))
 
     always = Invariant()
     return Invariant(

@@ -13,10 +13,10 @@ from popcheck.model.position import BLANK, Memory, Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules, counter_variable
 from popcheck.model.rules.readings import Readings
-from popcheck.model.rules.scene import Scene
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.state import State
+from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.program import ARITHMETIC, Syntax, as_source, flatten, infix
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, no, number
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, not_, number
 
 Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
 """From a position and a pop to each outcome, and whether it may end the mover's turn."""
@@ -28,24 +28,24 @@ _PYTHON: Syntax = {
     "and": infix("and"),
     "or": infix("or"),
     "not": lambda operands: f"(not {operands[0]})",
-    "pick": lambda operands: f"({operands[1]} if {operands[0]} else {operands[2]})",
+    "ite": lambda operands: f"({operands[1]} if {operands[0]} else {operands[2]})",
 }
 
 
 def compile_kernel(board: Board, readings: Readings, turn: int) -> Kernel:
-    scene = _unknown_scene(board, readings, turn)
+    state = _unknown_state(board, readings, turn)
     roots: list[Num] = []
     shapes = []
-    for option in rule_on(scene, number("pop")).options:
-        after = viewpoint.from_turn(viewpoint.progress_by_owner(scene, option.pieces), -turn)
-        roots += [option.enabled, option.again, option.won, *option.memory]
+    for transition in successors_of(state, number("pop")).transitions:
+        after = viewpoint.from_turn(viewpoint.progress_by_owner(state, transition.pieces), -turn)
+        roots += [transition.guard, transition.again, transition.won, *transition.memory]
         roots += [progress for own in after for progress in own]
         shapes.append([len(own) for own in after])
     lines, outputs = _assignments(roots)
     lines.append("outcomes = {}")
     texts, names = iter(outputs), _piece_names(board)
     for shape in shapes:
-        lines += _emit_option(texts, shape, names, len(scene.memory), turn, board.next_player(turn))
+        lines += _emit_option(texts, shape, names, len(state.memory), turn, board.next_player(turn))
     kernel: Kernel = _function(board, readings.rules, "position, pop", [*lines, "return outcomes"])
     return kernel
 
@@ -54,11 +54,15 @@ def compile_monitor(
     board: Board, readings: Readings, turn: int, names: Sequence[str]
 ) -> Callable[[Position], list[str]]:
     """A function that names the invariants which some step from a position breaks."""
-    scene = _unknown_scene(board, readings, turn)
-    steps = [(option, pop) for pop in board.faces for option in rule_on(scene, pop).options]
+    state = _unknown_state(board, readings, turn)
+    steps = [
+        (transition, pop)
+        for pop in board.faces
+        for transition in successors_of(state, pop).transitions
+    ]
     lines, outputs = _assignments(
         [
-            any_of(*(all_of(o.enabled, no(invariant.survives(scene, o, pop))) for o, pop in steps))
+            any_of(*(all_of(o.guard, not_(invariant.survives(state, o, pop))) for o, pop in steps))
             for invariant in map(invariants_of(readings.rules).__getitem__, names)
         ]
     )
@@ -67,18 +71,18 @@ def compile_monitor(
 
 
 def compile_test(
-    board: Board, readings: Readings, turn: int, holds: Callable[[Scene, Num], Bool]
+    board: Board, readings: Readings, turn: int, holds: Callable[[State, Num], Bool]
 ) -> Callable[[Position, int], bool]:
     """A condition on a position and a pop, as a function."""
-    lines, (output,) = _assignments([holds(_unknown_scene(board, readings, turn), number("pop"))])
+    lines, (output,) = _assignments([holds(_unknown_state(board, readings, turn), number("pop"))])
     test: Callable[[Position, int], bool] = _function(
         board, readings.rules, "position, pop", [*lines, f"return {output}"]
     )
     return test
 
 
-def _unknown_scene(board: Board, readings: Readings, turn: int) -> Scene:
-    return viewpoint.unknown_scene(viewpoint.known_view(board, readings, turn), turn)
+def _unknown_state(board: Board, readings: Readings, turn: int) -> State:
+    return viewpoint.unknown_state(viewpoint.known_view(board, readings, turn), turn)
 
 
 def _piece_names(board: Board) -> list[list[str]]:
@@ -121,7 +125,7 @@ def _emit_option(
     turn: int,
     following: int,
 ) -> list[str]:
-    enabled, again, won = next(texts), next(texts), next(texts)
+    guard, again, won = next(texts), next(texts), next(texts)
     fields = [next(texts) for _ in range(counters)]
     memory = "BLANK" if set(fields) == {"0"} else f"Memory{_tuple(fields)}"
     players = []
@@ -136,7 +140,7 @@ def _emit_option(
     next_turn = f"{turn} if again or won else {following}"
     outcome = f"({next_turn}, {_tuple(players)}, {memory}, {turn} if won else None)"
     return [
-        f"if {enabled}:",
+        f"if {guard}:",
         f"    again, won = {again}, {won}",
         f"    outcome = new(Position, {outcome})",
         "    outcomes[outcome] = not again or outcomes.get(outcome, False)",

@@ -8,7 +8,7 @@ from popcheck.model.language.hooks import ANY_MOVE
 from popcheck.model.language.syntax import ExpressionError
 from popcheck.model.language.vocabulary import FUNCTIONS, NAMES, Kind, Known
 from popcheck.model.rules.catalogue import Rules
-from popcheck.model.rules.scene import Scene
+from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import Popped
 from popcheck.model.terms.values import Bool, Num, all_of, any_of
 
@@ -32,9 +32,9 @@ class Condition:
     def _expression(self) -> Expression:
         return compile_expression(self.text, Kind.TRUTH, ANY_MOVE | Known.SEAT, self.rules.scope)
 
-    def holds(self, scene: Scene, pop: Num) -> Bool:
-        (run, uses), popped = self._expression(), Popped(scene, pop)
+    def holds(self, state: State, pop: Num) -> Bool:
+        (run, uses), popped = self._expression(), Popped(state, pop)
         if uses.isdisjoint(_WORDS_OF_A_MOVE):
             truth: Bool = run(popped, ())
             return truth
-        return any_of(*(all_of(scene.own[m.played].present, run(m, ())) for m in popped.attempts))
+        return any_of(*(all_of(state.own[m.played].present, run(m, ())) for m in popped.attempts))

@@ -8,8 +8,8 @@ from popcheck.model.claims import invariants_of
 from popcheck.model.position import Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Readings
-from popcheck.model.rules.scene import Ruling, Scene
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.state import State, Successors
+from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import Bool
 
 
@@ -48,22 +48,22 @@ def _fired(conditions: Mapping[str, Bool]) -> tuple[str, ...]:
 
 def explain(board: Board, readings: Readings, position: Position, pop: int) -> Explanation:
     """Run the rules directly on integers."""
-    scene = viewpoint.known_scene(board, readings, position)
-    return explanation_of(scene, rule_on(scene, pop), position.turn)
+    state = viewpoint.known_state(board, readings, position)
+    return explanation_of(state, successors_of(state, pop), position.turn)
 
 
-def explanation_of(scene: Scene, ruling: Ruling, turn: int) -> Explanation:
+def explanation_of(state: State, successors: Successors, turn: int) -> Explanation:
     plays: dict[Position, Play] = {}
-    for option in ruling.options:
+    for transition in successors.transitions:
         origin = target = None
-        if option.played is not None:
-            move = ruling.moves[option.played]
+        if transition.played is not None:
+            move = successors.moves[transition.played]
             origin, target = viewpoint.known(move.origin), viewpoint.known(move.target)
-        outcome = viewpoint.position_after(scene, option, turn)
-        plays.setdefault(outcome, Play(outcome, origin, target, _fired(option.events)))
+        outcome = viewpoint.position_after(state, transition, turn)
+        plays.setdefault(outcome, Play(outcome, origin, target, _fired(transition.events)))
     refusals = dict.fromkeys(
         Refusal(viewpoint.known(move.origin), _fired(move.barriers))
-        for move in ruling.moves
+        for move in successors.moves
         if not move.legal
     )
     return Explanation(tuple(plays[key] for key in sorted(plays, key=sort_key)), tuple(refusals))
@@ -73,16 +73,16 @@ def violations(
     board: Board, readings: Readings, position: Position, pop: int
 ) -> dict[str, Position]:
     """The invariants that this step can break, each with an outcome that breaks it."""
-    scene = viewpoint.known_scene(board, readings, position)
-    return violations_in(scene, rule_on(scene, pop), position.turn, pop)
+    state = viewpoint.known_state(board, readings, position)
+    return violations_in(state, successors_of(state, pop), position.turn, pop)
 
 
-def violations_in(scene: Scene, ruling: Ruling, turn: int, pop: int) -> dict[str, Position]:
+def violations_in(state: State, successors: Successors, turn: int, pop: int) -> dict[str, Position]:
     return {
-        name: viewpoint.position_after(scene, option, turn)
-        for option in ruling.options
-        for name, invariant in invariants_of(scene.view.choices.rules).items()
-        if not invariant.survives(scene, option, pop)
+        name: viewpoint.position_after(state, transition, turn)
+        for transition in successors.transitions
+        for name, invariant in invariants_of(state.view.choices.rules).items()
+        if not invariant.survives(state, transition, pop)
     }
 
 

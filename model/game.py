@@ -55,7 +55,7 @@ class Game:
         position = notation.read_position(value, self.lane_start, self.rules.counters)
         self._check_shape(position)
         position = position._replace(memory=self._checked_memory(position.memory))
-        if not is_well_formed(viewpoint.known_scene(self.board, self.readings, position)):
+        if not is_well_formed(viewpoint.known_state(self.board, self.readings, position)):
             also = "" if position.memory == BLANK else ", or the + fields do not fit the pieces"
             raise InputError(
                 f"in {self.word(position)} two pieces share a cell (each player counts from their "
@@ -121,10 +121,10 @@ class Game:
     @cached_property
     def lacking_faces(self) -> list[int]:
         """The entry faces that the catalogue's readings name, and the die does not have."""
-        scene, ruled = self._first_pops[1].scene, self._view.choices.ruled("entry_face")
+        state, ruled = self._first_pops[1].state, self._view.choices.ruled("entry_face")
         beyond = range(self.board.die + 1, MAX_DIE + 1)
         named = [it for it in ruled if not (it.source.is_own and self.entry_faces)]
-        return [pop for pop in beyond if any(it.run(Popped(scene, pop), ()) for it in named)]
+        return [pop for pop in beyond if any(it.run(Popped(state, pop), ()) for it in named)]
 
     @cached_property
     def bonus_faces(self) -> tuple[int, ...]:
@@ -132,8 +132,8 @@ class Game:
 
     def usual_faces(self, key: str) -> tuple[int, ...]:
         """The pops for which `entry_face` or `bonus_face` always holds; else, at the opening."""
-        scene = viewpoint.unknown_scene(self._view, 0)
-        always = (pop for pop in self.board.faces if getattr(Popped(scene, pop), key) is True)
+        state = viewpoint.unknown_state(self._view, 0)
+        always = (pop for pop in self.board.faces if getattr(Popped(state, pop), key) is True)
         return tuple(always) or self._faces_at_first(key)
 
     @cached_property
@@ -183,8 +183,8 @@ class Game:
 
     @cached_property
     def _first_pops(self) -> dict[int, Popped]:
-        scene = viewpoint.scene_of(self._view, [self.set_up] * self.board.players, BLANK)
-        return {pop: Popped(scene, pop) for pop in self.board.faces}
+        state = viewpoint.state_of(self._view, [self.set_up] * self.board.players, BLANK)
+        return {pop: Popped(state, pop) for pop in self.board.faces}
 
     @cached_property
     def _origins(self) -> dict[int, list[tuple[int, int]]]:
@@ -195,7 +195,7 @@ class Game:
             for pop in self.entry_faces if origin == YARD else self.board.faces:
                 target = 0 if origin == YARD else origin + pop
                 if not is_usual:
-                    (move,) = Popped(viewpoint.scene_of(view, [[origin]], BLANK), pop).attempts
+                    (move,) = Popped(viewpoint.state_of(view, [[origin]], BLANK), pop).attempts
                     target = viewpoint.known(move.target)
                 found.setdefault(target, []).append((origin, pop))
         return found

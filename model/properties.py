@@ -10,9 +10,9 @@ from typing import NamedTuple
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import Option, Scene, Situation
+from popcheck.model.rules.state import Context, State, Transition
 from popcheck.model.rules.turn import has_won
-from popcheck.model.rules.viewpoint import scene_after
+from popcheck.model.rules.viewpoint import state_after
 from popcheck.model.terms.values import (
     Bool,
     Num,
@@ -21,8 +21,8 @@ from popcheck.model.terms.values import (
     between,
     iff,
     implies,
-    no,
-    pick,
+    ite,
+    not_,
     when,
 )
 
@@ -41,18 +41,18 @@ def _in_a_lane(view: BoardView, cell: Num) -> Bool:
     return any_of(*(_in_lane_of(view, owner, cell) for owner in range(view.players)))
 
 
-def _changes(scene: Scene, option: Option) -> Iterator[tuple[bool, Piece, Piece]]:
+def _changes(state: State, transition: Transition) -> Iterator[tuple[bool, Piece, Piece]]:
     """Each piece that the step may have touched: whether it was played, before, and after."""
-    for index, (before, after) in enumerate(zip(scene.pieces, option.pieces, strict=False)):
+    for index, (before, after) in enumerate(zip(state.pieces, transition.pieces, strict=False)):
         if after is not before:
-            yield index == option.played, before, after
+            yield index == transition.played, before, after
 
 
-def _sharing(scene: Scene, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]:
+def _sharing(state: State, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]:
     """For each pair of pieces, one of them and whether they stand on one cell."""
     crowds: dict[Num, list[Piece]] = {}
-    all_are_known = all(isinstance(piece.cell, int) for piece in scene.pieces)
-    for piece in scene.pieces:
+    all_are_known = all(isinstance(piece.cell, int) for piece in state.pieces)
+    for piece in state.pieces:
         crowds.setdefault(piece.cell if all_are_known else 0, []).append(piece)
     for first, second in (pair for crowd in crowds.values() for pair in combinations(crowd, 2)):
         if (first.owner == second.owner) == same_colour:
@@ -61,46 +61,46 @@ def _sharing(scene: Scene, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]
                 yield first, all_of(first.present, second.present, shared)
 
 
-def every_piece_has_a_place(scene: Scene) -> Bool:
-    view = scene.view
+def every_piece_has_a_place(state: State) -> Bool:
+    view = state.view
 
     def real(piece: Piece) -> Bool:
         placed = any_of(piece.cell == view.yard_cell(piece.owner), _on_track(view, piece.cell))
         placed = placed is True or any_of(placed, _in_a_lane(view, piece.cell))
         return all_of(between(YARD, piece.progress, view.end), placed)
 
-    return all_of(*(implies(piece.present, real(piece)) for piece in scene.pieces))
+    return all_of(*(implies(piece.present, real(piece)) for piece in state.pieces))
 
 
-def only_played_or_captured_pieces_move(scene: Scene, option: Option, _pop: Num) -> Bool:
-    if [piece.owner for piece in option.pieces] != [piece.owner for piece in scene.pieces]:
+def only_played_or_captured_pieces_move(state: State, transition: Transition, _pop: Num) -> Bool:
+    if [piece.owner for piece in transition.pieces] != [piece.owner for piece in state.pieces]:
         return False
 
     def accounted_for(before: Piece, after: Piece) -> Bool:
         stays = all_of(after.cell == before.cell, after.progress == before.progress)
-        if option.played is None:
+        if transition.played is None:
             return stays
-        landed_on = option.pieces[option.played].cell == before.cell
-        return any_of(stays, all_of(landed_on, after.cell == scene.view.yard_cell(after.owner)))
+        landed_on = transition.pieces[transition.played].cell == before.cell
+        return any_of(stays, all_of(landed_on, after.cell == state.view.yard_cell(after.owner)))
 
     return all_of(
         *(
             implies(before.present, all_of(after.present, played or accounted_for(before, after)))
-            for played, before, after in _changes(scene, option)
+            for played, before, after in _changes(state, transition)
         )
     )
 
 
-def lanes_are_reached_exactly(scene: Scene, option: Option, pop: Num) -> Bool:
-    view = scene.view
+def lanes_are_reached_exactly(state: State, transition: Transition, pop: Num) -> Bool:
+    view = state.view
 
     def steps_taken(before: Piece, after: Piece) -> Num:
         offset = before.cell - view.starts[MOVER]
-        behind = pick(offset < 0, offset + view.track, offset)
+        behind = ite(offset < 0, offset + view.track, offset)
         # Only its progress tells a piece that has come round to its start from a new one.
-        behind = pick(before.progress == view.track, view.track, behind)
+        behind = ite(before.progress == view.track, view.track, behind)
         from_track = view.lane_start - behind + after.cell - view.lane_cell(MOVER, 0)
-        return pick(_on_track(view, before.cell), from_track, after.cell - before.cell)
+        return ite(_on_track(view, before.cell), from_track, after.cell - before.cell)
 
     def exact(played: bool, before: Piece, after: Piece) -> Bool:
         if not played:
@@ -110,7 +110,7 @@ def lanes_are_reached_exactly(scene: Scene, option: Option, pop: Num) -> Bool:
     return all_of(
         *(
             implies(all_of(before.present, after.cell >= view.track), exact(played, before, after))
-            for played, before, after in _changes(scene, option)
+            for played, before, after in _changes(state, transition)
         )
     )
 
@@ -120,34 +120,36 @@ def _holds_one(view: BoardView, piece: Piece) -> Bool:
     return all_of(piece.cell >= 0, piece.cell != view.lane_cell(piece.owner, view.lane))
 
 
-def no_cell_holds_two_of_a_colour(scene: Scene) -> Bool:
-    pairs = _sharing(scene, same_colour=True)
-    return no(any_of(*(all_of(shared, _holds_one(scene.view, piece)) for piece, shared in pairs)))
+def no_cell_holds_two_of_a_colour(state: State) -> Bool:
+    pairs = _sharing(state, same_colour=True)
+    return not_(any_of(*(all_of(shared, _holds_one(state.view, piece)) for piece, shared in pairs)))
 
 
-def lanes_hold_only_their_owners(scene: Scene) -> Bool:
-    view = scene.view
+def lanes_hold_only_their_owners(state: State) -> Bool:
+    view = state.view
     trespasses = (
         all_of(piece.present, _in_lane_of(view, owner, piece.cell))
-        for piece in scene.pieces
+        for piece in state.pieces
         for owner in range(view.players)
         if owner != piece.owner
     )
-    return no(any_of(*trespasses))
+    return not_(any_of(*trespasses))
 
 
-def nothing_is_captured_in_a_lane(scene: Scene, option: Option, _pop: Num) -> Bool:
+def nothing_is_captured_in_a_lane(state: State, transition: Transition, _pop: Num) -> Bool:
     taken = (
-        all_of(before.present, before.cell >= scene.view.track, after.cell < 0)
-        for _, before, after in _changes(scene, option)
+        all_of(before.present, before.cell >= state.view.track, after.cell < 0)
+        for _, before, after in _changes(state, transition)
     )
-    return no(any_of(*taken))
+    return not_(any_of(*taken))
 
 
-def nothing_outlasts_a_turn(_scene: Scene, option: Option, _pop: Num) -> Bool:
+def nothing_outlasts_a_turn(_scene: State, transition: Transition, _pop: Num) -> Bool:
     """Who is next, once a turn has ended, is checked on played games: a scene does not say."""
-    forgotten = all_of(*(value == 0 for value in option.memory))
-    return all_of(no(all_of(option.again, option.won)), any_of(option.again, forgotten))
+    forgotten = all_of(*(value == 0 for value in transition.memory))
+    return all_of(
+        not_(all_of(transition.again, transition.won)), any_of(transition.again, forgotten)
+    )
 
 
 def has_own_win(choices: Choices) -> Bool:
@@ -156,73 +158,73 @@ def has_own_win(choices: Choices) -> Bool:
     return any_of(*(ruled.in_force for ruled in formulas if ruled.source.is_own))
 
 
-def wins_are_earned(scene: Scene, option: Option, _pop: Num) -> Bool:
+def wins_are_earned(state: State, transition: Transition, _pop: Num) -> Bool:
     """The mover wins just when all its pieces are in the goal or, without one, in its lane.
 
     A ruleset's own way to win has no second statement, so it is only checked to be applied.
     """
-    if option.played is None:
-        return no(option.won)
-    view, own = scene.view, option.pieces[: len(scene.own)]
+    if transition.played is None:
+        return not_(transition.won)
+    view, own = state.view, transition.pieces[: len(state.own)]
     first, last = view.lane_cells[MOVER]
-    first = pick(last == first + view.lane, last, first)
+    first = ite(last == first + view.lane, last, first)
     is_home = when(
-        between(first, own[option.played].cell, last),
+        between(first, own[transition.played].cell, last),
         lambda: all_of(*(implies(p.present, between(first, p.cell, last)) for p in own)),
     )
     is_own = has_own_win(view.choices)
-    earned = any_of(when(is_own, lambda: has_won(view, own)), all_of(no(is_own), is_home))
-    return iff(option.won, earned)
+    earned = any_of(when(is_own, lambda: has_won(view, own)), all_of(not_(is_own), is_home))
+    return iff(transition.won, earned)
 
 
-def is_in_range(scene: Scene) -> Bool:
-    end = scene.view.end
-    return all_of(*(implies(p.present, between(YARD, p.progress, end)) for p in scene.pieces))
+def is_in_range(state: State) -> Bool:
+    end = state.view.end
+    return all_of(*(implies(p.present, between(YARD, p.progress, end)) for p in state.pieces))
 
 
-def _memory_is_in_range(scene: Scene) -> Bool:
-    view, counters = scene.view, scene.view.choices.rules.counters
+def _memory_is_in_range(state: State) -> Bool:
+    view, counters = state.view, state.view.choices.rules.counters
     limits: dict[str | None, Num] = dict.fromkeys(counters, 0)
     for ruled in view.choices.ruled("next"):
         name, most = ruled.source.formula.get("counter"), ruled.source.formula.most(view.pieces)
-        limits[name] = pick(ruled.in_force, most, limits[name])
-    return all_of(*(between(0, n, limits[c]) for c, n in zip(counters, scene.memory, strict=True)))
+        limits[name] = ite(ruled.in_force, most, limits[name])
+    return all_of(*(between(0, n, limits[c]) for c, n in zip(counters, state.memory, strict=True)))
 
 
-def each_colour_is_well_formed(scene: Scene) -> Bool:
+def each_colour_is_well_formed(state: State) -> Bool:
     """Pieces and memory are in range, and pieces stack only as the readings allow."""
-    view = scene.view
-    kept = view.choices.each("keeps", Situation(scene))
+    view = state.view
+    kept = view.choices.each("keeps", Context(state))
     return all_of(
-        is_in_range(scene),
-        _memory_is_in_range(scene),
+        is_in_range(state),
+        _memory_is_in_range(state),
         *(implies(applies, holds) for _, applies, holds in kept),
         *(
-            implies(shared, any_of(no(_holds_one(view, piece)), view.may_stack(piece.progress)))
-            for piece, shared in _sharing(scene, same_colour=True)
+            implies(shared, any_of(not_(_holds_one(view, piece)), view.may_stack(piece.progress)))
+            for piece, shared in _sharing(state, same_colour=True)
         ),
     )
 
 
-def colours_mix_as_allowed(scene: Scene) -> Bool:
-    pairs = _sharing(scene, same_colour=False)
-    return all_of(*(implies(shared, scene.view.may_mix(p.progress)) for p, shared in pairs))
+def colours_mix_as_allowed(state: State) -> Bool:
+    pairs = _sharing(state, same_colour=False)
+    return all_of(*(implies(shared, state.view.may_mix(p.progress)) for p, shared in pairs))
 
 
-def is_well_formed(scene: Scene) -> Bool:
-    return all_of(each_colour_is_well_formed(scene), colours_mix_as_allowed(scene))
+def is_well_formed(state: State) -> Bool:
+    return all_of(each_colour_is_well_formed(state), colours_mix_as_allowed(state))
 
 
 class Invariant(NamedTuple):
     """Something true of every position, and something true of every step."""
 
-    of_position: Callable[[Scene], Bool] = lambda _scene: True
-    of_step: Callable[[Scene, Option, Num], Bool] = lambda _scene, _option, _pop: True
+    of_position: Callable[[State], Bool] = lambda _scene: True
+    of_step: Callable[[State, Transition, Num], Bool] = lambda _scene, _option, _pop: True
 
-    def survives(self, scene: Scene, option: Option, pop: Num) -> Bool:
+    def survives(self, state: State, transition: Transition, pop: Num) -> Bool:
         """Whether the step is in order, and so is the position that it leaves."""
-        after = scene_after(scene, option)
-        return all_of(self.of_step(scene, option, pop), self.of_position(after))
+        after = state_after(state, transition)
+        return all_of(self.of_step(state, transition, pop), self.of_position(after))
 
 
 INVARIANTS = {

@@ -8,7 +8,7 @@ from popcheck.model.explanation import violations
 from popcheck.model.rules import movement
 from popcheck.model.rules import turn as rules
 from popcheck.model.rules.geometry import MOVER, BoardView
-from popcheck.model.terms.values import all_of, any_of, no, pick
+from popcheck.model.terms.values import all_of, any_of, ite, not_
 from popcheck.spec import load_ruleset
 from popcheck.spec.setup import Setup
 
@@ -88,18 +88,18 @@ def breaks(invariant, module, function):
 
 def _hitting(move, hits):
     """Each rival's hit, by its index among all the pieces."""
-    return {len(move.scene.own) + index: hit for index, hit in enumerate(hits)}
+    return {len(move.state.own) + index: hit for index, hit in enumerate(hits)}
 
 
 @breaks("piece-conservation", movement, "victims_of")
 def captures_next_door(sound, where, move):
     cell = move.view.cell_at(MOVER, move.target)
-    wrong = pick(all_of(where(move.view), cell > 0), cell - 1, cell)
-    return _hitting(move, (all_of(p.present, p.cell == wrong) for p in move.scene.rivals))
+    wrong = ite(all_of(where(move.view), cell > 0), cell - 1, cell)
+    return _hitting(move, (all_of(p.present, p.cell == wrong) for p in move.state.rivals))
 
 
 def _without(barrier, barriers, where):
-    return barriers | {barrier: all_of(barriers.get(barrier, False), no(where))}
+    return barriers | {barrier: all_of(barriers.get(barrier, False), not_(where))}
 
 
 @breaks("piece-conservation", movement, "travel_barriers")
@@ -112,32 +112,32 @@ def captured_piece_restarts(sound, where, move, index, hit):
     back = sound(move, index, hit)
     start, wrong = move.view.piece_at(back.owner, 0), all_of(where(move.view), hit)
     return back._replace(
-        progress=pick(wrong, 0, back.progress), cell=pick(wrong, start.cell, back.cell)
+        progress=ite(wrong, 0, back.progress), cell=ite(wrong, start.cell, back.cell)
     )
 
 
 @breaks("piece-conservation", rules, "moving")
 def last_piece_vanishes(sound, _where, attempt, move):
-    option = sound(attempt, move)
-    return option._replace(pieces=option.pieces[:-1])
+    transition = sound(attempt, move)
+    return transition._replace(pieces=transition.pieces[:-1])
 
 
 @breaks("exact-home-entry", movement, "target_of")
 def spare_count_is_dropped(sound, where, move):
     view, target = move.view, sound(move)
-    return pick(all_of(where(view), target > view.end, move.origin < view.end), view.end, target)
+    return ite(all_of(where(view), target > view.end, move.origin < view.end), view.end, target)
 
 
 @breaks("exact-home-entry", movement, "target_of")
 def turning_in_costs_a_step(sound, where, move):
     view, target = move.view, sound(move)
     turns_in = all_of(view.on_track(move.origin), target > view.lane_start)
-    return pick(all_of(where(view), turns_in), target - 1, target)
+    return ite(all_of(where(view), turns_in), target - 1, target)
 
 
 @breaks("exact-home-entry", movement, "target_of")
 def enters_straight_into_the_lane(sound, where, move):
-    return pick(all_of(where(move.view), move.entering), move.view.lane_start, sound(move))
+    return ite(all_of(where(move.view), move.entering), move.view.lane_start, sound(move))
 
 
 @breaks("no-own-stacking", movement, "landing_barriers")
@@ -159,13 +159,13 @@ def enters_onto_its_own_colour(sound, where, move):
 def turns_into_the_next_lane(sound, where, view, owner, progress, **yard):
     theirs = sound(view, (owner + 1) % view.players, progress, **yard)
     wrong = all_of(where(view), owner == MOVER, view.in_lane(progress))
-    return pick(wrong, theirs, sound(view, owner, progress, **yard))
+    return ite(wrong, theirs, sound(view, owner, progress, **yard))
 
 
 @breaks("home-path-exclusivity", movement, "victims_of")
 def entry_captures_in_a_lane(sound, where, move):
     raids, hits = all_of(where(move.view), move.entering), sound(move)
-    lanes = (all_of(raids, p.present, move.view.in_lane(p.progress)) for p in move.scene.rivals)
+    lanes = (all_of(raids, p.present, move.view.in_lane(p.progress)) for p in move.state.rivals)
     raided = _hitting(move, lanes).items()
     return hits | {index: any_of(hits.get(index, False), hit) for index, hit in raided}
 
@@ -174,36 +174,36 @@ def entry_captures_in_a_lane(sound, where, move):
 def opponents_are_seen_in_the_movers_lane(sound, _where, view, owner, progress, **yard):
     """No step of the mover's own shows this: it appears when the next player takes the chair."""
     own = sound(view, owner, progress, **yard)
-    return pick(view.in_lane(progress), sound(view, MOVER, progress, **yard), own)
+    return ite(view.in_lane(progress), sound(view, MOVER, progress, **yard), own)
 
 
-def _concluding(sound, where, popped, option, spoil):
-    return [spoil(it, where(popped.view)) for it in sound(popped, option)]
+def _concluding(sound, where, popped, transition, spoil):
+    return [spoil(it, where(popped.view)) for it in sound(popped, transition)]
 
 
 @breaks("turn-order", rules, "conclude")
-def a_count_is_handed_on(sound, where, popped, option):
+def a_count_is_handed_on(sound, where, popped, transition):
     def spoil(it, wrong):
-        return it._replace(memory=(*it.memory[:3], pick(wrong, 1, it.memory[3])))
+        return it._replace(memory=(*it.memory[:3], ite(wrong, 1, it.memory[3])))
 
-    return _concluding(sound, where, popped, option, spoil)
+    return _concluding(sound, where, popped, transition, spoil)
 
 
 @breaks("turn-order", rules, "conclude")
-def the_winner_pops_again(sound, where, popped, option):
+def the_winner_pops_again(sound, where, popped, transition):
     def spoil(it, wrong):
         return it._replace(again=any_of(it.again, all_of(wrong, it.won)))
 
-    return _concluding(sound, where, popped, option, spoil)
+    return _concluding(sound, where, popped, transition, spoil)
 
 
 @breaks("turn-order", rules, "conclude")
-def a_move_is_remembered_by_the_next_player(sound, where, popped, option):
+def a_move_is_remembered_by_the_next_player(sound, where, popped, transition):
     def spoil(it, wrong):
-        is_kept = all_of(wrong, it.played is not None, no(it.again))
-        return it._replace(memory=(pick(is_kept, 1, it.memory[0]), *it.memory[1:]))
+        is_kept = all_of(wrong, it.played is not None, not_(it.again))
+        return it._replace(memory=(ite(is_kept, 1, it.memory[0]), *it.memory[1:]))
 
-    return _concluding(sound, where, popped, option, spoil)
+    return _concluding(sound, where, popped, transition, spoil)
 
 
 @breaks("earned-win", rules, "_wins")
@@ -214,12 +214,12 @@ def one_piece_is_overlooked(sound, where, view, own):
 
 @breaks("earned-win", rules, "moving")
 def a_capture_wins(sound, where, attempt, move):
-    option = sound(attempt, move)
-    wrong = all_of(where(attempt.view), option.events.get("capture", False))
-    return option._replace(won=any_of(option.won, wrong))
+    transition = sound(attempt, move)
+    wrong = all_of(where(attempt.view), transition.events.get("capture", False))
+    return transition._replace(won=any_of(transition.won, wrong))
 
 
 @breaks("earned-win", rules, "moving")
 def nobody_ever_wins(sound, where, attempt, move):
-    option = sound(attempt, move)
-    return option._replace(won=all_of(option.won, no(where(attempt.view))))
+    transition = sound(attempt, move)
+    return transition._replace(won=all_of(transition.won, not_(where(attempt.view))))

@@ -11,14 +11,14 @@ import networkx as nx
 
 from popcheck.checks.routes.playouts import wander
 from popcheck.checks.routes.search import Routes
-from popcheck.checks.solver.any_step import AnyStep
 from popcheck.checks.solver.comparing import agree, are_alike
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Game, Replay
 from popcheck.model.position import all_visible
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import no
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import not_
 
 _GAMES, _POPS_A_GAME, _POSITIONS_TO_TRY = 12, 400, 4
 
@@ -100,12 +100,12 @@ def _always_alike(
     for (first, second), turn in (
         (pair, t) for pair in pairs for t in range(pair[0].board.players)
     ):
-        any_step = AnyStep(first.board, only(first.readings), turn=turn)
+        any_step = SymbolicStep(first.board, only(first.readings), turn=turn)
         ours, theirs = (
-            rule_on(any_step.scene_under(game.readings), face).options
+            successors_of(any_step.state_under(game.readings), face).transitions
             for game, face in zip((first, second), faces, strict=True)
         )
-        solver = Solver(any_step.is_live, no(agree(ours, theirs, are_alike)), timeout=timeout)
+        solver = Solver(any_step.is_live, not_(agree(ours, theirs, are_alike)), timeout=timeout)
         if solver.solve() is not None:
             for solution in any_step.simplest(solver, _POSITIONS_TO_TRY):
                 if faces not in partings and (

@@ -10,15 +10,15 @@ from random import Random
 from popcheck.checks.results import LimitError
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes, distance
-from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
 from popcheck.checks.solver.comparing import agree
 from popcheck.checks.solver.smt import Solver, value_of
+from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes, readings_in
 from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Replay, Step
 from popcheck.model.position import all_visible
 from popcheck.model.properties import is_well_formed
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import no
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import not_
 from popcheck.spec.setup import Setup
 
 _POSITIONS_TO_TRY, _MOST_BASES = 6, 4
@@ -103,8 +103,10 @@ class WitnessSearch:
             choices = only(setup.readings) if bases else others
             if bases and {} in unreached:
                 break
-            solver = self._solver(AnyStep(board, self._with_pair(choices, pair), turn=None), pair)
-            solver.add(*(no(setup.rules.are(base)) for base in bases if choices is others))
+            solver = self._solver(
+                SymbolicStep(board, self._with_pair(choices, pair), turn=None), pair
+            )
+            solver.add(*(not_(setup.rules.are(base)) for base in bases if choices is others))
             while solution := fewest_changes(solver, setup.readings, choices):
                 readings = readings_in(solution, setup.rules).replace(
                     {self._question: setup.answer(self._question)}
@@ -113,14 +115,16 @@ class WitnessSearch:
                 known = any(w.beside == changes and w.separates(*pair) for w in self.witnesses)
                 if not known and not self._find(pair, readings, board):
                     unreached.append(changes)
-                    solver.add(no(setup.rules.are({q: readings[q] for q in others if q != asked})))
+                    solver.add(
+                        not_(setup.rules.are({q: readings[q] for q in others if q != asked}))
+                    )
                     if len(unreached) >= _MOST_BASES:
                         break
                     continue
                 if not changes:
                     return Comparison(pair, "always")
                 bases.append(changes)
-                solver.add(no(setup.rules.are(changes)))
+                solver.add(not_(setup.rules.are(changes)))
                 if len(bases) == _MOST_BASES:
                     break
         if {} in unreached or (unreached and not bases):
@@ -138,13 +142,13 @@ class WitnessSearch:
     def _with_pair(self, choices: Choices, pair: tuple[str, str]) -> Choices:
         return choices.replace({self._question: pair})
 
-    def _solver(self, any_step: AnyStep, pair: tuple[str, str]) -> Solver:
-        scenes = [any_step.scene_under({self._question: reading}) for reading in pair]
-        first, second = (rule_on(scene, any_step.pop).options for scene in scenes)
+    def _solver(self, any_step: SymbolicStep, pair: tuple[str, str]) -> Solver:
+        states = [any_step.state_under({self._question: reading}) for reading in pair]
+        first, second = (successors_of(state, any_step.pop).transitions for state in states)
 
         # Memory that only one of the readings keeps is no obstacle to asking the other.
-        fit = (is_well_formed(replace(scene, memory=(0,) * len(scene.memory))) for scene in scenes)
-        return Solver(any_step.is_live, *fit, no(agree(first, second)), timeout=self._timeout)
+        fit = (is_well_formed(replace(state, memory=(0,) * len(state.memory))) for state in states)
+        return Solver(any_step.is_live, *fit, not_(agree(first, second)), timeout=self._timeout)
 
     def _find(self, pair: tuple[str, str], base: Readings, board: Board | None = None) -> bool:
         board = board or self._setup.boards[0]
@@ -191,7 +195,7 @@ class WitnessSearch:
         for step in sorted(met, key=lambda step: distance(step.position))[:_POSITIONS_TO_TRY]:
             played[step.position] = without_loops(replace(met[step], end=step.position))
             yield step
-        any_step = AnyStep(first.board, self._with_pair(only(first.readings), pair))
+        any_step = SymbolicStep(first.board, self._with_pair(only(first.readings), pair))
         for solution in any_step.simplest(self._solver(any_step, pair), _POSITIONS_TO_TRY):
             yield Step(any_step.position(solution), value_of(any_step.pop, solution))
 

@@ -10,7 +10,7 @@ from popcheck.model import YARD, Game, Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.scene import Scene
+from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import has_won
 from popcheck.model.terms.values import Bool, count, flag
 
@@ -117,7 +117,7 @@ class Layout:
             for player in range(self.board.players)
         ]
 
-    def scene(self, turn: int) -> Scene:
+    def state(self, turn: int) -> State:
         """Every position in which this player is to move, with a `Piece` for each bit."""
         view = viewpoint.view_for(self.board, self.choices, turn)
         out = [
@@ -134,13 +134,13 @@ class Layout:
                 return out[player] < self.board.pieces - layer
             return flag(_flag_name(Place(player, progress), layer))
 
-        return viewpoint.scene_by_place(view, turn, self._room, holds_more_than)
+        return viewpoint.state_by_place(view, turn, self._room, holds_more_than)
 
     @cached_property
     def is_home(self) -> list[Diagram]:
         """For each player, the positions with all that player's pieces in."""
-        scenes = map(self.scene, range(self.board.players))
-        return self.logic.truths(has_won(scene.view, scene.own) for scene in scenes)
+        states = map(self.state, range(self.board.players))
+        return self.logic.truths(has_won(state.view, state.own) for state in states)
 
     @cached_property
     def is_live(self) -> Diagram:

@@ -139,7 +139,7 @@ class Logic:
         if op == "not":
             negated: Diagram = ~operands[0]
             return negated
-        if op == "pick":
+        if op == "ite":
             condition, then, otherwise = operands
             return self._merge(
                 (

@@ -16,9 +16,9 @@ from popcheck.model import YARD
 from popcheck.model.properties import Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import MOVER, Piece
-from popcheck.model.rules.scene import Option
-from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import Num, all_of, any_of, implies, no
+from popcheck.model.rules.state import Transition
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import Num, all_of, any_of, implies, not_
 
 
 class Steps:
@@ -105,10 +105,10 @@ class _Turn:
         tick: Callable[[], None],
     ) -> None:
         self.layout, self.logic, self.turn, self.invariants = layout, layout.logic, turn, invariants
-        self.scene = scene = layout.scene(turn)
+        self.state = state = layout.state(turn)
         self.players = viewpoint.from_turn(range(layout.board.players), turn)
         self.places = [
-            Place(self.players[p.owner], viewpoint.known(p.progress)) for p in scene.pieces
+            Place(self.players[p.owner], viewpoint.known(p.progress)) for p in state.pieces
         ]
         everybody = [bit for bits in layout.places.values() for bit in bits]
         self.changing = {
@@ -120,19 +120,19 @@ class _Turn:
         self._changes: dict[str, list[_Change]] = defaultdict(list)
         self.parts: dict[str, list[Diagram]] = defaultdict(list)
 
-        options, terms = [], []
+        transitions, terms = [], []
         for pop in layout.board.faces:
             tick()
-            for option in rule_on(scene, pop).options:
-                pairs = enumerate(zip(scene.pieces, option.pieces, strict=True))
+            for transition in successors_of(state, pop).transitions:
+                pairs = enumerate(zip(state.pieces, transition.pieces, strict=True))
                 changed = {index: after for index, (before, after) in pairs if after is not before}
-                options.append((option.played or 0, changed))
-                terms += self._terms_of(option, pop, changed)
-        values = iter(self.logic.evaluate([*(piece.present for piece in scene.pieces), *terms]))
+                transitions.append((transition.played or 0, changed))
+                terms += self._terms_of(transition, pop, changed)
+        values = iter(self.logic.evaluate([*(piece.present for piece in state.pieces), *terms]))
         self.residents: dict[Place, dict[int, Diagram]] = defaultdict(dict)
         for index, place in enumerate(self.places):
             self.residents[place][index] = next(values)
-        for played, changed in options:
+        for played, changed in transitions:
             tick()
             self._add_option(played, changed, values)
 
@@ -155,12 +155,14 @@ class _Turn:
         is_turn = self.layout.turn.now[self.turn]
         return Steps(self.logic, [*self.layout.control_bits, *bits], is_turn & pairs)
 
-    def _terms_of(self, option: Option, pop: int, changed: Mapping[int, Piece]) -> list[Num]:
+    def _terms_of(
+        self, transition: Transition, pop: int, changed: Mapping[int, Piece]
+    ) -> list[Num]:
         """What `_add_option` needs evaluated, in the order in which it reads it."""
-        scene = self.scene
+        state = self.state
         gains, upsets = [], []
         for index, after in changed.items():
-            before = scene.pieces[index]
+            before = state.pieces[index]
             if before.owner == after.owner == MOVER:
                 gained = all_of(before.present, after.progress > before.progress)
                 gains.append((gained, after.progress))
@@ -174,23 +176,26 @@ class _Turn:
             if gained is not False
         )
         return [
-            option.enabled,
-            option.again,
-            option.won,
+            transition.guard,
+            transition.again,
+            transition.won,
             any_of(*(upset for upset, _ in upsets)),
             any_of(*outweighs),
-            *(no(invariant.of_step(scene, option, pop)) for invariant in self.invariants.values()),
-            *option.memory,
+            *(
+                not_(invariant.of_step(state, transition, pop))
+                for invariant in self.invariants.values()
+            ),
+            *transition.memory,
             *(after.progress for after in changed.values()),
         ]
 
     def _add_option(self, played: int, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
         layout, logic = self.layout, self.logic
-        enabled, again, won, upsets, rises = (next(values) for _ in range(5))
+        guard, again, won, upsets, rises = (next(values) for _ in range(5))
         # One pop usually ends the turn everywhere, and every later union is then free.
-        self.parts["ends_turn"] = [logic.any_of([*self.parts["ends_turn"], enabled & ~again])]
+        self.parts["ends_turn"] = [logic.any_of([*self.parts["ends_turn"], guard & ~again])]
         for name in self.invariants:
-            self.parts[name].append(enabled & next(values))
+            self.parts[name].append(guard & next(values))
         next_turn = layout.turn.then[layout.board.next_player(self.turn)]
         control = [(again | won).ite(layout.turn.then[self.turn], next_turn)]
         spills = []
@@ -200,9 +205,9 @@ class _Turn:
             spills += [where for value, where in cases if value not in counter.then]
         updates, overfull = self._updates(changed, values)
         fits = ~logic.any_of([*spills, *overfull])
-        self.parts["spills"].append(enabled & ~fits)
+        self.parts["spills"].append(guard & ~fits)
 
-        guard = enabled & fits & logic.all_of(control)
+        guard = guard & fits & logic.all_of(control)
         advances = rises & ~upsets
         kinds = {"advances": guard & advances, "setbacks": guard & ~advances}
         for kind, where in kinds.items() if changed else [("standstills", guard)]:

@@ -34,7 +34,7 @@ from popcheck.checks.routes.search import Routes
 from popcheck.model import YARD, Board, Game, Position, Replay
 from popcheck.model.claims import invariants_of, properties_of
 from popcheck.model.properties import LIVENESS
-from popcheck.model.terms.values import no
+from popcheck.model.terms.values import not_
 
 METHOD = "decision diagrams"
 _POSITIONS_TO_TRY = 8
@@ -192,11 +192,11 @@ class StateSpace:
     def _positions_against(self, name: str) -> Diagram:
         layout, holds = self.layout, invariants_of(self.game.rules)[name].of_position
         if name not in self.game.rules.claims:
-            return self.logic.truth(no(holds(layout.scene(0))))
+            return self.logic.truth(not_(holds(layout.state(0))))
         # A claim may speak of counters, which belong to the player to move.
         turns = layout.turn.now.items()
         return self.logic.any_of(
-            now & ~self.logic.truth(holds(layout.scene(t))) for t, now in turns
+            now & ~self.logic.truth(holds(layout.state(t))) for t, now in turns
         )
 
     def _refute(self, bad: Diagram, explain: Callable[[Replay], Counterexample | None]) -> Finding:

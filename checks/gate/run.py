@@ -21,7 +21,7 @@ from popcheck.checks.gate.one_case import with_reruns_tried
 from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError, Link
 from popcheck.checks.gate.results import SWEEP_KEYS, EngineResult
-from popcheck.checks.gate.seatings import from_chair, seatings
+from popcheck.checks.gate.seatings import seatings, seen_by
 from popcheck.checks.gate.skips import Skips
 from popcheck.checks.results import Progress, quietly
 from popcheck.model import Board, Game
@@ -95,7 +95,7 @@ class Gate:
             if crew.has_helped and inference.referee.complete and not inference.has_failed:
                 can_finish(Game(smallest, inference.referee.readings))
                 for board in boards:
-                    program_for(from_chair(board, 0), inference.referee.readings)
+                    program_for(seen_by(board, 0), inference.referee.readings)
 
         try:
             campaign.run(self.progress, meanwhile)

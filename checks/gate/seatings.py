@@ -59,7 +59,7 @@ def in_order_from(board: Board, player: int) -> Board:
 
 
 @cache
-def from_chair(board: Board, player: int) -> Board:
+def seen_by(board: Board, player: int) -> Board:
     """The board as this player sees it: they are player 0, on seat 0."""
     seats = from_turn(board.seats, player)
     return replace(board, seats=tuple((seat - seats[0]) % board.corners for seat in seats))
@@ -76,7 +76,7 @@ def renumbered(position: Position, first: int) -> Position:
 
 def game_on(board: Board, readings: Readings) -> Game:
     """A game that plays as this board does, and shares its compiled rules with its rotations."""
-    return _shared_game(from_chair(board, 0), readings)
+    return _shared_game(seen_by(board, 0), readings)
 
 
 _shared_game = lru_cache(maxsize=256)(Game)

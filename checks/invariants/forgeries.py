@@ -34,16 +34,16 @@ class Forgery(NamedTuple):
     def gets_past(self, invariant: Invariant) -> bool:
         view = viewpoint.view_for(_BOARD, _CHOICES, 0)
         vars(view).update(zip(("lane_start", "end"), self.route, strict=True))
-        scene = viewpoint.scene_of(view, [self.own, (YARD, YARD, self.rival)], BLANK)
-        pieces: list[Any] = list(scene.pieces)
+        state = viewpoint.state_of(view, [self.own, (YARD, YARD, self.rival)], BLANK)
+        pieces: list[Any] = list(state.pieces)
         for index, change in self.changes.items():
             if isinstance(change, int):
                 pieces[index] = view.piece_at(pieces[index].owner, change)
             else:
                 pieces[index] = change and pieces[index]._replace(**change)
         fields = {"played": _PLAYED, "pieces": tuple(filter(None, pieces)), **self.claims}
-        step = standstill(scene, True, {})._replace(**fields)
-        return bool(invariant.survives(scene, step, self.pop))
+        step = standstill(state, True, {})._replace(**fields)
+        return bool(invariant.survives(state, step, self.pop))
 
 
 _OUT, _AT_THE_DOOR, _NEARLY_IN = (YARD, 3, 9), (YARD, 27, 29), (31, 27, 29)

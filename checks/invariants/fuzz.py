@@ -37,7 +37,7 @@ from popcheck.model.claims import invariant_names, invariants_of
 from popcheck.model.explanation import explanation_of, violations_in
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import combinations_in, only
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.turn import successors_of
 from popcheck.spec.setup import Setup
 
 METHOD = "hypothesis state machine"
@@ -164,13 +164,13 @@ def _machine(
             game, position = self.game, self.replay.end
             if position.winner is not None:
                 return
-            step, scene = (
+            step, state = (
                 Step(position, pop),
-                viewpoint.known_scene(game.board, game.readings, position),
+                viewpoint.known_state(game.board, game.readings, position),
             )
-            ruling = rule_on(scene, pop)
-            why = explanation_of(scene, ruling, position.turn)
-            broken = violations_in(scene, ruling, position.turn, pop)
+            successors = successors_of(state, pop)
+            why = explanation_of(state, successors, position.turn)
+            broken = violations_in(state, successors, position.turn, pop)
             names = [name for name in watched if name in broken]
             if evaluation := self._dissenter(step, why):
                 faults.disagreement = Disagreement(game, step, evaluation)

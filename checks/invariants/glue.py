@@ -19,8 +19,8 @@ from popcheck.model.properties import has_own_win
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView, Piece
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Scene
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.state import State
+from popcheck.model.rules.turn import successors_of
 
 METHOD = "played games, judged on the physical board"
 _POPS_A_GAME, _POPS_BETWEEN_COMPARISONS = 1500, 40
@@ -205,19 +205,21 @@ class _Referee:
             for owner, player in enumerate(order)
         )
         rules, outcomes = self._game.rules, dict[Position, bool]()
-        scene = Scene(view, own, sum(rivals, ()), rules.counts_in(position.memory), len(own))
-        for option in rule_on(scene, pop).options:
+        state = State(view, own, sum(rivals, ()), rules.counts_in(position.memory), len(own))
+        for transition in successors_of(state, pop).transitions:
             pieces = (
                 sorted(
-                    viewpoint.known(p.progress) for p in option.pieces if order[p.owner] == player
+                    viewpoint.known(p.progress)
+                    for p in transition.pieces
+                    if order[p.owner] == player
                 )
                 for player in range(players)
             )
             outcome = Position(
-                order[0 if option.again or option.won else 1 % players],
+                order[0 if transition.again or transition.won else 1 % players],
                 tuple(map(tuple, pieces)),
-                rules.memory_of([*map(viewpoint.known, option.memory)]),
-                order[0] if option.won else None,
+                rules.memory_of([*map(viewpoint.known, transition.memory)]),
+                order[0] if transition.won else None,
             )
-            outcomes[outcome] = outcomes.get(outcome, False) or not option.again
+            outcomes[outcome] = outcomes.get(outcome, False) or not transition.again
         return outcomes

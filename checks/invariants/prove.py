@@ -10,7 +10,6 @@ from typing import NamedTuple
 from popcheck.checks.invariants.glue import Glue, check_glue, withdrawn
 from popcheck.checks.invariants.refutation import always_breaks, game_that_breaks
 from popcheck.checks.results import Finding, LimitError, Progress, quietly, waiver
-from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
 from popcheck.checks.solver.obligations import (
     BOOKKEEPING,
     Obligation,
@@ -21,11 +20,12 @@ from popcheck.checks.solver.obligations import (
     well_formedness,
 )
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver, filled_in
+from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes, readings_in
 from popcheck.model import Board, Readings
 from popcheck.model.claims import invariant_names
 from popcheck.model.rules.catalogue import Rules, reading_number
 from popcheck.model.rules.readings import combinations_in, only, spell
-from popcheck.model.terms.values import all_of, no
+from popcheck.model.terms.values import all_of, not_
 from popcheck.spec.setup import Setup
 
 METHOD = "induction with z3"
@@ -143,7 +143,7 @@ class Prover:
         readings = self.setup.readings
         try:
             for board in self.setup.boards:
-                any_step = AnyStep(board, only(readings), turn=None, any_size=self.any_size)
+                any_step = SymbolicStep(board, only(readings), turn=None, any_size=self.any_size)
                 for key, obligation in self._open_obligations(name, any_step, "in-force"):
                     if self._solver(obligation).solve() is not None:
                         return self._refute(name, board, readings)
@@ -169,15 +169,17 @@ class Prover:
         return Finding("unknown", self._scope, METHOD, note=note)
 
     @cached_property
-    def _any_steps(self) -> list[AnyStep]:
+    def _any_steps(self) -> list[SymbolicStep]:
         setup = self.setup
-        return [AnyStep(board, setup.choices, turn=None, any_size=True) for board in setup.boards]
+        return [
+            SymbolicStep(board, setup.choices, turn=None, any_size=True) for board in setup.boards
+        ]
 
     def _solver(self, obligation: Obligation) -> Solver:
         return Solver(*obligation.assertions, timeout=self.timeout, any_size=self.any_size)
 
     def _open_obligations(
-        self, name: str, any_step: AnyStep, kind: str
+        self, name: str, any_step: SymbolicStep, kind: str
     ) -> list[tuple[str, Obligation]]:
         """What is left to show, each with its key in `discharged`."""
         if not any_step.takes_in(self.setup.readings):
@@ -221,7 +223,7 @@ class Prover:
                         continue
                     failure = _Failure(readings.differences(base), readings, any_step.board)
                     excepted.append(failure)
-                    solver.add(no(choices.rules.are(failure.changes)))
+                    solver.add(not_(choices.rules.are(failure.changes)))
                     if all(failure.changes != other.changes for other in found):
                         found.append(failure)
                         yield failure
@@ -235,14 +237,14 @@ class Prover:
         """An admitted combination, near the one in force, under which the obligation holds."""
         choices = self.setup.choices
         questions = {reading_number(question).args[0] for question in choices}
-        outside = (no(choices.rules.are(failure.changes)) for failure in excepted)
+        outside = (not_(choices.rules.are(failure.changes)) for failure in excepted)
         candidates = Solver(choices.are_kept, *outside, timeout=self.timeout)
         while (found := fewest_changes(candidates, self.setup.readings, choices)) is not None:
             step = solver.solve(choices.rules.are(readings_in(found, choices.rules)))
             if step is None:
                 return readings_in(found, choices.rules)
             # One failing step rules out every combination under which it fails.
-            candidates.add(no(filled_in(all_of(*obligation.assertions), step, but=questions)))
+            candidates.add(not_(filled_in(all_of(*obligation.assertions), step, but=questions)))
         return None
 
     def _breach(self, name: str, failure: _Failure) -> Breach:
@@ -274,5 +276,5 @@ def _excepting(obligation: Obligation, failures: Sequence[_Failure], rules: Rule
     sets = [failure.changes for failure in failures]
     return obligation._replace(
         claim=obligation.claim + "".join(f"\nExcept with {spell(changes)}." for changes in sets),
-        assertions=[*obligation.assertions, *(no(rules.are(changes)) for changes in sets)],
+        assertions=[*obligation.assertions, *(not_(rules.are(changes)) for changes in sets)],
     )

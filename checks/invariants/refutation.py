@@ -9,17 +9,17 @@ from popcheck.checks.counterexamples import breaking_step, broken_at_the_opening
 from popcheck.checks.results import Counterexample
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes
-from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
 from popcheck.checks.solver.comparing import leads_to
 from popcheck.checks.solver.obligations import some_option_breaks
 from popcheck.checks.solver.smt import Solver
+from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes, readings_in
 from popcheck.model import Board, Game, Position, Readings, Replay
 from popcheck.model.claims import invariants_of
 from popcheck.model.compiled import compile_monitor
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices, combinations_in, only
-from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import Bool, all_of, any_of, no
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import Bool, all_of, any_of, not_
 
 _POSITIONS_TO_TRY, _GAMES_TO_COVER, _NEAR_THE_OPENING = 6, 12, 500
 _RANDOM_GAMES, _POPS_A_GAME, _MOST_TO_COVER = 20, 1000, 10**9
@@ -79,7 +79,7 @@ def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
 
 def _suspect_games(name: str, game: Game, any_size: bool, timeout: float) -> Iterator[Replay]:
     for turn in range(game.board.players):
-        any_step = AnyStep(game.board, only(game.readings), turn=turn, any_size=any_size)
+        any_step = SymbolicStep(game.board, only(game.readings), turn=turn, any_size=any_size)
         fails = some_option_breaks(any_step, invariants_of(game.rules)[name])
         solver = Solver(
             any_step.is_live, any_step.fits_the_limits, fails, timeout=timeout, any_size=any_size
@@ -96,15 +96,15 @@ def breaks_under(name: str, replay: Replay, choices: Choices) -> Bool:
     positions = [*(step.position for step in replay.steps), replay.end]
     played, broken = [], []
     for (before, after), (_, pop) in zip(pairwise(positions), replay.steps, strict=True):
-        scene = viewpoint.scene_at(replay.game.board, choices, before)
+        state = viewpoint.state_at(replay.game.board, choices, before)
         ways = [
-            (leads_to(scene, option, before.turn, after), option)
-            for option in rule_on(scene, pop).options
+            (leads_to(state, transition, before.turn, after), transition)
+            for transition in successors_of(state, pop).transitions
         ]
         played.append(any_of(*(way for way, _ in ways)))
         broken += [
-            all_of(way, no(invariants_of(choices.rules)[name].survives(scene, option, pop)))
-            for way, option in ways
+            all_of(way, not_(invariants_of(choices.rules)[name].survives(state, transition, pop)))
+            for way, transition in ways
             if way is not False
         ]
     return all_of(*played, any_of(*broken))
@@ -118,7 +118,7 @@ def always_breaks(
     replay = first
     # In a draft that answers nothing, a dozen games cover too little to be worth their time.
     for _ in range(_GAMES_TO_COVER if combinations_in(choices) <= _MOST_TO_COVER else 0):
-        uncovered.add(no(breaks_under(name, replay, choices)))
+        uncovered.add(not_(breaks_under(name, replay, choices)))
         solution = fewest_changes(uncovered, first.game.readings, choices)
         if solution is None:
             return True

@@ -13,7 +13,7 @@ from popcheck.model import YARD, Board, Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import reading_number
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import Counters, Scene
+from popcheck.model.rules.state import Counters, State
 from popcheck.model.terms.program import flatten
 from popcheck.model.terms.values import (
     Bool,
@@ -23,8 +23,8 @@ from popcheck.model.terms.values import (
     any_of,
     flag,
     implies,
-    no,
-    pick,
+    ite,
+    not_,
 )
 
 Stacks: TypeAlias = Mapping[tuple[int, int], Sequence[Bool]]
@@ -57,7 +57,7 @@ class AnyPosition(Table):
         for stack in self._stacks.values():
             circuit.require(*(implies(upper, lower) for lower, upper in pairwise(stack)))
         # Counted in the order of the cells, all colours' tallies meet a crowd at the same point.
-        pieces = sorted(self.chair(0).scene.pieces, key=lambda piece: viewpoint.known(piece.cell))
+        pieces = sorted(self.chair(0).state.pieces, key=lambda piece: viewpoint.known(piece.cell))
         for player in range(board.players):
             circuit.require_exactly((p.present for p in pieces if p.owner == player), board.pieces)
         self._outcomes: dict[int, Outcome] = {}
@@ -74,11 +74,17 @@ class AnyPosition(Table):
             return False
         for chair in map(self.chair, range(players)):
             terms: list[Num] = [chair.is_live]
-            for option, changes in chair.options:
-                terms += [option.enabled, option.again, option.won, *option.memory, len(changes)]
+            for transition, changes in chair.transitions:
+                terms += [
+                    transition.guard,
+                    transition.again,
+                    transition.won,
+                    *transition.memory,
+                    len(changes),
+                ]
                 terms += [value for c in changes for value in (c.present, c.before, c.after)]
             program = flatten(terms)
-            pieces = enumerate(chair.scene.pieces)
+            pieces = enumerate(chair.state.pieces)
             names = {cast(Term, piece.present).args[0]: str(index) for index, piece in pieces}
             lines = [(op, args, names.get(name, name)) for op, args, name in program.instructions]
             first = first or (lines, program.outputs)
@@ -107,15 +113,15 @@ class AnyPosition(Table):
         there = (layer for at in places for layer in self._stacks[player, at])
         return _at_least(there, self.board.pieces + 1)
 
-    def _scene(self, turn: int) -> Scene:
+    def _scene(self, turn: int) -> State:
         return self._scene_of(turn, self._stacks, self._memory)
 
-    def _scene_of(self, turn: int, stacks: Stacks, memory: Counters) -> Scene:
+    def _scene_of(self, turn: int, stacks: Stacks, memory: Counters) -> State:
         view = viewpoint.view_for(self.board, self.choices, turn)
-        scene = viewpoint.scene_by_place(
+        state = viewpoint.state_by_place(
             view, turn, self._room.__getitem__, lambda player, at, layer: stacks[player, at][layer]
         )
-        return replace(scene, memory=memory)
+        return replace(state, memory=memory)
 
     def outcomes(self, turn: int) -> Sequence[Outcome]:
         """A single one, that of whichever option the solver picks."""
@@ -124,23 +130,25 @@ class AnyPosition(Table):
         return [self._outcomes[turn]]
 
     def _any_outcome(self, chair: Chair) -> Outcome:
-        scene = chair.scene
-        picked = [(flag(f"picks_{chair.turn}_{n}"), o) for n, (o, _) in enumerate(chair.options)]
+        state = chair.state
+        picked = [
+            (flag(f"picks_{chair.turn}_{n}"), o) for n, (o, _) in enumerate(chair.transitions)
+        ]
         self.circuit.require_exactly((is_picked for is_picked, _ in picked), 1)
-        goes: list[dict[int, list[Bool]]] = [defaultdict(list) for _ in scene.pieces]
-        for is_picked, option in picked:
-            for ways, old, new in zip(goes, scene.pieces, option.pieces, strict=False):
+        goes: list[dict[int, list[Bool]]] = [defaultdict(list) for _ in state.pieces]
+        for is_picked, transition in picked:
+            for ways, old, new in zip(goes, state.pieces, transition.pieces, strict=False):
                 for at in self.circuit.values_of(new.progress) if new is not old else ():
                     if at != old.progress:
                         ways[at].append(all_of(is_picked, new.progress == at))
         arrivals: dict[tuple[int, int], list[Bool]] = defaultdict(list)
         stirs: dict[int, list[Bool]] = defaultdict(list)
-        lane_start = viewpoint.known(scene.view.lane_start)
-        for ways, piece in zip(goes, scene.pieces, strict=True):
+        lane_start = viewpoint.known(state.view.lane_start)
+        for ways, piece in zip(goes, state.pieces, strict=True):
             moves = {at: any_of(*among) for at, among in ways.items()}
             origin = viewpoint.known(piece.progress)
             stirs[piece.owner] += (go for at, go in moves.items() if max(at, origin) >= lane_start)
-            moves[origin] = no(any_of(*moves.values()))
+            moves[origin] = not_(any_of(*moves.values()))
             for at, moved in moves.items():
                 arrivals[chair.players[piece.owner], at].append(all_of(piece.present, moved))
         tallies = {
@@ -154,17 +162,17 @@ class AnyPosition(Table):
 
         memory = tuple(
             self._picked_number([p for p, _ in picked], values)
-            for values in zip(*(option.memory for _, option in picked), strict=True)
+            for values in zip(*(transition.memory for _, transition in picked), strict=True)
         )
         return Outcome(
-            of_picked(option.enabled for _, option in picked),
+            of_picked(transition.guard for _, transition in picked),
             self._scene_of(chair.turn, stacks, memory),
-            of_picked(option.again for _, option in picked),
-            of_picked(option.won for _, option in picked),
-            of_picked(chair.is_home_after(*option) for option in chair.options),
+            of_picked(transition.again for _, transition in picked),
+            of_picked(transition.won for _, transition in picked),
+            of_picked(chair.is_home_after(*transition) for transition in chair.transitions),
             # A place with room for all cannot overflow, which a solver would be slow to see.
             any_of(*(tally[-1] for tally in tallies.values() if len(tally) <= self.board.pieces)),
-            lambda owner: no(any_of(*stirs[owner])),
+            lambda owner: not_(any_of(*stirs[owner])),
         )
 
     def _picked_number(self, picked: Sequence[Bool], numbers: Sequence[Num]) -> Num:
@@ -174,7 +182,7 @@ class AnyPosition(Table):
                 ways[value].append(all_of(is_picked, number == value))
         result: Num = 0
         for value, among in ways.items():
-            result = pick(any_of(*among), value, result)
+            result = ite(any_of(*among), value, result)
         return result
 
 

@@ -26,9 +26,9 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import reading_number
 from popcheck.model.rules.geometry import MOVER
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import Scene
+from popcheck.model.rules.state import State
 from popcheck.model.terms.program import flatten
-from popcheck.model.terms.values import Bool, all_of, any_of, implies, no
+from popcheck.model.terms.values import Bool, all_of, any_of, implies, not_
 
 
 class Failure(NamedTuple):
@@ -105,25 +105,25 @@ class Family:
     def table(self, position: Position) -> OnePosition:
         return OnePosition(self.board, self.choices, position)
 
-    def has_lane_in(self, lanes: Lanes, scene: Scene, owner: int) -> Bool:
-        return has_lane_in(lanes, self.space, scene, owner)
+    def has_lane_in(self, lanes: Lanes, state: State, owner: int) -> Bool:
+        return has_lane_in(lanes, self.space, state, owner)
 
-    def _has_possible_lane(self, scene: Scene, owner: int) -> Bool:
+    def _has_possible_lane(self, state: State, owner: int) -> Bool:
         any_will_do = self.space.condition(self._guessed_wrongly)
-        return any_of(any_will_do, no(self.has_lane_in(self.guess.impossible, scene, owner)))
+        return any_of(any_will_do, not_(self.has_lane_in(self.guess.impossible, state, owner)))
 
     def is_sensible(self, table: Table, turn: int) -> Bool:
         known = self._sensible if isinstance(table, AnyPosition) else {}
         if turn not in known:
             chair = table.chair(turn)
-            lanes = (self._has_possible_lane(chair.scene, owner) for owner in chair.players)
+            lanes = (self._has_possible_lane(chair.state, owner) for owner in chair.players)
             known[turn] = all_of(chair.is_live, *lanes)
         return known[turn]
 
     def breaking(self, premise: Premise, position: Position) -> Diagram:
         """The members under which this position is sensible, and the premise fails in it."""
         table, turn = self.table(position), position.turn
-        fails = all_of(self.is_sensible(table, turn), no(premise(table, turn)))
+        fails = all_of(self.is_sensible(table, turn), not_(premise(table, turn)))
         return self.members & self.space.where(fails)
 
     def failures(
@@ -138,10 +138,10 @@ class Family:
         table, space = self.any_position, self.space
         if not (among() & self.members).satisfiable():
             return
-        fails = all_of(self.is_sensible(table, turn), no(premise(table, turn)))
+        fails = all_of(self.is_sensible(table, turn), not_(premise(table, turn)))
         search = Search(table.circuit, fails, self.clock.tick)
         while (left := among() & self.members).satisfiable():
-            wanted = space.condition(left), no(unless())
+            wanted = space.condition(left), not_(unless())
             if (solution := search.solve(*wanted, effort=effort)) is None:
                 return
             position = table.position(solution, turn)
@@ -196,24 +196,24 @@ class Family:
     def _stays_sensible(self, table: Table, turn: int) -> Bool:
         """Also, nothing is remembered past a turn."""
         chair = table.chair(turn)
-        owners = [piece.owner for piece in chair.scene.pieces]
-        if any([piece.owner for piece in o.pieces] != owners for o, _ in chair.options):
+        owners = [piece.owner for piece in chair.state.pieces]
+        if any([piece.owner for piece in o.pieces] != owners for o, _ in chair.transitions):
             return False
 
         def is_in_order(outcome: Outcome) -> Bool:
-            after = outcome.scene
+            after = outcome.state
             own, *others = (
                 any_of(outcome.same_lane(owner), self._has_possible_lane(after, owner))
                 for owner in range(self.board.players)
             )
             goes_on = all_of(
                 own,
-                no(outcome.is_home),
+                not_(outcome.is_home),
                 nobody_has_won(after, but_the_mover=True),
                 any_of(outcome.again, is_blank(after.memory)),
             )
             return all_of(
-                no(outcome.spills), is_well_formed(after), *others, any_of(outcome.won, goes_on)
+                not_(outcome.spills), is_well_formed(after), *others, any_of(outcome.won, goes_on)
             )
 
         return all_of(*(implies(it.happens, is_in_order(it)) for it in table.outcomes(turn)))
@@ -224,16 +224,16 @@ class Family:
 
     def dead_lanes_stay_dead(self, table: Table, turn: int) -> Bool:
         """No step, whoever makes it, takes a lane out of the fillings that seem dead, or wins."""
-        scene, dead = table.chair(turn).scene, self.guess.dead
+        state, dead = table.chair(turn).state, self.guess.dead
         return all_of(
             *(
                 implies(
-                    all_of(outcome.happens, self.has_lane_in(dead, scene, owner)),
+                    all_of(outcome.happens, self.has_lane_in(dead, state, owner)),
                     all_of(
                         any_of(
-                            outcome.same_lane(owner), self.has_lane_in(dead, outcome.scene, owner)
+                            outcome.same_lane(owner), self.has_lane_in(dead, outcome.state, owner)
                         ),
-                        owner != MOVER or no(outcome.won),
+                        owner != MOVER or not_(outcome.won),
                     ),
                 )
                 for outcome in table.outcomes(turn)

@@ -14,9 +14,9 @@ from popcheck.model import YARD
 from popcheck.model.position import BLANK
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
-from popcheck.model.rules.scene import Scene
-from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, flag, number, pick
+from popcheck.model.rules.state import State
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, flag, ite, number
 
 Lane: TypeAlias = tuple[int, ...]
 """The progress of each piece that is past the track, in order."""
@@ -25,16 +25,16 @@ Lanes: TypeAlias = Mapping[Lane, Diagram]
 _WON: Lane = (YARD,)
 
 
-def has_lane_in(lanes: Lanes, space: ReadingSpace, scene: Scene, owner: int) -> Bool:
-    places = range(viewpoint.known(scene.view.lane_start), viewpoint.known(scene.view.end) + 1)
-    own = [p for p in scene.pieces if p.owner == owner and (p.progress >= places[0]) is not False]
+def has_lane_in(lanes: Lanes, space: ReadingSpace, state: State, owner: int) -> Bool:
+    places = range(viewpoint.known(state.view.lane_start), viewpoint.known(state.view.end) + 1)
+    own = [p for p in state.pieces if p.owner == owner and (p.progress >= places[0]) is not False]
     held = [count(all_of(p.present, p.progress == at) for p in own) for at in places]
     if all(isinstance(pieces, int) for pieces in held):
         lane = tuple(
             at for at, n in zip(places, held, strict=True) for _ in range(viewpoint.known(n))
         )
         return lane in lanes and space.condition(lanes[lane])
-    holds = [[pieces == n for n in range(scene.view.pieces + 1)] for pieces in held]
+    holds = [[pieces == n for n in range(state.view.pieces + 1)] for pieces in held]
     filled = (
         all_of(space.condition(where), *(holds[i][lane.count(at)] for i, at in enumerate(places)))
         for lane, where in lanes.items()
@@ -92,20 +92,22 @@ class LaneGuess:
         if outside := view.pieces - len(lane):
             own.append(view.lane_start - number("short_by"))
             gap = max(viewpoint.known(view.track) - view.board.die, 0) // outside
-            own += [pick(flag("parked"), index * gap, YARD) for index in range(outside - 1)]
-        scene = viewpoint.scene_of(view, [own], BLANK)
-        ruling = rule_on(scene, number("popped"))
-        options = [o for o in ruling.options if o.played is not None and len(o.pieces) == len(own)]
-        terms = ((o.enabled, o.won, o.pieces[o.played or 0].progress) for o in options)
+            own += [ite(flag("parked"), index * gap, YARD) for index in range(outside - 1)]
+        state = viewpoint.state_of(view, [own], BLANK)
+        successors = successors_of(state, number("popped"))
+        transitions = [
+            o for o in successors.transitions if o.played is not None and len(o.pieces) == len(own)
+        ]
+        terms = ((o.guard, o.won, o.pieces[o.played or 0].progress) for o in transitions)
         values = iter(logic.evaluate(term for triple in terms for term in triple))
         places = range(viewpoint.known(view.lane_start), viewpoint.known(view.end) + 1)
         edges: dict[Lane, Diagram] = defaultdict(lambda: logic.false)
-        for option in options:
-            enabled, won, targets = next(values) & self._is_trial, next(values), next(values)
-            edges[_WON] |= (enabled & won).exists(self._trials)
-            others = [at for index, at in enumerate(lane) if index != option.played]
+        for transition in transitions:
+            guard, won, targets = next(values) & self._is_trial, next(values), next(values)
+            edges[_WON] |= (guard & won).exists(self._trials)
+            others = [at for index, at in enumerate(lane) if index != transition.played]
             for target, where in targets.items():
                 if target in places:
-                    taken = (enabled & ~won & where).exists(self._trials)
+                    taken = (guard & ~won & where).exists(self._trials)
                     edges[tuple(sorted([*others, target]))] |= taken
         return edges

@@ -16,11 +16,11 @@ from popcheck.model import YARD, Position
 from popcheck.model.position import BLANK
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import Piece
-from popcheck.model.rules.scene import Option
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, no, pick, total, when
+from popcheck.model.rules.state import Transition
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, ite, not_, total, when
 
 RUNNER = 0
-StepTest: TypeAlias = Callable[[Chair, Option, Sequence[Change]], Bool]
+StepTest: TypeAlias = Callable[[Chair, Transition, Sequence[Change]], Bool]
 Worth: TypeAlias = Callable[[Num], Num]
 """What a piece adds to a rank, from its progress."""
 
@@ -35,7 +35,7 @@ class Plan(NamedTuple):
 
 
 def _none_falls(changes: Sequence[Change], worth: Worth = lambda at: at) -> Bool:
-    return no(any_of(*(c.ends(partial(operator.gt, worth(c.before)), worth) for c in changes)))
+    return not_(any_of(*(c.ends(partial(operator.gt, worth(c.before)), worth) for c in changes)))
 
 
 def _some_gain(changes: Sequence[Change], worth: Worth = lambda at: at) -> Bool:
@@ -53,7 +53,10 @@ def _of(player: int, changes: Sequence[Change]) -> list[Change]:
 def can(test: StepTest, chair: Chair) -> Bool:
     """Whether some pop has an option that wins, or passes the test."""
     return any_of(
-        *(all_of(o.enabled, any_of(o.won, test(chair, o, changes))) for o, changes in chair.options)
+        *(
+            all_of(o.guard, any_of(o.won, test(chair, o, changes)))
+            for o, changes in chair.transitions
+        )
     )
 
 
@@ -97,17 +100,19 @@ class Plans:
     def can_make_headway(self, table: Table, turn: int) -> Bool:
         return can(self._makes_headway, table.chair(turn))
 
-    def _makes_headway(self, chair: Chair, option: Option, changes: Sequence[Change]) -> Bool:
+    def _makes_headway(
+        self, chair: Chair, transition: Transition, changes: Sequence[Change]
+    ) -> Bool:
         """The step ends the turn, or raises a bounded rank, so it cannot be repeated for ever."""
         if not changes:
-            return self._idles(chair, option, changes)
-        return any_of(no(option.again), _rises(_of(chair.turn, changes)))
+            return self._idles(chair, transition, changes)
+        return any_of(not_(transition.again), _rises(_of(chair.turn, changes)))
 
-    def _idles(self, chair: Chair, option: Option, changes: Sequence[Change]) -> Bool:
+    def _idles(self, chair: Chair, transition: Transition, changes: Sequence[Change]) -> Bool:
         if changes:
             return False
-        before, after = map(self._pops_in_hand, (chair.scene.memory, option.memory))
-        return any_of(no(option.again), after < before)
+        before, after = map(self._pops_in_hand, (chair.state.memory, transition.memory))
+        return any_of(not_(transition.again), after < before)
 
     def _pops_in_hand(self, memory: Sequence[Num]) -> Num:
         pairs = zip(memory, self._counts_up, strict=True)
@@ -118,29 +123,29 @@ class Plans:
         """Whether each counter grows while a player waits. A wrong guess only loses proofs."""
         board, space = self.family.board, self.family.space
         waiting = Position(0, ((YARD,) * board.pieces,) * board.players)
-        idle = [o for o, changes in self.family.table(waiting).chair(0).options if not changes]
+        idle = [o for o, changes in self.family.table(waiting).chair(0).transitions if not changes]
         return [
             space.where(any_of(*(value > 0 for value in values))).satisfiable()
-            for values in zip(*(option.memory for option in idle), strict=True)
+            for values in zip(*(transition.memory for transition in idle), strict=True)
         ]
 
-    def _drains(self, _chair: Chair, _option: Option, changes: Sequence[Change]) -> Bool:
+    def _drains(self, _chair: Chair, _option: Transition, changes: Sequence[Change]) -> Bool:
         """The others' pieces leave the track, by the lane or by capture; then the runner gains."""
 
         def worth(at: Num) -> Num:
             # The yard ranks between the last track cell and the lane.
-            return pick(at == YARD, 2 * self._game.lane_start - 1, at * 2)
+            return ite(at == YARD, 2 * self._game.lane_start - 1, at * 2)
 
         others = [change for change in changes if change.player != RUNNER]
         runner_gains = all_of(_none_falls(others, worth), _rises(_of(RUNNER, changes)))
         return any_of(_rises(others, worth), runner_gains)
 
     @staticmethod
-    def _advances(_chair: Chair, _option: Option, changes: Sequence[Change]) -> Bool:
+    def _advances(_chair: Chair, _option: Transition, changes: Sequence[Change]) -> Bool:
         return _rises(changes)
 
     @staticmethod
-    def _moves(_chair: Chair, _option: Option, changes: Sequence[Change]) -> Bool:
+    def _moves(_chair: Chair, _option: Transition, changes: Sequence[Change]) -> Bool:
         return _some_gain(changes)
 
     @cached_property
@@ -148,35 +153,37 @@ class Plans:
         """Where an opponent may have no choice but to land: its start and its last track cell."""
         board, lane_start = self.family.board, self._game.lane_start
         view = viewpoint.view_for(board, self.family.choices, RUNNER)
-        cells = viewpoint.scene_of(view, [range(lane_start)] * board.players, BLANK)
+        cells = viewpoint.state_of(view, [range(lane_start)] * board.players, BLANK)
         theirs = {p.cell for p in cells.rivals if p.progress in (0, lane_start - 1)}
         return [viewpoint.known(p.progress) for p in cells.own if p.cell in theirs and p.progress]
 
     def _sheltered(self, at: Num) -> Num:
-        return pick(any_of(*(at == exposed for exposed in self._exposed)), YARD, at)
+        return ite(any_of(*(at == exposed for exposed in self._exposed)), YARD, at)
 
-    def _runs(self, chair: Chair, _option: Option, changes: Sequence[Change]) -> Bool:
+    def _runs(self, chair: Chair, _option: Transition, changes: Sequence[Change]) -> Bool:
         return chair.turn == RUNNER and _rises(_of(RUNNER, changes), self._sheltered)
 
-    def _spares(self, chair: Chair, option: Option, changes: Sequence[Change]) -> Bool:
+    def _spares(self, chair: Chair, transition: Transition, changes: Sequence[Change]) -> Bool:
         spares = _none_falls(_of(RUNNER, changes), self._sheltered)
-        return all_of(spares, self._makes_headway(chair, option, changes))
+        return all_of(spares, self._makes_headway(chair, transition, changes))
 
-    def _spares_warily(self, chair: Chair, option: Option, changes: Sequence[Change]) -> Bool:
+    def _spares_warily(
+        self, chair: Chair, transition: Transition, changes: Sequence[Change]
+    ) -> Bool:
         """An extra pop may be tied to a piece that others of its colour hem in.
 
         So an opponent takes one with strings attached only with no piece beyond its start. That is
         so at the beginning of a turn, and these steps keep it so: other positions never arise.
         """
-        waits = self._spares(chair, option, changes)
+        waits = self._spares(chair, transition, changes)
         if chair.turn == RUNNER:
             return waits
-        own = chair.scene.own
-        stays_free = self._is_free(option.pieces[: len(own)], option.memory)
-        return implies(self._is_free(own, chair.scene.memory), all_of(waits, stays_free))
+        own = chair.state.own
+        stays_free = self._is_free(transition.pieces[: len(own)], transition.memory)
+        return implies(self._is_free(own, chair.state.memory), all_of(waits, stays_free))
 
     def _is_free(self, own: Sequence[Piece], memory: Sequence[Num]) -> Bool:
         if (blank := is_blank(memory)) is True:
             return True
         out = (all_of(p.present, p.progress > 0, p.progress < self._game.lane_start) for p in own)
-        return any_of(blank, no(any_of(*out)))
+        return any_of(blank, not_(any_of(*out)))

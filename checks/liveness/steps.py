@@ -7,7 +7,7 @@ from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.liveness.family import Family
 from popcheck.model import Position, Replay
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.turn import successors_of
 
 _LARGEST_TRAP = 100
 
@@ -29,16 +29,17 @@ class Steps:
         return self._known[position, pop]
 
     def _edges(self, position: Position, pop: int) -> list[Edge]:
-        scene = self.family.table(position).chair(position.turn).scene
-        options = rule_on(scene, pop).options
+        state = self.family.table(position).chair(position.turn).state
+        transitions = successors_of(state, pop).transitions
         rows = [
-            (o.enabled, o.again, o.won, *o.memory, *(p.progress for p in o.pieces)) for o in options
+            (o.guard, o.again, o.won, *o.memory, *(p.progress for p in o.pieces))
+            for o in transitions
         ]
         values = iter(self._space.logic.evaluate(term for row in rows for term in row))
         edges = []
-        for option, row in zip(options, rows, strict=True):
-            enabled, again, won, *numbers = (next(values) for _ in row)
-            ways: list[tuple[tuple[int, ...], Diagram]] = [((), enabled & self.family.members)]
+        for transition, row in zip(transitions, rows, strict=True):
+            guard, again, won, *numbers = (next(values) for _ in row)
+            ways: list[tuple[tuple[int, ...], Diagram]] = [((), guard & self.family.members)]
             for cases in ({1: again, 0: ~again}, {1: won, 0: ~won}, *numbers):
                 ways = [
                     ((*so_far, value), both)
@@ -47,14 +48,14 @@ class Steps:
                     if (both := where & case).satisfiable()
                 ]
             for (goes_on, wins, *rest), where in ways:
-                memory, places = rest[: len(option.memory)], rest[len(option.memory) :]
+                memory, places = rest[: len(transition.memory)], rest[len(transition.memory) :]
                 pieces = (
-                    p._replace(progress=at) for p, at in zip(option.pieces, places, strict=True)
+                    p._replace(progress=at) for p, at in zip(transition.pieces, places, strict=True)
                 )
-                known = option._replace(
+                known = transition._replace(
                     again=bool(goes_on), won=bool(wins), memory=tuple(memory), pieces=tuple(pieces)
                 )
-                outcome = viewpoint.position_after(scene, known, position.turn)
+                outcome = viewpoint.position_after(state, known, position.turn)
                 edges.append(Edge(outcome, bool(wins) or not goes_on, where))
         return edges
 

@@ -13,15 +13,15 @@ from popcheck.model import Board, Position
 from popcheck.model.properties import is_well_formed
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import Option, Scene
-from popcheck.model.rules.turn import has_won, rule_on
+from popcheck.model.rules.state import State, Transition
+from popcheck.model.rules.turn import has_won, successors_of
 from popcheck.model.terms.values import (
     Bool,
     Num,
     Term,
     all_of,
     any_of,
-    no,
+    not_,
 )
 
 
@@ -37,13 +37,13 @@ class Change(NamedTuple):
         """Whether the piece is there, and ends on a place whose worth passes the test."""
 
         def passes(at: Num) -> Bool:
-            if not isinstance(at, Term) or at.op != "pick":
+            if not isinstance(at, Term) or at.op != "ite":
                 return test(worth(at))
             # Told case by case, nearly every test is on known numbers.
             condition, then, otherwise = at.args[0], passes(at.args[1]), passes(at.args[2])
             if then is otherwise:
                 return then
-            return any_of(all_of(condition, then), all_of(no(condition), otherwise))
+            return any_of(all_of(condition, then), all_of(not_(condition), otherwise))
 
         return all_of(self.present, passes(self.after))
 
@@ -51,58 +51,58 @@ class Change(NamedTuple):
 class Chair:
     """The position with one player to move, and all that any pop allows."""
 
-    def __init__(self, scene: Scene, turn: int) -> None:
-        self.scene, self.turn = scene, turn
-        self.players = viewpoint.from_turn(range(len(scene.view.starts)), turn)
+    def __init__(self, state: State, turn: int) -> None:
+        self.state, self.turn = state, turn
+        self.players = viewpoint.from_turn(range(len(state.view.starts)), turn)
 
     @cached_property
-    def options(self) -> list[tuple[Option, list[Change]]]:
-        options = (
-            option
-            for pop in self.scene.view.board.faces
-            for option in rule_on(self.scene, pop).options
+    def transitions(self) -> list[tuple[Transition, list[Change]]]:
+        transitions = (
+            transition
+            for pop in self.state.view.board.faces
+            for transition in successors_of(self.state, pop).transitions
         )
-        return [(option, self._changes(option)) for option in options]
+        return [(transition, self._changes(transition)) for transition in transitions]
 
-    def _changes(self, option: Option) -> list[Change]:
+    def _changes(self, transition: Transition) -> list[Change]:
         return [
             Change(
                 self.players[old.owner], old.present, viewpoint.known(old.progress), new.progress
             )
-            for old, new in zip(self.scene.pieces, option.pieces, strict=False)
+            for old, new in zip(self.state.pieces, transition.pieces, strict=False)
             if new is not old
         ]
 
-    def is_home_after(self, option: Option, changes: Sequence[Change]) -> Bool:
+    def is_home_after(self, transition: Transition, changes: Sequence[Change]) -> Bool:
         """Whether the mover's pieces, which had not won, make a win after the option."""
-        own, first = option.pieces[: len(self.scene.own)], option.played or 0
-        return bool(changes) and has_won(self.scene.view, own[first:] + own[:first])
+        own, first = transition.pieces[: len(self.state.own)], transition.played or 0
+        return bool(changes) and has_won(self.state.view, own[first:] + own[:first])
 
     @cached_property
     def is_live(self) -> Bool:
-        return all_of(is_well_formed(self.scene), nobody_has_won(self.scene))
+        return all_of(is_well_formed(self.state), nobody_has_won(self.state))
 
     @property
     def is_fresh(self) -> Bool:
         """Nothing is remembered, as at the beginning of a turn."""
-        return is_blank(self.scene.memory)
+        return is_blank(self.state.memory)
 
 
 def is_blank(memory: Iterable[Num]) -> Bool:
     return all_of(*(value == 0 for value in memory))
 
 
-def nobody_has_won(scene: Scene, *, but_the_mover: bool = False) -> Bool:
-    owners = range(but_the_mover, scene.view.players)
-    colours = ([piece for piece in scene.pieces if piece.owner == owner] for owner in owners)
-    return no(any_of(*(has_won(scene.view, own) for own in colours)))
+def nobody_has_won(state: State, *, but_the_mover: bool = False) -> Bool:
+    owners = range(but_the_mover, state.view.players)
+    colours = ([piece for piece in state.pieces if piece.owner == owner] for owner in owners)
+    return not_(any_of(*(has_won(state.view, own) for own in colours)))
 
 
 class Outcome(NamedTuple):
     """What a step leaves, still seen from the chair of the player who moved."""
 
     happens: Bool
-    scene: Scene
+    state: State
     again: Bool
     won: Bool
     is_home: Bool
@@ -123,7 +123,7 @@ class Table(ABC):
         return self._chairs[turn]
 
     @abstractmethod
-    def _scene(self, turn: int) -> Scene: ...
+    def _scene(self, turn: int) -> State: ...
 
     @abstractmethod
     def outcomes(self, turn: int) -> Sequence[Outcome]:
@@ -139,18 +139,18 @@ class OnePosition(Table):
         super().__init__(board, choices)
         self.position = position
 
-    def _scene(self, turn: int) -> Scene:
-        return viewpoint.scene_at(self.board, self.choices, self.position._replace(turn=turn))
+    def _scene(self, turn: int) -> State:
+        return viewpoint.state_at(self.board, self.choices, self.position._replace(turn=turn))
 
     def outcomes(self, turn: int) -> Sequence[Outcome]:
         chair = self.chair(turn)
         return [
             Outcome(
-                o.enabled,
-                viewpoint.scene_after(chair.scene, o),
+                o.guard,
+                viewpoint.state_after(chair.state, o),
                 o.again,
                 o.won,
                 chair.is_home_after(o, changes),
             )
-            for o, changes in chair.options
+            for o, changes in chair.transitions
         ]

@@ -21,16 +21,16 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.scene import Option, Scene
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.state import State, Transition
+from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import (
     Bool,
     Num,
     all_of,
     any_of,
-    no,
+    ite,
+    not_,
     number,
-    pick,
 )
 
 MOST_POPS = 30_000
@@ -41,24 +41,29 @@ _alike = partial(look_alike, place=attrgetter("cell"))
 
 
 def _chooses_otherwise(
-    options: Sequence[Option], wisest: Sequence[Bool], scene: Scene, usual: Sequence[Option]
+    transitions: Sequence[Transition],
+    wisest: Sequence[Bool],
+    state: State,
+    usual: Sequence[Transition],
 ) -> Bool:
     """Whether the sensible player's choice among `options` is not its choice among `usual`."""
 
-    def as_chosen(these: Sequence[Option], taken: Sequence[Bool]) -> list[Option]:
-        return [option._replace(enabled=it) for option, it in zip(these, taken, strict=True)]
+    def as_chosen(these: Sequence[Transition], taken: Sequence[Bool]) -> list[Transition]:
+        return [transition._replace(guard=it) for transition, it in zip(these, taken, strict=True)]
 
-    offered = [option for option in usual if not declines(option)]
-    theirs = as_chosen(offered, sensibly(scene, offered))
-    return no(all_of(*(is_matched(mine, theirs, _alike) for mine in as_chosen(options, wisest))))
+    offered = [transition for transition in usual if not declines(transition)]
+    theirs = as_chosen(offered, sensibly(state, offered))
+    return not_(
+        all_of(*(is_matched(mine, theirs, _alike) for mine in as_chosen(transitions, wisest)))
+    )
 
 
-def _remembered(usual: Sequence[Option], option: Option, index: int) -> Num:
+def _remembered(usual: Sequence[Transition], transition: Transition, index: int) -> Num:
     """One counter after the usual option that plays the same piece, and pops again."""
     value: Num = 0
     for twin in usual:
-        if twin.played == option.played:
-            value = pick(all_of(twin.enabled, twin.again), twin.memory[index], value)
+        if twin.played == transition.played:
+            value = ite(all_of(twin.guard, twin.again), twin.memory[index], value)
     return value
 
 
@@ -80,20 +85,20 @@ def step_updates(
     luck = draw // sides
     die = draw - luck * sides + 1
     heads = die > board.die
-    pop = pick(heads, die - board.die, die)
+    pop = ite(heads, die - board.die, die)
 
-    def scene_under(these: Choices, memory: Sequence[Num]) -> Scene:
+    def state_under(these: Choices, memory: Sequence[Num]) -> State:
         view = BoardView(board, these, number("stretch"), board.lane, starts)
-        return viewpoint.scene_of(view, progress, memory)
+        return viewpoint.state_of(view, progress, memory)
 
-    scene = scene_under(choices, memory)
-    every = rule_on(scene, pop).options
-    options = [option for option in every if not declines(option)]
+    state = state_under(choices, memory)
+    every = successors_of(state, pop).transitions
+    transitions = [transition for transition in every if not declines(transition)]
     sensible, playing = number("policy") == POLICIES.index("sensible"), number("status") == PLAYING
-    wisest = sensibly(scene, options)
+    wisest = sensibly(state, transitions)
     chosen = [
-        all_of(playing, any_of(all_of(sensible, wise), all_of(no(sensible), lucky)))
-        for wise, lucky in zip(wisest, at_random(scene, options, luck + LUCK // 2), strict=True)
+        all_of(playing, any_of(all_of(sensible, wise), all_of(not_(sensible), lucky)))
+        for wise, lucky in zip(wisest, at_random(state, transitions, luck + LUCK // 2), strict=True)
     ]
 
     def whether(conditions: Sequence[Bool]) -> Bool:
@@ -103,38 +108,42 @@ def step_updates(
         result = otherwise
         for taken, candidate in zip(chosen, values, strict=True):
             if candidate is not otherwise:
-                result = pick(taken, candidate, result)
+                result = ite(taken, candidate, result)
         return result
 
     twins = [
-        any_of(*(t.enabled for t in every if declines(t) and t.played == o.played)) for o in options
+        any_of(*(t.guard for t in every if declines(t) and t.played == o.played))
+        for o in transitions
     ]
-    declined = all_of(no(sensible), heads, whether(twins))
-    won = whether([option.won for option in options])
-    again = all_of(whether([option.again for option in options]), no(declined))
-    passes = all_of(playing, no(again), no(won))
+    declined = all_of(not_(sensible), heads, whether(twins))
+    won = whether([transition.won for transition in transitions])
+    again = all_of(whether([transition.again for transition in transitions]), not_(declined))
+    passes = all_of(playing, not_(again), not_(won))
 
     after = [
-        value([o.pieces[i].progress for o in options], p.progress)
-        for i, p in enumerate(scene.pieces)
+        value([o.pieces[i].progress for o in transitions], p.progress)
+        for i, p in enumerate(state.pieces)
     ]
     updates: dict[str, Num] = {}
     for owner in owners:
         successor = board.next_player(owner)
-        updates[f"start{owner}"] = pick(passes, starts[successor], starts[owner])
+        updates[f"start{owner}"] = ite(passes, starts[successor], starts[owner])
         for index in range(board.pieces):
             stays, turned = (after[seat * board.pieces + index] for seat in (owner, successor))
-            updates[f"p{owner}_{index}"] = pick(passes, turned, stays)
+            updates[f"p{owner}_{index}"] = ite(passes, turned, stays)
     for index, name in enumerate(choices.rules.counters):
-        kept = value([option.memory[index] for option in options], 0)
-        updates[counter_variable(name)] = pick(again, kept, 0)
+        kept = value([transition.memory[index] for transition in transitions], 0)
+        updates[counter_variable(name)] = ite(again, kept, 0)
 
-    mover, pops = number("mover"), number("pops") + pick(playing, 1, 0)
+    mover, pops = number("mover"), number("pops") + ite(playing, 1, 0)
     nearer = whether(
-        [any_of(*(o.events.get(e, False) for e in ("turn-in", "lane-advance"))) for o in options]
+        [
+            any_of(*(o.events.get(e, False) for e in ("turn-in", "lane-advance")))
+            for o in transitions
+        ]
     )
-    idle = pick(nearer, 0, number("idle") + pick(playing, 1, 0))
-    patience = scene.view.track * _IDLE_POPS_A_CELL + _IDLE_POPS
+    idle = ite(nearer, 0, number("idle") + ite(playing, 1, 0))
+    patience = state.view.track * _IDLE_POPS_A_CELL + _IDLE_POPS
     gives_up = all_of(playing, any_of(pops >= MOST_POPS, idle >= patience))
     parts: Bool = False
     disputed: Bool = False
@@ -142,25 +151,27 @@ def step_updates(
         # The base counts for itself, since the readings that are played may keep no counter.
         limits = viewpoint.memory_limits(only(base), board.pieces)
         counters = {f"usual_{counter_variable(name)}": most for name, most in limits.items()}
-        usual_scene = scene_under(
+        usual_state = state_under(
             only(base), [number(n) if most else 0 for n, most in counters.items()]
         )
-        usual = rule_on(usual_scene, pop).options
+        usual = successors_of(usual_state, pop).transitions
         for index, (name, most) in enumerate(counters.items()):
             if most:
-                kept = value([_remembered(usual, option, index) for option in options], 0)
-                updates[name] = pick(again, kept, 0)
-        parts = no(agree(every, usual, _alike))
+                kept = value(
+                    [_remembered(usual, transition, index) for transition in transitions], 0
+                )
+                updates[name] = ite(again, kept, 0)
+        parts = not_(agree(every, usual, _alike))
         if disputes:
-            differs = _chooses_otherwise(options, wisest, usual_scene, usual)
+            differs = _chooses_otherwise(transitions, wisest, usual_state, usual)
             disputed = all_of(playing, parts, number("disputed") == 0, differs)
-    captured = whether([captures(scene, option) for option in options])
+    captured = whether([captures(state, transition) for transition in transitions])
     return updates | {
-        "status": pick(won, WON, pick(gives_up, UNFINISHED, number("status"))),
-        "mover": pick(passes, pick(mover == players - 1, 0, mover + 1), mover),
+        "status": ite(won, WON, ite(gives_up, UNFINISHED, number("status"))),
+        "mover": ite(passes, ite(mover == players - 1, 0, mover + 1), mover),
         "pops": pops,
         "idle": idle,
-        "captures": number("captures") + pick(captured, 1, 0),
-        "disputed": pick(disputed, pops, number("disputed")),
-        "came_up": pick(all_of(playing, parts), 1, number("came_up")),
+        "captures": number("captures") + ite(captured, 1, 0),
+        "disputed": ite(disputed, pops, number("disputed")),
+        "came_up": ite(all_of(playing, parts), 1, number("came_up")),
     }

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from popcheck.checks.results import LimitError
-from popcheck.checks.solver.any_step import AnyStep, fewest_changes
 from popcheck.checks.solver.comparing import agree, are_alike, look_alike
 from popcheck.checks.solver.smt import Solver, value_of
+from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes
 from popcheck.model import InputError
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Source
 from popcheck.model.rules.movement import Moving
-from popcheck.model.rules.readings import Choices, Ruled, spell
-from popcheck.model.rules.turn import Popped, has_won, rule_on
-from popcheck.model.terms.values import Bool, all_of, any_of, no
+from popcheck.model.rules.readings import Choices, GuardedRule, spell
+from popcheck.model.rules.turn import Popped, has_won, successors_of
+from popcheck.model.terms.values import Bool, all_of, any_of, not_
 from popcheck.spec.setup import Setup
 
 _SECONDS = 20
@@ -24,21 +24,21 @@ def _label(source: Source) -> str:
     return source.formula.name if source.is_own else f"{source.topic}={source.reading}"
 
 
-def _rivals(choices: Choices, hook: str) -> list[tuple[Ruled, Ruled]]:
+def _rivals(choices: Choices, hook: str) -> list[tuple[GuardedRule, GuardedRule]]:
     """Pairs of formulas that each say where a piece goes. The usual count yields to any."""
     ruled = [it for it in choices.ruled(hook) if it.source.reading]
     pairs = combinations(ruled, 2)
     return [(a, b) for a, b in pairs if b.source.is_own and a.source.topic != b.source.topic]
 
 
-def _disagree(first: Ruled, second: Ruled, move: Moving) -> Bool:
+def _disagree(first: GuardedRule, second: GuardedRule, move: Moving) -> Bool:
     differ = first.run(move, ()) != second.run(move, ())
     return all_of(first.applies(move), second.applies(move), differ)
 
 
-def _clashes(any_step: AnyStep) -> Iterator[tuple[str, Bool]]:
-    scene = any_step.scene
-    popped = Popped(scene, any_step.pop)
+def _clashes(any_step: SymbolicStep) -> Iterator[tuple[str, Bool]]:
+    state = any_step.state
+    popped = Popped(state, any_step.pop)
     for hook in _DESTINATIONS:
         for first, second in _rivals(any_step.choices, hook):
             cases: list[Bool] = []
@@ -57,10 +57,11 @@ def _clashes(any_step: AnyStep) -> Iterator[tuple[str, Bool]]:
     if own := [ruled.name for ruled in any_step.choices.ruled("win") if ruled.source.is_own]:
         wins = (
             all_of(
-                option.enabled, has_won(scene.view, [p for p in option.pieces if p.owner == rival])
+                transition.guard,
+                has_won(state.view, [p for p in transition.pieces if p.owner == rival]),
             )
-            for option in any_step.ruling.options
-            for rival in range(1, scene.view.players)
+            for transition in any_step.successors.transitions
+            for rival in range(1, state.view.players)
         )
         yield f"by the rule {own[0]}, an opponent wins without moving {{}}", any_of(*wins)
 
@@ -73,7 +74,7 @@ def require_consistent(setup: Setup) -> None:
         return
     for board in setup.boards:
         for turn in range(board.players):
-            any_step = AnyStep(board, choices, turn=turn)
+            any_step = SymbolicStep(board, choices, turn=turn)
             for problem, clash in _clashes(any_step):
                 solver = Solver(any_step.is_live, clash, timeout=_SECONDS)
                 if found := fewest_changes(solver, setup.readings, choices):
@@ -110,12 +111,14 @@ def _makes_a_difference(setup: Setup, source: Source) -> bool:
     choices = setup.choices.fixing({source.topic: source.reading or ""})
     alike = are_alike if source.formula.hooks == ["next"] else look_alike
     for board in setup.boards:
-        any_step = AnyStep(board, choices, turn=None)
-        scene = any_step.scene
-        without = viewpoint.scene_of(
-            any_step.view_under(choices.without(source)), any_step.progress, scene.memory
+        any_step = SymbolicStep(board, choices, turn=None)
+        state = any_step.state
+        without = viewpoint.state_of(
+            any_step.view_under(choices.without(source)), any_step.progress, state.memory
         )
-        same = agree(any_step.ruling.options, rule_on(without, any_step.pop).options, alike)
-        if Solver(any_step.is_live, no(same), timeout=_SECONDS).solve() is not None:
+        same = agree(
+            any_step.successors.transitions, successors_of(without, any_step.pop).transitions, alike
+        )
+        if Solver(any_step.is_live, not_(same), timeout=_SECONDS).solve() is not None:
             return True
     return False

@@ -116,7 +116,7 @@ class Circuit:
         if op == "not":
             negated: Literal = -operands[0]
             return negated
-        if op == "pick":
+        if op == "ite":
             condition, then, otherwise = operands
             sides = ((condition, then), (-condition, otherwise))
             return self._merge((v, [side, x]) for side, cases in sides for v, x in cases.items())

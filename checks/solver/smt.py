@@ -16,8 +16,8 @@ from popcheck.model.terms.values import (
     Term,
     all_of,
     any_of,
-    no,
-    pick,
+    ite,
+    not_,
 )
 
 Solution: TypeAlias = Mapping[str, int]
@@ -37,15 +37,15 @@ _SYMBOLS = {
     "eq": "=",
     "lt": "<",
     "le": "<=",
-    "pick": "ite",
+    "ite": "ite",
 }
 _SMT: Syntax = {op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not")}
-_CONNECTIVES: Mapping[str, Callable[..., Bool]] = {"and": all_of, "or": any_of, "not": no}
+_CONNECTIVES: Mapping[str, Callable[..., Bool]] = {"and": all_of, "or": any_of, "not": not_}
 _EVALUATE: Mapping[str, Callable[..., Any]] = {
     **OPERATIONS,
     **COMPARISONS,
     **_CONNECTIVES,
-    "pick": pick,
+    "ite": ite,
 }
 
 
@@ -67,14 +67,14 @@ def _by_cases(condition: Bool, done: dict[int, tuple[Term, Bool]]) -> Bool:
                 COMPARISONS[op](*(b if arg is side else arg for arg in args)) for b in branches
             )
             then, otherwise = (_by_cases(case, done) for case in cases)
-            result = any_of(all_of(test, then), all_of(no(test), otherwise))
+            result = any_of(all_of(test, then), all_of(not_(test), otherwise))
         # The key is kept alive, since a freed term's id may be used again.
         done[id(condition)] = condition, result
     return done[id(condition)][1]
 
 
 def _may_be_yard(value: Num) -> bool:
-    then = value.args[1] if isinstance(value, Term) and value.op == "pick" else None
+    then = value.args[1] if isinstance(value, Term) and value.op == "ite" else None
     return type(then) is int and then < 0
 
 

@@ -15,12 +15,14 @@ from popcheck.model.language import lists
 from popcheck.model.language.hooks import HOOKS
 from popcheck.model.language.syntax import ExpressionError, parse
 from popcheck.model.language.vocabulary import ATTRIBUTES, FUNCTIONS, NAMES, Kind, Known, Word
-from popcheck.model.terms.values import all_of, any_of, iff, no, pick
+from popcheck.model.terms.values import all_of, any_of, iff, ite, not_
 
 Run: TypeAlias = Callable[[Any, tuple[Any, ...]], Any]
 """From a situation and the values of the enclosing loops' variables."""
 
 MAX_LOOPS = 2
+STANDING_ELSEWHERE = "standing_on(not the target)"
+"""Among the `uses` of an expression that looks at any other cell."""
 # The simulator counts in 16 bits, so no part of an expression may grow large.
 MAX_MAGNITUDE, _WORD_MAGNITUDE, _MOST_ITEMS = 30_000, 250, 100
 N, T = Kind.NUMBER, Kind.TRUTH
@@ -142,7 +144,7 @@ class _Compiler:
                 _too_early(node, name, Known.POSITION, self.sees)
             self.uses.add(name)
             index = self.scope.counters.index(name)
-            return _Part(N, lambda now, _: now.scene.memory[index])
+            return _Part(N, lambda now, _: now.state.memory[index])
         word = self._word(node, name, NAMES, "name")
         get = word.get
         return _Part(word.kind, lambda now, _: get(now))
@@ -169,7 +171,7 @@ class _Compiler:
     def _unaryop(self, node: ast.UnaryOp) -> _Part:
         if isinstance(node.op, ast.Not):
             condition = self.expect(node.operand, T).run
-            return _Part(T, lambda now, bound: no(condition(now, bound)))
+            return _Part(T, lambda now, bound: not_(condition(now, bound)))
         if not isinstance(node.op, ast.USub):
             _fail(node, f"this sign is not allowed. {_FORMS}")
         _, run, magnitude = self.expect(node.operand, N)
@@ -217,7 +219,7 @@ class _Compiler:
             test = _applied(has, second.run, first.run)
         else:
             _fail(left, "to compare, write == in place of is")
-        return test if isinstance(sign, ast.Eq | ast.In) else lambda *where: no(test(*where))
+        return test if isinstance(sign, ast.Eq | ast.In) else lambda *where: not_(test(*where))
 
     def _ifexp(self, node: ast.IfExp) -> _Part:
         test, then = self.expect(node.test, T).run, self.expect(node.body, N, T)
@@ -228,8 +230,8 @@ class _Compiler:
                 return (then if holds else otherwise).run(now, bound)
             first, second = then.run(now, bound), otherwise.run(now, bound)
             if then.kind is N:
-                return pick(holds, first, second)
-            return any_of(all_of(holds, first), all_of(no(holds), second))
+                return ite(holds, first, second)
+            return any_of(all_of(holds, first), all_of(not_(holds), second))
 
         return _Part(then.kind, run, max(then.magnitude, otherwise.magnitude))
 
@@ -279,6 +281,8 @@ class _Compiler:
         word = self._word(node, name, FUNCTIONS, "function")
         if len(node.args) != len(word.takes):
             _fail(node, f"{name}() takes {' and '.join(kind.value for kind in word.takes)}")
+        if name == "standing_on" and ast.unparse(node.args[0]) != "target":
+            self.uses.add(STANDING_ELSEWHERE)
         parts, get = list(map(self.expect, node.args, word.takes)), word.get
         magnitude = _WORD_MAGNITUDE + sum(part.magnitude for part in parts)
         magnitude = magnitude if word.kind is N else _WORD_MAGNITUDE

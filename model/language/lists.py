@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from popcheck.model.language.vocabulary import Kind
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, no, pick, total
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, ite, not_, total
 
 Members: TypeAlias = Iterable[tuple[Any, Bool]]
 """Each item that may be in a list, with whether it is."""
@@ -41,15 +41,15 @@ def _any(truths: Members) -> Bool:
 
 
 def _all(truths: Members) -> Bool:
-    return no(_any((no(truth), counts) for truth, counts in truths))
+    return not_(_any((not_(truth), counts) for truth, counts in truths))
 
 
 def _count(truths: Members) -> Num:
-    return total(pick(all_of(counts, truth), 1, 0) for truth, counts in truths)
+    return total(ite(all_of(counts, truth), 1, 0) for truth, counts in truths)
 
 
 def _sum(numbers: Members) -> Num:
-    return total(pick(counts, number, 0) for number, counts in numbers)
+    return total(ite(counts, number, 0) for number, counts in numbers)
 
 
 def _extreme(beats: Callable[[Any, Any], Any], numbers: Members) -> Num:
@@ -57,7 +57,7 @@ def _extreme(beats: Callable[[Any, Any], Any], numbers: Members) -> Num:
     best: Num = 0
     found: Bool = False
     for number, counts in numbers:
-        best = pick(all_of(counts, any_of(no(found), beats(number, best))), number, best)
+        best = ite(all_of(counts, any_of(not_(found), beats(number, best))), number, best)
         found = any_of(found, counts)
     return best
 

@@ -9,7 +9,7 @@ from popcheck.model.board import Board
 from popcheck.model.language.lists import Stretch
 from popcheck.model.position import YARD
 from popcheck.model.rules.readings import Choices
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, count, pick
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, count, ite
 
 MOVER = 0
 
@@ -81,7 +81,7 @@ class BoardView:
     def opening(self) -> list[Num]:
         """The progress of each of a player's pieces when a game opens."""
         out = self.choices.number("begin_on_start", self)
-        return [pick(out > index, 0, YARD) for index in reversed(range(self.pieces))]
+        return [ite(out > index, 0, YARD) for index in reversed(range(self.pieces))]
 
     @property
     def is_sound(self) -> Bool:
@@ -102,10 +102,10 @@ class BoardView:
         return progress >= self.finish_line
 
     def around(self, steps: Num) -> Num:
-        return pick(steps < 0, steps + self.track, self._wrapped(steps))
+        return ite(steps < 0, steps + self.track, self._wrapped(steps))
 
     def _wrapped(self, steps: Num) -> Num:
-        return pick(steps < self.track, steps, steps - self.track)
+        return ite(steps < self.track, steps, steps - self.track)
 
     def between(self, first: Num, second: Num) -> list[Stretch]:
         return [Stretch(first, second), Stretch(second, first)]
@@ -145,8 +145,8 @@ class BoardView:
         """The route of a colour: its yard, clockwise round the track from its start, its lane."""
         track = self._wrapped(self.starts[owner] + progress)
         lane = self.lane_cell(owner, progress - self.lane_start)
-        out = pick(progress < self.lane_start, track, lane)
-        return pick(progress == YARD, yard or self.yard_cell(owner), out)
+        out = ite(progress < self.lane_start, track, lane)
+        return ite(progress == YARD, yard or self.yard_cell(owner), out)
 
     def piece_at(self, owner: int, progress: Num, present: Bool = True) -> Piece:
         return Piece(owner, progress, self.cell_at(owner, progress), present)
@@ -154,10 +154,10 @@ class BoardView:
     def ahead(self, piece: Piece) -> Num:
         """How far a piece on the track stands from the mover's start."""
         offset = piece.cell - self.starts[MOVER]
-        return pick(offset < 0, offset + self.track, offset)
+        return ite(offset < 0, offset + self.track, offset)
 
     def track_cell_of(self, piece: Piece) -> Num:
-        return pick(self.on_track(piece.progress), self.ahead(piece), YARD)
+        return ite(self.on_track(piece.progress), self.ahead(piece), YARD)
 
     @cached_property
     def stacks(self) -> Bool:

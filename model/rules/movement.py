@@ -8,19 +8,19 @@ from typing import Any, cast
 from popcheck.model.language.lists import Stretch, has_cell
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, Piece
-from popcheck.model.rules.scene import Move, Pieces, Situation, on_cell
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, no, pick, when
+from popcheck.model.rules.state import Context, Move, Pieces, on_cell
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, ite, not_, when
 
 
-class Moving(Situation):
+class Moving(Context):
     """One piece's use of a pop, whatever the other pieces could do with it."""
 
     moved = True
 
     def __init__(self, popped: Any, played: int) -> None:
-        super().__init__(popped.scene)
+        super().__init__(popped.state)
         self.popped, self.pop, self.played, self.move = popped, popped.pop, played, self
-        self.origin = self.scene.own[played].progress
+        self.origin = self.state.own[played].progress
         self.entering = self.origin == YARD
         self.victim: object = None
         self.remarks: dict[str, Bool] = {}
@@ -32,7 +32,7 @@ class Moving(Situation):
     def _last_of(self, candidates: Any, otherwise: Num) -> Num:
         for ruled, applies, value in candidates:
             self._remark(ruled.name, applies)
-            otherwise = pick(applies, value, otherwise)
+            otherwise = ite(applies, value, otherwise)
         return otherwise
 
     def _remark(self, name: str, applies: Bool) -> None:
@@ -53,7 +53,7 @@ class Moving(Situation):
     def about(self, victim: int) -> "Moving":
         """The same move, in which `piece` means the piece with this index."""
         asked = copy(self)
-        asked.victim = (victim, self.scene.pieces)
+        asked.victim = (victim, self.state.pieces)
         return asked
 
     @property
@@ -62,11 +62,11 @@ class Moving(Situation):
 
     def standing_on(self, progress: Num) -> Pieces:
         is_target = progress is vars(self).get("target")
-        return self._on_target if is_target else on_cell(self.scene, progress, self.played)
+        return self._on_target if is_target else on_cell(self.state, progress, self.played)
 
     @cached_property
     def _on_target(self) -> Pieces:
-        return on_cell(self.scene, self.target, self.played)
+        return on_cell(self.state, self.target, self.played)
 
     def free_between(self, low: Num, high: Num) -> Num:
         held: list[tuple[Num, Bool]] = []
@@ -74,8 +74,8 @@ class Moving(Situation):
             progress = pieces[index].progress
             if (inside := all_of(present, low < progress, progress < high)) is not False:
                 counted = any_of(*(all_of(there, at == progress) for at, there in held))
-                held.append((progress, all_of(inside, no(counted))))
-        return pick(low < high, high - low - 1, 0) - count(there for _, there in held)
+                held.append((progress, all_of(inside, not_(counted))))
+        return ite(low < high, high - low - 1, 0) - count(there for _, there in held)
 
     @cached_property
     def path(self) -> list[Stretch]:
@@ -89,14 +89,14 @@ class Moving(Situation):
                 own = [Stretch(self.origin, reach)]
             else:
                 own = self.view.between(self.origin, reach)
-            if (holds := all_of(applies, no(any_of(*overruled)))) is not False:
+            if (holds := all_of(applies, not_(any_of(*overruled)))) is not False:
                 path += (stretch._replace(counts=holds) for stretch in own)
             overruled.append(applies)
         return path
 
     @cached_property
     def passed(self) -> Pieces:
-        view, pieces = self.view, self.scene.pieces
+        view, pieces = self.view, self.state.pieces
         whole_lap = view.lane_start >= view.track
 
         def crosses(stretch: Stretch, ahead: Num) -> Iterator[Bool]:
@@ -119,12 +119,12 @@ class Moving(Situation):
         ends = [end for stretch in self.path for end in (stretch.low, stretch.high)]
         bounds = [self.view.starts[MOVER], self.view.track, *ends]
         if not all(isinstance(bound, int) for bound in bounds):
-            return range(len(self.scene.pieces))
+            return range(len(self.state.pieces))
         start, track, *ends_known = cast(list[int], bounds)
         steps = range(
             max(min(ends_known, default=0), 0), min(max(ends_known, default=0), 2 * track)
         )
-        return self.scene.pieces.on_any((start + step) % track for step in steps)
+        return self.state.pieces.on_any((start + step) % track for step in steps)
 
     @cached_property
     def jumped(self) -> Pieces:
@@ -138,7 +138,7 @@ class Moving(Situation):
     @cached_property
     def landed_on(self) -> Pieces:
         shared = self._members("share")
-        left = ((it, all_of(on, no(shared.get(it[0], False)))) for it, on in self._on_target)
+        left = ((it, all_of(on, not_(shared.get(it[0], False)))) for it, on in self._on_target)
         return [(item, landed) for item, landed in left if landed is not False]
 
     @cached_property
@@ -147,14 +147,14 @@ class Moving(Situation):
 
     @property
     def sent_back(self) -> Pieces:
-        return [((index, self.scene.pieces), hit) for index, hit in self.victims.items()]
+        return [((index, self.state.pieces), hit) for index, hit in self.victims.items()]
 
     @cached_property
     def capturing(self) -> Bool:
-        return any_of(*(hit for at, hit in self.victims.items() if at >= len(self.scene.own)))
+        return any_of(*(hit for at, hit in self.victims.items() if at >= len(self.state.own)))
 
 
-class Staying(Situation):
+class Staying(Context):
     """What the words about a move mean when no piece moves."""
 
     moved = entering = capturing = False
@@ -185,10 +185,10 @@ def landing_barriers(move: Moving) -> dict[str, Bool]:
 
 def try_piece(move: Moving) -> Move:
     barriers = travel_barriers(move)
-    legal = travels = all_of(move.scene.own[move.played].present, no(any_of(*barriers.values())))
+    legal = travels = all_of(move.state.own[move.played].present, not_(any_of(*barriers.values())))
     if travels is not False:
         landing = landing_barriers(move)
-        legal = all_of(travels, no(any_of(*landing.values())))
+        legal = all_of(travels, not_(any_of(*landing.values())))
         for rule, applies in landing.items():
             barriers[rule] = any_of(barriers.get(rule, False), all_of(travels, applies))
     return Move(move.played, move.origin, move.target, barriers, legal)
@@ -196,11 +196,11 @@ def try_piece(move: Moving) -> Move:
 
 def victims_of(move: Moving) -> dict[int, Bool]:
     """For each piece that the move may send back, by its index, whether it does."""
-    choices, mine = move.view.choices, len(move.scene.own)
+    choices, mine = move.view.choices, len(move.state.own)
     struck = move._members("send_back")
     spared = move._members("spare") if struck else {}
     hits = {
-        index: all_of(hit, no(spared.get(index, False)))
+        index: all_of(hit, not_(spared.get(index, False)))
         for index, hit in sorted(struck.items(), key=lambda item: item[0])
         if index != move.played
     }
@@ -211,19 +211,19 @@ def victims_of(move: Moving) -> dict[int, Bool]:
             is_full = any_of(*earlier) if (most == 1) is True else count(earlier) >= most
             earlier.append(hits[index])
             move._remark(ruled.name, all_of(applies, is_full, hits[index]))
-            hits[index] = all_of(hits[index], no(all_of(applies, is_full)))
+            hits[index] = all_of(hits[index], not_(all_of(applies, is_full)))
     return {index: hit for index, hit in hits.items() if hit is not False}
 
 
 def sent_back(move: Moving, index: int, hit: Bool) -> Piece:
-    view, piece = move.view, move.scene.pieces[index]
+    view, piece = move.view, move.state.pieces[index]
     progress: Num = YARD
     if view.choices.ruled("send_to"):
         for ruled, applies, value in view.choices.each("send_to", move.about(index)):
             move._remark(ruled.name, all_of(hit, applies))
-            progress = pick(applies, value, progress)
-    cell = pick(hit, view.cell_at(piece.owner, progress), piece.cell)
-    return Piece(piece.owner, pick(hit, progress, piece.progress), cell, piece.present)
+            progress = ite(applies, value, progress)
+    cell = ite(hit, view.cell_at(piece.owner, progress), piece.cell)
+    return Piece(piece.owner, ite(hit, progress, piece.progress), cell, piece.present)
 
 
 def _causes(move: Moving) -> dict[str, Bool]:
@@ -238,7 +238,7 @@ def _causes(move: Moving) -> dict[str, Bool]:
 def play(move: Moving) -> tuple[tuple[Piece, ...], Mapping[str, Bool]]:
     """Every piece after a legal move, and what happened."""
     view, origin, target = move.view, move.origin, move.target
-    pieces = list(move.scene.pieces)
+    pieces = list(move.state.pieces)
     for index, hit in move.victims.items():
         pieces[index] = sent_back(move, index, hit)
     pieces[move.played] = view.piece_at(MOVER, target)

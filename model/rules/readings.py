@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from popcheck.model.errors import InputError
 from popcheck.model.language.compiler import Run
 from popcheck.model.rules.catalogue import Rules, Source, catalogue, reading_number
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, no, pick
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, ite, not_
 
 QUESTIONS: Mapping[str, tuple[str, ...]] = catalogue().of_play
 """The bundled questions of play. A game's own are in its `rules`."""
@@ -75,7 +75,7 @@ class Readings(Mapping[str, str]):
         return Choices(self.rules, {question: (r,) for question, r in self._answers.items()})
 
 
-class Ruled(NamedTuple):
+class GuardedRule(NamedTuple):
     """One key of a formula that may be in force."""
 
     source: Source
@@ -87,10 +87,10 @@ class Ruled(NamedTuple):
     def name(self) -> str:
         return self.source.formula.name
 
-    def applies(self, situation: object) -> Bool:
+    def applies(self, context: object) -> Bool:
         if self.condition is None:
             return self.in_force
-        return all_of(self.in_force, self.condition(situation, ()))
+        return all_of(self.in_force, self.condition(context, ()))
 
 
 class Choices(Mapping[str, tuple[str, ...]]):
@@ -105,7 +105,7 @@ class Choices(Mapping[str, tuple[str, ...]]):
         self._silenced = silenced
         self.rules, self._among = rules, {**rules.of_play, **(among or {})}
         self._answers: dict[object, Bool] = {}
-        self._ruled: dict[str, list[Ruled]] = {}
+        self._ruled: dict[str, list[GuardedRule]] = {}
 
     def __getitem__(self, question: str) -> tuple[str, ...]:
         return self._among[question]
@@ -115,6 +115,9 @@ class Choices(Mapping[str, tuple[str, ...]]):
 
     def __len__(self) -> int:
         return len(self._among)
+
+    def __hash__(self) -> int:
+        return hash((self.rules, *self._among.values(), self._silenced))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Choices, (self.rules, self._among, self._silenced)
@@ -167,45 +170,45 @@ class Choices(Mapping[str, tuple[str, ...]]):
         limits = (it.in_force for it in self.ruled("capture_at_most"))
         return any_of(*loose, all_of(any_of(*sends), any_of(*limits)))
 
-    def ruled(self, hook: str) -> list[Ruled]:
+    def ruled(self, hook: str) -> list[GuardedRule]:
         """The formulas with this key that may be in force, in the order in which they apply."""
         if hook not in self._ruled:
             self._ruled[hook] = list(self._find(hook))
         return self._ruled[hook]
 
-    def _find(self, hook: str) -> Iterator[Ruled]:
+    def _find(self, hook: str) -> Iterator[GuardedRule]:
         rules = self.rules
         for source in rules.by_hook[hook]:
             in_force, formula = self.is_chosen(source), source.formula
             if rules.additions.questions and (source.reading or source.topic in rules.points):
                 rivals = (s for s in self.sources if source.topic in s.formula.replaces)
-                in_force = all_of(in_force, no(any_of(*map(self.is_chosen, rivals))))
+                in_force = all_of(in_force, not_(any_of(*map(self.is_chosen, rivals))))
             if in_force is not False:
                 condition = rules.compiled(formula, hook, condition=True).run
                 run = rules.compiled(formula, hook).run
-                yield Ruled(source, in_force, condition if formula.get("when") else None, run)
+                yield GuardedRule(source, in_force, condition if formula.get("when") else None, run)
 
-    def each(self, hook: str, situation: object) -> Iterator[tuple[Ruled, Bool, Any]]:
+    def each(self, hook: str, context: object) -> Iterator[tuple[GuardedRule, Bool, Any]]:
         """Each formula with this key that may apply here, whether it does, and its value."""
         for ruled in self.ruled(hook):
-            if (applies := ruled.applies(situation)) is not False:
-                yield ruled, applies, ruled.run(situation, ())
+            if (applies := ruled.applies(context)) is not False:
+                yield ruled, applies, ruled.run(context, ())
 
-    def fired(self, hook: str, situation: object) -> dict[str, Bool]:
+    def fired(self, hook: str, context: object) -> dict[str, Bool]:
         """For a key that is true or false: by name, the formulas that may say true."""
         found: dict[str, Bool] = {}
-        for ruled, applies, truth in self.each(hook, situation):
+        for ruled, applies, truth in self.each(hook, context):
             if truth is not False:
                 found[ruled.name] = any_of(found.get(ruled.name, False), all_of(applies, truth))
         return found
 
-    def holds(self, hook: str, situation: object) -> Bool:
-        return any_of(*self.fired(hook, situation).values())
+    def holds(self, hook: str, context: object) -> Bool:
+        return any_of(*self.fired(hook, context).values())
 
-    def number(self, hook: str, situation: object, otherwise: Num | None = None) -> Num:
+    def number(self, hook: str, context: object, otherwise: Num | None = None) -> Num:
         """The last that applies. With no `otherwise`, the first stands in if none does."""
-        for _, applies, value in self.each(hook, situation):
-            otherwise = value if otherwise is None else pick(applies, value, otherwise)
+        for _, applies, value in self.each(hook, context):
+            otherwise = value if otherwise is None else ite(applies, value, otherwise)
         assert otherwise is not None, f"the catalogue gives no {hook}"
         return otherwise
 

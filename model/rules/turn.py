@@ -6,25 +6,25 @@ from functools import cached_property
 from popcheck.model.rules import movement
 from popcheck.model.rules.geometry import BoardView, Piece
 from popcheck.model.rules.movement import Moving, Staying
-from popcheck.model.rules.scene import (
+from popcheck.model.rules.state import (
+    Context,
     Counters,
-    Crowd,
     Move,
-    Option,
+    PieceIndex,
     Pieces,
-    Ruling,
-    Scene,
-    Situation,
+    State,
+    Successors,
+    Transition,
     listed,
 )
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, no, pick, when
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, ite, not_, when
 
 
-class Popped(Situation):
+class Popped(Context):
     """A position and a pop."""
 
-    def __init__(self, scene: Scene, pop: Num) -> None:
-        super().__init__(scene)
+    def __init__(self, state: State, pop: Num) -> None:
+        super().__init__(state)
         self.pop, self.popped = pop, self
         self.entry_rules = self.view.choices.fired("entry_face", self)
         self.entry_face = any_of(*self.entry_rules.values())
@@ -32,7 +32,7 @@ class Popped(Situation):
 
     @cached_property
     def attempts(self) -> list[Moving]:
-        return [Moving(self, played) for played in range(self.scene.playable)]
+        return [Moving(self, played) for played in range(self.state.playable)]
 
     @cached_property
     def moves(self) -> list[Move]:
@@ -45,37 +45,38 @@ class Popped(Situation):
 
     def blocked_by(self, rule: str) -> Bool:
         barred = ((move.barriers.get(rule, False), move.played) for move in self.moves)
-        return any_of(*(all_of(bars, self.scene.own[played].present) for bars, played in barred))
+        return any_of(*(all_of(bars, self.state.own[played].present) for bars, played in barred))
 
 
-class Ending(Situation):
+class Ending(Context):
     """A step whose pieces have come to rest."""
 
-    def __init__(self, popped: Popped, option: Option) -> None:
-        super().__init__(popped.scene)
-        self.popped, self.pop, self.option = popped, popped.pop, option
-        played = option.played
-        self.move = Staying(self.scene) if played is None else popped.attempts[played]
+    def __init__(self, popped: Popped, transition: Transition) -> None:
+        super().__init__(popped.state)
+        self.popped, self.pop, self.transition = popped, popped.pop, transition
+        played = transition.played
+        self.move = Staying(self.state) if played is None else popped.attempts[played]
 
     @property
     def mine_after(self) -> Pieces:
-        return listed(Crowd(self.option.pieces), range(len(self.scene.own)))
+        return listed(PieceIndex(self.transition.pieces), range(len(self.state.own)))
 
     @property
     def rivals_after(self) -> Pieces:
         return listed(
-            Crowd(self.option.pieces), range(len(self.scene.own), len(self.option.pieces))
+            PieceIndex(self.transition.pieces),
+            range(len(self.state.own), len(self.transition.pieces)),
         )
 
     def standing_on(self, progress: Num) -> Pieces:
         return self.move.standing_on(progress)
 
     def applied(self, rule: str) -> Bool:
-        return self.option.events.get(rule, False)
+        return self.transition.events.get(rule, False)
 
 
 def _wins(view: BoardView, own: Sequence[Piece]) -> dict[str, Bool]:
-    return view.choices.fired("win", Situation(Scene(view, tuple(own), (), (), 0)))
+    return view.choices.fired("win", Context(State(view, tuple(own), (), (), 0)))
 
 
 def has_won(view: BoardView, own: Sequence[Piece]) -> Bool:
@@ -87,7 +88,7 @@ def barred(move: Move, rule: str, applies: Bool) -> Move:
         return move
     barriers = {**move.barriers}
     barriers[rule] = any_of(barriers.get(rule, False), all_of(move.legal, applies))
-    return move._replace(barriers=barriers, legal=all_of(move.legal, no(applies)))
+    return move._replace(barriers=barriers, legal=all_of(move.legal, not_(applies)))
 
 
 def prioritised(popped: Popped) -> list[Move]:
@@ -100,32 +101,36 @@ def prioritised(popped: Popped) -> list[Move]:
                 and when(ruled.applies(attempt), lambda: ruled.run(attempt, ()))  # noqa: B023
                 for move, attempt in zip(moves, popped.attempts, strict=True)
             ]
-            pairs = list(zip(moves, named if hook == "first" else map(no, named), strict=True))
+            pairs = list(zip(moves, named if hook == "first" else map(not_, named), strict=True))
             binds = any_of(*(all_of(move.legal, preferred) for move, preferred in pairs))
-            moves = [barred(move, ruled.name, all_of(binds, no(first))) for move, first in pairs]
+            moves = [barred(move, ruled.name, all_of(binds, not_(first))) for move, first in pairs]
     return moves
 
 
 def remembered(ending: Ending) -> Counters:
     """The memory for the same player's next pop. A counter stays within its range."""
-    view, again = ending.view, ending.option.again
+    view, again = ending.view, ending.transition.again
     counters = view.choices.rules.counters
     memory: list[Num] = [0] * len(counters)
     for ruled in view.choices.ruled("next") if again is not False else ():
         index = counters.index(ruled.source.formula.get("counter") or "")
         most, value = ruled.source.formula.most(view.pieces), ruled.run(ending, ())
-        value = pick(value > most, most, pick(value < 0, 0, value))
+        value = ite(value > most, most, ite(value < 0, 0, value))
         if ruled.condition:
-            value = pick(ruled.condition(ending, ()), value, ending.scene.memory[index])
-        memory[index] = pick(all_of(again, ruled.in_force), value, memory[index])
+            value = ite(ruled.condition(ending, ()), value, ending.state.memory[index])
+        memory[index] = ite(all_of(again, ruled.in_force), value, memory[index])
     return tuple(memory)
 
 
-def conclude(popped: Popped, option: Option) -> list[Option]:
+def conclude(popped: Popped, transition: Transition) -> list[Transition]:
     """A move or a pass with who pops next, and its twin in which an extra pop is declined."""
-    choices, ending, events = popped.view.choices, Ending(popped, option), dict(option.events)
+    choices, ending, events = (
+        popped.view.choices,
+        Ending(popped, transition),
+        dict(transition.events),
+    )
     stopping = choices.fired("end_turn", ending)
-    goes_on = all_of(no(option.won), no(any_of(*stopping.values())))
+    goes_on = all_of(not_(transition.won), not_(any_of(*stopping.values())))
 
     def decide(hook: str, provided: Bool) -> Bool:
         fired = choices.fired(hook, ending) if provided is not False else {}
@@ -134,57 +139,62 @@ def conclude(popped: Popped, option: Option) -> list[Option]:
         return all_of(provided, any_of(*fired.values()))
 
     earned = decide("again", True)
-    granted = any_of(earned, decide("again_otherwise", no(earned)))
-    wanted = any_of(granted, decide("retry", all_of(events.get("lost-pop", False), no(granted))))
-    events |= {rule: all_of(no(option.won), wanted, stops) for rule, stops in stopping.items()}
+    granted = any_of(earned, decide("again_otherwise", not_(earned)))
+    wanted = any_of(granted, decide("retry", all_of(events.get("lost-pop", False), not_(granted))))
+    events |= {
+        rule: all_of(not_(transition.won), wanted, stops) for rule, stops in stopping.items()
+    }
     may_decline = when(granted, lambda: choices.holds("may_decline", ending))
-    declined = option._replace(
-        enabled=all_of(option.enabled, may_decline, goes_on),
-        events={**option.events, "bonus-declined": True},
+    declined = transition._replace(
+        guard=all_of(transition.guard, may_decline, goes_on),
+        events={**transition.events, "bonus-declined": True},
     )
-    ending.option = option._replace(again=all_of(goes_on, wanted), events=events)
-    return [ending.option._replace(memory=remembered(ending)), declined]
+    ending.transition = transition._replace(again=all_of(goes_on, wanted), events=events)
+    return [ending.transition._replace(memory=remembered(ending)), declined]
 
 
-def standstill(scene: Scene, enabled: Bool, events: Mapping[str, Bool]) -> Option:
-    return Option(enabled, None, scene.pieces, False, (0,) * len(scene.memory), False, events)
+def standstill(state: State, guard: Bool, events: Mapping[str, Bool]) -> Transition:
+    return Transition(guard, None, state.pieces, False, (0,) * len(state.memory), False, events)
 
 
-def moving(attempt: Moving, move: Move) -> Option:
-    scene, played = attempt.scene, move.played
+def moving(attempt: Moving, move: Move) -> Transition:
+    state, played = attempt.state, move.played
     pieces, events = movement.play(attempt)
     # The piece that moved comes first, since it alone usually shows that the game goes on.
-    wins = _wins(scene.view, pieces[played : len(scene.own)] + pieces[:played])
-    blank, won = (0,) * len(scene.memory), any_of(*wins.values())
+    wins = _wins(state.view, pieces[played : len(state.own)] + pieces[:played])
+    blank, won = (0,) * len(state.memory), any_of(*wins.values())
     named = {rule: any_of(events.get(rule, False), holds) for rule, holds in wins.items()}
-    return Option(move.legal, played, pieces, False, blank, won, {**events, **named})
+    return Transition(move.legal, played, pieces, False, blank, won, {**events, **named})
 
 
 def voiding(popped: Popped) -> dict[str, Bool]:
     return popped.view.choices.fired("void", popped)
 
 
-def rule_on(scene: Scene, pop: Num) -> Ruling:
+def successors_of(state: State, pop: Num) -> Successors:
     """All that may follow a pop. Every check and every back end starts from here."""
-    popped, choices = Popped(scene, pop), scene.view.choices
+    popped, choices = Popped(state, pop), state.view.choices
     forfeits = choices.fired("forfeit", popped)
     forfeit = any_of(*forfeits.values())
-    voids = {rule: all_of(no(forfeit), applies) for rule, applies in voiding(popped).items()}
+    voids = {rule: all_of(not_(forfeit), applies) for rule, applies in voiding(popped).items()}
     void, moves = any_of(*voids.values()), prioritised(popped)
     for rule, applies in (*forfeits.items(), *voids.items()):
         moves = [barred(m, choices.rules.reasons[rule].bars_as or rule, applies) for m in moves]
 
     can_move = any_of(*(move.legal for move in moves))
-    may_pass = any_of(no(can_move), choices.holds("may_pass", popped))
+    may_pass = any_of(not_(can_move), choices.holds("may_pass", popped))
     passing = standstill(
-        scene,
-        all_of(no(forfeit), no(void), may_pass),
-        {"lost-pop": no(can_move), "pass": can_move},
+        state,
+        all_of(not_(forfeit), not_(void), may_pass),
+        {"lost-pop": not_(can_move), "pass": can_move},
     )
     plays = [moving(popped.attempts[m.played], m) for m in moves if m.legal is not False]
-    options = [ending for play in (*plays, passing) for ending in conclude(popped, play)]
-    options += [
-        standstill(scene, void, voids)._replace(again=True, memory=scene.memory),
-        standstill(scene, forfeit, forfeits),
+    transitions = [ending for play in (*plays, passing) for ending in conclude(popped, play)]
+    transitions += [
+        standstill(state, void, voids)._replace(again=True, memory=state.memory),
+        standstill(state, forfeit, forfeits),
     ]
-    return Ruling(tuple(moves), tuple(option for option in options if option.enabled is not False))
+    return Successors(
+        tuple(moves),
+        tuple(transition for transition in transitions if transition.guard is not False),
+    )

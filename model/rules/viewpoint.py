@@ -10,7 +10,7 @@ from popcheck.model.position import YARD, Memory, Position
 from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
 from popcheck.model.rules.readings import Choices, Readings, only
-from popcheck.model.rules.scene import Counters, Option, Scene
+from popcheck.model.rules.state import Counters, State, Transition
 from popcheck.model.terms.values import Bool, Num, number
 
 T = TypeVar("T")
@@ -44,33 +44,33 @@ def view_for(board: Board, choices: Choices, turn: int) -> BoardView:
     return BoardView(board, choices, board.stretch, board.lane, tuple(starts))
 
 
-def scene_of(view: BoardView, progress: Sequence[Sequence[Num]], memory: Sequence[Num]) -> Scene:
+def state_of(view: BoardView, progress: Sequence[Sequence[Num]], memory: Sequence[Num]) -> State:
     """The scene with each player's pieces at this progress, the mover's first."""
     own, *rivals = (
         tuple(view.piece_at(owner, value) for value in values)
         for owner, values in enumerate(progress)
     )
     counters = view.choices.rules.counts_in(memory) if isinstance(memory, Memory) else memory
-    return Scene(view, own, sum(rivals, ()), tuple(counters), len(own))
+    return State(view, own, sum(rivals, ()), tuple(counters), len(own))
 
 
-def scene_at(board: Board, choices: Choices, position: Position) -> Scene:
+def state_at(board: Board, choices: Choices, position: Position) -> State:
     view = view_for(board, choices, position.turn)
-    return scene_of(view, from_turn(position.pieces, position.turn), position.memory)
+    return state_of(view, from_turn(position.pieces, position.turn), position.memory)
 
 
-def unknown_scene(view: BoardView, turn: int) -> Scene:
+def unknown_state(view: BoardView, turn: int) -> State:
     """Every position with this player to move, as an unknown for each piece and counter."""
     progress = from_turn(unknown_pieces(view.players, view.pieces), turn)
-    return scene_of(view, progress, unknown_memory(view.choices, view.pieces))
+    return state_of(view, progress, unknown_memory(view.choices, view.pieces))
 
 
-def scene_by_place(
+def state_by_place(
     view: BoardView,
     turn: int,
     room: Callable[[int], int],
     holds_more_than: Callable[[int, int, int], Bool],
-) -> Scene:
+) -> State:
     """The same, with a `Piece` for the nth piece on each place. The first on each may be played.
 
     `room` is for a progress, and `holds_more_than` takes a player, a progress and a number.
@@ -81,7 +81,7 @@ def scene_by_place(
         tuple(view.piece_at(owner, at, holds_more_than(player, at, layer)) for at, layer in slots)
         for owner, player in enumerate(from_turn(range(view.players), turn))
     )
-    return Scene(view, own, sum(rivals, ()), unknown_memory(view.choices, view.pieces), len(places))
+    return State(view, own, sum(rivals, ()), unknown_memory(view.choices, view.pieces), len(places))
 
 
 @lru_cache(maxsize=64)
@@ -90,32 +90,32 @@ def known_view(board: Board, readings: Readings, turn: int) -> BoardView:
     return view_for(board, only(readings), turn)
 
 
-def known_scene(board: Board, readings: Readings, position: Position) -> Scene:
+def known_state(board: Board, readings: Readings, position: Position) -> State:
     """The scene in which nothing is unknown."""
     view = known_view(board, readings, position.turn)
-    return scene_of(view, from_turn(position.pieces, position.turn), position.memory)
+    return state_of(view, from_turn(position.pieces, position.turn), position.memory)
 
 
-def progress_by_owner(scene: Scene, pieces: Sequence[Piece]) -> list[list[Num]]:
-    owners = range(scene.view.players)
+def progress_by_owner(state: State, pieces: Sequence[Piece]) -> list[list[Num]]:
+    owners = range(state.view.players)
     return [[piece.progress for piece in pieces if piece.owner == owner] for owner in owners]
 
 
-def scene_after(scene: Scene, option: Option) -> Scene:
+def state_after(state: State, transition: Transition) -> State:
     """The pieces and memory that an option leaves, still seen from the player who moved."""
-    own = tuple(piece for piece in option.pieces if piece.owner == MOVER)
-    rivals = tuple(piece for piece in option.pieces if piece.owner != MOVER)
-    return Scene(scene.view, own, rivals, option.memory, scene.playable)
+    own = tuple(piece for piece in transition.pieces if piece.owner == MOVER)
+    rivals = tuple(piece for piece in transition.pieces if piece.owner != MOVER)
+    return State(state.view, own, rivals, transition.memory, state.playable)
 
 
-def from_chair(scene: Scene, owner: int) -> Scene:
+def seen_by(state: State, owner: int) -> State:
     """The same pieces as another player sees them, who remembers nothing."""
-    view = replace(scene.view, starts=tuple(from_turn(scene.view.starts, owner)))
+    view = replace(state.view, starts=tuple(from_turn(state.view.starts, owner)))
     own, *rivals = (
-        tuple(view.piece_at(seat, p.progress, p.present) for p in scene.pieces if p.owner == was)
+        tuple(view.piece_at(seat, p.progress, p.present) for p in state.pieces if p.owner == was)
         for seat, was in enumerate(from_turn(range(view.players), owner))
     )
-    return Scene(view, own, sum(rivals, ()), (0,) * len(scene.memory), scene.playable)
+    return State(view, own, sum(rivals, ()), (0,) * len(state.memory), state.playable)
 
 
 def known(value: Num) -> int:
@@ -125,13 +125,13 @@ def known(value: Num) -> int:
     return value
 
 
-def position_after(scene: Scene, option: Option, turn: int) -> Position:
+def position_after(state: State, transition: Transition, turn: int) -> Position:
     """The outcome of an option in a known scene, in which `turn` was to move."""
-    view = scene.view
-    pieces = [tuple(sorted(map(known, own))) for own in progress_by_owner(scene, option.pieces)]
+    view = state.view
+    pieces = [tuple(sorted(map(known, own))) for own in progress_by_owner(state, transition.pieces)]
     return Position(
-        turn if option.again or option.won else view.board.next_player(turn),
+        turn if transition.again or transition.won else view.board.next_player(turn),
         tuple(from_turn(pieces, -turn)),
-        view.choices.rules.memory_of([*map(known, option.memory)]),
-        turn if option.won else None,
+        view.choices.rules.memory_of([*map(known, transition.memory)]),
+        turn if transition.won else None,
     )

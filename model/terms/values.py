@@ -21,7 +21,7 @@ class Term:
         self.args = args
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("a rule branched on an unknown value; use pick, all_of or any_of")
+        raise TypeError("a rule branched on an unknown value; use ite, all_of or any_of")
 
     def __add__(self, other: Num) -> Num:
         return self if _is(other, 0) else Term("add", (self, other))
@@ -52,7 +52,7 @@ class Term:
         return True if self is other else Term("eq", (self, other))
 
     def __ne__(self, other: Num) -> Bool:  # type: ignore[override]
-        return no(self == other)
+        return not_(self == other)
 
     def __lt__(self, other: Num) -> Bool:
         return self is not other and Term("lt", (self, other))
@@ -97,7 +97,7 @@ def flag(name: str) -> Term:
     return Term("flag", (name,))
 
 
-def no(condition: Bool) -> Bool:
+def not_(condition: Bool) -> Bool:
     if not isinstance(condition, Term):
         return not condition
     negated: Bool = condition.args[0] if condition.op == "not" else Term("not", (condition,))
@@ -129,7 +129,7 @@ def any_of(*conditions: Bool) -> Bool:
 
 
 def implies(premise: Bool, conclusion: Bool) -> Bool:
-    return any_of(no(premise), conclusion)
+    return any_of(not_(premise), conclusion)
 
 
 def iff(left: Bool, right: Bool) -> Bool:
@@ -141,14 +141,14 @@ def when(premise: Bool, condition: Callable[[], Bool]) -> Bool:
     return False if premise is False else all_of(premise, condition())
 
 
-def pick(condition: Bool, then: Num, otherwise: Num) -> Num:
+def ite(condition: Bool, then: Num, otherwise: Num) -> Num:
     if condition is True:
         return then
     if condition is False or then is otherwise:
         return otherwise
     if not isinstance(then, Term) and _is(otherwise, then):
         return otherwise
-    return Term("pick", (condition, then, otherwise))
+    return Term("ite", (condition, then, otherwise))
 
 
 def between(low: Num, value: Num, high: Num) -> Bool:
@@ -164,4 +164,4 @@ def total(values: Iterable[Num]) -> Num:
 
 
 def count(conditions: Iterable[Bool]) -> Num:
-    return total(pick(condition, 1, 0) for condition in conditions)
+    return total(ite(condition, 1, 0) for condition in conditions)

@@ -14,8 +14,8 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Option, Scene
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.state import State, Transition
+from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.program import Syntax, infix
 from popcheck.model.terms.values import (
     OPERATIONS,
@@ -24,9 +24,9 @@ from popcheck.model.terms.values import (
     Term,
     all_of,
     any_of,
-    no,
+    ite,
+    not_,
     number,
-    pick,
     total,
 )
 from popcheck.reports.export.expressions import EXPRESSIONS, comments, heading, label_of, spelt_out
@@ -38,7 +38,7 @@ _PRISM: Syntax = {
     "eq": infix("="),
     "and": infix("&"),
     "or": infix("|"),
-    "pick": lambda operands: "({} ? {} : {})".format(*operands),
+    "ite": lambda operands: "({} ? {} : {})".format(*operands),
 }
 _LONGEST_INLINE = 300
 _GUIDE = """\
@@ -65,11 +65,11 @@ def _name(player: int, progress: int) -> str:
     return f"p{player}_{'yard' if progress == YARD else progress}"
 
 
-def _action(scene: Scene, option: Option, turn: int, pop: int) -> str:
+def _action(state: State, transition: Transition, turn: int, pop: int) -> str:
     """Unnamed commands would make Storm's symbolic engine many times slower."""
-    if option.played is None:
+    if transition.played is None:
         return f"pop{pop}_p{turn}_stays"
-    return f"pop{pop}_{_name(turn, viewpoint.known(scene.own[option.played].progress))}"
+    return f"pop{pop}_{_name(turn, viewpoint.known(state.own[transition.played].progress))}"
 
 
 def _cases(value: Num, most: Mapping[str, int], done: dict[int, Any]) -> dict[int, Bool]:
@@ -79,8 +79,8 @@ def _cases(value: Num, most: Mapping[str, int], done: dict[int, Any]) -> dict[in
     if id(value) not in done:
         if value.op == "number":
             cases = [(n, value == n) for n in range(most[value.args[0]] + 1)]
-        elif value.op == "pick":
-            sides = zip((value.args[0], no(value.args[0])), value.args[1:], strict=True)
+        elif value.op == "ite":
+            sides = zip((value.args[0], not_(value.args[0])), value.args[1:], strict=True)
             cases = [
                 (n, all_of(side, when))
                 for side, it in sides
@@ -120,37 +120,40 @@ class _Writer:
         cell = self.board.cell(player, min(progress, last))
         return YARD if progress == YARD else cell, max(progress - last, 0)
 
-    def _scene(self, turn: int) -> Scene:
+    def _state(self, turn: int) -> State:
         view = viewpoint.view_for(self.board, self.choices, turn)
-        return viewpoint.scene_by_place(
+        return viewpoint.state_by_place(
             view, turn, self.game.room, lambda player, at, layer: number(_name(player, at)) > layer
         )
 
     def _add_turn(self, turn: int) -> None:
-        scene, found = self._scene(turn), defaultdict[str, list[Bool]](list)
+        state, found = self._state(turn), defaultdict[str, list[Bool]](list)
         for pop in self.board.faces:
-            for option in rule_on(scene, pop).options:
-                updates, fits = self._updates(scene, option, turn)
-                action = _action(scene, option, turn, pop)
+            for transition in successors_of(state, pop).transitions:
+                updates, fits = self._updates(state, transition, turn)
+                action = _action(state, transition, turn, pop)
                 # PRISM checks ranges in unreachable states too.
-                guard = all_of(option.enabled, fits)
+                guard = all_of(transition.guard, fits)
                 self.commands.append(_Command(action, turn, pop, guard, updates))
                 wrong = {
-                    _label(n): no(i.of_step(scene, option, pop)) for n, i in self.invariants.items()
+                    _label(n): not_(i.of_step(state, transition, pop))
+                    for n, i in self.invariants.items()
                 }
-                facts = {**wrong, "overfull": no(fits), "turn_can_end": no(option.again)}
+                facts = {**wrong, "overfull": not_(fits), "turn_can_end": not_(transition.again)}
                 for name, fact in facts.items():
-                    found[name].append(all_of(option.enabled, fact))
+                    found[name].append(all_of(transition.guard, fact))
         to_move = number("turn") == turn
         for name, facts_found in found.items():
             self.labels[name].append(all_of(to_move, number("won") == 0, any_of(*facts_found)))
         for name, invariant in self.invariants.items():
-            self.labels[_label(name)].append(all_of(to_move, no(invariant.of_position(scene))))
+            self.labels[_label(name)].append(all_of(to_move, not_(invariant.of_position(state))))
         held = total(number(_name(turn, at)) for at in range(YARD, self.game.end + 1))
         if "piece-conservation" in self.invariants:
             self.labels[_label("piece-conservation")].append(held != self.board.pieces)
 
-    def _updates(self, scene: Scene, option: Option, turn: int) -> tuple[dict[str, Num], Bool]:
+    def _updates(
+        self, state: State, transition: Transition, turn: int
+    ) -> tuple[dict[str, Num], Bool]:
         """The new values, and whether they are all in range."""
         players = viewpoint.from_turn(self.players, turn)
         updates: dict[str, Num] = {}
@@ -160,28 +163,30 @@ class _Writer:
             name = _name(players[piece.owner], progress)
             return name, updates.get(name, number(name))
 
-        for before, after in zip(scene.pieces, option.pieces, strict=True):
+        for before, after in zip(state.pieces, transition.pieces, strict=True):
             origin = viewpoint.known(before.progress)
             for target, when in _cases(after.progress, room, {}).items():
                 if _name(players[after.owner], target) not in room:
                     strays.append(when)
                 elif target != origin:
                     # A piece is captured only where it is present, and is played only if it is.
-                    moves = pick(when, 1, 0)
+                    moves = ite(when, 1, 0)
                     (source, left), (goal, there) = held(before, origin), held(after, target)
                     updates |= {source: left - moves, goal: there + moves}
                     arrivals.append(goal)
         memory = dict(
-            zip(map(counter_variable, self.game.rules.counters), option.memory, strict=True)
+            zip(map(counter_variable, self.game.rules.counters), transition.memory, strict=True)
         )
         updates |= {name: memory[name] for name in self.memory}
         fits = all_of(
-            no(any_of(*strays)),
+            not_(any_of(*strays)),
             *(updates[name] <= room[name] for name in (*arrivals, *self.memory)),
         )
-        updates["turn"] = pick(any_of(option.again, option.won), turn, self.board.next_player(turn))
-        if option.won is not False:
-            updates["won"] = pick(option.won, 1, 0)
+        updates["turn"] = ite(
+            any_of(transition.again, transition.won), turn, self.board.next_player(turn)
+        )
+        if transition.won is not False:
+            updates["won"] = ite(transition.won, 1, 0)
         return updates, fits
 
     def text(self) -> Iterator[str]:

@@ -10,10 +10,10 @@ from popcheck.model.claims import invariants_of
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Option, Scene
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.state import State, Transition
+from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.program import Syntax, as_source, flatten, infix, rounded_down
-from popcheck.model.terms.values import Num, any_of, pick
+from popcheck.model.terms.values import Num, any_of, ite
 from popcheck.reports.export.expressions import (
     EXPRESSIONS,
     comments,
@@ -30,7 +30,7 @@ _PROMELA: Syntax = {
     "eq": infix("=="),
     "and": infix("&&"),
     "or": infix("||"),
-    "pick": lambda operands: "({} -> {} : {})".format(*operands),
+    "ite": lambda operands: "({} -> {} : {})".format(*operands),
 }
 # Spin copies each guard into buffers of a fixed size.
 _LONGEST_GUARD = 30_000
@@ -78,16 +78,23 @@ class _Writer:
 
     def _turn(self, turn: int) -> Iterator[str]:
         board = self.game.board
-        scene = viewpoint.unknown_scene(viewpoint.view_for(board, self.choices, turn), turn)
+        state = viewpoint.unknown_state(viewpoint.view_for(board, self.choices, turn), turn)
         for pop in board.faces:
-            for option in rule_on(scene, pop).options:
-                played = "no piece" if option.played is None else self.pieces[turn][option.played]
+            for transition in successors_of(state, pop).transitions:
+                played = (
+                    "no piece"
+                    if transition.played is None
+                    else self.pieces[turn][transition.played]
+                )
                 yield f"  // player {turn} pops {pop} and moves {played}"
-                body = [*self._assertions(scene, option, pop), *self._effects(scene, option, turn)]
-                too_long, (guard,) = spelt_out([option.enabled], _PROMELA, _LONGEST_GUARD)
+                body = [
+                    *self._assertions(state, transition, pop),
+                    *self._effects(state, transition, turn),
+                ]
+                too_long, (guard,) = spelt_out([transition.guard], _PROMELA, _LONGEST_GUARD)
                 if too_long:
                     # Tested inside, a step that is not enabled leads to the state that it left.
-                    test = self._assign({"allowed": option.enabled})
+                    test = self._assign({"allowed": transition.guard})
                     guard, body = "true", [*test, "if :: allowed ->", *body, ":: else fi;"]
                 yield f"  :: d_step {{ turn == {turn} && {guard} ->"
                 yield from (line if line.startswith("#") else f"    {line}" for line in body)
@@ -101,29 +108,29 @@ class _Writer:
         self.scratch |= dict.fromkeys(texts)
         return [f"{name} = {text};" for name, text in texts.items()]
 
-    def _assertions(self, scene: Scene, option: Option, pop: int) -> list[str]:
+    def _assertions(self, state: State, transition: Transition, pop: int) -> list[str]:
         holds: dict[str, Num] = {
-            label_of(name): invariant.survives(scene, option, pop)
+            label_of(name): invariant.survives(state, transition, pop)
             for name, invariant in invariants_of(self.game.rules).items()
         }
         checks = " ".join(f"assert({name});" for name in holds)
         return ["#ifndef COUNT_ONLY", *self._assign(holds), checks, "#endif"]
 
-    def _effects(self, scene: Scene, option: Option, turn: int) -> list[str]:
+    def _effects(self, state: State, transition: Transition, turn: int) -> list[str]:
         names = [name for own in viewpoint.from_turn(self.pieces, turn) for name in own]
-        pairs = zip(names, scene.pieces, option.pieces, strict=True)
+        pairs = zip(names, state.pieces, transition.pieces, strict=True)
         updates = {name: new.progress for name, old, new in pairs if new is not old}
         touched = [p for p, own in enumerate(self.pieces) if updates.keys() & own]
         memory = dict(
-            zip(map(counter_variable, self.game.rules.counters), option.memory, strict=True)
+            zip(map(counter_variable, self.game.rules.counters), transition.memory, strict=True)
         )
         updates |= {name: memory[name] for name in self.memory}
-        updates["turn"] = pick(
-            any_of(option.again, option.won), turn, self.game.board.next_player(turn)
+        updates["turn"] = ite(
+            any_of(transition.again, transition.won), turn, self.game.board.next_player(turn)
         )
         values = {f"next_{name}": value for name, value in updates.items()}
         return [
-            *self._assign({**values, "won": option.won}),
+            *self._assign({**values, "won": transition.won}),
             " ".join(f"{name} = next_{name};" for name in updates),
             *(f"sort{player}();" for player in touched),
             "if :: won -> new_game() :: else fi;",

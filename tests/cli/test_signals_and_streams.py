@@ -181,6 +181,6 @@ def test_decisions_made_at_the_same_moment_are_all_kept(tmp_path):
     ruleset, path = load_ruleset("fundex"), tmp_path / "decisions.toml"
     picks = {question: ruleset.answers[question].default for question in ruleset.open_questions}
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda pick: save_decisions(path, ruleset, dict([pick])), picks.items()))
+        list(pool.map(lambda ite: save_decisions(path, ruleset, dict([ite])), picks.items()))
     assert tomllib.loads(path.read_text("utf-8"))["decisions"] == picks
     assert list(tmp_path.iterdir()) == [path]

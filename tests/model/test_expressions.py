@@ -117,8 +117,8 @@ def test_any_text_is_a_condition_that_runs_or_is_refused_with_a_place(text):
     except InputError as error:
         assert ", column " in str(error)
     else:
-        scene = viewpoint.known_scene(game.board, game.readings, position)
-        assert condition.holds(scene, 6) in (True, False)
+        state = viewpoint.known_state(game.board, game.readings, position)
+        assert condition.holds(state, 6) in (True, False)
 
 
 @pytest.mark.parametrize(
@@ -184,5 +184,5 @@ def test_a_bad_expression_is_refused_where_it_goes_wrong(text, column, message):
 )
 def test_what_the_words_say_of_a_step(text, holds):
     game, position = staged("", "1:18,20/3,f1")
-    scene = viewpoint.known_scene(game.board, game.readings, position)
-    assert Condition(text, catalogue()).holds(scene, 3) is holds
+    state = viewpoint.known_state(game.board, game.readings, position)
+    assert Condition(text, catalogue()).holds(state, 3) is holds

@@ -22,17 +22,17 @@ PLAYED, OWN, RIVAL = 2, 3, 7
 def objections(settings, short, pop, played, changes):
     """A change is a piece's new progress, some new fields, or None to remove it."""
     game, position = staged(settings, short)
-    scene = viewpoint.scene_at(game.board, only(game.readings), position)
-    pieces = list(scene.pieces)
+    state = viewpoint.state_at(game.board, only(game.readings), position)
+    pieces = list(state.pieces)
     for index, change in changes.items():
         if isinstance(change, int):
-            pieces[index] = scene.view.piece_at(pieces[index].owner, change)
+            pieces[index] = state.view.piece_at(pieces[index].owner, change)
         else:
             pieces[index] = change and pieces[index]._replace(**change)
-    step = rules.standstill(scene, True, {})._replace(
+    step = rules.standstill(state, True, {})._replace(
         played=played, pieces=tuple(filter(None, pieces))
     )
-    return {name for name, it in INVARIANTS.items() if not it.survives(scene, step, pop)}
+    return {name for name, it in INVARIANTS.items() if not it.survives(state, step, pop)}
 
 
 @pytest.mark.parametrize(
@@ -81,21 +81,21 @@ def test_a_forged_move_breaks_exactly_these_invariants(short, pop, changes, brok
 @pytest.mark.parametrize("after", [-1, 3, 29, 34])
 def test_an_empty_place_breaks_no_invariant(before, after):
     game, position = staged("", "0:3/-")
-    scene = viewpoint.known_scene(game.board, game.readings, position)
+    state = viewpoint.known_state(game.board, game.readings, position)
     empty = Piece(0, 3, before, present=False)
-    scene = replace(scene, own=(empty, *scene.own, empty))
-    step = rules.standstill(scene, True, {})._replace(
-        pieces=(empty._replace(cell=after), *scene.pieces[1:])
+    state = replace(state, own=(empty, *state.own, empty))
+    step = rules.standstill(state, True, {})._replace(
+        pieces=(empty._replace(cell=after), *state.pieces[1:])
     )
-    assert is_well_formed(scene)
-    assert all(invariant.survives(scene, step, 1) for invariant in INVARIANTS.values())
+    assert is_well_formed(state)
+    assert all(invariant.survives(state, step, 1) for invariant in INVARIANTS.values())
 
 
 def test_an_empty_start_is_not_the_piece_that_entered():
     game, position = staged("bonus-piece=entered", "0:3/-")
-    scene = viewpoint.known_scene(game.board, game.readings, position)
-    own = (*scene.own, scene.view.piece_at(0, 0, present=False))
-    assert not is_well_formed(replace(scene, own=own, memory=(1, 0, 0, 0)))
+    state = viewpoint.known_state(game.board, game.readings, position)
+    own = (*state.own, state.view.piece_at(0, 0, present=False))
+    assert not is_well_formed(replace(state, own=own, memory=(1, 0, 0, 0)))
 
 
 def test_nothing_may_move_when_no_piece_is_played():
@@ -136,4 +136,4 @@ def test_the_readings_that_break_an_invariant(settings, short, pop, broken):
 def test_a_well_formed_scene_is_in_range(own, memory, well_formed):
     game, _ = staged("tries=three", "0:-/-")
     view = viewpoint.view_for(game.board, only(game.readings), 0)
-    assert is_well_formed(viewpoint.scene_of(view, [own, [YARD, YARD]], memory)) is well_formed
+    assert is_well_formed(viewpoint.state_of(view, [own, [YARD, YARD]], memory)) is well_formed

@@ -14,7 +14,7 @@ from popcheck.model.rules import turn as rules
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import catalogue, reading_number
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.scene import Scene
+from popcheck.model.rules.state import State
 from popcheck.model.terms.program import Ref, flatten
 from popcheck.model.terms.values import COMPARISONS, OPERATIONS, number
 
@@ -24,7 +24,7 @@ MEANINGS = {
     "and": lambda *conditions: all(conditions),
     "or": lambda *conditions: any(conditions),
     "not": lambda condition: not condition,
-    "pick": lambda condition, then, otherwise: then if condition else otherwise,
+    "ite": lambda condition, then, otherwise: then if condition else otherwise,
 }
 MARKS = {"safe": [0], "again": [1], "warp": [1]}
 
@@ -66,11 +66,11 @@ def test_compiled_interpreted_and_explained_steps_agree(seed):
     rng = random.Random(seed)
     game = random_game(rng)
     for position, pop in random_steps(game, rng, 100):
-        scene = viewpoint.scene_at(game.board, only(game.readings), position)
+        state = viewpoint.state_at(game.board, only(game.readings), position)
         interpreted = {}
-        for option in rules.rule_on(scene, pop).options:
-            outcome = viewpoint.position_after(scene, option, position.turn)
-            interpreted[outcome] = interpreted.get(outcome, False) or not option.again
+        for transition in rules.successors_of(state, pop).transitions:
+            outcome = viewpoint.position_after(state, transition, position.turn)
+            interpreted[outcome] = interpreted.get(outcome, False) or not transition.again
         assert interpreted
         assert game.successors(position, pop) == interpreted
         why = game.explain(position, pop)
@@ -83,14 +83,14 @@ def test_compiled_interpreted_and_explained_steps_agree(seed):
 
 def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in():
     board, rng = Board(8, 3, 2, (0, 1, 3), marks=MARKS), random.Random(0)
-    scene = viewpoint.scene_of(
+    state = viewpoint.state_of(
         viewpoint.view_for(board, Choices(catalogue()), 0),
         viewpoint.unknown_pieces(board.players, board.pieces),
         viewpoint.unknown_memory(Choices(catalogue()), board.pieces),
     )
     rows = [
-        [o.enabled, o.again, o.won, *o.memory, *(piece.progress for piece in o.pieces)]
-        for o in rules.rule_on(scene, number("pop")).options
+        [o.guard, o.again, o.won, *o.memory, *(piece.progress for piece in o.pieces)]
+        for o in rules.successors_of(state, number("pop")).transitions
     ]
     program, width, compared = flatten(value for row in rows for value in row), len(rows[0]), 0
     for _ in range(12):
@@ -105,9 +105,9 @@ def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in(
                     inputs |= {f"p{player}_{index}": at for index, at in enumerate(own)}
                 values, outcomes = evaluate(program, inputs), set()
                 for start in range(0, len(values), width):
-                    enabled, again, won, *rest = values[start : start + width]
+                    guard, again, won, *rest = values[start : start + width]
                     pieces = tuple(tuple(sorted(rest[n : n + 2])) for n in (4, 6, 8))
-                    if enabled:
+                    if guard:
                         turn = 0 if again or won else 1
                         outcomes.add((turn, pieces, Memory(*rest[:4]), 0 if won else None))
                 assert outcomes == set(game.successors(position, pop))
@@ -115,9 +115,11 @@ def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in(
     assert compared > 300
 
 
-def reasons(ruling):
+def reasons(successors):
     return {
-        (move.played, rule): bars for move in ruling.moves for rule, bars in move.barriers.items()
+        (move.played, rule): bars
+        for move in successors.moves
+        for rule, bars in move.barriers.items()
     }
 
 
@@ -127,23 +129,23 @@ def test_the_reasons_against_a_move_are_the_same_when_the_position_is_unknown():
         game = random_game(rng, Board(8, 3, 2))
         view = viewpoint.known_view(game.board, game.readings, 0)
         memory = viewpoint.unknown_memory(view.choices, 2)
-        unknown = viewpoint.scene_of(view, viewpoint.unknown_pieces(2, 2), memory)
-        terms = reasons(rules.rule_on(unknown, number("pop")))
+        unknown = viewpoint.state_of(view, viewpoint.unknown_pieces(2, 2), memory)
+        terms = reasons(rules.successors_of(unknown, number("pop")))
         program = flatten(terms.values())
         for position, pop in random_steps(game, rng, 60):
             if position.turn == 0:
                 inputs = dict(zip(names, sum(position.pieces, ()), strict=True))
                 values = evaluate(program, inputs | {"pop": pop, **position.memory._asdict()})
-                known = rules.rule_on(
-                    viewpoint.known_scene(game.board, game.readings, position), pop
+                known = rules.successors_of(
+                    viewpoint.known_state(game.board, game.readings, position), pop
                 )
                 assert set(compress(terms, values)) == {k for k, v in reasons(known).items() if v}
 
 
-def endings(scene, pop):
+def endings(state, pop):
     return [
-        option._replace(pieces=[piece for piece in option.pieces if piece.present])
-        for option in rules.rule_on(scene, pop).options
+        transition._replace(pieces=[piece for piece in transition.pieces if piece.present])
+        for transition in rules.successors_of(state, pop).transitions
     ]
 
 
@@ -154,24 +156,24 @@ def test_empty_places_change_nothing(seed):
     for _ in range(12):
         game = random_game(rng, Board(8, 3, 2))
         for position, pop in random_steps(game, rng, 25):
-            scene = viewpoint.known_scene(game.board, game.readings, position)
+            state = viewpoint.known_state(game.board, game.readings, position)
             own, rivals = (
-                tuple(scene.view.piece_at(owner, at, False) for at in range(-1, game.end + 1))
+                tuple(state.view.piece_at(owner, at, False) for at in range(-1, game.end + 1))
                 for owner in (0, 1)
             )
-            playable = len(scene.own) + 2
-            padded = Scene(
-                scene.view, scene.own + own, scene.rivals + rivals, scene.memory, playable
+            playable = len(state.own) + 2
+            padded = State(
+                state.view, state.own + own, state.rivals + rivals, state.memory, playable
             )
-            assert endings(padded, pop) == endings(scene, pop)
+            assert endings(padded, pop) == endings(state, pop)
 
 
 @pytest.mark.parametrize("pop", [2, 6])
 def test_memory_means_nothing_under_readings_that_do_not_use_it(pop):
     """A solver that compares two readings shows both of them one memory."""
     game = Game()
-    scene = viewpoint.known_scene(game.board, game.readings, game.position("0:y,y,y,3/y,y,y,y"))
-    assert endings(replace(scene, memory=(1, 1, 2, 1)), pop) == endings(scene, pop)
+    state = viewpoint.known_state(game.board, game.readings, game.position("0:y,y,y,3/y,y,y,y"))
+    assert endings(replace(state, memory=(1, 1, 2, 1)), pop) == endings(state, pop)
 
 
 def test_no_unknown_reading_shares_its_name_with_a_memory_field():

@@ -16,14 +16,14 @@ OPERATORS = ("add", "sub", "mul", "eq", "ne", "lt", "le", "gt", "ge")
 # An operation, what it should mean, and the values of each argument.
 OPERATIONS = {
     **{name: (getattr(operator, name),) * 2 + (NUMBERS, NUMBERS) for name in OPERATORS},
-    "no": (values.no, operator.not_, TRUTHS),
-    "no no": (lambda a: values.no(values.no(a)), bool, TRUTHS),
+    "no": (values.not_, operator.not_, TRUTHS),
+    "no no": (lambda a: values.not_(values.not_(a)), bool, TRUTHS),
     "all_of": (values.all_of, lambda *each: all(each), TRUTHS, TRUTHS, TRUTHS),
     "any_of": (values.any_of, lambda *each: any(each), TRUTHS, TRUTHS, TRUTHS),
     "implies": (values.implies, operator.le, TRUTHS, TRUTHS),
     "iff": (values.iff, operator.eq, TRUTHS, TRUTHS),
     "when": (lambda a, b: values.when(a, lambda: b), operator.and_, TRUTHS, TRUTHS),
-    "pick": (values.pick, lambda a, b, c: b if a else c, TRUTHS, NUMBERS, NUMBERS),
+    "ite": (values.ite, lambda a, b, c: b if a else c, TRUTHS, NUMBERS, NUMBERS),
     "between": (values.between, lambda a, b, c: a <= b <= c, NUMBERS, NUMBERS, NUMBERS),
     "count": (lambda *each: values.count(each), operator.add, TRUTHS, TRUTHS),
     "same": (lambda a: a == a, lambda a: True, NUMBERS),

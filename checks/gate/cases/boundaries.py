@@ -7,24 +7,24 @@ from popcheck.checks.gate.judge.formulas import part_ways, rules_in_play
 from popcheck.checks.gate.seatings import game_on
 from popcheck.checks.routes.one_colour import with_piece_moved
 from popcheck.checks.routes.rewind import Rewinder, route_to
-from popcheck.checks.solver.any_step import AnyStep
 from popcheck.checks.solver.smt import Solver, value_of
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import YARD, Board, Position, Readings, Step
 from popcheck.model.rules.readings import only
-from popcheck.model.terms.values import Bool, count, no
+from popcheck.model.terms.values import Bool, count, not_
 
 _GUESSES = 6
 
 
 def _reachable_step(
-    any_step: AnyStep, solver: Solver, readings: Readings, wanted: Bool
+    any_step: SymbolicStep, solver: Solver, readings: Readings, wanted: Bool
 ) -> Step | None:
     """A step with few pieces in play for which `wanted` holds, proved reachable."""
     game = game_on(any_step.board, readings)
     pieces = [progress for own in any_step.progress for progress in own]
     in_play = count(progress > YARD for progress in pieces)
     # Pieces on or just past a start are the solver's favourites, and the hardest to reach.
-    settled = [no(progress == cell) for progress in pieces for cell in (0, 1, 2)]
+    settled = [not_(progress == cell) for progress in pieces for cell in (0, 1, 2)]
     with solver.assuming(wanted):
         hints = settled if solver.solve(*settled) is not None else []
         if not hints and solver.solve() is None:
@@ -37,7 +37,7 @@ def _reachable_step(
                 continue
             guesses += 1
             position = any_step.position(solution)
-            solver.add(no(any_step.is_at(position)))
+            solver.add(not_(any_step.is_at(position)))
             pop = value_of(any_step.pop, solution)
             for way in (*Rewinder(game).with_a_piece_parked(position), position):
                 holds = (
@@ -64,11 +64,11 @@ def _nudged(position: Position, end: int) -> Iterator[Position]:
 @lru_cache(maxsize=16)
 def boundaries(board: Board, readings: Readings) -> tuple[Position, ...]:
     """For each rule, a position in which it applies, and those with one piece a cell away."""
-    any_step = AnyStep(board, only(readings))
+    any_step = SymbolicStep(board, only(readings))
     solver = Solver(any_step.is_live)
-    end = value_of(any_step.scene.view.end, {})
+    end = value_of(any_step.state.view.end, {})
     found: dict[Position, None] = {}
-    for applies in rules_in_play(any_step.ruling).values():
+    for applies in rules_in_play(any_step.successors).values():
         if step := _reachable_step(any_step, solver, readings, applies):
             found[step.position] = None
             for position in _nudged(step.position, end):
@@ -81,10 +81,10 @@ def boundaries(board: Board, readings: Readings) -> tuple[Position, ...]:
 def witness(board: Board, ours: Readings, theirs: Readings, complete: bool) -> Step | None:
     """A step, reachable under our readings, whose answer must refute ours or theirs."""
     either = {q: tuple(dict.fromkeys((ours[q], theirs[q]))) for q in ours}
-    any_step = AnyStep(board, only(ours).replace(either))
+    any_step = SymbolicStep(board, only(ours).replace(either))
     solver = Solver(any_step.is_live, ours.rules.are(ours))
     differ = part_ways(
-        any_step.scene_under(ours), any_step.scene_under(theirs), any_step.pop, complete
+        any_step.state_under(ours), any_step.state_under(theirs), any_step.pop, complete
     )
     return _reachable_step(any_step, solver, ours, differ)
 
@@ -92,6 +92,6 @@ def witness(board: Board, ours: Readings, theirs: Readings, complete: bool) -> S
 @lru_cache(maxsize=256)
 def can_apply(board: Board, readings: Readings, rule: str) -> bool:
     """Whether a game is found in which the rule takes part."""
-    any_step = AnyStep(board, only(readings))
-    applies = rules_in_play(any_step.ruling).get(rule, False)
+    any_step = SymbolicStep(board, only(readings))
+    applies = rules_in_play(any_step.successors).get(rule, False)
     return _reachable_step(any_step, Solver(any_step.is_live), readings, applies) is not None

@@ -7,7 +7,7 @@ from functools import lru_cache
 from popcheck.checks.gate.cases.driver import Stop
 from popcheck.checks.gate.cases.shifts import Shift
 from popcheck.checks.gate.cases.sweep import Sweep, sweep_for
-from popcheck.checks.gate.seatings import from_chair, game_on, in_order_from, renumbered
+from popcheck.checks.gate.seatings import game_on, in_order_from, renumbered, seen_by
 from popcheck.model import Board, Position
 
 Goal = tuple[Position, list[Sequence[int]]]
@@ -22,7 +22,7 @@ class Itinerary:
         movers: dict[Board, list[int]] = defaultdict(list)
         for mover in range(board.players):
             chair = in_order_from(board, mover)
-            movers[chair if shift.steering.skips.name_seats else from_chair(chair, 0)].append(mover)
+            movers[chair if shift.steering.skips.name_seats else seen_by(chair, 0)].append(mover)
         self._sweeps = [
             (Sweep(chair, shift.readings, shift.seed, shift.steering), chair, among)
             for chair, among in movers.items()
@@ -58,7 +58,7 @@ class Itinerary:
                     pops_at[position].append(sketch.pops)
                 elif not shift.steering:
                     self._unstaged["unproved"] += 1
-                elif sweep_for(from_chair(chair, 0), shift.readings, shift.seed).staged(place):
+                elif sweep_for(seen_by(chair, 0), shift.readings, shift.seed).staged(place):
                     self._unstaged["skipped" if shift.steering.skips else "missed"] += 1
                 else:
                     self._unstaged["unproved"] += 1

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from popcheck.checks.gate.judge.referee import Case
-from popcheck.checks.gate.seatings import from_chair, in_order_from
+from popcheck.checks.gate.seatings import in_order_from, seen_by
 from popcheck.checks.gate.skips import Steering
 from popcheck.model import Board, Readings
 
@@ -58,7 +58,7 @@ def shifts_for(
     alike = jumps or not like.steering.skips.name_seats
     groups: dict[object, list[Place]] = defaultdict(list)
     for board in boards:
-        chairs = [from_chair(board, mover) for mover in range(board.players)]
+        chairs = [seen_by(board, mover) for mover in range(board.players)]
         first = min(chairs, key=lambda chair: chair.seats)
         for mover, chair in enumerate(chairs):
             if jumps or (chair == first if alike else mover == 0):
@@ -66,7 +66,7 @@ def shifts_for(
 
     def length(places: Sequence[Place]) -> int:
         board = places[0].board
-        chairs = 1 if jumps else len({from_chair(board, m) for m in range(board.players)})
+        chairs = 1 if jumps else len({seen_by(board, m) for m in range(board.players)})
         movers = len(places) * chairs if alike else board.players
         return movers * (board.players + 1) * (1 if jumps else board.players)
 

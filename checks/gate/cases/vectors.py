@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from popcheck.checks.gate.cases.boundaries import boundaries
 from popcheck.checks.gate.cases.sweep import sweep_for
-from popcheck.checks.gate.seatings import from_chair, one_order_each, renumbered, seatings
+from popcheck.checks.gate.seatings import one_order_each, renumbered, seatings, seen_by
 from popcheck.model import Explanation, Game, Step
 from popcheck.spec.setup import Setup
 
@@ -49,7 +49,7 @@ def _distinct(cases: Iterator[tuple[Game, Step]]) -> Iterator[tuple[Game, Step]]
 
 
 def _swept(game: Game, mover: int, seed: int) -> Iterator[tuple[Game, Step]]:
-    sweep = sweep_for(from_chair(game.board, mover), game.readings, seed)
+    sweep = sweep_for(seen_by(game.board, mover), game.readings, seed)
     for place, sketch in enumerate(sweep.sketches):
         if position := sweep.staged(place):
             yield from ((game, Step(renumbered(position, -mover), pop)) for pop in sketch.pops)

@@ -9,7 +9,7 @@ from popcheck.checks.gate.cases.itinerary import Goal, itinerary_for
 from popcheck.checks.gate.cases.shifts import Place, Shift, Worked
 from popcheck.checks.gate.cases.sweep import sweep_for
 from popcheck.checks.gate.judge.referee import Case, Referee
-from popcheck.checks.gate.seatings import from_chair, game_on, renumbered
+from popcheck.checks.gate.seatings import game_on, renumbered, seen_by
 from popcheck.checks.routes.rewind import Rewinder
 from popcheck.model import Board, Position, Step
 from popcheck.model.position import visible
@@ -40,7 +40,7 @@ class _Worker:
 
     def jump_about(self) -> None:
         shift, tally = self._shift, self._worked.tally
-        sweep = sweep_for(from_chair(shift.board, 0), shift.readings, shift.seed)
+        sweep = sweep_for(seen_by(shift.board, 0), shift.readings, shift.seed)
         tally["planned"] = len(sweep.sketches) * len(shift.places)
         costs = accumulate(len(sketch.pops) * len(shift.places) for sketch in sweep.sketches)
         affordable = sum(cost <= shift.most_cases for cost in costs)

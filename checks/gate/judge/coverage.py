@@ -13,14 +13,14 @@ import numpy as np
 
 from popcheck.checks.gate.judge.formulas import rules_in_play
 from popcheck.checks.gate.judge.referee import Case, Referee, simplicity
-from popcheck.checks.gate.seatings import from_chair
-from popcheck.checks.solver.any_step import AnyStep
+from popcheck.checks.gate.seatings import seen_by
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Board, Readings
 from popcheck.model.claims import invariants_of
 from popcheck.model.rules.catalogue import counter_variable
 from popcheck.model.rules.readings import only
 from popcheck.model.terms.program import INPUTS, Program, Ref, flatten
-from popcheck.model.terms.values import all_of, any_of, no
+from popcheck.model.terms.values import all_of, any_of, not_
 
 _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "add": np.add,
@@ -33,7 +33,7 @@ _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "not": np.logical_not,
     "and": lambda *values: reduce(np.logical_and, values),
     "or": lambda *values: reduce(np.logical_or, values),
-    "pick": lambda *values: np.where(*values).astype(np.int16),
+    "ite": lambda *values: np.where(*values).astype(np.int16),
 }
 _CASES_AT_ONCE = 32_768
 
@@ -46,7 +46,7 @@ def coverage_of(referee: Referee, cases: Sequence[Case]) -> tuple[dict[str, int]
         by_mover[id(case.board), case.position[0]].append(case)
     by_chair: dict[Board, list[Case]] = defaultdict(list)
     for group in by_mover.values():
-        by_chair[from_chair(group[0].board, group[0].position.turn)] += group
+        by_chair[seen_by(group[0].board, group[0].position.turn)] += group
     coverage: Counter[str] = Counter()
     breaking: dict[str, list[Case]] = defaultdict(list)
     for chair, group in by_chair.items():
@@ -66,12 +66,12 @@ def coverage_of(referee: Referee, cases: Sequence[Case]) -> tuple[dict[str, int]
 
 @lru_cache(maxsize=64)
 def program_for(chair: Board, readings: Readings) -> tuple[list[str], Program]:
-    any_step = AnyStep(chair, only(readings))
-    terms, scene = list(rules_in_play(any_step.ruling).items()), any_step.scene
+    any_step = SymbolicStep(chair, only(readings))
+    terms, state = list(rules_in_play(any_step.successors).items()), any_step.state
     for name, invariant in invariants_of(readings.rules).items():
         breaking = (
-            all_of(option.enabled, no(invariant.survives(scene, option, any_step.pop)))
-            for option in any_step.ruling.options
+            all_of(transition.guard, not_(invariant.survives(state, transition, any_step.pop)))
+            for transition in any_step.successors.transitions
         )
         terms.append((name, any_of(*breaking)))
     return [name for name, _ in terms], flatten(term for _, term in terms)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from popcheck.checks.gate.judge.referee import Case, other_victims, scene_for
+from popcheck.checks.gate.judge.referee import Case, other_victims, state_for
 from popcheck.checks.solver import comparing
 from popcheck.model import Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.scene import Option, Ruling, Scene
-from popcheck.model.rules.turn import rule_on
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, no, number
+from popcheck.model.rules.state import State, Successors, Transition
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, not_, number
 
 
 def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
@@ -26,21 +26,21 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
 
     def options_at(
         step: Case, memory: Sequence[Num], resting: int | None = None
-    ) -> tuple[Scene, tuple[Option, ...]]:
-        scene = scene_for(view, step.position, memory, resting)
-        return scene, rule_on(scene, step.pop).options
+    ) -> tuple[State, tuple[Transition, ...]]:
+        state = state_for(view, step.position, memory, resting)
+        return state, successors_of(state, step.pop).transitions
 
-    def leads_to(step: Case, scene: Scene, option: Option, outcome: Position) -> Bool:
+    def leads_to(step: Case, state: State, transition: Transition, outcome: Position) -> Bool:
         """As far as a player can see. An engine may also name a player who is not next at all."""
         players = (turn, case.board.next_player(turn)) if outcome.winner is None else (turn,)
-        unremembered = option._replace(memory=(0,) * len(option.memory))
+        unremembered = transition._replace(memory=(0,) * len(transition.memory))
         others = other_victims(step, outcome) if takes_some is not False else ()
         ways = [
             (outcome, True),
-            *((o, all_of(takes_some, no(view.in_lane(at)))) for o, at in others),
+            *((o, all_of(takes_some, not_(view.in_lane(at)))) for o, at in others),
         ]
         return outcome.turn in players and any_of(
-            *(all_of(fair, comparing.leads_to(scene, unremembered, turn, o)) for o, fair in ways)
+            *(all_of(fair, comparing.leads_to(state, unremembered, turn, o)) for o, fair in ways)
         )
 
     counters, conditions = choices.rules.counters, []
@@ -48,59 +48,62 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
     if trail[-1].joins_a_game:
         memory = [number(f"{name}_joined_{index}") for index in range(len(counters))]
     for place in range(len(trail) - 1, 0, -1):
-        scene, options = options_at(trail[place], memory)
+        state, transitions = options_at(trail[place], memory)
         memory = [number(f"{name}_{place}_{index}") for index in range(len(counters))]
         taken = (
             all_of(
-                leads_to(trail[place], scene, option, trail[place - 1].position),
-                *(left == kept for left, kept in zip(memory, option.memory, strict=True)),
+                leads_to(trail[place], state, transition, trail[place - 1].position),
+                *(left == kept for left, kept in zip(memory, transition.memory, strict=True)),
             )
-            for option in options
+            for transition in transitions
         )
         conditions.append(any_of(*taken))
 
-    def matches(scene: Scene, options: Sequence[Option]) -> Bool:
-        grid = [[leads_to(case, scene, option, o) for o in case.answer] for option in options]
+    def matches(state: State, transitions: Sequence[Transition]) -> Bool:
+        grid = [
+            [leads_to(case, state, transition, o) for o in case.answer]
+            for transition in transitions
+        ]
         if not complete:
             return any_of(*(cell for row in grid for cell in row))
-        rows = zip(options, grid, strict=True)
-        none_missing = (implies(option.enabled, any_of(*row)) for option, row in rows)
+        rows = zip(transitions, grid, strict=True)
+        none_missing = (implies(transition.guard, any_of(*row)) for transition, row in rows)
         return all_of(*none_missing, *(any_of(*column) for column in zip(*grid, strict=True)))
 
-    scene, options = options_at(case, memory)
-    ways = [matches(scene, options)]
-    for played, piece in enumerate(scene.own[: scene.playable]):
+    state, transitions = options_at(case, memory)
+    ways = [matches(state, transitions)]
+    for played, piece in enumerate(state.own[: state.playable]):
         origin = viewpoint.known(piece.progress)
         if view.in_lane(origin) is not False and (origin + case.pop > view.end) is not False:
             # A move that ends where it began need not be offered.
-            own = (option for option in options if option.played == played)
-            stays = (all_of(o.enabled, o.pieces[played].progress == origin) for o in own)
+            own = (transition for transition in transitions if transition.played == played)
+            stays = (all_of(o.guard, o.pieces[played].progress == origin) for o in own)
             ways.append(all_of(any_of(*stays), matches(*options_at(case, memory, origin))))
     return all_of(*conditions, any_of(*ways))
 
 
-def part_ways(first: Scene, second: Scene, pop: Num, complete: bool) -> Bool:
+def part_ways(first: State, second: State, pop: Num, complete: bool) -> Bool:
     """Whether no answer to this pop can be right under the readings of both scenes."""
-    ours, theirs = rule_on(first, pop).options, rule_on(second, pop).options
+    ours, theirs = successors_of(first, pop).transitions, successors_of(second, pop).transitions
 
-    def alike(one: Option, other: Option) -> Bool:
-        return all_of(one.enabled, other.enabled, comparing.look_alike(one, other))
+    def alike(one: Transition, other: Transition) -> Bool:
+        return all_of(one.guard, other.guard, comparing.look_alike(one, other))
 
     grid = [[alike(one, other) for other in theirs] for one in ours]
     if not complete:
-        return no(any_of(*(cell for row in grid for cell in row)))
+        return not_(any_of(*(cell for row in grid for cell in row)))
     lines = zip((*ours, *theirs), (*grid, *zip(*grid, strict=True)), strict=True)
-    return any_of(*(all_of(option.enabled, no(any_of(*line))) for option, line in lines))
+    return any_of(*(all_of(transition.guard, not_(any_of(*line))) for transition, line in lines))
 
 
-def rules_in_play(ruling: Ruling) -> dict[str, Bool]:
+def rules_in_play(successors: Successors) -> dict[str, Bool]:
     """For each rule that these readings can apply, whether it takes part in the step."""
 
     def mentions() -> Iterator[tuple[str, Bool]]:
-        for option in ruling.options:
-            for rule, applies in option.events.items():
-                yield rule, all_of(option.enabled, applies)
-        for move in ruling.moves:
+        for transition in successors.transitions:
+            for rule, applies in transition.events.items():
+                yield rule, all_of(transition.guard, applies)
+        for move in successors.moves:
             yield from move.barriers.items()
 
     found: dict[str, Bool] = {}

@@ -11,11 +11,11 @@ from itertools import islice
 
 from popcheck.checks.gate.judge.formulas import explains
 from popcheck.checks.gate.judge.referee import Case, Referee
-from popcheck.checks.solver.any_step import readings_in
 from popcheck.checks.solver.smt import Solver
+from popcheck.checks.solver.symbolic_step import readings_in
 from popcheck.model import Board, Game, InputError, Position, Readings
 from popcheck.model.rules.readings import Choices
-from popcheck.model.terms.values import Bool, Num, count, no, pick, total
+from popcheck.model.terms.values import Bool, Num, count, ite, not_, total
 from popcheck.spec.setup import Setup
 
 MOST_DEPARTURES = 8
@@ -159,10 +159,10 @@ class Inference:
     def combinations(self) -> Iterator[Readings]:
         """Every allowed combination that explains all answers: the candidate, then near ones."""
         yield self.referee.readings
-        others = [no(self._rules.are(self.referee.readings))]
+        others = [not_(self._rules.are(self.referee.readings))]
         for most in (1, len(self.allowed)):
             while found := self._search(self._changes <= most, *others):
-                others.append(no(self._rules.are(found.readings)))
+                others.append(not_(self._rules.are(found.readings)))
                 yield found.readings
 
     def can_excuse(self, case: Case) -> bool:
@@ -188,7 +188,7 @@ class Inference:
         solver, taught = self._solvers.get(key) or (Solver(scope.are_kept), 0)
         for number, (readings, case) in enumerate(self._lessons[taught:], taught):
             solver.add(
-                no(self._rules.are(readings)),
+                not_(self._rules.are(readings)),
                 explains(case, scope, self.referee.complete, f"memory{number}"),
             )
         self._solvers[key] = solver, len(self._lessons)
@@ -204,7 +204,7 @@ class Inference:
 
     @property
     def _changes(self) -> Num:
-        return count(no(self._rules.are({q: r})) for q, r in self.referee.readings.items())
+        return count(not_(self._rules.are({q: r})) for q, r in self.referee.readings.items())
 
     def _survives(self, rival: Referee) -> bool:
         cases = islice(self.cases, self._survived.get(rival.readings, 0), None)
@@ -229,10 +229,10 @@ class Inference:
     def _revised(self, misfit: Case) -> Referee | None:
         """The combination with the fewest departures, and then the nearest to the defaults."""
         self._lessons.append((self.referee.readings, misfit))
-        outside = count(no(self.possible.reads(q, *among)) for q, among in self.allowed.items())
+        outside = count(not_(self.possible.reads(q, *among)) for q, among in self.allowed.items())
         lax = {source.topic for source in self._rules.by_hook["may_pass"]}
         distance = total(
-            pick(self._rules.are({q: r}), 0, _COST_OF_PASSING if q in lax else 1)
+            ite(self._rules.are({q: r}), 0, _COST_OF_PASSING if q in lax else 1)
             for q, r in self.defaults.items()
         )
         # More answers never make a nearer combination fit, so both bounds only grow.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, product
 
-from popcheck.checks.gate.seatings import from_chair, game_on, renumbered
+from popcheck.checks.gate.seatings import game_on, renumbered, seen_by
 from popcheck.checks.routes.one_colour import with_piece_moved
 from popcheck.model import YARD, Board, Game, InputError, Memory, Position, Readings
 from popcheck.model.explanation import explain, explanation_of
@@ -18,8 +18,8 @@ from popcheck.model.position import BLANK, visible
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import only
-from popcheck.model.rules.scene import Scene
-from popcheck.model.rules.turn import rule_on
+from popcheck.model.rules.state import State
+from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import Num
 
 # Most rival readings are refuted within a few cases, sooner than their rules would compile.
@@ -78,21 +78,21 @@ def other_victims(case: Case, outcome: Position) -> Iterator[tuple[Position, int
                     yield outcome._replace(pieces=tuple(pieces)), max(taken, spared)
 
 
-def scene_for(
+def state_for(
     view: BoardView, position: Position, memory: Sequence[Num], resting: int | None = None
-) -> Scene:
+) -> State:
     """Pieces that stand together move alike, so one of them is tried; none of those `resting`."""
     own, *rivals = viewpoint.from_turn(position.pieces, position.turn)
     tried = [progress for progress in dict.fromkeys(own) if progress != resting]
     ordered = [*tried, *(Counter(own) - Counter(tried)).elements()]
-    return replace(viewpoint.scene_of(view, [ordered, *rivals], memory), playable=len(tried))
+    return replace(viewpoint.state_of(view, [ordered, *rivals], memory), playable=len(tried))
 
 
 @lru_cache(maxsize=1024)
 def _seen_from_chair(board: Board, turn: int, readings: Readings) -> tuple[Game, Iterator[int]]:
     """The game with this mover as player 0, and a count of calls for all who would share it."""
     if turn:
-        return _seen_from_chair(from_chair(board, turn), 0, readings)
+        return _seen_from_chair(seen_by(board, turn), 0, readings)
     return game_on(board, readings), count()
 
 
@@ -196,12 +196,11 @@ class Referee:
         if real == expected or not real.issuperset(o for o in case.answer if o.pieces != pieces):
             return False
         view = viewpoint.known_view(case.board, self.readings, position.turn)
-        for state in self.states(case):
-            scene = scene_for(view, state, state.memory)
-            for move in rule_on(scene, pop).moves:
+        for start in self.states(case):
+            for move in successors_of(state_for(view, start, start.memory), pop).moves:
                 if move.legal and move.origin == move.target:
-                    scene = scene_for(view, state, state.memory, viewpoint.known(move.origin))
-                    plays = explanation_of(scene, rule_on(scene, pop), state.turn).plays
+                    state = state_for(view, start, start.memory, viewpoint.known(move.origin))
+                    plays = explanation_of(state, successors_of(state, pop), start.turn).plays
                     if self._agrees(case, {visible(play.outcome) for play in plays}):
                         return True
         return False

@@ -25,8 +25,8 @@ from support import require
 
 from popcheck.checks.gate.judge.formulas import rules_in_play
 from popcheck.checks.gate.lock import Lock, write_lock
-from popcheck.checks.solver.any_step import AnyStep
 from popcheck.checks.solver.smt import Solver
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import QUESTIONS, InputError
 from popcheck.model.rules.readings import only
 from popcheck.spec import load_ruleset
@@ -72,8 +72,10 @@ def test_the_javascript_example_passes(verify, flags):
 @pytest.mark.parametrize(("lane_move", "can_be_lost"), [("allowed", False), ("frozen", True)])
 def test_only_a_frozen_lane_can_waste_a_1_and_so_tell_the_bonuses_apart(lane_move, can_be_lost):
     game = load_ruleset("fundex").game(readings={"lane-move": lane_move})
-    frame = AnyStep(game.board, only(game.readings), turn=None)
-    lost = Solver(frame.is_live, frame.pop == 1, rules_in_play(frame.ruling)["lost-pop"]).solve()
+    frame = SymbolicStep(game.board, only(game.readings), turn=None)
+    lost = Solver(
+        frame.is_live, frame.pop == 1, rules_in_play(frame.successors)["lost-pop"]
+    ).solve()
     assert (lost is not None) == can_be_lost
 
 

@@ -11,7 +11,7 @@ from popcheck.checks.explore.argument import decide_can_finish
 from popcheck.checks.gate.cases import campaign
 from popcheck.checks.gate.judge.formulas import explains
 from popcheck.checks.gate.judge.referee import Case, Referee
-from popcheck.checks.gate.seatings import from_chair, game_on, renumbered, seatings
+from popcheck.checks.gate.seatings import game_on, renumbered, seatings, seen_by
 from popcheck.checks.routes.rewind import route_to
 from popcheck.checks.solver.smt import Solver
 from popcheck.model import QUESTIONS, Board, Game, InputError, Replay, Step
@@ -250,7 +250,7 @@ def test_turning_the_board_changes_no_outcome():
         position, pop = Step(position, random.randint(1, 6))
         outcomes, mover = game.outcomes(position, pop), position.turn
         assert set(game_on(game.board, game.readings).successors(position, pop)) == set(outcomes)
-        seen = Game(from_chair(game.board, mover), game.readings) if pop == 1 else None
+        seen = Game(seen_by(game.board, mover), game.readings) if pop == 1 else None
         if seen and all(outcome.winner is None for outcome in outcomes):
             turned = seen.explain(renumbered(position, mover), pop).plays
             assert {renumbered(play.outcome, -mover) for play in turned} == set(outcomes)

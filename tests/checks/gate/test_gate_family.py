@@ -13,7 +13,7 @@ from zoo import Engine, Replayed, Slip
 
 from popcheck.checks import check_engine
 from popcheck.checks.gate.cases.sweep import Sweep
-from popcheck.checks.gate.seatings import from_chair, renumbered
+from popcheck.checks.gate.seatings import renumbered, seen_by
 from popcheck.checks.gate.serve import ModelEngine
 from popcheck.checks.routes.playouts import wander
 from popcheck.model import Game
@@ -217,9 +217,7 @@ def test_no_rule_tells_one_seat_from_another(ruleset):
     game = Game(setup.size.resized(seats=(3, 1, 2)), setup.readings)
     for position, pop in wander(game, Random(0), 400).steps[::10]:
         turn = position.turn
-        turned = explain(
-            from_chair(game.board, turn), game.readings, renumbered(position, turn), pop
-        )
+        turned = explain(seen_by(game.board, turn), game.readings, renumbered(position, turn), pop)
         assert {renumbered(p.outcome, -turn) for p in turned.plays} == {
             *game.successors(position, pop)
         }

@@ -110,7 +110,7 @@ def test_claims_that_are_judged_from_one_chair_prove_nothing(monkeypatch, verify
     (tmp_path / "few.toml").write_text(f'format = 2\nextends = "trouble"\n{claim}')
     command = "prove --ruleset few.toml --players 2 --pieces 1 --json"
     assert verify(command).status == 0
-    monkeypatch.setattr(viewpoint, "from_chair", lambda scene, _owner: scene)
+    monkeypatch.setattr(viewpoint, "from_chair", lambda state, _owner: state)
     found = verify(command).json["properties"]["few"]
     assert found["verdict"] == "unknown"
     assert "a claim that is known to be false" in found["note"]
@@ -143,7 +143,7 @@ def test_unknown_readings_that_choose_the_wrong_formulas_prove_nothing(monkeypat
 
     def reads(choices, *arguments):
         answer = sound(choices, *arguments)
-        return answer if isinstance(answer, bool) else values.no(answer)
+        return answer if isinstance(answer, bool) else values.not_(answer)
 
     monkeypatch.setattr(Choices, "reads", reads)
     proof = Prover(setup_of("fundex", players=2, pieces=1)).prove("exact-home-entry")
@@ -153,7 +153,7 @@ def test_unknown_readings_that_choose_the_wrong_formulas_prove_nothing(monkeypat
 
 def test_a_rule_that_depends_on_the_order_of_pieces_withdraws_the_proofs(monkeypatch):
     def capturing(move):
-        return values.any_of(*(hit for at, hit in move.victims.items() if at > len(move.scene.own)))
+        return values.any_of(*(hit for at, hit in move.victims.items() if at > len(move.state.own)))
 
     monkeypatch.setattr(Moving, "capturing", property(capturing))
     glue = check_glue([small(players=2).game().with_readings({"capture-bonus": "pop"})])

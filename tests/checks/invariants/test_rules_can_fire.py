@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from popcheck.checks.routes.playouts import wander
-from popcheck.checks.solver.any_step import AnyStep, fewest_changes, readings_in
 from popcheck.checks.solver.smt import Solver
+from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes, readings_in
 from popcheck.model import Board, Game, Readings
 from popcheck.model.explanation import explain
 from popcheck.model.rules.catalogue import catalogue
@@ -21,7 +21,7 @@ NEAR = Readings({"own-landing": "stack"})
 
 
 def fires(any_step, rule):
-    moves, options = any_step.ruling
+    moves, options = any_step.successors
     return any_of(
         *(all_of(option.enabled, option.events.get(rule, False)) for option in options),
         *(move.barriers.get(rule, False) for move in moves),
@@ -30,7 +30,7 @@ def fires(any_step, rule):
 
 @cache
 def under_any_readings():
-    any_step = AnyStep(BOARD, EVERY)
+    any_step = SymbolicStep(BOARD, EVERY)
     return any_step, Solver(any_step.is_live)
 
 

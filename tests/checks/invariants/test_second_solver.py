@@ -7,7 +7,7 @@ from broken_rules import FAULTS, small
 from support import require
 
 from popcheck.checks.solver import obligations
-from popcheck.checks.solver.any_step import AnyStep
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model.properties import INVARIANTS
 
 
@@ -45,7 +45,7 @@ def test_files_of_an_earlier_proof_are_kept_and_named(verify, tmp_path):
 
 def every_obligation(name):
     setup = small(players=2)
-    any_step = AnyStep(setup.boards[0], setup.choices, turn=None, any_size=True)
+    any_step = SymbolicStep(setup.boards[0], setup.choices, turn=None, any_size=True)
     induction, next_chair = obligations.invariance(name, any_step)
     return {
         "positions": obligations.follows_from_range(name, any_step),

@@ -10,7 +10,7 @@ from popcheck.checks.invariants.prove import Prover
 from popcheck.model import QUESTIONS, Board, Replay, Step
 from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules import movement
-from popcheck.model.terms.values import all_of, any_of, no, pick
+from popcheck.model.terms.values import all_of, any_of, ite, not_
 from popcheck.spec import load_ruleset
 
 STACKING = "no-own-stacking"
@@ -129,9 +129,9 @@ def test_a_failure_that_no_game_reaches_is_unknown(lane_move, verdict, monkeypat
     sound = movement.landing_barriers
 
     def faulty(move):
-        deep = any_of(*(piece.progress == move.view.lane_start + 1 for piece in move.scene.own))
+        deep = any_of(*(piece.progress == move.view.lane_start + 1 for piece in move.state.own))
         barriers = sound(move)
-        return barriers | {"own-on-track": all_of(barriers.get("own-on-track", False), no(deep))}
+        return barriers | {"own-on-track": all_of(barriers.get("own-on-track", False), not_(deep))}
 
     monkeypatch.setattr(movement, "landing_barriers", faulty)
     readings = {"lane-target": "first", "lane-move": lane_move}
@@ -147,7 +147,7 @@ def test_nothing_is_proved_where_a_cell_and_its_progress_part(lane_jump, monkeyp
 
     def faulty(move, index, hit):
         back, wrong = sound(move, index, hit), move.view.choices.reads("lane-jump", "barred")
-        return back._replace(progress=pick(wrong, move.scene.pieces[index].progress, back.progress))
+        return back._replace(progress=ite(wrong, move.state.pieces[index].progress, back.progress))
 
     monkeypatch.setattr(movement, "sent_back", faulty)
     setup = small("lane-jump", players=2, readings={"lane-jump": lane_jump})

@@ -13,8 +13,8 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules, reading_number
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.scene import Ruling, Scene
-from popcheck.model.rules.turn import has_won, rule_on
+from popcheck.model.rules.state import State, Successors
+from popcheck.model.rules.turn import has_won, successors_of
 from popcheck.model.terms.values import (
     Bool,
     Num,
@@ -23,7 +23,7 @@ from popcheck.model.terms.values import (
     between,
     count,
     iff,
-    no,
+    not_,
     number,
     total,
 )
@@ -42,7 +42,7 @@ def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution
     best = solver.solve()
     if best is not None:
         changes = count(
-            no(base.rules.are({q: base[q]})) for q, among in choices.items() if len(among) > 1
+            not_(base.rules.are({q: base[q]})) for q, among in choices.items() if len(among) > 1
         )
         for bound in range(len(readings_in(best, base.rules).differences(base))):
             if (found := solver.solve(changes <= bound)) is not None:
@@ -50,13 +50,13 @@ def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution
     return best
 
 
-def nobody_has_won(scene: Scene) -> Bool:
-    owners = range(len(scene.view.starts))
-    colours = ([piece for piece in scene.pieces if piece.owner == owner] for owner in owners)
-    return no(any_of(*(has_won(scene.view, own) for own in colours)))
+def nobody_has_won(state: State) -> Bool:
+    owners = range(len(state.view.starts))
+    colours = ([piece for piece in state.pieces if piece.owner == owner] for owner in owners)
+    return not_(any_of(*(has_won(state.view, own) for own in colours)))
 
 
-class AnyStep:
+class SymbolicStep:
     """Any position and pop on `board` with `turn` to move, under any of `choices`.
 
     With no `turn`, each start may be any cell: since the rules see the table from the mover's
@@ -78,18 +78,18 @@ class AnyStep:
             self._starts = [number(f"start{player}") for player in range(board.players)]
 
     @cached_property
-    def scene(self) -> Scene:
-        return self.scene_under({})
+    def state(self) -> State:
+        return self.state_under({})
 
     @cached_property
-    def ruling(self) -> Ruling:
-        return rule_on(self.scene, self.pop)
+    def successors(self) -> Successors:
+        return successors_of(self.state, self.pop)
 
-    def scene_under(self, readings: Mapping[str, str]) -> Scene:
+    def state_under(self, readings: Mapping[str, str]) -> State:
         """The same unknown position, with some questions answered so."""
         view = self.view_under(self.choices.fixing(readings) if readings else self.choices)
         memory = viewpoint.unknown_memory(self.choices, self.board.pieces)
-        return viewpoint.scene_of(view, viewpoint.from_turn(self.progress, self.turn), memory)
+        return viewpoint.state_of(view, viewpoint.from_turn(self.progress, self.turn), memory)
 
     def view_under(self, choices: Choices) -> BoardView:
         return BoardView(self.board, choices, self._stretch, self._lane, tuple(self._starts))
@@ -97,7 +97,7 @@ class AnyStep:
     @cached_property
     def setting(self) -> Bool:
         """The board, the readings and the pop are possible ones."""
-        view = self.scene.view
+        view = self.state.view
         return all_of(
             self._stretch >= self.board.least_stretch,
             self._lane >= self.board.pieces,
@@ -143,16 +143,16 @@ class AnyStep:
     @cached_property
     def is_live(self) -> Bool:
         """The setting holds, and the position is well-formed, sorted, and won by nobody."""
-        return all_of(self.each_colour_is_live, colours_mix_as_allowed(self.scene))
+        return all_of(self.each_colour_is_live, colours_mix_as_allowed(self.state))
 
     @cached_property
     def each_colour_is_live(self) -> Bool:
         """The same, except that pieces of different colours may share any cell."""
         return all_of(
             self.setting,
-            each_colour_is_well_formed(self.scene),
+            each_colour_is_well_formed(self.state),
             *(low <= high for own in self.progress for low, high in pairwise(own)),
-            nobody_has_won(self.scene),
+            nobody_has_won(self.state),
         )
 
     @cached_property
@@ -167,11 +167,11 @@ class AnyStep:
 
     def position(self, solution: Solution) -> Position:
         pieces = (tuple(sorted(value_of(p, solution) for p in own)) for own in self.progress)
-        memory = self.choices.rules.memory_of([value_of(n, solution) for n in self.scene.memory])
+        memory = self.choices.rules.memory_of([value_of(n, solution) for n in self.state.memory])
         return Position(self.turn, tuple(pieces), memory)
 
     def is_at(self, position: Position) -> Bool:
-        unknown = [*(p for own in self.progress for p in own), *self.scene.memory]
+        unknown = [*(p for own in self.progress for p in own), *self.state.memory]
         counts = self.choices.rules.counts_in(position.memory)
         values = [*(p for own in position.pieces for p in own), *counts]
         return all_of(*(a == b for a, b in zip(unknown, values, strict=True)))
@@ -203,5 +203,5 @@ class AnyStep:
                         best = found
                     else:
                         low = middle + 1
-            seen.append(no(self.is_at(self.position(best))))
+            seen.append(not_(self.is_at(self.position(best))))
             yield best

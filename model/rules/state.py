@@ -7,15 +7,15 @@ from typing import NamedTuple, TypeAlias
 
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, no
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, not_
 
 Counters: TypeAlias = tuple[Num, ...]
 """A value for each of `Rules.counters`."""
-Pieces: TypeAlias = list[tuple[tuple[int, "Crowd"], Bool]]
+Pieces: TypeAlias = list[tuple[tuple[int, "PieceIndex"], Bool]]
 """A rule's list of pieces: each by its place among all the pieces, with whether it is listed."""
 
 
-class Crowd(tuple[Piece, ...]):
+class PieceIndex(tuple[Piece, ...]):
     """All the pieces. A scene by place has hundreds, so they are looked up by cell."""
 
     @cached_property
@@ -41,11 +41,11 @@ class Crowd(tuple[Piece, ...]):
         piece = self[index]
         beside = self.on(piece.cell, but=index)
         twins = (there for (at, _), there in beside if self[at].owner == piece.owner)
-        return all_of(no(piece.progress == YARD), any_of(*twins))
+        return all_of(not_(piece.progress == YARD), any_of(*twins))
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class State:
     """A position as the rules see it."""
 
     view: BoardView
@@ -56,35 +56,35 @@ class Scene:
     """How many of `own` to try: any later ones stand with one of these."""
 
     @cached_property
-    def pieces(self) -> Crowd:
-        return Crowd(self.own + self.rivals)
+    def pieces(self) -> PieceIndex:
+        return PieceIndex(self.own + self.rivals)
 
 
-class Situation:
+class Context:
     """What an expression about a position can see. `language/vocabulary.py` names its parts."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.view = scene, scene.view
+    def __init__(self, state: State) -> None:
+        self.state, self.view = state, state.view
 
     @property
     def mine(self) -> Pieces:
-        return listed(self.scene.pieces, range(len(self.scene.own)))
+        return listed(self.state.pieces, range(len(self.state.own)))
 
     @property
     def rivals(self) -> Pieces:
-        return listed(self.scene.pieces, range(len(self.scene.own), len(self.scene.pieces)))
+        return listed(self.state.pieces, range(len(self.state.own), len(self.state.pieces)))
 
     def standing_on(self, progress: Num) -> Pieces:
-        return on_cell(self.scene, progress, but=None)
+        return on_cell(self.state, progress, but=None)
 
 
-def listed(pieces: Crowd, indices: range) -> Pieces:
+def listed(pieces: PieceIndex, indices: range) -> Pieces:
     return [((index, pieces), pieces[index].present) for index in indices]
 
 
-def on_cell(scene: Scene, progress: Num, but: int | None) -> Pieces:
+def on_cell(state: State, progress: Num, but: int | None) -> Pieces:
     """Pieces in a yard stand on no cell."""
-    return scene.pieces.on(scene.view.cell_at(MOVER, progress, yard=-len(scene.pieces) - 1), but)
+    return state.pieces.on(state.view.cell_at(MOVER, progress, yard=-len(state.pieces) - 1), but)
 
 
 class Move(NamedTuple):
@@ -97,10 +97,10 @@ class Move(NamedTuple):
     legal: Bool
 
 
-class Option(NamedTuple):
+class Transition(NamedTuple):
     """One way in which a step may end, if `enabled`."""
 
-    enabled: Bool
+    guard: Bool
     played: int | None
     pieces: tuple[Piece, ...]
     again: Bool
@@ -109,8 +109,8 @@ class Option(NamedTuple):
     events: Mapping[str, Bool]
 
 
-class Ruling(NamedTuple):
+class Successors(NamedTuple):
     """All that the rules say about one pop."""
 
     moves: tuple[Move, ...]
-    options: tuple[Option, ...]
+    transitions: tuple[Transition, ...]
