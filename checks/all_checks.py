@@ -16,7 +16,6 @@ from popcheck.checks.explore.results import Exploration
 from popcheck.checks.explore.seatings import explore_seatings
 from popcheck.checks.explore.symbolic import small_board
 from popcheck.checks.invariants.fuzz import Fuzzing, fuzz
-from popcheck.checks.invariants.glue import Glue, withdrawn
 from popcheck.checks.limits import Clock, Limits, estimate_states
 from popcheck.checks.parallel import run_jobs
 from popcheck.checks.results import Finding, Findings, Progress, quietly, weakest
@@ -86,7 +85,6 @@ def _explore(setup: Setup, board: Board, seconds: float) -> Exploration:
 
 
 def _argue(game: Game, seconds: float, seed: int) -> Findings:
-    """The fuzzing checks the glue for every seating, so it is not checked again here."""
     return argue_liveness(game, Clock(seconds), _MEGABYTES, seed)
 
 
@@ -128,31 +126,4 @@ def run_all_checks(
     if counted and any(results[_FULL].properties[name].verdict == "unknown" for name in LIVENESS):
         arguments = {counted: argue(setup.game(counted))} | arguments
     explored = tuple(results[name] for name in explorations)
-    checks = AllChecks(assessment_from(setup, results), explored, arguments, results[_FUZZING])
-    return _withdrawn(checks, mismatch) if (mismatch := checks.fuzzing.mismatch) else checks
-
-
-def _withdrawn(checks: AllChecks, mismatch: str) -> AllChecks:
-    """The proofs are of rules other than those that run, so only what was played is left."""
-    glue, assessment = Glue(disagreement=mismatch), checks.assessment
-    proofs = {
-        name: replace(
-            it, finding=withdrawn(it.finding, mismatch), otherwise=withdrawn(it.otherwise, mismatch)
-        )
-        for name, it in assessment.proofs.items()
-    }
-    search = replace(
-        assessment.search,
-        dangers=tuple(replace(danger, mends=()) for danger in assessment.search.dangers),
-        clear=0,
-        proved=0,
-        stopped_by=mismatch,
-    )
-    return replace(
-        checks,
-        assessment=replace(assessment, proofs=proofs, search=search),
-        explorations=tuple(
-            replace(it, properties=glue.applied_to(it.properties)) for it in checks.explorations
-        ),
-        arguments={board: glue.applied_to(found) for board, found in checks.arguments.items()},
-    )
+    return AllChecks(assessment_from(setup, results), explored, arguments, results[_FUZZING])

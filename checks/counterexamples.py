@@ -1,5 +1,6 @@
 """A replay made into a counterexample, with its fault in words."""
 
+from popcheck.checks.conformance.comparison import confirm_replay, confirm_trap
 from popcheck.checks.results import Counterexample
 from popcheck.model import Game, Replay
 from popcheck.model.claims import invariants_of
@@ -15,6 +16,7 @@ def breaking_step(replay: Replay, invariant: str) -> Counterexample | None:
     for pop in game.board.faces:
         if outcome := violations(game.board, game.readings, position, pop).get(invariant):
             step = f"from {game.word(position)}, a pop of {pop} leads to {game.word(outcome)}"
+            confirm_replay(replay.then(pop, outcome), invariant)
             return Counterexample(replay.then(pop, outcome), step)
     return None
 
@@ -30,6 +32,7 @@ def broken_at_the_opening(game: Game, invariant: str) -> Counterexample | None:
 
 def trap(replay: Replay, name: str, player: int = 0) -> Counterexample:
     """A counterexample to a liveness property, whose trap is where the replay ends."""
+    confirm_trap(replay, name, player)
     consequence = {
         "can-finish": "nobody can ever win",
         "no-doomed-player": f"player {player} can never get all pieces in",

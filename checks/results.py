@@ -1,5 +1,7 @@
 """What every check returns: verdicts with their scope, and counterexamples that replay."""
 
+from popcheck.model.rules.readings import Choices
+from popcheck.model.rules.traits import Trait, traits_of
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -18,6 +20,17 @@ def quietly(_message: str) -> None:
 
 class LimitError(Exception):
     """A check ran out of time or memory. The message says which."""
+
+
+class NotSupportedError(LimitError):
+    """A method does not apply to a game, so another has to decide it."""
+
+
+def require_support(method: str, choices: Choices, without: Iterable[Trait]) -> None:
+    """Raises `NotSupportedError` if the game has a trait that the method cannot handle."""
+    for trait in without:
+        if trait in traits_of(choices):
+            raise NotSupportedError(f"not supported by {method}, since {trait.value}")
 
 
 @dataclass(frozen=True)

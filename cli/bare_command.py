@@ -1,8 +1,9 @@
 """The bare command: every check, a summary, and the reports."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,8 +16,12 @@ from popcheck.cli.options import (
     common_options,
     require_opponents,
     setup_from,
+    unless_withdrawn,
     warn_of_idle_rules,
 )
+
+if TYPE_CHECKING:
+    from popcheck.spec.setup import Setup
 
 _SECONDS_TO_EXPLORE = 15
 _JSON = "report.json"
@@ -46,6 +51,17 @@ def options(function: Command) -> Command:
 def run(**flags: Any) -> int:
     setup = setup_from(**{name: flags[name] for name in SETUP_FLAGS})
     require_opponents(setup)
+    folder = flags["out"] or Path("verify-out", _folder_name(setup.ruleset.name))
+
+    def reports() -> Iterator[Path]:
+        from popcheck.reports.designer.pages import DETAILS, MEMO, PAGE
+
+        yield from (folder / name for name in (PAGE, MEMO, DETAILS, _JSON))
+
+    return unless_withdrawn(lambda: _run(setup, folder, flags), setup, flags["as_json"], reports())
+
+
+def _run(setup: "Setup", folder: Path, flags: dict[str, Any]) -> int:
     match = report_options.rulebook_from(setup, flags["rulebook"])
 
     from popcheck.checks.all_checks import run_all_checks
@@ -60,7 +76,6 @@ def run(**flags: Any) -> int:
     from popcheck.spec.files.text import require_writable_file, require_writable_folder, write_text
 
     decisions_so_far = appendable_decisions(flags["decisions"], setup.ruleset)
-    folder = flags["out"] or Path("verify-out", _folder_name(setup.ruleset.name))
     require_writable_folder(folder)
     for name in (PAGE, MEMO, DETAILS, _JSON):
         require_writable_file(folder / name, (*setup.files, flags["rulebook"]))

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -124,6 +124,28 @@ def common_options(function: Command) -> Command:
     return function
 
 
+def unless_withdrawn(
+    command: Callable[[], int], setup: "Setup", as_json: object, stale: Iterable[Path] = ()
+) -> int:
+    """Runs a command. This is the one place where a disagreement withdraws all of its verdicts.
+
+    `stale` are the command's reports, which then say so in place of an earlier run's verdicts.
+    """
+    try:
+        return command()
+    except Exception as error:
+        from popcheck.checks.conformance.comparison import DisagreementError
+        from popcheck.reports.commands.withdrawal import withdraw
+
+        if not isinstance(error, DisagreementError):
+            raise
+        message, body = withdraw(setup, error, stale)
+    output.tell(message)
+    if as_json:
+        output.show_json(setup, body)
+    return output.Exit.NO_VERDICT
+
+
 def takes_setup(function: Command) -> Command:
     """Give a command the common flags. It receives `setup`, `as_json` and, if it asks, `seed`."""
 
@@ -132,7 +154,7 @@ def takes_setup(function: Command) -> Command:
         setup = setup_from(**{name: flags.pop(name) for name in SETUP_FLAGS})
         if "seed" not in function.__annotations__:
             del flags["seed"]
-        return function(setup=setup, **flags)
+        return unless_withdrawn(lambda: function(setup=setup, **flags), setup, flags.get("as_json"))
 
     return common_options(with_setup)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from popcheck.model.errors import InputError
 
@@ -52,6 +52,9 @@ class Board:
     corners: int = USUAL_CORNERS
     die: int = USUAL_DIE
     marks: tuple[tuple[str, tuple[int, ...]], ...] = ()
+
+    idle_seats: ClassVar[tuple[int, ...]] = ()
+    """The seats of opponents who only wait in their yards, while one player plays alone."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seats", _listed(self.seats, "seats"))

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from popcheck.model.properties import INVARIANTS, LIVENESS, Invariant
+from popcheck.model.properties import INVARIANTS, LEMMAS, LIVENESS, Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.formulas import Formula
@@ -41,8 +41,13 @@ def invariants_of(rules: Rules) -> dict[str, Invariant]:
     return {name: invariant for name, invariant in every.items() if name not in rules.waived}
 
 
+def statements_of(rules: Rules) -> dict[str, Invariant]:
+    """All that a lemma of a proof can state. The auxiliary ones have names that no claim can."""
+    return {**invariants_of(rules), **LEMMAS}
+
+
 def invariant_names(rules: Rules) -> tuple[str, ...]:
-    """Waived or not."""
+    """The name of each invariant and claim, also of one that is waived."""
     return (*INVARIANTS, *rules.claims)
 
 

@@ -11,7 +11,7 @@ from popcheck.model.board import Board
 from popcheck.model.claims import invariants_of
 from popcheck.model.position import BLANK, Memory, Position
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.catalogue import Rules, counter_variable
+from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Readings
 from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
@@ -33,20 +33,20 @@ _PYTHON: Syntax = {
 
 
 def compile_kernel(board: Board, readings: Readings, turn: int) -> Kernel:
-    state = _unknown_state(board, readings, turn)
+    state, names = _unknown_state(board, readings, turn), _piece_names(board)
     roots: list[Num] = []
     shapes = []
     for transition in successors_of(state, number("pop")).transitions:
-        after = viewpoint.from_turn(viewpoint.progress_by_owner(state, transition.pieces), -turn)
-        roots += [transition.guard, transition.again, transition.won, *transition.memory]
-        roots += [progress for own in after for progress in own]
-        shapes.append([len(own) for own in after])
+        after = viewpoint.next_position(state, transition, turn)
+        roots += [transition.guard, transition.again, after.turn, after.won, *after.memory]
+        roots += [progress for own in after.pieces for progress in own]
+        shapes.append([len(own) for own in after.pieces])
     lines, outputs = _assignments(roots)
     lines.append("outcomes = {}")
-    texts, names = iter(outputs), _piece_names(board)
+    texts = iter(outputs)
     for shape in shapes:
-        lines += _emit_option(texts, shape, names, len(state.memory), turn, board.next_player(turn))
-    kernel: Kernel = _function(board, readings.rules, "position, pop", [*lines, "return outcomes"])
+        lines += _emit_transition(texts, shape, names, len(state.memory))
+    kernel: Kernel = _function(state.view, "position, pop", [*lines, "return outcomes"])
     return kernel
 
 
@@ -54,19 +54,12 @@ def compile_monitor(
     board: Board, readings: Readings, turn: int, names: Sequence[str]
 ) -> Callable[[Position], list[str]]:
     """A function that names the invariants which some step from a position breaks."""
-    state = _unknown_state(board, readings, turn)
-    steps = [
-        (transition, pop)
-        for pop in board.faces
-        for transition in successors_of(state, pop).transitions
-    ]
+    state, invariants = _unknown_state(board, readings, turn), invariants_of(readings.rules)
+    steps = [(successors_of(state, pop).transitions, pop) for pop in board.faces]
     lines, outputs = _assignments(
-        [
-            any_of(*(all_of(o.guard, not_(invariant.survives(state, o, pop))) for o, pop in steps))
-            for invariant in map(invariants_of(readings.rules).__getitem__, names)
-        ]
+        [any_of(*(invariants[name].is_broken_by(state, *it) for it in steps)) for name in names]
     )
-    broken = _function(board, readings.rules, "position", [*lines, f"return {_tuple(outputs)}"])
+    broken = _function(state.view, "position", [*lines, f"return {_tuple(outputs)}"])
     return lambda position: list(compress(names, broken(position)))
 
 
@@ -74,9 +67,10 @@ def compile_test(
     board: Board, readings: Readings, turn: int, holds: Callable[[State, Num], Bool]
 ) -> Callable[[Position, int], bool]:
     """A condition on a position and a pop, as a function."""
-    lines, (output,) = _assignments([holds(_unknown_state(board, readings, turn), number("pop"))])
+    state = _unknown_state(board, readings, turn)
+    lines, (output,) = _assignments([holds(state, number("pop"))])
     test: Callable[[Position, int], bool] = _function(
-        board, readings.rules, "position, pop", [*lines, f"return {output}"]
+        state.view, "position, pop", [*lines, f"return {output}"]
     )
     return test
 
@@ -95,12 +89,13 @@ def _assignments(roots: list[Num]) -> tuple[list[str], list[str]]:
     return [f"{name} = {text}" for name, text, _ in definitions], outputs
 
 
-def _function(board: Board, rules: Rules, parameters: str, body: list[str]) -> Any:
+def _function(view: BoardView, parameters: str, body: list[str]) -> Any:
+    board, rules = view.board, view.choices.rules
     is_usual = rules.counters == Memory._fields
     counts = "position[2]" if is_usual else "counts_in(position[2])"
     unpack = [
         f"{_tuple([_tuple(own) for own in _piece_names(board)])} = pieces = position[1]",
-        f"{_tuple([*map(counter_variable, rules.counters)])} = {counts}",
+        f"{_tuple([variable.symbol for variable in view.variables])} = {counts}",
     ]
     scope = {
         "Position": Position,
@@ -117,15 +112,10 @@ def _tuple(items: list[str]) -> str:
     return "(" + "".join(f"{item}, " for item in items) + ")"
 
 
-def _emit_option(
-    texts: Iterator[str],
-    shape: list[int],
-    names: list[list[str]],
-    counters: int,
-    turn: int,
-    following: int,
+def _emit_transition(
+    texts: Iterator[str], shape: list[int], names: list[list[str]], counters: int
 ) -> list[str]:
-    guard, again, won = next(texts), next(texts), next(texts)
+    guard, again, turn, won = next(texts), next(texts), next(texts), next(texts)
     fields = [next(texts) for _ in range(counters)]
     memory = "BLANK" if set(fields) == {"0"} else f"Memory{_tuple(fields)}"
     players = []
@@ -137,11 +127,9 @@ def _emit_option(
             # Most moves leave a rival alone, and then its sorted tuple is kept.
             unchanged = f"(own := {_tuple(own)}) == pieces[{player}]"
             players.append(f"pieces[{player}] if {unchanged} else tuple(sorted(own))")
-    next_turn = f"{turn} if again or won else {following}"
-    outcome = f"({next_turn}, {_tuple(players)}, {memory}, {turn} if won else None)"
+    outcome = f"(turn := {turn}, {_tuple(players)}, {memory}, turn if {won} else None)"
     return [
         f"if {guard}:",
-        f"    again, won = {again}, {won}",
         f"    outcome = new(Position, {outcome})",
-        "    outcomes[outcome] = not again or outcomes.get(outcome, False)",
+        f"    outcomes[outcome] = not {again} or outcomes.get(outcome, False)",
     ]

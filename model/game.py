@@ -15,7 +15,9 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.geometry import MOVER, BoardView
 from popcheck.model.rules.readings import Readings
-from popcheck.model.rules.turn import Popped, has_won
+from popcheck.model.rules.turn import Popped
+from popcheck.model.rules.winning import has_won
+from popcheck.model.rules.traits import Trait, traits_of
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,10 @@ class Game:
                 f"in {self.word(position)} two pieces share a cell (each player counts from their "
                 f"own start){also}; these readings rule that out"
             )
-        winners = [player for player, own in enumerate(position.pieces) if self.is_home(own)]
-        if len(winners) > 1:
+        players = viewpoint.from_turn(range(self.board.players), position.turn)
+        winners = [player for player in players if self.is_home(position.pieces[player])]
+        # Only a move that displaces pieces can bring several players home at once.
+        if len(winners) > 1 and Trait.DISPLACES not in traits_of(self._view.choices):
             raise InputError(f"in {self.word(position)} more than one player has won")
         return Position(winners[0], position.pieces, BLANK, winners[0]) if winners else position
 
@@ -120,11 +124,12 @@ class Game:
 
     @cached_property
     def lacking_faces(self) -> list[int]:
-        """The entry faces that the catalogue's readings name, and the die does not have."""
-        state, ruled = self._first_pops[1].state, self._view.choices.ruled("entry_face")
+        """The faces that the rules need for entering, and that the die does not have."""
+        state, choices = self._first_pops[1].state, self._view.choices
         beyond = range(self.board.die + 1, MAX_DIE + 1)
-        named = [it for it in ruled if not (it.source.is_own and self.entry_faces)]
-        return [pop for pop in beyond if any(it.run(Popped(state, pop), ()) for it in named)]
+        if not self.entry_faces:
+            return [pop for pop in beyond if Popped(state, pop).entry_face]
+        return [face for _, _, face in choices.each("least_die", self._view) if face in beyond]
 
     @cached_property
     def bonus_faces(self) -> tuple[int, ...]:
@@ -139,7 +144,11 @@ class Game:
     @cached_property
     def memory_limits(self) -> dict[str, int]:
         """The greatest value of each counter; 0 for one that these readings do not keep."""
-        return viewpoint.memory_limits(self._view.choices, self.board.pieces)
+        return {variable.name: variable.most for variable in self._view.variables}
+
+    def is_fresh(self, memory: Memory) -> bool:
+        """Whether the variables are as at the beginning of a turn."""
+        return memory == BLANK or bool(self._view.is_fresh(self.rules.counts_in(memory)))
 
     def cell(self, player: int, progress: int) -> int:
         """A number that two pieces have in common exactly if they stand together."""
@@ -239,7 +248,7 @@ class Game:
                 )
 
     def _checked_memory(self, memory: Memory) -> Memory:
-        """A field that these readings don't use is dropped, like any key that is not known."""
+        """The memory without the fields that these readings do not use. Each must be in range."""
         limits = self.memory_limits
         kept = {name: value for name, value in memory._asdict().items() if limits[name]}
         for name, value in kept.items():

@@ -1,9 +1,10 @@
-"""The properties, and the invariants as statements about physical cells.
+"""The properties. Each invariant is defined here, once, for every back end.
 
-Nothing here calls a rule: an invariant that asked the guard it checks could not fail.
+They speak of physical cells and call no rule but `win`: an invariant that asked the guard which
+it checks could not fail.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
 from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.state import Context, State, Transition
-from popcheck.model.rules.turn import has_won
+from popcheck.model.rules.winning import nobody_has_won, wins_after
 from popcheck.model.rules.viewpoint import state_after
 from popcheck.model.terms.values import (
     Bool,
@@ -136,45 +137,36 @@ def lanes_hold_only_their_owners(state: State) -> Bool:
     return not_(any_of(*trespasses))
 
 
-def nothing_is_captured_in_a_lane(state: State, transition: Transition, _pop: Num) -> Bool:
+def nothing_is_taken_from_a_lane(state: State, transition: Transition, _pop: Num) -> Bool:
+    """No piece in a lane goes to its yard, or moves at all without being played."""
     taken = (
-        all_of(before.present, before.cell >= state.view.track, after.cell < 0)
-        for _, before, after in _changes(state, transition)
+        all_of(
+            before.present,
+            before.cell >= state.view.track,
+            after.cell < 0 if played else after.cell != before.cell,
+        )
+        for played, before, after in _changes(state, transition)
     )
     return not_(any_of(*taken))
 
 
-def nothing_outlasts_a_turn(_scene: State, transition: Transition, _pop: Num) -> Bool:
-    """Who is next, once a turn has ended, is checked on played games: a scene does not say."""
-    forgotten = all_of(*(value == 0 for value in transition.memory))
-    return all_of(
-        not_(all_of(transition.again, transition.won)), any_of(transition.again, forgotten)
-    )
+def the_turn_stays_or_passes(state: State, step: Transition, _pop: Num) -> Bool:
+    """The mover pops again, or the next player begins afresh, or the game is over."""
+    view = state.view
+    passes = any_of(step.won, step.next_player == 1 % view.players)
+    stays = all_of(not_(step.won), step.next_player == MOVER)
+    ends = all_of(passes, view.is_fresh(step.memory))
+    return all_of(implies(step.again, stays), any_of(step.again, ends))
 
 
-def has_own_win(choices: Choices) -> Bool:
-    """Whether the ruleset itself says what it takes to win."""
-    formulas = (ruled for hook in ("win", "finish_line") for ruled in choices.ruled(hook))
-    return any_of(*(ruled.in_force for ruled in formulas if ruled.source.is_own))
-
-
-def wins_are_earned(state: State, transition: Transition, _pop: Num) -> Bool:
-    """The mover wins just when all its pieces are in the goal or, without one, in its lane.
-
-    A ruleset's own way to win has no second statement, so it is only checked to be applied.
-    """
-    if transition.played is None:
-        return not_(transition.won)
-    view, own = state.view, transition.pieces[: len(state.own)]
-    first, last = view.lane_cells[MOVER]
-    first = ite(last == first + view.lane, last, first)
-    is_home = when(
-        between(first, own[transition.played].cell, last),
-        lambda: all_of(*(implies(p.present, between(first, p.cell, last)) for p in own)),
-    )
-    is_own = has_own_win(view.choices)
-    earned = any_of(when(is_own, lambda: has_won(view, own)), all_of(not_(is_own), is_home))
-    return iff(transition.won, earned)
+def wins_are_earned(state: State, step: Transition, _pop: Num) -> Bool:
+    """The game ends just when a player's pieces meet `win`, and the first such player wins."""
+    earlier, crowned = list[Bool](), []
+    for player, by_rule in enumerate(wins_after(state, step)):
+        is_first = all_of(wins := any_of(*by_rule.values()), not_(any_of(*earlier)))
+        crowned.append(implies(is_first, step.next_player == player))
+        earlier.append(wins)
+    return all_of(iff(step.won, any_of(*earlier)), *crowned)
 
 
 def is_in_range(state: State) -> Bool:
@@ -184,9 +176,9 @@ def is_in_range(state: State) -> Bool:
 
 def _memory_is_in_range(state: State) -> Bool:
     view, counters = state.view, state.view.choices.rules.counters
-    limits: dict[str | None, Num] = dict.fromkeys(counters, 0)
+    limits: dict[str, Num] = dict.fromkeys(counters, 0)
     for ruled in view.choices.ruled("next"):
-        name, most = ruled.source.formula.get("counter"), ruled.source.formula.most(view.pieces)
+        name, most = ruled.source.formula.counter, ruled.source.formula.most(view.pieces)
         limits[name] = ite(ruled.in_force, most, limits[name])
     return all_of(*(between(0, n, limits[c]) for c, n in zip(counters, state.memory, strict=True)))
 
@@ -215,6 +207,28 @@ def is_well_formed(state: State) -> Bool:
     return all_of(each_colour_is_well_formed(state), colours_mix_as_allowed(state))
 
 
+def _keeps_the_books(state: State, step: Transition, _pop: Num) -> Bool:
+    """What every proof assumes of a step.
+
+    The cells that were judged follow from progress, which is all that a position keeps. A game
+    goes on only if nobody has won. A turn that passes hands on only the variables that last.
+    """
+    if [piece.owner for piece in step.pieces] != [piece.owner for piece in state.pieces]:
+        return False
+
+    def follows(old: Piece, new: Piece) -> Bool:
+        # The last case includes the others, but z3 is far faster for having them.
+        cases = (old, *(state.view.piece_at(new.owner, at) for at in (YARD, new.progress)))
+        return any_of(*(all_of(new.progress == c.progress, new.cell == c.cell) for c in cases))
+
+    moved = [(old, new) for old, new in zip(state.pieces, step.pieces, strict=True) if new is not old]
+    return all_of(
+        *(all_of(new.present, follows(old, new)) for old, new in moved),
+        not moved or any_of(step.won, nobody_has_won(state_after(state, step))),
+        any_of(step.next_player == MOVER, state.view.is_fresh(step.memory)),
+    )
+
+
 class Invariant(NamedTuple):
     """Something true of every position, and something true of every step."""
 
@@ -226,14 +240,24 @@ class Invariant(NamedTuple):
         after = state_after(state, transition)
         return all_of(self.of_step(state, transition, pop), self.of_position(after))
 
+    def is_broken_by(self, state: State, transitions: Iterable[Transition], pop: Num) -> Bool:
+        """Whether some enabled transition breaks it."""
+        return any_of(*(all_of(t.guard, not_(self.survives(state, t, pop))) for t in transitions))
+
 
 INVARIANTS = {
     "piece-conservation": Invariant(every_piece_has_a_place, only_played_or_captured_pieces_move),
     "exact-home-entry": Invariant(of_step=lanes_are_reached_exactly),
     "no-own-stacking": Invariant(of_position=no_cell_holds_two_of_a_colour),
-    "home-path-exclusivity": Invariant(lanes_hold_only_their_owners, nothing_is_captured_in_a_lane),
-    "turn-order": Invariant(of_step=nothing_outlasts_a_turn),
+    "home-path-exclusivity": Invariant(lanes_hold_only_their_owners, nothing_is_taken_from_a_lane),
+    "turn-order": Invariant(of_step=the_turn_stays_or_passes),
     "earned-win": Invariant(of_step=wins_are_earned),
 }
+BOOKKEEPING, WELL_FORMED = "lemma=bookkeeping", "lemma=well-formed"
+LEMMAS = {
+    BOOKKEEPING: Invariant(is_in_range, _keeps_the_books),
+    WELL_FORMED: Invariant(is_well_formed),
+}
+"""What proofs of the invariants may lean on, once it is proved itself."""
 LIVENESS = ("can-finish", "no-doomed-player", "turn-ends")
 PROPERTIES = (*INVARIANTS, *LIVENESS)

@@ -1,12 +1,13 @@
 """The smallest sets of admitted readings under which a game may become impossible to finish."""
 
+from popcheck.model.rules.traits import Trait, traits_of
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.argument import settle_exactly
 from popcheck.checks.limits import Clock
-from popcheck.checks.liveness.survey import Part, Survey
+from popcheck.checks.liveness.search import FamilySearch, LivenessResults
 from popcheck.checks.results import Findings, LimitError
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.model import Board
@@ -19,6 +20,8 @@ _QUERIES_OF_PATIENCE = 5
 _EFFORT, _PARTS_IN_MEMORY = 100_000, 4
 _PROVED_WHOLE = 1000
 """Of more combinations than this, only the mends and the single changes are proved."""
+_MISLEADS_THE_GUESS = (Trait.WATCHES_RIVALS, Trait.DISPLACES)
+"""Such rules may fill a lane in ways that one colour never sees, so all are put to the proof."""
 _SMALL_SPACE, _CHANGES_IN_A_LARGE_SPACE = 10**6, 2
 _GRAVEST_FIRST = ("endless-turn", "unwinnable", "dead-lane", "deadlock")
 
@@ -80,19 +83,19 @@ def find_dangers(
     reach = len(open_questions) if most_changes is None else most_changes
     # One change more takes in every mend, and shows which readings in force a set relies on.
     covered, examined = space.near(reach), space.near(reach + 1)
-    survey = Survey(space, board, Clock(timeout * _QUERIES_OF_PATIENCE))
+    results = LivenessResults(space, board, Clock(timeout * _QUERIES_OF_PATIENCE))
     dangers = list[Danger]()
     try:
-        parts = list(survey.parts(examined))
+        parts = list(results.parts(examined))
         for part in parts:
             # A dead lane is enough to put a combination in a set.
             part.look_for_traps(~part.seems_dead)
             if len(parts) > _PARTS_IN_MEMORY:
-                part.family.release()
+                part.family.checker.encodings.clear()
         guessed = space.logic.any_of(part.seems_dead for part in parts)
         to_prove = examined
-        if total > _PROVED_WHOLE and not _has_own_rules(setup):
-            suspects = survey.any_of(survey.trapped) | guessed
+        if total > _PROVED_WHOLE and traits_of(setup.choices).isdisjoint(_MISLEADS_THE_GUESS):
+            suspects = results.any_of(results.trapped) | guessed
             sets = space.smallest_sets(suspects | ~examined, suspects & covered)
             to_prove = space.logic.any_of(space.around(base.replace(it)) for it in ({}, *sets))
             to_prove &= ~suspects | space.logic.any_of(
@@ -102,15 +105,15 @@ def find_dangers(
             part.argue(to_prove, _EFFORT)
             part.argue_harder(_EFFORT)
             if len(parts) > _PARTS_IN_MEMORY:
-                part.family.release()
-        settle_exactly(survey, space.near(1) & ~survey.any_of(survey.trapped))
-        suspects = survey.any_of(survey.trapped) | (guessed & ~to_prove)
+                part.family.checker.encodings.clear()
+        settle_exactly(results, space.near(1) & ~results.any_of(results.trapped))
+        suspects = results.any_of(results.trapped) | (guessed & ~to_prove)
         for readings in space.smallest_sets(suspects | ~examined, suspects & covered):
-            dangers.append(_describe(survey, parts, readings))
+            dangers.append(_describe(results, parts, readings))
     except LimitError as error:
         stopped = DangerSearch(board, tuple(dangers), total, most_changes, stopped_by=str(error))
         return replace(stopped, unsettled=open_questions)
-    undecided = covered & to_prove & ~survey.all_proved & ~survey.any_of(survey.trapped)
+    undecided = covered & to_prove & ~results.all_proved & ~results.any_of(results.trapped)
     doubtful = (
         change for change in space.neighbours(base) if space.has(undecided, base.replace(change))
     )
@@ -121,34 +124,29 @@ def find_dangers(
         most_changes,
         space.count(covered),
         space.count(covered & ~suspects),
-        proved=space.count(covered & survey.all_proved),
+        proved=space.count(covered & results.all_proved),
         undecided=space.count(undecided),
-        undecided_sets=tuple(space.smallest_sets(~survey.all_proved & to_prove, undecided)),
+        undecided_sets=tuple(space.smallest_sets(~results.all_proved & to_prove, undecided)),
         unsettled=tuple(dict.fromkeys(question for change in doubtful for question in change)),
     )
 
 
-def _has_own_rules(setup: Setup) -> bool:
-    """They may fill a lane in ways that one colour never sees, so all are put to the proof."""
-    return any(source.is_own for source in setup.choices.sources)
-
-
-def _describe(survey: Survey, parts: Sequence[Part], readings: Changes) -> Danger:
-    space, base = survey.space, survey.space.base
+def _describe(results: LivenessResults, parts: Sequence[FamilySearch], readings: Changes) -> Danger:
+    space, base = results.space, results.space.base
     broken = base.replace(readings)
     changes = broken.differences(base)
     for part in parts:
         part.refute_briefly(space.including(broken))
     traps = (trap for part in parts for trap in part.traps if space.has(trap.combinations, broken))
     kind = min((trap.kind for trap in traps), key=_GRAVEST_FIRST.index, default="deadlock")
-    proved = survey.all_proved
+    proved = results.all_proved
     mends = [mend for mend in space.neighbours(broken) if space.has(proved, broken.replace(mend))]
     # The cheapest mend leaves the game nearest to the readings in force.
     mends.sort(key=lambda mend: len(broken.replace(mend).differences(base)))
     if not mends and changes and space.has(proved, base):
         mends.append({question: base[question] for question in changes})
     relies_on = {question: readings[question] for question in readings if question not in changes}
-    return Danger(kind, changes, relies_on, survey.refuted_under(broken), tuple(mends))
+    return Danger(kind, changes, relies_on, results.refuted_under(broken), tuple(mends))
 
 
 def with_safe_mends(setup: Setup, dangers: Sequence[Danger]) -> list[Danger]:

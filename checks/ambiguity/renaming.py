@@ -1,5 +1,6 @@
 """Whether two games are one and the same once the faces of the die are renamed."""
 
+from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
@@ -107,7 +108,7 @@ def _always_alike(
         )
         solver = Solver(any_step.is_live, not_(agree(ours, theirs, are_alike)), timeout=timeout)
         if solver.solve() is not None:
-            for solution in any_step.simplest(solver, _POSITIONS_TO_TRY):
+            for solution in simplest(any_step, solver, _POSITIONS_TO_TRY):
                 if faces not in partings and (
                     replay := Routes(first).find(any_step.position(solution), 3)
                 ):

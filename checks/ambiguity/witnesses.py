@@ -1,5 +1,6 @@
 """Where two readings of a question part: a game from the opening, or z3's word that none does."""
 
+from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes, distance
 from popcheck.checks.solver.comparing import agree
 from popcheck.checks.solver.smt import Solver, value_of
-from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes, readings_in
+from popcheck.checks.solver.symbolic_step import SymbolicStep, readings_in
 from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Replay, Step
 from popcheck.model.position import all_visible
 from popcheck.model.properties import is_well_formed
@@ -196,7 +197,7 @@ class WitnessSearch:
             played[step.position] = without_loops(replace(met[step], end=step.position))
             yield step
         any_step = SymbolicStep(first.board, self._with_pair(only(first.readings), pair))
-        for solution in any_step.simplest(self._solver(any_step, pair), _POSITIONS_TO_TRY):
+        for solution in simplest(any_step, self._solver(any_step, pair), _POSITIONS_TO_TRY):
             yield Step(any_step.position(solution), value_of(any_step.pop, solution))
 
     def _outcomes(

@@ -1,5 +1,6 @@
 """Terms evaluated as decision diagrams."""
 
+from popcheck.model.terms.algebra import Algebra
 import mmap
 import operator
 import os
@@ -43,17 +44,17 @@ def _require_room(size: int) -> None:
         ) from None
 
 
-class Logic:
+class Logic(Algebra[Diagram]):
     """A diagram manager, with a meaning for each named unknown."""
 
     def __init__(self, nodes: int, cache: int, threads: int = 1) -> None:
+        super().__init__()
         _require_sound_library()
         # Each of the library's threads would otherwise reserve 1 GiB for its stack.
         os.environ.setdefault("OXIDD_STACK_SIZE", str(_STACK_MEGABYTES * 2**20))
         _require_room(nodes * _BYTES_PER_NODE + cache * _BYTES_PER_CACHE_ENTRY)
         self.manager = BCDDManager(nodes, cache, threads)
         self.true, self.false = self.manager.true(), self.manager.false()
-        self.unknowns: dict[str, Diagram | Cases] = {}
 
     @classmethod
     def sized_for(cls, game: Game, megabytes: int) -> "Logic":
@@ -82,14 +83,20 @@ class Logic:
     def new_number(self, unknown: Term, values: Sequence[int]) -> Cases:
         """Give an unknown these values, on new variables."""
         variables = [self.new_variable() for _ in range((len(values) - 1).bit_length())]
-        self.unknowns[unknown.args[0]] = cases = self.binary(variables, values)
+        self.unknowns[unknown.name] = cases = self.binary(variables, values)
         return cases
 
-    def all_of(self, diagrams: Iterable[Diagram]) -> Diagram:
-        return self._fold(operator.and_, diagrams, self.true)
+    def all_of(self, conditions: Iterable[Diagram]) -> Diagram:
+        return self._fold(operator.and_, conditions, self.true)
 
-    def any_of(self, diagrams: Iterable[Diagram]) -> Diagram:
-        return self._fold(operator.or_, diagrams, self.false)
+    def any_of(self, conditions: Iterable[Diagram]) -> Diagram:
+        return self._fold(operator.or_, conditions, self.false)
+
+    def not_(self, condition: Diagram) -> Diagram:
+        return ~condition
+
+    def both(self, first: Diagram, second: Diagram) -> Diagram:
+        return first & second
 
     @staticmethod
     def _fold(join: Callable[[Any, Any], Any], parts: Iterable[Diagram], unit: Diagram) -> Diagram:
@@ -99,64 +106,10 @@ class Logic:
             layer = [*map(join, layer[::2], layer[1::2]), *layer[len(layer) & ~1 :]]
         return layer[0]
 
-    def at_least(self, conditions: Iterable[Diagram], most: int) -> list[Diagram]:
-        """For each n from 0 to `most`, the set in which n or more of the conditions hold."""
-        tally = [self.true] + [self.false] * most
-        for condition in conditions:
-            tally[1:] = map(condition.ite, tally[:-1], tally[1:])
-        return tally
-
     def truth(self, condition: Bool) -> Diagram:
-        return self.truths([condition])[0]
-
-    def truths(self, conditions: Iterable[Bool]) -> list[Diagram]:
-        return self.evaluate(conditions)
+        diagram: Diagram = self.evaluate([condition])[0]
+        return diagram
 
     def evaluate(self, terms: Iterable[Num]) -> list[Any]:
-        """Each truth value as a `Diagram`, and each number as `Cases`."""
-        program = flatten(terms)
-        results: list[Any] = []
-
-        def value(operand: Ref | int) -> Any:
-            if isinstance(operand, Ref):
-                return results[operand.line]
-            if isinstance(operand, bool):
-                return self.true if operand else self.false
-            return {operand: self.true}
-
-        for op, operands, name in program.instructions:
-            known = (
-                self.unknowns[name] if op in INPUTS else self._apply(op, [*map(value, operands)])
-            )
-            results.append(known)
-        return [value(output) for output in program.outputs]
-
-    def _apply(self, op: str, operands: list[Any]) -> Diagram | Cases:
-        if op == "and":
-            return self.all_of(operands)
-        if op == "or":
-            return self.any_of(operands)
-        if op == "not":
-            negated: Diagram = ~operands[0]
-            return negated
-        if op == "ite":
-            condition, then, otherwise = operands
-            return self._merge(
-                (
-                    value,
-                    condition.ite(then.get(value, self.false), otherwise.get(value, self.false)),
-                )
-                for value in then.keys() | otherwise.keys()
-            )
-        pairs = [(a, b, x, y) for a, x in operands[0].items() for b, y in operands[1].items()]
-        if op in COMPARISONS:
-            return self.any_of(x & y for a, b, x, y in pairs if COMPARISONS[op](a, b))
-        return self._merge((OPERATIONS[op](a, b), x & y) for a, b, x, y in pairs)
-
-    @staticmethod
-    def _merge(cases: Iterable[tuple[int, Diagram]]) -> Cases:
-        merged: dict[int, Diagram] = {}
-        for value, where in cases:
-            if where.satisfiable():
-                merged[value] = merged[value] | where if value in merged else where
-        return merged
+        """Each truth value as a `Diagram`, and each number as `Cases`. No part of them is kept."""
+        return flatten(terms).run(lambda line: self.unknowns[line.name], self.apply, self.constant)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from oxidd.util import BooleanOperator
 
-from popcheck.checks.diagrams.layout import Bit, Layout, Place
+from popcheck.checks.diagrams.layout import Bit, Layout
 from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.model import YARD
 from popcheck.model.properties import Invariant
@@ -21,7 +21,7 @@ from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import Num, all_of, any_of, implies, not_
 
 
-class Steps:
+class StepRelation:
     """A relation that may change these bits and leaves all others as they are."""
 
     def __init__(self, logic: Logic, bits: Sequence[Bit], pairs: Diagram) -> None:
@@ -31,7 +31,7 @@ class Steps:
         self._to_now = Diagram.make_substitution((b.then, logic.literal(b.now)) for b in bits)
         self._to_then = Diagram.make_substitution((b.now, logic.literal(b.then)) for b in bits)
 
-    def where(self, condition: Diagram) -> "Steps":
+    def where(self, condition: Diagram) -> "StepRelation":
         some = copy(self)
         some.pairs &= condition
         return some
@@ -49,13 +49,13 @@ class Steps:
 class Relation:
     """All steps, in three kinds for each mover, and some sets of positions noted on the way."""
 
-    advances: Sequence[Steps]
+    advances: Sequence[StepRelation]
     """One of the mover's pieces gains progress, and no piece loses any."""
-    standstills: Sequence[Steps]
-    setbacks: Sequence[Steps]
+    standstills: Sequence[StepRelation]
+    others: Sequence[StepRelation]
     """Every other step that moves a piece."""
-    raids: Callable[[], Sequence[Steps]]
-    """The setbacks in which a piece gains, and ends with more progress than any victim had.
+    rising_captures: Callable[[], Sequence[StepRelation]]
+    """Those of `others` in which a piece gains, and ends with more progress than any victim had.
 
     Few games need them, so they are made on demand.
     """
@@ -78,16 +78,16 @@ def build_relation(
     return Relation(
         [turn.steps("advances") for turn in turns],
         [turn.steps("standstills") for turn in turns],
-        [turn.steps("setbacks") for turn in turns],
-        cache(lambda: [turn.steps("raids") for turn in turns]),
+        [turn.steps("others") for turn in turns],
+        cache(lambda: [turn.steps("rising_captures") for turn in turns]),
         noted("ends_turn"),
         noted("spills"),
         {name: noted(name) for name in invariants},
     )
 
 
-class _Change(NamedTuple):
-    """Steps that set these bits. What they do to the others is left unsaid."""
+class _Update(NamedTuple):
+    """StepRelation that set these bits. What they do to the others is left unsaid."""
 
     played: int
     bits: frozenset[Bit]
@@ -106,18 +106,14 @@ class _Turn:
     ) -> None:
         self.layout, self.logic, self.turn, self.invariants = layout, layout.logic, turn, invariants
         self.state = state = layout.state(turn)
-        self.players = viewpoint.from_turn(range(layout.board.players), turn)
-        self.places = [
-            Place(self.players[p.owner], viewpoint.known(p.progress)) for p in state.pieces
-        ]
         everybody = [bit for bits in layout.places.values() for bit in bits]
         self.changing = {
             "standstills": [],
             "advances": [bit for bits in layout.places_of(turn).values() for bit in bits],
-            "setbacks": everybody,
-            "raids": everybody,
+            "others": everybody,
+            "rising_captures": everybody,
         }
-        self._changes: dict[str, list[_Change]] = defaultdict(list)
+        self._updates: dict[str, list[_Update]] = defaultdict(list)
         self.parts: dict[str, list[Diagram]] = defaultdict(list)
 
         transitions, terms = [], []
@@ -129,36 +125,34 @@ class _Turn:
                 transitions.append((transition.played or 0, changed))
                 terms += self._terms_of(transition, pop, changed)
         values = iter(self.logic.evaluate([*(piece.present for piece in state.pieces), *terms]))
-        self.residents: dict[Place, dict[int, Diagram]] = defaultdict(dict)
-        for index, place in enumerate(self.places):
-            self.residents[place][index] = next(values)
+        self._present = [next(values) for _ in state.pieces]
         for played, changed in transitions:
             tick()
-            self._add_option(played, changed, values)
+            self._add_transition(played, changed, values)
 
     def union(self, name: str) -> Diagram:
         return self.layout.turn.now[self.turn] & self.logic.any_of(self.parts[name])
 
-    def steps(self, kind: str) -> Steps:
+    def steps(self, kind: str) -> StepRelation:
         """Moves of neighbouring pieces are joined first, while they still speak of few bits."""
         unchanged = self.layout.unchanged
 
-        def joined(changes: Sequence[_Change]) -> _Change:
+        def joined(changes: Sequence[_Update]) -> _Update:
             if len(changes) < 2:
-                return changes[0] if changes else _Change(0, frozenset(), self.logic.false)
+                return changes[0] if changes else _Update(0, frozenset(), self.logic.false)
             a, b = joined(changes[: len(changes) // 2]), joined(changes[len(changes) // 2 :])
             either = a.pairs & unchanged(b.bits - a.bits) | b.pairs & unchanged(a.bits - b.bits)
-            return _Change(a.played, a.bits | b.bits, either)
+            return _Update(a.played, a.bits | b.bits, either)
 
-        whole, bits = joined(sorted(self._changes[kind], key=itemgetter(0))), self.changing[kind]
+        whole, bits = joined(sorted(self._updates[kind], key=itemgetter(0))), self.changing[kind]
         pairs = whole.pairs & unchanged(bit for bit in bits if bit not in whole.bits)
         is_turn = self.layout.turn.now[self.turn]
-        return Steps(self.logic, [*self.layout.control_bits, *bits], is_turn & pairs)
+        return StepRelation(self.logic, [*self.layout.control_bits, *bits], is_turn & pairs)
 
     def _terms_of(
         self, transition: Transition, pop: int, changed: Mapping[int, Piece]
     ) -> list[Num]:
-        """What `_add_option` needs evaluated, in the order in which it reads it."""
+        """What `_add_transition` needs evaluated, in the order in which it reads it."""
         state = self.state
         gains, upsets = [], []
         for index, after in changed.items():
@@ -178,7 +172,7 @@ class _Turn:
         return [
             transition.guard,
             transition.again,
-            transition.won,
+            viewpoint.next_turn(transition, self.turn, state.view.players),
             any_of(*(upset for upset, _ in upsets)),
             any_of(*outweighs),
             *(
@@ -189,53 +183,31 @@ class _Turn:
             *(after.progress for after in changed.values()),
         ]
 
-    def _add_option(self, played: int, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
+    def _add_transition(self, played: int, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
         layout, logic = self.layout, self.logic
-        guard, again, won, upsets, rises = (next(values) for _ in range(5))
+        guard, again, next_turn, upsets, rises = (next(values) for _ in range(5))
         # One pop usually ends the turn everywhere, and every later union is then free.
         self.parts["ends_turn"] = [logic.any_of([*self.parts["ends_turn"], guard & ~again])]
         for name in self.invariants:
             self.parts[name].append(guard & next(values))
-        next_turn = layout.turn.then[layout.board.next_player(self.turn)]
-        control = [(again | won).ite(layout.turn.then[self.turn], next_turn)]
-        spills = []
-        for counter in layout.memory.values():
-            cases = next(values).items()
+        control, spills = [], []
+        for counter in (layout.turn, *layout.memory.values()):
+            cases = (next_turn if counter is layout.turn else next(values)).items()
             control.append(logic.any_of(c & counter.then[v] for v, c in cases if v in counter.then))
             spills += [where for value, where in cases if value not in counter.then]
-        updates, overfull = self._updates(changed, values)
-        fits = ~logic.any_of([*spills, *overfull])
+        moves = {index: next(values) for index in changed}
+        flags, overfull = layout.occupancy.after(logic, self.turn, self._present, moves, with_yards=False)
+        updates = {bit: new for at, it in flags.items() for bit, new in zip(layout.places.get(at, ()), it, strict=True)}
+        fits = ~logic.any_of([*spills, overfull])
         self.parts["spills"].append(guard & ~fits)
 
         guard = guard & fits & logic.all_of(control)
         advances = rises & ~upsets
-        kinds = {"advances": guard & advances, "setbacks": guard & ~advances}
+        kinds = {"advances": guard & advances, "others": guard & ~advances}
         for kind, where in kinds.items() if changed else [("standstills", guard)]:
             if where.satisfiable():
                 bits = frozenset(updates.keys() & set(self.changing[kind]))
                 effect = logic.all_of(logic.literal(bit.then).equiv(updates[bit]) for bit in bits)
-                self._changes[kind].append(_Change(played, bits, where & effect))
-                if kind == "setbacks":
-                    self._changes["raids"].append(_Change(played, bits, where & effect & rises))
-
-    def _updates(
-        self, changed: Mapping[int, Piece], values: Iterator[Any]
-    ) -> tuple[dict[Bit, Diagram], list[Diagram]]:
-        """The new value of each bit that an option touches, and where a place gets too full."""
-        staying: dict[Place, dict[int, Diagram]] = {}
-        arriving: dict[Place, list[Diagram]] = defaultdict(list)
-        for index, after in changed.items():
-            origin = self.places[index]
-            present = staying.setdefault(origin, dict(self.residents[origin])).pop(index)
-            for progress, where in next(values).items():
-                arriving[Place(self.players[after.owner], progress)].append(present & where)
-        updates: dict[Bit, Diagram] = {}
-        overfull = []
-        for place in staying.keys() | arriving.keys():
-            if place.progress != YARD:
-                bits = self.layout.places.get(place, [])
-                there = [*staying.get(place, self.residents[place]).values(), *arriving[place]]
-                _, *layers, too_many = self.logic.at_least(there, len(bits) + 1)
-                updates |= zip(bits, layers, strict=True)
-                overfull.append(too_many)
-        return updates, overfull
+                self._updates[kind].append(_Update(played, bits, where & effect))
+                if kind == "others":
+                    self._updates["rising_captures"].append(_Update(played, bits, where & effect & rises))

@@ -11,7 +11,7 @@ from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.argument import settle_exactly
 from popcheck.checks.explore.results import AllReadings, ReadingSet, Tally
 from popcheck.checks.limits import Limits
-from popcheck.checks.liveness.survey import Refutation, Survey
+from popcheck.checks.liveness.search import Refutation, LivenessResults
 from popcheck.checks.parallel import run_jobs, usable_cores
 from popcheck.checks.results import Findings, LimitError, Progress, quietly
 from popcheck.model import Board, Readings, Replay
@@ -21,7 +21,7 @@ from popcheck.spec.setup import Setup
 _EFFORT_AT_FIRST = 400_000
 
 
-class _Share(NamedTuple):
+class _Shard(NamedTuple):
     """One worker's results. Conditions stand for sets, which cannot leave their process."""
 
     proved: Mapping[str, Bool]
@@ -30,24 +30,24 @@ class _Share(NamedTuple):
     stopped_by: str
 
 
-def _survey_one_family(setup: Setup, board: Board, limits: Limits, members: Bool) -> _Share:
+def _decide_one_family(setup: Setup, board: Board, limits: Limits, members: Bool) -> _Shard:
     space = ReadingSpace(setup.choices, setup.readings)
-    survey, stopped_by = Survey(space, board, limits.clock()), ""
+    results, stopped_by = LivenessResults(space, board, limits.clock()), ""
     try:
-        for part in survey.parts(space.where(members)):
+        for part in results.parts(space.where(members)):
             part.argue(space.every, _EFFORT_AT_FIRST)
             part.refute(space.every)
             part.argue_harder(inf)
             part.refute_each_property(space.every)
-            settle_exactly(survey, part.among)
+            settle_exactly(results, part.among)
     except LimitError:
         stopped_by = f"the time limit ran out for some combinations while {survey.clock.stage}"
-    proved = {name: space.condition(where) for name, where in survey.proved.items()}
+    proved = {name: space.condition(where) for name, where in results.proved.items()}
     games = [
         (it.kind, it.breaks, it.replay, space.condition(it.combinations))
-        for it in survey.refutations
+        for it in results.refutations
     ]
-    return _Share(proved, games, survey.exact, stopped_by)
+    return _Shard(proved, games, results.exact, stopped_by)
 
 
 def explore_all_readings(
@@ -58,30 +58,30 @@ def explore_all_readings(
     workers: int | None = None,
 ) -> AllReadings:
     space = ReadingSpace(setup.choices, setup.readings)
-    survey = Survey(space, board, limits.clock(progress))
-    families = [space.condition(part.among) for part in survey.parts(space.every)]
+    results = LivenessResults(space, board, limits.clock(progress))
+    families = [space.condition(part.among) for part in results.parts(space.every)]
     workers = workers or usable_cores()
     limits = limits if limits.started is not None else limits.from_now()
     rounds = -(-len(families) // workers)
 
-    def job(index: int) -> partial[_Share]:
+    def job(index: int) -> partial[_Shard]:
         # The easy verdicts come first, so the early parts must leave time for the later ones.
         share = replace(limits, seconds=limits.seconds * (index // workers + 1) / rounds)
-        return partial(_survey_one_family, setup, board, share, families[index])
+        return partial(_decide_one_family, setup, board, share, families[index])
 
     jobs = {
         f"part {n + 1} of {len(families)} for {board.players} players": job(n)
         for n in range(len(families))
     }
-    results = run_jobs(jobs, workers, progress)
-    shares: list[_Share] = [results[name] for name in jobs]
+    done = run_jobs(jobs, workers, progress)
+    shares: list[_Shard] = [done[name] for name in jobs]
     for share in shares:
         for name, condition in share.proved.items():
-            survey.proved[name] |= space.where(condition)
+            results.proved[name] |= space.where(condition)
         for readings, findings in share.exact.items():
-            survey.record_exactly(readings, findings)
+            results.record_exactly(readings, findings)
         for kind, breaks, replay, condition in share.refutations:
-            survey.record(Refutation(kind, breaks, replay, space.where(condition)))
+            results.record(Refutation(kind, breaks, replay, space.where(condition)))
 
     def tally(proved: Diagram, refuted: Diagram) -> Tally:
         rest = ~proved & ~refuted
@@ -92,20 +92,20 @@ def explore_all_readings(
             ReadingSet(
                 readings,
                 space.count(wanted & space.including(readings)),
-                survey.refuted_under(setup.readings.replace(readings)) if wanted == within else {},
+                results.refuted_under(setup.readings.replace(readings)) if wanted == within else {},
             )
             for readings in space.smallest_sets(within, wanted)
         )
         return tuple(sorted(sets, key=lambda it: -it.combinations))
 
-    proved, refuted = survey.all_proved, survey.any_of(survey.refuted)
+    proved, refuted = results.all_proved, results.any_of(results.refuted)
     return AllReadings(
         board,
         space.count(space.every),
         tally(proved, refuted),
-        {name: tally(survey.proved[name], survey.refuted[name]) for name in survey.kept},
+        {name: tally(results.proved[name], results.refuted[name]) for name in results.kept},
         described(refuted, refuted),
         described(~proved & ~refuted, ~proved | refuted),
-        len(survey.refutations),
+        len(results.refutations),
         next((share.stopped_by for share in shares if share.stopped_by), ""),
     )

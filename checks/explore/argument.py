@@ -8,9 +8,9 @@ from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.results import Exploration, scope_of
 from popcheck.checks.explore.symbolic import explore_symbolically, small_board, suits_diagrams
-from popcheck.checks.invariants.glue import check_glue
+from popcheck.checks.checker.liveness import METHOD
 from popcheck.checks.limits import Clock, Limits
-from popcheck.checks.liveness.survey import Survey
+from popcheck.checks.liveness.search import LivenessResults
 from popcheck.checks.liveness.traps import CONSEQUENCES, LISTED, is_confined
 from popcheck.checks.results import Finding, LimitError, with_waivers
 from popcheck.checks.routes.playouts import wander, without_loops
@@ -19,7 +19,6 @@ from popcheck.model import Game
 from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import only
 
-METHOD = "the liveness argument"
 _UNREACHED = "There is a trap, but no game that reaches it was found."
 _MOST_TO_EXPLORE = 32
 _GAMES, _SLOW_GAMES, _POPS_A_GAME = 10_000, 40, 30_000
@@ -30,12 +29,12 @@ def decide_liveness(
     game: Game, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
 ) -> dict[str, Finding]:
     """`can-finish`, `no-doomed-player` and `turn-ends`."""
-    return check_glue([game]).applied_to(argue_liveness(game, Clock(timeout), _MEGABYTES, seed))
+    return argue_liveness(game, Clock(timeout), _MEGABYTES, seed)
 
 
 def decide_can_finish(game: Game) -> Finding:
     found = argue_liveness(game, Clock(2 * DEFAULT_TIMEOUT), _MEGABYTES, 0, ("can-finish",))
-    return check_glue([game]).applied_to(found)["can-finish"]
+    return found["can-finish"]
 
 
 def argue_liveness(
@@ -67,9 +66,9 @@ def argue_liveness(
 def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
     """Each property is proved, refuted, or unknown with the premise that fails."""
     space = ReadingSpace(only(game.readings), game.readings)
-    survey, note = Survey(space, game.board, clock), ""
+    results, note = LivenessResults(space, game.board, clock), ""
     try:
-        for part in survey.parts(space.every):
+        for part in results.parts(space.every):
             part.argue(space.every, _EFFORT)
             part.argue_harder(_EFFORT)
             part.refute_briefly(space.every)
@@ -77,15 +76,15 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
         note = str(error)
 
     def finding(name: str) -> Finding:
-        if refutation := survey.refutation(name, game.readings):
+        if refutation := results.refutation(name, game.readings):
             return refutation
-        if survey.proved[name].satisfiable():
+        if results.proved[name].satisfiable():
             return Finding("proved", scope_of(game), METHOD)
         failed = (
-            premise for premise, where in survey.failed_premises.items() if where.satisfiable()
+            premise for premise, where in results.failed_premises.items() if where.satisfiable()
         )
         why = f"No proof, because this premise fails: {next(failed, '')}"
-        if survey.trapped[name].satisfiable():
+        if results.trapped[name].satisfiable():
             why = _UNREACHED
         return Finding("unknown", str(game.board), METHOD, note=note or why)
 
@@ -97,16 +96,16 @@ def _exactly(game: Game, clock: Clock, megabytes: int, names: list[str]) -> Expl
     return explore_symbolically(game, limits, names=names)
 
 
-def settle_exactly(survey: Survey, among: Diagram) -> None:
+def settle_exactly(results: LivenessResults, among: Diagram) -> None:
     """If few of these combinations are undecided and diagrams suit, explore each of them."""
-    space = survey.space
-    left = among & space.every & ~survey.all_proved & ~survey.any_of(survey.refuted)
+    space = results.space
+    left = among & space.every & ~results.all_proved & ~results.any_of(results.refuted)
     while 0 < space.count(left) <= _MOST_TO_EXPLORE:
-        game = Game(survey.board, space.nearest(left))
+        game = Game(results.board, space.nearest(left))
         if not suits_diagrams(game):
             return
-        exact = _exactly(game, survey.clock, _MEGABYTES, survey.kept)
-        survey.record_exactly(game.readings, exact.properties)
+        exact = _exactly(game, results.clock, _MEGABYTES, results.kept)
+        results.record_exactly(game.readings, exact.properties)
         left &= space.none if exact.stopped_by else ~space.including(game.readings)
 
 
@@ -148,6 +147,7 @@ def _unfinished_games(game: Game, seed: int) -> int:
     from popcheck.checks.simulation.runner import Batch, Simulator
 
     simulator = Simulator(game.board, only(game.readings), game.readings)
+    simulator.compare(game)
     (played,) = simulator.play([Batch(game, "random", _GAMES)], np.random.default_rng(seed))
     return int((~played.finished).sum())
 

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from popcheck.checks.conformance.comparison import check_game, compare_broken, compare_outcomes
+from popcheck.checks.conformance.samples import sample_at
+from popcheck.model import Board
+from popcheck.model.solo import solo_board
+from popcheck.model.rules.readings import only
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -36,7 +41,7 @@ from popcheck.model.position import BLANK
 from popcheck.model.properties import LIVENESS
 
 METHOD = "state graph"
-_POSITIONS_TO_RECHECK = 12
+_POSITIONS_TO_COMPARE = 24
 CAPTURE = 0
 """Stands in for a pop on the edges by which one colour alone loses a piece."""
 
@@ -79,6 +84,7 @@ class StateGraph:
         self._parents: list[int | None] = [None] * len(self.positions)
         self.ends_turn: list[int] = []
         self.transitions = 0
+        self._hopeless = cache(self._find_hopeless)
         self.off_the_board: set[int] = set()
         """Where a faulty rule leads. Nothing is explored from there."""
         self.graph.add_nodes_from(range(len(self.positions)))
@@ -121,11 +127,12 @@ class StateGraph:
         return dict(zip(self.graph.successors(number), pops, strict=True))
 
     def _captures(self, position: Position) -> Iterator[Position]:
-        if len(position.pieces) == 1 and position.memory == BLANK:
-            own = position.pieces[0]
-            for progress in own:
+        if len(position.pieces) == 1 and self.game.is_fresh(position.memory):
+            for progress in position.pieces[0]:
                 if YARD < progress < self.game.lane_start:
-                    yield Position(0, (with_piece_moved(own, progress, YARD),))
+                    own = with_piece_moved(position.pieces[0], progress, YARD)
+                    winner = 0 if self.game.is_home(own) else None
+                    yield Position(0, (own,), position.memory, winner)
 
     def leading_to(self, goals: Iterable[int]) -> set[int]:
         layers = nx.bfs_layers(self.graph.reverse(copy=False), list(goals))
@@ -147,16 +154,16 @@ class StateGraph:
         """Being beaten is not doom, if the player's pieces could still have got in."""
         if self.game.board.players == 1:
             return self.unfinishable
-        goals = [n for n in self.won if self.positions[n].pieces[player] not in self._hopeless]
+        hopeless = self._hopeless(solo_board(self.game.board, only(self.game.readings), player))
+        goals = [n for n in self.won if self.positions[n].pieces[player] not in hopeless]
         return self.unfinishable if goals == self.won else self.live - self.leading_to(goals)
 
-    @cached_property
-    def _hopeless(self) -> set[tuple[int, ...]]:
-        """The losers' pieces that could not get in, even with the board to themselves."""
+    def _find_hopeless(self, solo: Board) -> set[tuple[int, ...]]:
+        """The losers' pieces that could not get in, even alone on this board."""
         colours = sorted({own for n in self.won for own in self.positions[n].pieces})
         starts = [Position(0, (own,)) for own in colours if not self.game.is_home(own)]
-        solo = StateGraph(alone(self.game), starts, self._limits, self._clock)
-        return {start.pieces[0] for n, start in enumerate(starts) if n in solo.unfinishable}
+        graph = StateGraph(Game(solo, self.game.readings), starts, self._limits, self._clock)
+        return {start.pieces[0] for n, start in enumerate(starts) if n in graph.unfinishable}
 
     @cached_property
     def endless(self) -> set[int]:
@@ -199,11 +206,15 @@ class StateGraph:
                 found[name].append(number)
             if not number % 1024:
                 self._clock.tick()
-        for number in sorted(self.live)[:: len(self.live) // _POSITIONS_TO_RECHECK + 1]:
+        suspects = [numbers[0] for numbers in found.values() if numbers]
+        for number in suspects + sorted(self.live)[:: len(self.live) // _POSITIONS_TO_COMPARE + 1]:
             position = self.positions[number]
-            direct = (violations(game.board, game.readings, position, p) for p in game.board.faces)
-            if set().union(*direct) != set(monitors[position.turn](position)):
-                raise LimitError(f"at {game.word(position)} the compiled invariants judge wrongly")
+            samples = [sample_at(game, Step(position, pop)) for pop in game.board.faces]
+            edges = self.edges_from(number).items()
+            for pop, sample in enumerate(samples, 1):
+                compare_outcomes("the graph", sample, [self.positions[n] for n, by in edges if pop in by])
+            every_pop = samples[0]._replace(broken=frozenset().union(*(it.broken for it in samples)))
+            compare_broken("the graph", every_pop, monitors[position.turn](position))
         return found
 
     def decide(self, name: str) -> Finding:
@@ -285,6 +296,7 @@ def explore_graph(
                 f"{limits.megabytes} MB holds {most_states(limits):,}; use a smaller board, "
                 "--players 1 or --backend symbolic"
             )
+        check_game(game)
         graph = StateGraph(game, game.openings(), limits, limits.clock(progress))
         properties = {name: graph.decide(name) for name in names}
         if graph.off_the_board:

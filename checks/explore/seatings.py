@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 from popcheck.checks.explore.results import AllReadings, Exploration
 from popcheck.checks.explore.symbolic import explore_symbolically, suits_diagrams
-from popcheck.checks.invariants.glue import check_glue
 from popcheck.checks.limits import Limits, estimate_states, most_states
 from popcheck.checks.results import Finding, LimitError, Progress, quietly
 from popcheck.model import Board, Game
@@ -51,7 +50,6 @@ def explore_seatings(
     `count` asks for the number of positions even where the verdicts come from the argument.
     """
     limits, explorations, left_out = limits.from_now(), list[Exploration](), {}
-    sound = list[Board]()
     for board in setup.boards:
         game = setup.game(board)
         if explorations and (reason := _why_not(game, limits, backend, graphml)):
@@ -67,17 +65,14 @@ def explore_seatings(
             found = _by_argument(setup, game, limits, progress, seed)
             if count:
                 found = explore_symbolically(game, limits, progress, found.properties)
-        glue = check_glue([game])
-        found = replace(found, properties=glue.applied_to(found.properties))
         explorations.append(found)
-        if all_readings and not glue.disagreement:
-            sound.append(board)
-    if not sound:
+    if not all_readings:
         return ExploredSeatings(tuple(explorations), left_out)
     from popcheck.checks.explore.all_readings import explore_all_readings
 
-    surveys = {board: explore_all_readings(setup, board, limits, progress) for board in sound}
-    return ExploredSeatings(tuple(explorations), left_out, surveys)
+    boards = (it.game.board for it in explorations)
+    every = {board: explore_all_readings(setup, board, limits, progress) for board in boards}
+    return ExploredSeatings(tuple(explorations), left_out, every)
 
 
 def _why_not(game: Game, limits: Limits, backend: str | None, graphml: GraphMLSink | None) -> str:
@@ -107,7 +102,8 @@ def _by_argument(
 ) -> Exploration:
     """The invariants by induction and liveness by argument, on this board, with nothing counted."""
     from popcheck.checks.explore.argument import argue_liveness
-    from popcheck.checks.invariants.prove import METHOD, Prover
+    from popcheck.checks.checker.induction import METHOD
+    from popcheck.checks.invariants.prove import Prover
 
     clock, seated = limits.clock(progress), replace(setup, seats=game.board.seats)
     findings = dict[str, Finding]()

@@ -1,5 +1,8 @@
 """Every property, decided on the exact set of reachable positions."""
 
+from popcheck.checks.conformance.comparison import DisagreementError, check_game
+from popcheck.checks.conformance.samples import played_samples
+from popcheck.checks.diagrams.evaluation import SOURCE, compare_relation
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -13,8 +16,8 @@ from popcheck.checks.counterexamples import (
     broken_at_the_opening,
     trap,
 )
-from popcheck.checks.diagrams.colour import Colour
-from popcheck.checks.diagrams.fixpoints import Dynamics
+from popcheck.checks.explore.guesses import Colour, cut_down
+from popcheck.checks.checker.fixpoints import Dynamics
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.checks.diagrams.relation import build_relation
@@ -38,7 +41,7 @@ from popcheck.model.terms.values import not_
 
 METHOD = "decision diagrams"
 _POSITIONS_TO_TRY = 8
-_PATIENCE = 24
+_ROUNDS = 24
 # Beyond this many states the diagrams still work when asked for, but no longer within seconds.
 _QUICK_DIAGRAMS, _SMALL_BOARD = 10**9, 10**7
 
@@ -64,9 +67,9 @@ class StateSpace:
         self.layout = layout = Layout(logic, game, roomy=roomy)
         self.relation = relation = build_relation(layout, invariants_of(game.rules), clock.tick)
         self.colours = [Colour(layout, relation, p, clock) for p in range(game.board.players)]
-        kinds = (dict(enumerate(relation.advances)), relation.standstills, relation.setbacks)
+        kinds = (dict(enumerate(relation.advances)), relation.standstills, relation.others)
         self.dynamics = Dynamics(
-            layout, *kinds, layout.is_live, clock.tick, _PATIENCE, relation.raids
+            layout, *kinds, layout.is_live, clock.tick, partial(cut_down, _ROUNDS), relation.rising_captures
         )
 
     @cached_property
@@ -123,26 +126,23 @@ class StateSpace:
     def stuck(self) -> Diagram:
         return self.dynamics.avoiding(self.relation.ends_turn | self.won, self.reachable)
 
-    def disagreement(self) -> str:
-        """Compares the relation with play, for each number of pieces out, and a rival ahead."""
-        game, layout, relation = self.game, self.layout, self.relation
-        turn, pieces = game.board.players - 1, game.board.pieces
-        kinds = [
-            kind[turn] for kind in (relation.advances, relation.standstills, relation.setbacks)
-        ]
-        for out in range(min(pieces, game.lane_start - 2) + 1):
-            own = (*[YARD] * (pieces - out), *range(1, out + 1))
-            ahead = game.board.progress_on(0, game.board.cell(turn, out + 1))
-            rival = (*[YARD] * (pieces - 1), ahead if ahead < game.lane_start else YARD)
-            position = Position(turn, (*[rival, *[(YARD,) * pieces] * turn][:turn], own))
-            here = layout.only(position)
-            if (here & layout.is_live & ~relation.spills).satisfiable():
-                after = self.logic.any_of(steps.after(here) for steps in kinds)
-                played = {it for pop in game.board.faces for it in game.successors(position, pop)}
-                agrees = all(layout.contains(after, outcome) for outcome in played)
-                if not agrees or layout.count(after) != len(played):
-                    return f"from {game.word(position)} the diagrams do not lead where play does"
-        return ""
+    @cached_property
+    def wrong(self) -> dict[str, Diagram]:
+        """For each invariant, the positions that are against it."""
+        layout, found = self.layout, {}
+        for name, invariant in invariants_of(self.game.rules).items():
+            # Only a claim can tell who is to move, since the counters are that player's.
+            turns = layout.turn.now if name in self.game.rules.claims else {0: self.logic.true}
+            holds = self.logic.evaluate(invariant.of_position(layout.state(turn)) for turn in turns)
+            found[name] = self.logic.any_of(now & ~it for now, it in zip(turns.values(), holds, strict=True))
+        return found
+
+    def count(self) -> int:
+        """The number of live positions, once it is seen that played games stay among them."""
+        for sample in played_samples(self.game):
+            is_in = all(self.layout.contains(self.reachable, it) for it in sample.outcomes)
+            DisagreementError.unless(is_in, SOURCE, "an outcome is not among their positions", sample)
+        return self.layout.count(self.live)
 
     def simplest(self, positions: Diagram) -> Iterator[Position]:
         """The positions of a set, those with the least advanced pieces first."""
@@ -177,8 +177,7 @@ class StateSpace:
         """Sets that must be empty, each with how a game that reaches it shows the fault."""
         if name not in LIVENESS:
             yield self.live & self.relation.breaks[name], lambda replay: breaking_step(replay, name)
-            wrong = self._positions_against(name)
-            yield self.reachable & wrong, lambda replay: breaking_step(replay.undone(), name)
+            yield self.reachable & self.wrong[name], lambda replay: breaking_step(replay.undone(), name)
             yield self.live & self.relation.spills, lambda replay: breaking_step(replay, name)
             return
         # A turn that never ends breaks all three, and is far cheaper to find than the rest.
@@ -188,16 +187,6 @@ class StateSpace:
         elif name == "no-doomed-player":
             for player in range(self.game.board.players):
                 yield self.doomed(player), partial(trap, name=name, player=player)
-
-    def _positions_against(self, name: str) -> Diagram:
-        layout, holds = self.layout, invariants_of(self.game.rules)[name].of_position
-        if name not in self.game.rules.claims:
-            return self.logic.truth(not_(holds(layout.state(0))))
-        # A claim may speak of counters, which belong to the player to move.
-        turns = layout.turn.now.items()
-        return self.logic.any_of(
-            now & ~self.logic.truth(holds(layout.state(t))) for t, now in turns
-        )
 
     def _refute(self, bad: Diagram, explain: Callable[[Replay], Counterexample | None]) -> Finding:
         routes = Routes(self.game, lambda position: self.layout.contains(self.reachable, position))
@@ -211,13 +200,13 @@ class StateSpace:
 
 def _roomy_enough(game: Game, megabytes: int, clock: Clock) -> tuple[StateSpace, int | None]:
     """The state space, and its live positions unless a step leaves the board altogether."""
+    check_game(game)
     logic = Logic.sized_for(game, megabytes)
     for roomy in (False, True):
         space = StateSpace(game, logic, clock, roomy=roomy)
-        if disagreement := space.disagreement():
-            raise LimitError(disagreement)
+        compare_relation(space.layout, space.relation, space.wrong)
         if not (space.live & space.relation.spills).satisfiable():
-            return space, space.layout.count(space.live)
+            return space, space.count()
     return space, None
 
 

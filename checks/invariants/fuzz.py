@@ -5,7 +5,7 @@ the middle or at the end of a game. Every position that it visits has been reach
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -19,8 +19,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from popcheck.checks.counterexamples import broken_at_the_opening
-from popcheck.checks.invariants.agreement import SolverRules
-from popcheck.checks.invariants.glue import check_glue
+from popcheck.checks.conformance.comparison import DisagreementError, check_game, compare_broken, compare_game, compare_outcomes
+from popcheck.checks.conformance.samples import sample_at
+from popcheck.checks.solver.evaluation import StepEvaluation
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.checks.invariants.refutation import earliest_break
 from popcheck.checks.results import (
     Counterexample,
@@ -49,15 +51,6 @@ _SEEDS = st.builds(lambda high, low: high * 100 + low, st.integers(0, 99), st.in
 
 
 @dataclass(frozen=True)
-class Disagreement:
-    """Two evaluations of the one statement of the rules gave different outcomes."""
-
-    game: Game
-    step: Step
-    evaluation: str
-
-
-@dataclass(frozen=True)
 class Fuzzing:
     properties: Findings
     """Under the readings in force."""
@@ -68,9 +61,6 @@ class Fuzzing:
     phases: Mapping[str, int]
     rules: Mapping[str, int]
     z3_comparisons: int
-    disagreement: Disagreement | None
-    mismatch: str = ""
-    """Why no proof can be relied on, if the rules that run are not those that proofs are about."""
 
 
 class _FaultError(Exception):
@@ -87,29 +77,22 @@ class _Faults:
 
     games: dict[str, list[Replay]] = field(default_factory=dict)
     """For each invariant, games that end where a step breaks it."""
-    disagreement: Disagreement | None = None
+    disagreement: DisagreementError | None = None
+    """Kept from hypothesis, which would try to shrink it."""
     runs_since: int = 0
-
-
-class _Evaluations:
-    """Compiled and solver forms of the rules, kept for the whole run because they are dear."""
-
-    def __init__(self, setup: Setup) -> None:
-        solver_rules = cache(lambda board: SolverRules(board, setup.choices))
-        self.game = lru_cache(maxsize=64)(Game)
-        self.by_z3 = cache(lambda game, step: solver_rules(game.board).outcomes(game, step))
 
 
 @dataclass
 class _Tally:
-    evaluations: _Evaluations
     steps: Counter[bool] = field(default_factory=Counter)
     """By whether the readings were those in force."""
     rules: Counter[str] = field(default_factory=Counter)
     phases: Counter[str] = field(default_factory=Counter)
     readings: set[Readings] = field(default_factory=set)
     z3_comparisons: int = 0
-    disagreement: Disagreement | None = None
+    game: Callable[[Board, Readings], Game] = field(default_factory=lambda: lru_cache(64)(Game))
+    """Compiled games and z3's formulas are costly, so they are kept for the whole run."""
+    by_z3: dict[Board, StepEvaluation] = field(default_factory=dict)
 
 
 def _lead_in(game: Game, seed: int, share: float) -> Replay:
@@ -139,9 +122,9 @@ def _machine(
         def begin(
             self, board: Board, changes: dict[str, str], phase: str, seed: int, skips_z3: bool
         ) -> None:
-            self.game = tally.evaluations.game(board, setup.readings.replace(changes))
+            self.game = tally.game(board, setup.readings.replace(changes))
             self.replay = _lead_in(self.game, seed, _PHASES[phase])
-            self.z3_is_due = not skips_z3 and (faults.disagreement or not faults.games)
+            self.z3_is_due = not skips_z3 and not faults.games
             tally.phases[phase] += 1
             tally.readings.add(self.game.readings)
 
@@ -156,8 +139,8 @@ def _machine(
                 self._play(random.choice(setup.size.faces), random.randrange(60))
 
         def teardown(self) -> None:
-            faults.runs_since += bool(faults.games or faults.disagreement)
-            if faults.runs_since > _SHRINKING_RUNS:
+            faults.runs_since += bool(faults.games)
+            if faults.disagreement or faults.runs_since > _SHRINKING_RUNS:
                 raise _Shrunk
 
         def _play(self, pop: int, choice: int) -> None:
@@ -172,12 +155,14 @@ def _machine(
             why = explanation_of(state, successors, position.turn)
             broken = violations_in(state, successors, position.turn, pop)
             names = [name for name in watched if name in broken]
-            if evaluation := self._dissenter(step, why):
-                faults.disagreement = Disagreement(game, step, evaluation)
-            else:
-                for name in names:
-                    faults.games.setdefault(name, []).append(self.replay)
-            if evaluation or names:
+            try:
+                self._compare(step, why, broken)
+            except DisagreementError as error:
+                faults.disagreement = error
+                raise _Shrunk from None
+            for name in names:
+                faults.games.setdefault(name, []).append(self.replay)
+            if names:
                 raise _FaultError
             tally.steps[vary] += 1
             tally.rules.update(why.rules)
@@ -186,17 +171,19 @@ def _machine(
             if game.is_on_the_board(outcome):
                 self.replay = self.replay.then(pop, outcome)
 
-        def _dissenter(self, step: Step, why: Explanation) -> str:
-            """The evaluation of the rules that differs from the integers on this step, if any."""
-            outcomes = {play.outcome for play in why.plays}
-            if outcomes != self.game.successors(*step).keys():
-                return "compiled Python"
+        def _compare(self, step: Step, why: Explanation, broken: Collection[str]) -> None:
+            """Compares each evaluation of the rules with the reference, and z3's once in a run."""
+            sample, board = sample_at(self.game, step), self.game.board
+            compare_game(sample)
+            compare_outcomes("Game.explain", sample, [play.outcome for play in why.plays])
+            compare_broken("the invariants", sample, broken)
             if self.z3_is_due and any(play.origin is not None for play in why.plays):
                 self.z3_is_due = False
                 tally.z3_comparisons += 1
-                if outcomes != tally.evaluations.by_z3(self.game, step):
-                    return "z3"
-            return ""
+                if board not in tally.by_z3:
+                    unknown = SymbolicStep(board, setup.choices, turn=None, any_size=True)
+                    tally.by_z3[board] = StepEvaluation(unknown)
+                tally.by_z3[board].compare(sample)
 
     return Play
 
@@ -217,16 +204,16 @@ def _hunt(
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     found: dict[str, Counterexample] = {}
-    while not tally.disagreement:
+    while True:
         faults = _Faults()
         machine = _machine(setup, [n for n in watched if n not in found], vary, tally, faults)
         with suppress(_FaultError, _Shrunk):
             run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
+        if faults.disagreement:
+            raise faults.disagreement
         found |= {name: _shortest(games, name) for name, games in faults.games.items()}
-        tally.disagreement = faults.disagreement
         if not faults.games or len(found) == len(watched):
-            break
-    return found
+            return found
 
 
 def _shortest(games: list[Replay], name: str) -> Counterexample:
@@ -255,13 +242,14 @@ def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -
     """If other readings are admitted, half of the examples play any of them."""
     progress("fuzzing")
     invariants = list(invariants_of(setup.rules))
-    tally = _Tally(_Evaluations(setup))
+    tally = _Tally()
+    for board in setup.boards:
+        check_game(tally.game(board, setup.readings))
     varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
     with leaving_no_files():
         refuted = _hunt(setup, invariants, False, max(examples - varied, 1), seed, tally)
         unbroken = [name for name in invariants if name not in refuted]
         elsewhere = _hunt(setup, unbroken, True, varied, seed, tally) if varied else {}
-    disagreement = tally.disagreement
     at_once = {name: broken_at_the_opening(setup.game(), name) for name in invariants}
     refuted |= {name: example for name, example in at_once.items() if example}
     refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == setup.readings}
@@ -271,20 +259,14 @@ def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -
         f"{tally.steps[False]:,} steps on the {setup.size.size}, {players} players (seed {seed})"
     )
     unrefuted = Finding("tested", scope, METHOD)
-    if disagreement or not tally.steps[False]:
-        note = (
-            f"{disagreement.evaluation} and the integers disagree"
-            if disagreement
-            else "no step was played"
-        )
-        unrefuted = Finding("unknown", scope, METHOD, note=note)
+    if not tally.steps[False]:
+        unrefuted = Finding("unknown", scope, METHOD, note="no step was played")
     properties = dict.fromkeys(invariants, unrefuted) | {
         name: Finding("refuted", str(example.replay.game.board), METHOD, example)
         for name, example in refuted.items()
     }
-    glue = check_glue([*map(tally.evaluations.game, setup.boards, repeat(setup.readings))])
     return Fuzzing(
-        with_waivers(setup.rules, glue.applied_to(properties), invariant_names(setup.rules)),
+        with_waivers(setup.rules, properties, invariant_names(setup.rules)),
         {name: example for name, example in elsewhere.items() if name not in refuted},
         seed,
         tally.steps.total(),
@@ -292,6 +274,4 @@ def fuzz(setup: Setup, examples: int, seed: int, progress: Progress = quietly) -
         dict(tally.phases),
         dict(sorted(tally.rules.items())),
         tally.z3_comparisons,
-        disagreement,
-        unrefuted.note if disagreement else glue.disagreement,
     )

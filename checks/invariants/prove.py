@@ -1,4 +1,4 @@
-"""The invariants and claims by induction, for every track length and every admitted reading."""
+"""The search for inductive proofs, and for the readings to blame where there is none."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,20 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from popcheck.checks.invariants.glue import Glue, check_glue, withdrawn
 from popcheck.checks.invariants.refutation import always_breaks, game_that_breaks
 from popcheck.checks.results import Finding, LimitError, Progress, quietly, waiver
-from popcheck.checks.solver.obligations import (
-    BOOKKEEPING,
-    Obligation,
-    bookkeeping,
-    follows_from_range,
-    invariance,
-    steps_are_in_order,
-    well_formedness,
-)
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver, filled_in
-from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes, readings_in
+from popcheck.checks.solver.symbolic_step import readings_in
+from popcheck.checks.solver.examples import fewest_changes
+from popcheck.model.properties import BOOKKEEPING, WELL_FORMED
+from popcheck.checks.checker.induction import METHOD, InductionChecker, Lemma, Obligation, Rejection
 from popcheck.model import Board, Readings
 from popcheck.model.claims import invariant_names
 from popcheck.model.rules.catalogue import Rules, reading_number
@@ -28,7 +21,6 @@ from popcheck.model.rules.readings import combinations_in, only, spell
 from popcheck.model.terms.values import all_of, not_
 from popcheck.spec.setup import Setup
 
-METHOD = "induction with z3"
 
 
 @dataclass(frozen=True)
@@ -69,7 +61,7 @@ class Proof:
         return self.otherwise.verdict == "proved" and not self.breaches
 
 
-class _Failure(NamedTuple):
+class _Exception(NamedTuple):
     """The induction fails on this board under these readings, and `changes` are to blame."""
 
     changes: Mapping[str, str]
@@ -84,37 +76,43 @@ class Prover:
     progress: Progress = quietly
     any_size: bool = True
     """False keeps `in_force` to the setup's own track and lane."""
-    discharged: dict[str, Obligation] = field(default_factory=dict)
-    """Every obligation that z3 found to hold, by a name that suits a file."""
-    _without_exception: set[str] = field(default_factory=set, init=False, repr=False)
+    _exceptions: dict[str, list[_Exception]] = field(default_factory=dict, init=False, repr=False)
+    """By lemma, so that those of a lemma which many proofs share are found once."""
+
+    @cached_property
+    def _admitted(self) -> InductionChecker:
+        setup = self.setup
+        return InductionChecker(setup.boards, setup.choices, setup.readings, any_size=True)
+
+    @cached_property
+    def _in_force(self) -> InductionChecker:
+        setup = self.setup
+        return InductionChecker(setup.boards, only(setup.readings), setup.readings, any_size=self.any_size)
+
+    @property
+    def discharged(self) -> dict[str, Obligation]:
+        """Every obligation that z3 found to hold, by a name that suits a file."""
+        found: dict[str, Obligation] = {}
+        for kind, checker in (("admitted", self._admitted), ("in-force", self._in_force)):
+            for board, obligation in checker.discharged:
+                name = _as_file_name(f"{obligation.name}.{board.players}-players.{kind}")
+                found[f"{name}.{len(found)}" if name in found else name] = obligation
+        return found
 
     def prove_all(self) -> dict[str, Proof]:
         return {name: self.prove(name) for name in invariant_names(self.setup.rules)}
 
     def prove(self, name: str) -> Proof:
-        proof, glue = self._prove(name), self.glue
-        finding = glue.applied_to({name: proof.finding})[name]
-        return replace(
-            proof, finding=finding, otherwise=withdrawn(proof.otherwise, glue.disagreement)
-        )
-
-    @cached_property
-    def glue(self) -> Glue:
-        return check_glue([*map(self.setup.game, self.setup.boards)], any_seats=True)
-
-    def _prove(self, name: str) -> Proof:
         if name in self.setup.rules.waived:
             given_up = waiver(self.setup.rules, name)
             return Proof(given_up, given_up, (), combinations_in(self.setup.choices))
         self.progress(f"proving {name}")
-        failures, otherwise = list[_Failure](), Finding("proved", self._scope, METHOD)
         try:
-            for failure in self._failures(name):
-                failures.append(failure)
+            otherwise = self._with_exceptions(name)
         except LimitError as error:
             otherwise = self._unknown(str(error))
-        if any(not failure.changes for failure in failures):
-            otherwise = self._unknown("the induction holds under no admitted combination")
+        failures = [it for lemma in self._lemmas(name) for it in self._exceptions.get(lemma.name, ())]
+        failures = list({frozenset(it.changes.items()): it for it in reversed(failures)}.values())[::-1]
         smallest = [
             failure
             for failure in failures
@@ -130,114 +128,72 @@ class Prover:
         if otherwise.verdict == "proved" and not is_excepted:
             finding = otherwise
         else:
-            finding = same[0] if same else self._in_force(name)
+            finding = same[0] if same else self.in_force(name)
         return Proof(finding, otherwise, breaches, combinations_in(self.setup.choices))
 
     def in_force(self, name: str) -> Finding:
         """The verdict for the readings in force alone, which is quicker to reach."""
-        return self.glue.applied_to({name: self._in_force(name)})[name]
-
-    def _in_force(self, name: str) -> Finding:
         if name in self.setup.rules.waived:
             return waiver(self.setup.rules, name)
-        readings = self.setup.readings
         try:
-            for board in self.setup.boards:
-                any_step = SymbolicStep(board, only(readings), turn=None, any_size=self.any_size)
-                for key, obligation in self._open_obligations(name, any_step, "in-force"):
-                    if self._solver(obligation).solve() is not None:
-                        return self._refute(name, board, readings)
-                    self._discharge(key, obligation, [])
+            result = self._check(self._in_force, self._lemmas(name))
         except LimitError as error:
             return self._unknown(str(error))
-        return Finding("proved", self._scope, METHOD)
-
-    @property
-    def _scope(self) -> str:
-        players = ", ".join(str(board.players) for board in self.setup.boards)
-        size = self.setup.size
-        if not self.any_size:
-            return f"{players} players on the {size.size}, any seats"
-        pieces = "1 piece" if size.pieces == 1 else f"{size.pieces} pieces"
-        features = "".join(f", {feature}" for feature in size.features)
-        return (
-            f"{players} players of {pieces}, any seats, every track from "
-            f"{size.least_stretch * size.corners} cells, every lane that holds the pieces{features}"
-        )
+        return result if isinstance(result, Finding) else self._refute(name, result.board, self.setup.readings)
 
     def _unknown(self, note: str) -> Finding:
-        return Finding("unknown", self._scope, METHOD, note=note)
+        return Finding("unknown", self._in_force.scope, METHOD, note=note)
 
-    @cached_property
-    def _any_steps(self) -> list[SymbolicStep]:
-        setup = self.setup
-        return [
-            SymbolicStep(board, setup.choices, turn=None, any_size=True) for board in setup.boards
-        ]
+    def _lemmas(self, name: str) -> list[Lemma]:
+        """The certificate to try first. Unlike the invariants, a claim may need well-formedness."""
+        helpers = [BOOKKEEPING, *([WELL_FORMED] if name in self.setup.rules.claims else [])]
+        return [*map(Lemma, helpers), Lemma(name, is_inductive=False)]
 
-    def _solver(self, obligation: Obligation) -> Solver:
-        return Solver(*obligation.assertions, timeout=self.timeout, any_size=self.any_size)
+    def _check(self, checker: InductionChecker, lemmas: list[Lemma]) -> Finding | Rejection:
+        """Induction is the slower way, so the last lemma is made inductive only if it must be."""
+        result = checker.check(lemmas, self.timeout)
+        if isinstance(result, Rejection) and result.obligation.name.endswith(".positions"):
+            lemmas[-1] = lemmas[-1]._replace(is_inductive=True)
+            return checker.check(lemmas, self.timeout)
+        return result
 
-    def _open_obligations(
-        self, name: str, any_step: SymbolicStep, kind: str
-    ) -> list[tuple[str, Obligation]]:
-        """What is left to show, each with its key in `discharged`."""
-        if not any_step.takes_in(self.setup.readings):
-            raise LimitError("the assumptions of the proofs leave out the game itself")
-        suffix = f".{any_step.board.players}-players.{kind}"
-        positions = follows_from_range(name, any_step)
-        if self._solver(positions).solve() is None:
-            self._discharge(positions.name + suffix, positions, [])
-            obligations = [steps_are_in_order(name, any_step)]
-        else:
-            obligations = invariance(name, any_step)
-        if name in self.setup.rules.claims:
-            obligations += well_formedness(any_step)
-        if BOOKKEEPING + suffix not in self._without_exception:
-            obligations.append(bookkeeping(any_step))
-        return [(obligation.name + suffix, obligation) for obligation in obligations]
+    def _with_exceptions(self, name: str) -> Finding:
+        """Leave the readings unknown, and except failing sets of them until the checker accepts."""
+        lemmas = self._lemmas(name)
+        while True:
+            for index, lemma in enumerate(lemmas):
+                sets = tuple(it.changes for it in self._exceptions.get(lemma.name, ()))
+                lemmas[index] = lemma._replace(exceptions=sets)
+            if any({} in lemma.exceptions for lemma in lemmas):
+                return self._unknown("the induction holds under no admitted combination")
+            if isinstance(result := self._check(self._admitted, lemmas), Finding):
+                return result
+            found = self._exceptions.setdefault(lemmas[result.lemma].name, [])
+            for exception in self._failures(result.board, result.obligation):
+                found.append(exception)
 
-    def _discharge(self, key: str, obligation: Obligation, failures: Sequence[_Failure]) -> None:
-        if not failures:
-            self._without_exception.add(key)
-        self.discharged[_as_file_name(key)] = _excepting(obligation, failures, self.setup.rules)
+    def _failures(self, board: Board, obligation: Obligation) -> Iterator[_Exception]:
+        """Sets of readings without which the obligation holds, the smallest first."""
+        choices, base, found = self.setup.choices, self.setup.readings, list[_Exception]()
+        solver = Solver(*obligation.assertions, timeout=self.timeout, any_size=True)
+        while (solution := fewest_changes(solver, base, choices)) is not None:
+            readings = readings_in(solution, base.rules)
+            if readings != base:
+                found.append(_Exception(readings.differences(base), readings, board))
+                solver.add(not_(choices.rules.are(found[-1].changes)))
+                yield found[-1]
+            # Blame is relative to a combination that is sound, so find one.
+            elif (sound := self._nearest_sound(obligation, solver)) is not None:
+                base = sound
+            else:
+                yield _Exception({}, readings, board)
+                return
 
-    def _failures(self, name: str) -> Iterator[_Failure]:
-        """Leave the readings unknown, and rule out failing sets until the induction holds."""
-        choices, base, found = self.setup.choices, self.setup.readings, list[_Failure]()
-        for any_step in self._any_steps:
-            for key, obligation in self._open_obligations(name, any_step, "admitted"):
-                # Bookkeeping serves every invariant, so it must not take on this one's exceptions.
-                is_shared = obligation.name.partition(".")[0] in (BOOKKEEPING, "well-formed")
-                excepted = [] if is_shared else list(found)
-                solver = self._solver(_excepting(obligation, excepted, base.rules))
-                while (solution := fewest_changes(solver, base, choices)) is not None:
-                    readings = readings_in(solution, base.rules)
-                    if readings == base:
-                        # Blame is relative to a combination that is sound, so find one.
-                        sound = self._nearest_sound(obligation, solver, excepted)
-                        if sound is None:
-                            yield _Failure({}, readings, any_step.board)
-                            return
-                        base = sound
-                        continue
-                    failure = _Failure(readings.differences(base), readings, any_step.board)
-                    excepted.append(failure)
-                    solver.add(not_(choices.rules.are(failure.changes)))
-                    if all(failure.changes != other.changes for other in found):
-                        found.append(failure)
-                        yield failure
-                if is_shared and excepted:
-                    key += f".for-{name}"
-                self._discharge(key, obligation, excepted)
-
-    def _nearest_sound(
-        self, obligation: Obligation, solver: Solver, excepted: Sequence[_Failure]
-    ) -> Readings | None:
+    def _nearest_sound(self, obligation: Obligation, solver: Solver) -> Readings | None:
         """An admitted combination, near the one in force, under which the obligation holds."""
         choices = self.setup.choices
-        questions = {reading_number(question).args[0] for question in choices}
-        outside = (not_(choices.rules.are(failure.changes)) for failure in excepted)
+        questions = {reading_number(question).name for question in choices}
+        outside = (not_(choices.rules.are(changes)) for changes in obligation.exceptions)
         candidates = Solver(choices.are_kept, *outside, timeout=self.timeout)
         while (found := fewest_changes(candidates, self.setup.readings, choices)) is not None:
             step = solver.solve(choices.rules.are(readings_in(found, choices.rules)))
@@ -247,7 +203,7 @@ class Prover:
             candidates.add(not_(filled_in(all_of(*obligation.assertions), step, but=questions)))
         return None
 
-    def _breach(self, name: str, failure: _Failure) -> Breach:
+    def _breach(self, name: str, failure: _Exception) -> Breach:
         finding, always = self._refute(name, failure.board, failure.readings), False
         if example := finding.counterexample:
             with suppress(LimitError):
@@ -270,11 +226,3 @@ class Prover:
 def _as_file_name(key: str) -> str:
     """A claim's name is the user's text."""
     return re.sub(r"[^a-z0-9.-]|^\.", lambda odd: f"_{ord(odd[0])}_", key)
-
-
-def _excepting(obligation: Obligation, failures: Sequence[_Failure], rules: Rules) -> Obligation:
-    sets = [failure.changes for failure in failures]
-    return obligation._replace(
-        claim=obligation.claim + "".join(f"\nExcept with {spell(changes)}." for changes in sets),
-        assertions=[*obligation.assertions, *(not_(rules.are(changes)) for changes in sets)],
-    )

@@ -1,5 +1,6 @@
 """From a failed induction to real games that break the invariant."""
 
+from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice, pairwise
@@ -10,9 +11,9 @@ from popcheck.checks.results import Counterexample
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes
 from popcheck.checks.solver.comparing import leads_to
-from popcheck.checks.solver.obligations import some_option_breaks
+from popcheck.checks.solver.examples import fewest_changes, simplest
 from popcheck.checks.solver.smt import Solver
-from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes, readings_in
+from popcheck.checks.solver.symbolic_step import SymbolicStep, readings_in
 from popcheck.model import Board, Game, Position, Readings, Replay
 from popcheck.model.claims import invariants_of
 from popcheck.model.compiled import compile_monitor
@@ -80,11 +81,11 @@ def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
 def _suspect_games(name: str, game: Game, any_size: bool, timeout: float) -> Iterator[Replay]:
     for turn in range(game.board.players):
         any_step = SymbolicStep(game.board, only(game.readings), turn=turn, any_size=any_size)
-        fails = some_option_breaks(any_step, invariants_of(game.rules)[name])
+        fails = invariants_of(game.rules)[name].is_broken_by(any_step.state, any_step.successors.transitions, any_step.pop)
         solver = Solver(
             any_step.is_live, any_step.fits_the_limits, fails, timeout=timeout, any_size=any_size
         )
-        for solution in any_step.simplest(solver, _POSITIONS_TO_TRY):
+        for solution in simplest(any_step, solver, _POSITIONS_TO_TRY):
             if replay := Routes(any_step.game(solution)).find(
                 any_step.position(solution), attempts=4
             ):
@@ -114,10 +115,12 @@ def always_breaks(
     name: str, first: Replay, changes: Mapping[str, str], choices: Choices, timeout: float
 ) -> bool:
     """Whether games were found, starting with this one, for every combination with `changes`."""
+    if combinations_in(choices) > _MOST_TO_COVER:
+        # In a draft that answers nothing, a dozen games cover too little to be worth their time.
+        return False
     uncovered = Solver(choices.are_kept, choices.rules.are(changes), timeout=timeout)
     replay = first
-    # In a draft that answers nothing, a dozen games cover too little to be worth their time.
-    for _ in range(_GAMES_TO_COVER if combinations_in(choices) <= _MOST_TO_COVER else 0):
+    for _ in range(_GAMES_TO_COVER):
         uncovered.add(not_(breaks_under(name, replay, choices)))
         solution = fewest_changes(uncovered, first.game.readings, choices)
         if solution is None:

@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Diagram
-from popcheck.checks.liveness.steps import Steps
+from popcheck.checks.liveness.steps import FamilyGraph
 from popcheck.checks.routes.one_colour import with_piece_moved
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes, steps_to
@@ -37,7 +37,7 @@ class Approach:
 
     def __init__(
         self,
-        steps: Steps,
+        steps: FamilyGraph,
         game: Game,
         wanted: Diagram,
         is_trap: Callable[[Position], bool],

@@ -4,6 +4,7 @@ A node is a filling, and each edge is labelled with the combinations of readings
 pop takes it. Only one colour is looked at, so nothing rests on the guess until it has been checked.
 """
 
+from popcheck.checks.checker.premises import Lane, Lanes
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
@@ -18,28 +19,7 @@ from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, flag, ite, number
 
-Lane: TypeAlias = tuple[int, ...]
-"""The progress of each piece that is past the track, in order."""
-Lanes: TypeAlias = Mapping[Lane, Diagram]
-"""Some fillings for each combination of readings."""
 _WON: Lane = (YARD,)
-
-
-def has_lane_in(lanes: Lanes, space: ReadingSpace, state: State, owner: int) -> Bool:
-    places = range(viewpoint.known(state.view.lane_start), viewpoint.known(state.view.end) + 1)
-    own = [p for p in state.pieces if p.owner == owner and (p.progress >= places[0]) is not False]
-    held = [count(all_of(p.present, p.progress == at) for p in own) for at in places]
-    if all(isinstance(pieces, int) for pieces in held):
-        lane = tuple(
-            at for at, n in zip(places, held, strict=True) for _ in range(viewpoint.known(n))
-        )
-        return lane in lanes and space.condition(lanes[lane])
-    holds = [[pieces == n for n in range(state.view.pieces + 1)] for pieces in held]
-    filled = (
-        all_of(space.condition(where), *(holds[i][lane.count(at)] for i, at in enumerate(places)))
-        for lane, where in lanes.items()
-    )
-    return any_of(*filled)
 
 
 def _fillings(view: BoardView) -> list[Lane]:
@@ -81,9 +61,9 @@ class LaneGuess:
                 onwards = (label & hopeful[after] for after, label in edges[lane].items())
                 hopeful[lane] = logic.any_of(onwards)
         unseen = {lane: space.every & ~possible.get(lane, logic.false) for lane in _fillings(alone)}
-        self.impossible: Lanes = {lane: it for lane, it in unseen.items() if it.satisfiable()}
+        self.impossible = Lanes(space, tuple(it for it in unseen.items() if it[1].satisfiable()))
         dead = {lane: possible[lane] & ~hopeful[lane] for lane in edges}
-        self.dead: Lanes = {lane: where for lane, where in dead.items() if where.satisfiable()}
+        self.dead = {lane: where for lane, where in dead.items() if where.satisfiable()}
 
     def _edges_from(self, lane: Lane) -> dict[Lane, Diagram]:
         """One piece is within a pop of the lane; the rest wait, or are parked out of the way."""

@@ -18,7 +18,9 @@ class Edge(NamedTuple):
     combinations: Diagram
 
 
-class Steps:
+class FamilyGraph:
+    """The graph of all of a family's games at once, built as far as it is asked about."""
+
     def __init__(self, family: Family) -> None:
         self.family, self._space = family, family.space
         self._known: dict[tuple[Position, int], list[Edge]] = {}
@@ -29,14 +31,13 @@ class Steps:
         return self._known[position, pop]
 
     def _edges(self, position: Position, pop: int) -> list[Edge]:
-        state = self.family.table(position).chair(position.turn).state
+        state = viewpoint.state_at(self.family.board, self.family.choices, position)
         transitions = successors_of(state, pop).transitions
         rows = [
-            (o.guard, o.again, o.won, *o.memory, *(p.progress for p in o.pieces))
-            for o in transitions
+            (it.guard, it.again, it.won, it.next_player, *it.memory, *(p.progress for p in it.pieces))
+            for it in transitions
         ]
-        values = iter(self._space.logic.evaluate(term for row in rows for term in row))
-        edges = []
+        values, edges = iter(self._space.logic.evaluate(it for row in rows for it in row)), []
         for transition, row in zip(transitions, rows, strict=True):
             guard, again, won, *numbers = (next(values) for _ in row)
             ways: list[tuple[tuple[int, ...], Diagram]] = [((), guard & self.family.members)]
@@ -47,16 +48,10 @@ class Steps:
                     for value, case in cases.items()
                     if (both := where & case).satisfiable()
                 ]
-            for (goes_on, wins, *rest), where in ways:
-                memory, places = rest[: len(transition.memory)], rest[len(transition.memory) :]
-                pieces = (
-                    p._replace(progress=at) for p, at in zip(transition.pieces, places, strict=True)
-                )
-                known = transition._replace(
-                    again=bool(goes_on), won=bool(wins), memory=tuple(memory), pieces=tuple(pieces)
-                )
-                outcome = viewpoint.position_after(state, known, position.turn)
-                edges.append(Edge(outcome, bool(wins) or not goes_on, where))
+            for known, where in ways:
+                by_id = dict(zip(map(id, row[1:]), known, strict=True))
+                outcome = viewpoint.position_after(state, transition, position.turn, lambda it: by_id[id(it)])  # noqa: B023
+                edges.append(Edge(outcome, not known[0], where))
         return edges
 
     def allowing(self, replay: Replay) -> Diagram:

@@ -9,10 +9,14 @@ from typing import Any, NamedTuple
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.liveness.approach import Approach
 from popcheck.checks.liveness.family import Family
-from popcheck.checks.liveness.lanes import Lane, Lanes
-from popcheck.checks.liveness.plans import RUNNER, Plans
-from popcheck.checks.liveness.steps import Steps
-from popcheck.checks.liveness.tables import Premise
+from popcheck.checks.liveness.family import OnePosition
+from popcheck.checks.liveness.rankings import RUNNER
+from popcheck.checks.liveness.steps import FamilyGraph
+from popcheck.checks.checker.liveness import Premise, closure
+from popcheck.checks.checker.premises import Lane, Lanes, Positions, can, gains, progress_of
+from popcheck.checks.solver.by_place import SymbolicState
+from popcheck.model.terms.values import implies, not_
+from typing import cast
 from popcheck.checks.routes.one_colour import with_piece_moved
 from popcheck.checks.solver.sat import TooHardError
 from popcheck.model import YARD, Game, Position, Replay
@@ -68,39 +72,66 @@ def _any_of(first: Bool, others: list[Bool]) -> Bool:
     return any_of(first, *others)
 
 
+def _somebody_can_advance(positions: Positions, states: SymbolicState, turn: int) -> Bool:
+    """Where this fails, the game may have come to a stop."""
+    views = [states.view(player) for player in range(states.board.players)]
+    state, level = views[turn].state, progress_of(views[turn].state, range(len(views)))
+    ways = (can(view, lambda _, moves: gains(moves, level)) for view in views)
+    is_due = all_of(positions.has_live(views[turn]), state.view.is_fresh(state.memory))
+    return implies(is_due, any_of(*ways))
+
+
+def _lanes_stay_dead(positions: Positions, dead: Lanes, states: SymbolicState, turn: int) -> Bool:
+    """No step, whoever makes it, takes a lane out of the fillings that seem dead, or wins with one."""
+    view = states.view(turn)
+    stay = (
+        implies(
+            all_of(it.happens, dead.has(view.state, owner)),
+            all_of(
+                any_of(it.same_lane(owner), dead.has(it.state, owner)),
+                not_(all_of(it.won, it.next_player == owner)),
+            ),
+        )
+        for it in states.outcomes(turn)
+        for owner in range(states.board.players)
+    )
+    return implies(positions.has_live(view), all_of(*stay))
+
+
 class Traps:
     """The traps of a family: a turn that stalls, a lane that cannot be filled, and a jam."""
 
     def __init__(self, family: Family, patterns: list[Pattern]) -> None:
         self._patterns = patterns
         self.family, self._space = family, family.space
-        self.dead: Lanes = {}
-        self.steps = Steps(family)
+        self.dead: dict[Lane, Diagram] = {}
+        self.graph = FamilyGraph(family)
 
-    def stalls(self, among: Diagram) -> list[Trap]:
-        premise = Plans(self.family).can_make_headway
-        return list(self._where_it_fails(self.family, premise, among, "endless-turn", "turn-ends"))
+    def stalls(self, progress: Premise, among: Diagram) -> list[Trap]:
+        """Turns that never end, among the positions in which the premise of progress fails."""
+        return list(self._where_it_fails(progress, among, "endless-turn", "turn-ends"))
 
-    def jams(self, among: Diagram, *, alone: bool) -> list[Trap]:
+    def jams(self, positions: Positions, among: Diagram, *, alone: bool) -> list[Trap]:
         """Every colour is stuck as one could be `alone`, or else they hold each other up."""
-        family = self.family.alone if alone else self.family
-        premise = partial(Plans.can_raise, Plans(family).any_move, range(family.board.players))
+        board = self.family.checker.solos[0] if alone else self.family.board
+        premise = Premise(board, _somebody_can_advance, (positions,), (RUNNER,))
         if alone:
-            among &= ~family.holding(premise, among)
+            among &= ~self.family.holding([premise], among)
         found: list[Trap] = []
         # To show that there is no deadlock is far harder than to find one, and is not needed.
         with suppress(TooHardError):
-            for trap in self._where_it_fails(family, premise, among, "deadlock", "can-finish"):
+            for trap in self._where_it_fails(premise, among, "deadlock", "can-finish"):
                 found.append(trap)
         return found
 
     def _where_it_fails(
-        self, family: Family, premise: Premise, among: Diagram, kind: str, breaks: str
+        self, premise: Premise, among: Diagram, kind: str, breaks: str
     ) -> Iterator[Trap]:
         """The fewer pieces on the track, the likelier a position is to be a trap, and reached."""
         if not among.satisfiable():
             return
-        lane_start, suspects = self.family.game.lane_start, among
+        family, lane_start, suspects = self.family, self.family.game.lane_start, among
+        positions = cast(Positions, premise.arguments[0])
         # What traps one family often traps the next, and then the sets of readings are simpler.
         for pattern in [it for it in self._patterns if it.kind == kind]:
             if not among.satisfiable():
@@ -113,10 +144,10 @@ class Traps:
                 for own in pattern.position.pieces
             )
             suspect = pattern.position._replace(pieces=pieces)
-            if (trapped := self._sensibly_trapped(kind, suspect, among)).satisfiable():
+            if (trapped := self._trapped_inside(positions, kind, suspect, among)).satisfiable():
                 among &= ~trapped
                 yield Trap(kind, breaks, suspect, trapped)
-        copies = self.family.board.players // family.board.players
+        copies = family.board.players // premise.board.players
         effort = inf if copies > 1 or breaks == "turn-ends" else _EFFORT_FOR_A_DEADLOCK
         false_alarms: list[Bool] = []
         untried = among
@@ -124,36 +155,37 @@ class Traps:
         def left() -> Diagram:
             return among & untried
 
-        for turn in family.unlike_turns if breaks == "turn-ends" else [RUNNER]:
-            for too_many in family.any_position.crowds(turn, range(lane_start)):
+        states = family.checker.encoding(premise.board)
+        for turn in family.checker.turns(premise):
+            for too_many in states.at_least(turn, range(lane_start)):
                 untried = among
                 unless = partial(_any_of, too_many, false_alarms)
-                for position, failing in family.failures(premise, turn, left, unless, effort):
+                for position, failing in family.failures(premise, turn, left, effort, unless):
                     suspect = position._replace(pieces=position.pieces * copies)
-                    trapped = self._sensibly_trapped(kind, suspect, suspects)
+                    trapped = self._trapped_inside(positions, kind, suspect, suspects)
                     if (trapped & left()).satisfiable():
-                        trap = self._simplified(Trap(kind, breaks, suspect, trapped), suspects)
+                        trap = self._simplified(positions, Trap(kind, breaks, suspect, trapped), suspects)
                         self._patterns.append(Pattern(kind, trap.position, lane_start))
                         among &= ~trap.combinations
                         yield trap
                     else:
-                        here = family.any_position.stands_as(turn, position.pieces[turn])
+                        here = states.stands_as(turn, position.pieces[turn])
                         false_alarms.append(all_of(here, self._space.condition(failing)))
                         untried &= ~failing
 
-    def _sensibly_trapped(self, kind: str, position: Position, among: Diagram) -> Diagram:
-        family = self.family
-        among &= self._space.where(family.is_sensible(family.table(position), position.turn))
+    def _trapped_inside(self, positions: Positions, kind: str, position: Position, among: Diagram) -> Diagram:
+        view = OnePosition(self.family.board, self.family.choices, position).view(position.turn)
+        among &= self._space.where(positions.has_live(view))
         return self.trapped(kind, "can-finish", among, position)
 
-    def _simplified(self, trap: Trap, among: Diagram) -> Trap:
+    def _simplified(self, positions: Positions, trap: Trap, among: Diagram) -> Trap:
         """The trap with as little in play as it needs, which may catch more combinations."""
 
         def as_good(**changes: Any) -> bool:
             nonlocal trap
             if (simpler := trap.position._replace(**changes)) == trap.position:
                 return True
-            trapped = self._sensibly_trapped(trap.kind, simpler, among)
+            trapped = self._trapped_inside(positions, trap.kind, simpler, among)
             if is_as_good := not (trap.combinations & ~trapped).satisfiable():
                 trap = trap._replace(position=simpler, combinations=trapped)
             return is_as_good
@@ -170,16 +202,17 @@ class Traps:
                     as_good(pieces=replacing(player, fewer))
         return trap
 
-    def dead_lanes(self, among: Diagram) -> list[Trap]:
+    def dead_lanes(self, positions: Positions, among: Diagram) -> list[Trap]:
         """Fillings that are shown never to be completed, in company or alone."""
-        guess = self.family.guess.dead
+        family, guess = self.family, self.family.guess.dead
+        arguments = positions, Lanes(self._space, tuple(guess.items()))
         shown = among & self._space.logic.any_of(guess.values())
-        for family in (self.family, self.family.alone) if shown.satisfiable() else ():
-            closed = family.closed(shown)
-            shown = family.holding(family.dead_lanes_stay_dead, closed, family.unlike_turns)
-        self.dead = {lane: where & shown for lane, where in guess.items()}
-        opening, found = self.family.game.opening(), []
-        for lane, where in self.dead.items():
+        for board in dict.fromkeys([family.board, *family.checker.solos]):
+            premises = [*closure(board, positions), Premise(board, _lanes_stay_dead, arguments)]
+            shown = family.holding(premises, shown)
+        opening, found = family.game.opening(), []
+        for lane, where in ((lane, it & shown) for lane, it in guess.items()):
+            self.dead[lane] = where | self.dead.get(lane, where)
             dead = opening.pieces[0][: self.family.board.pieces - len(lane)] + lane
             kind = "dead-lane" if lane else "unwinnable"
             everybody = opening._replace(pieces=(dead,) * len(opening.pieces))
@@ -196,9 +229,9 @@ class Traps:
     def trapped(self, kind: str, breaks: str, among: Diagram, position: Position) -> Diagram:
         """Those of `among` under which this position is such a trap, if play reaches it."""
         if kind == "endless-turn":
-            return self.steps.stalled(position, among)
+            return self.graph.stalled(position, among)
         if kind == "deadlock":
-            return self.steps.jammed(position, among)
+            return self.graph.jammed(position, among)
         victims = position.pieces if breaks == "can-finish" else position.pieces[:1]
         dead = (self.dead.get(self.lane_of(own), self._space.none) for own in victims)
         return among & self._space.logic.all_of(dead)
@@ -206,7 +239,7 @@ class Traps:
     def reach(self, trap: Trap, game: Game, wanted: Diagram) -> Replay | None:
         """A game that ends in this trap, or in one like it, and suits many of `wanted`."""
         trapped = partial(self.trapped, trap.kind, trap.breaks, wanted)
-        approach = Approach(self.steps, game, wanted, self._test_for(trap, game), trapped)
+        approach = Approach(self.graph, game, wanted, self._test_for(trap, game), trapped)
         return approach.to(trap.position)
 
     def _test_for(self, trap: Trap, game: Game) -> Callable[[Position], bool]:

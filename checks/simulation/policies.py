@@ -1,5 +1,7 @@
-"""How simulated players choose among the options of a pop, as terms."""
+"""How simulated players choose among the transitions of a pop, as terms."""
 
+from popcheck.model.rules.geometry import MOVER
+from popcheck.model.terms.values import by_branches
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -25,10 +27,6 @@ _WORTH = {"win": 4000, "turn-in": 800, "enter": 400, "bump": -3200}
 _CAPTURE, _NEVER = 1600, -10_000
 
 
-def declines(transition: Transition) -> bool:
-    return "bonus-declined" in transition.events
-
-
 def at_random(state: State, transitions: Sequence[Transition], luck: Num) -> list[Bool]:
     """Evenly among the moves, where pieces that stand together offer one."""
 
@@ -45,16 +43,19 @@ def at_random(state: State, transitions: Sequence[Transition], luck: Num) -> lis
     return [all_of(bounds[i] <= draw, draw < bounds[i + 1]) for i in range(len(transitions))]
 
 
-def _has_own_rules(state: State) -> bool:
-    """Then the names of events do not tell all that a move does, and the pieces have to."""
-    return any(source.is_own for source in state.view.choices.sources if source.formula.hooks)
+def _sends_to_the_yard(state: State, transition: Transition, *, rivals: bool) -> Bool:
+    pairs = (it for it in zip(state.pieces, transition.pieces, strict=True) if it[0] is not it[1])
+    return any_of(
+        *(
+            all_of(was.progress != YARD, by_branches(lambda at: at is not was.progress and at == YARD, now.progress))  # noqa: B023
+            for was, now in pairs
+            if (was.owner != MOVER) == rivals
+        )
+    )
 
 
 def captures(state: State, transition: Transition) -> Bool:
-    if not _has_own_rules(state):
-        return transition.events.get("capture", False)
-    pairs = zip(state.rivals, transition.pieces[len(state.own) :], strict=True)
-    return any_of(*(all_of(was.progress != YARD, now.progress == YARD) for was, now in pairs))
+    return _sends_to_the_yard(state, transition, rivals=True)
 
 
 def _is_in_reach(state: State, cell: Num) -> Bool:
@@ -77,11 +78,9 @@ def sensibly(state: State, transitions: Sequence[Transition]) -> list[Bool]:
     """
 
     def deeds(transition: Transition) -> Num:
-        events = dict(transition.events)
-        if _has_own_rules(state):
-            pairs = zip(state.own, transition.pieces, strict=False)
-            lost = (all_of(was.progress != YARD, now.progress == YARD) for was, now in pairs)
-            events |= {"bump": any_of(*lost), "win": transition.won}
+        wins = all_of(transition.won, transition.next_player == MOVER)
+        bumps = _sends_to_the_yard(state, transition, rivals=False)
+        events = {**transition.events, "win": wins, "bump": bumps}
         worths = (ite(events.get(event, False), worth, 0) for event, worth in _WORTH.items())
         return total(worths) + ite(captures(state, transition), _CAPTURE, 0)
 

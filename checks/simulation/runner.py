@@ -1,5 +1,13 @@
 """Playing batches of games to their ends."""
 
+from popcheck.checks.conformance.comparison import compare_outcomes
+from popcheck.checks.conformance.samples import played_samples
+from popcheck.checks.solver.symbolic_step import SymbolicStep
+from popcheck.model import Position
+from popcheck.model.rules.readings import only
+from popcheck.model.rules.variables import variables_of
+from popcheck.model.rules.viewpoint import from_turn
+from popcheck.model.terms.program import flatten
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -52,14 +60,17 @@ class Simulator:
         updates = step_updates(board, choices, base, disputes)
         self.disputes, self._base, self._half = disputes, base, board.die * LUCK
         self._open = {
-            reading_number(q).args[0]: q for q, among in choices.items() if len(among) > 1
+            reading_number(q).name: q for q, among in choices.items() if len(among) > 1
         }
-        self._loop = VectorLoop([*updates, "stretch", "policy", *self._open], ["draw"], updates)
+        rules = SymbolicStep(board, choices).successors.transitions
+        parts = (n for it in rules for n in (it.guard, it.again, *it.memory, *(p.progress for p in it.pieces)))
+        fields, bits = [*updates, "stretch", "policy", *self._open], flatten(parts).bits_needed()
+        self._loop = VectorLoop(fields, ["draw"], updates, bits)
         self._column = {name: index for index, name in enumerate(self._loop.fields)}
 
     def play(self, batches: Sequence[Batch], random: np.random.Generator) -> list[Played]:
         sizes = [batch.games for batch in batches]
-        openings = np.array([self._opening(batch) for batch in batches], np.int16)
+        openings = np.array([self._fields(batch) for batch in batches], np.int16)
         batch_of = np.repeat(np.arange(len(batches), dtype=np.int16), sizes)
         results = np.empty((len(batch_of), len(_RESULTS)), np.int16)
         state, numbers, dealt = openings[:0], np.arange(0), 0
@@ -73,17 +84,41 @@ class Simulator:
             state, numbers = state[~over], numbers[~over]
         return [_played(part) for part in np.split(results, np.cumsum(sizes)[:-1])]
 
-    def _opening(self, batch: Batch) -> list[int]:
-        board, readings = batch.game.board, batch.game.readings
-        values = {"stretch": board.stretch, "policy": POLICIES.index(batch.policy)}
-        values |= {
-            name: readings.rules.of_play[q].index(readings[q]) for name, q in self._open.items()
-        }
+    def compare(self, game: Game) -> None:
+        """Compares single steps of the random player with the reference, over a spread of draws."""
+        board, samples = game.board, played_samples(game)
+        sides, players = 2 * board.die, board.players
+        lucks = np.linspace(-LUCK // 2, LUCK // 2 - 1, WIDTH).astype(np.int16)
+        cases = [(sample, coin) for sample in samples for coin in (0, board.die)]
+        rows = [self._fields(Batch(game, "random", 1), it.step.position) for it, _ in cases]
+        lanes = np.repeat(np.array(rows, np.int16)[:, :, None], WIDTH, axis=2)
+        draws = np.array([lucks * sides + coin + it.step.pop - 1 for it, coin in cases], np.int16)
+        self._loop.run(lanes, draws[:, None, None, :].copy())
+        symbols = [variable.symbol for variable in variables_of(only(game.readings), board.pieces)]
+        for sample, blocks in zip(samples, lanes.reshape(len(samples), 2, -1, WIDTH), strict=True):
+            outcomes = set()
+            for row in {tuple(row) for block in blocks for row in block.T.tolist()}:
+                it = dict(zip(self._loop.fields, row, strict=True))
+                pieces = [tuple(sorted(it[f"p{p}_{i}"] for i in range(board.pieces))) for p in range(players)]
+                first = [board.start(p) for p in range(players)].index(it["start0"])
+                memory, winner = [it[name] for name in symbols], it["mover"] if it["status"] == WON else None
+                outcomes.add(Position(it["mover"], tuple(from_turn(pieces, -first)), game.rules.memory_of(memory), winner))
+            if all(map(game.is_on_the_board, sample.outcomes)):
+                compare_outcomes("the simulator", sample, outcomes)
+
+    def _fields(self, batch: Batch, position: Position | None = None) -> list[int]:
+        """The row of the state for a position, which is by default the opening."""
+        game, board = batch.game, batch.game.board
+        turn, pieces, memory, _ = position or game.opening()
+        values = {"stretch": board.stretch, "policy": POLICIES.index(batch.policy), "mover": turn}
+        values |= game.readings.numbers
+        symbols = (variable.symbol for variable in variables_of(only(game.readings), board.pieces))
+        values |= zip(symbols, game.rules.counts_in(memory), strict=True)
         if self._base and batch.game.set_up != Game(board, self._base).set_up:
             values |= {"came_up": 1, "disputed": 1}
-        for player in range(board.players):
-            values[f"start{player}"] = board.start(player)
-            values |= {f"p{player}_{index}": at for index, at in enumerate(batch.game.set_up)}
+        for owner, player in enumerate(from_turn(range(board.players), turn)):
+            values[f"start{owner}"] = board.start(player)
+            values |= {f"p{owner}_{index}": at for index, at in enumerate(pieces[player])}
         return [values.get(name, 0) for name in self._loop.fields]
 
     def _advance(self, state: Words, random: np.random.Generator) -> Words:

@@ -1,9 +1,10 @@
 """One pop of a simulated game as terms: the rules, a policy's choice, and the tallies.
 
-The state is kept from the mover's chair, so it turns round the table when the turn passes.
+The state is kept as the mover sees it, so the players rotate when the turn passes.
 """
 
-from collections.abc import Sequence
+from popcheck.model.rules.traits import Trait, traits_of
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import attrgetter
 
@@ -12,13 +13,14 @@ from popcheck.checks.simulation.policies import (
     POLICIES,
     at_random,
     captures,
-    declines,
     sensibly,
 )
 from popcheck.checks.solver.comparing import agree, is_matched, look_alike
 from popcheck.model import Board, Readings
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.catalogue import counter_variable
+from popcheck.model.rules.variables import variables_of
+from popcheck.model import YARD
+from popcheck.model.terms.values import item_at, between
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Choices, only
 from popcheck.model.rules.state import State, Transition
@@ -46,24 +48,24 @@ def _chooses_otherwise(
     state: State,
     usual: Sequence[Transition],
 ) -> Bool:
-    """Whether the sensible player's choice among `options` is not its choice among `usual`."""
+    """Whether the sensible player's choice among `transitions` is not its choice among `usual`."""
 
     def as_chosen(these: Sequence[Transition], taken: Sequence[Bool]) -> list[Transition]:
         return [transition._replace(guard=it) for transition, it in zip(these, taken, strict=True)]
 
-    offered = [transition for transition in usual if not declines(transition)]
+    offered = [transition for transition in usual if not transition.action.declines]
     theirs = as_chosen(offered, sensibly(state, offered))
     return not_(
         all_of(*(is_matched(mine, theirs, _alike) for mine in as_chosen(transitions, wisest)))
     )
 
 
-def _remembered(usual: Sequence[Transition], transition: Transition, index: int) -> Num:
-    """One counter after the usual option that plays the same piece, and pops again."""
+def _remembered(usual: Sequence[Transition], taken: Transition, index: int) -> Num:
+    """One variable after the usual transition with the same action."""
     value: Num = 0
     for twin in usual:
-        if twin.played == transition.played:
-            value = ite(all_of(twin.guard, twin.again), twin.memory[index], value)
+        if twin.action == taken.action:
+            value = ite(twin.guard, twin.memory[index], value)
     return value
 
 
@@ -79,7 +81,7 @@ def step_updates(
     players, owners = board.players, range(board.players)
     starts = tuple(number(f"start{owner}") for owner in owners)
     progress = viewpoint.unknown_pieces(players, board.pieces)
-    memory = viewpoint.unknown_memory(choices, board.pieces)
+    memory = [variable.unknown for variable in variables_of(choices, board.pieces)]
     # One draw gives the die, a coin (as the die's second set of faces) and the choice of move.
     draw, sides = number("draw"), 2 * board.die
     luck = draw // sides
@@ -93,7 +95,7 @@ def step_updates(
 
     state = state_under(choices, memory)
     every = successors_of(state, pop).transitions
-    transitions = [transition for transition in every if not declines(transition)]
+    transitions = [transition for transition in every if not transition.action.declines]
     sensible, playing = number("policy") == POLICIES.index("sensible"), number("status") == PLAYING
     wisest = sensibly(state, transitions)
     chosen = [
@@ -111,31 +113,37 @@ def step_updates(
                 result = ite(taken, candidate, result)
         return result
 
-    twins = [
-        any_of(*(t.guard for t in every if declines(t) and t.played == o.played))
-        for o in transitions
+    twins = [it for it in every if it.action.declines]
+    declining = all_of(not_(sensible), heads)
+    refused = [
+        all_of(declining, twin.guard, whether([it.played == twin.played for it in transitions]))
+        for twin in twins
     ]
-    declined = all_of(not_(sensible), heads, whether(twins))
-    won = whether([transition.won for transition in transitions])
-    again = all_of(whether([transition.again for transition in transitions]), not_(declined))
-    passes = all_of(playing, not_(again), not_(won))
 
+    def of_step(part: Callable[[Transition], Num], otherwise: Num) -> Num:
+        """A part of the next state in which a transition and its declining twin may differ."""
+        result = value([*map(part, transitions)], otherwise)
+        for is_taken, twin in zip(refused, twins, strict=True):
+            result = ite(is_taken, part(twin), result)
+        return result
+
+    won, next_player = whether([it.won for it in transitions]), of_step(lambda it: it.next_player, 0)
+    # Whole rotations are costly, and nobody looks at the pieces of a game that is over.
+    passes = next_player == 1 if players > 1 else False
     after = [
-        value([o.pieces[i].progress for o in transitions], p.progress)
+        value([it.pieces[i].progress for it in transitions], p.progress)
         for i, p in enumerate(state.pieces)
     ]
     updates: dict[str, Num] = {}
     for owner in owners:
-        successor = board.next_player(owner)
-        updates[f"start{owner}"] = ite(passes, starts[successor], starts[owner])
+        updates[f"start{owner}"] = ite(passes, starts[(owner + 1) % players], starts[owner])
         for index in range(board.pieces):
-            stays, turned = (after[seat * board.pieces + index] for seat in (owner, successor))
+            stays, turned = (after[(owner + n) % players * board.pieces + index] for n in (0, 1))
             updates[f"p{owner}_{index}"] = ite(passes, turned, stays)
-    for index, name in enumerate(choices.rules.counters):
-        kept = value([transition.memory[index] for transition in transitions], 0)
-        updates[counter_variable(name)] = ite(again, kept, 0)
+    for index, variable in enumerate(state.view.variables):
+        updates[variable.symbol] = of_step(lambda it: it.memory[index], 0)  # noqa: B023
 
-    mover, pops = number("mover"), number("pops") + ite(playing, 1, 0)
+    mover, pops = number("mover") + next_player, number("pops") + ite(playing, 1, 0)
     nearer = whether(
         [
             any_of(*(o.events.get(e, False) for e in ("turn-in", "lane-advance")))
@@ -144,23 +152,20 @@ def step_updates(
     )
     idle = ite(nearer, 0, number("idle") + ite(playing, 1, 0))
     patience = state.view.track * _IDLE_POPS_A_CELL + _IDLE_POPS
-    gives_up = all_of(playing, any_of(pops >= MOST_POPS, idle >= patience))
+    moved = after if Trait.DISPLACES in traits_of(choices) else after[: board.pieces]
+    strays = not_(all_of(*(between(YARD, progress, state.view.end) for progress in moved)))
+    gives_up = all_of(playing, any_of(pops >= MOST_POPS, idle >= patience, strays))
     parts: Bool = False
     disputed: Bool = False
     if base is not None and dict(choices) != dict(only(base)):
         # The base counts for itself, since the readings that are played may keep no counter.
-        limits = viewpoint.memory_limits(only(base), board.pieces)
-        counters = {f"usual_{counter_variable(name)}": most for name, most in limits.items()}
-        usual_state = state_under(
-            only(base), [number(n) if most else 0 for n, most in counters.items()]
-        )
+        names = {f"usual_{it.symbol}": it.most for it in variables_of(only(base), board.pieces)}
+        usual_state = state_under(only(base), [number(n) if most else 0 for n, most in names.items()])
         usual = successors_of(usual_state, pop).transitions
-        for index, (name, most) in enumerate(counters.items()):
-            if most:
-                kept = value(
-                    [_remembered(usual, transition, index) for transition in transitions], 0
-                )
-                updates[name] = ite(again, kept, 0)
+        for index, name in enumerate(names):
+            if names[name]:
+                kept = of_step(partial(_remembered, usual, index=index), 0)
+                updates[name] = ite(passes, usual_state.view.variables[index].lasts * kept, kept)
         parts = not_(agree(every, usual, _alike))
         if disputes:
             differs = _chooses_otherwise(transitions, wisest, usual_state, usual)
@@ -168,7 +173,7 @@ def step_updates(
     captured = whether([captures(state, transition) for transition in transitions])
     return updates | {
         "status": ite(won, WON, ite(gives_up, UNFINISHED, number("status"))),
-        "mover": ite(passes, ite(mover == players - 1, 0, mover + 1), mover),
+        "mover": ite(mover < players, mover, mover - players),
         "pops": pops,
         "idle": idle,
         "captures": number("captures") + ite(captured, 1, 0),

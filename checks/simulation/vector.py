@@ -1,4 +1,4 @@
-"""Terms compiled by LLVM into a loop over many games at once, in 16-bit SIMD lanes."""
+"""Terms compiled by LLVM into a loop over many games at once, in SIMD lanes."""
 
 import ctypes
 from collections.abc import Mapping, Sequence
@@ -22,13 +22,15 @@ _SIGNED = {"eq": "==", "lt": "<", "le": "<="}
 class VectorLoop:
     """Applies `updates` to a state again and again, with fresh values of `streams` each time.
 
-    The state has a row for each of `fields` and a column for each game.
+    The state has a row for each of `fields` and a column for each game. It is stored in 16 bits, and
+    computed with `bits`.
     """
 
     def __init__(
-        self, fields: Sequence[str], streams: Sequence[str], updates: Mapping[str, Num]
+        self, fields: Sequence[str], streams: Sequence[str], updates: Mapping[str, Num], bits: int = 16
     ) -> None:
         self.fields, self._streams = list(fields), list(streams)
+        self._kind = ir.VectorType(ir.IntType(bits), WIDTH)
         module = self._build(flatten(updates.values()), list(updates))
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
@@ -72,8 +74,8 @@ class VectorLoop:
         ):
             first = code.gep(array, [code.mul(row, _INDEX(len(names)))])
             rows |= {name: code.gep(first, [_INDEX(place)]) for place, name in enumerate(names)}
-        for name, value in zip(targets, _emit(code, program, rows), strict=True):
-            code.store(value, rows[name], align=2)
+        for name, value in zip(targets, _emit(code, program, rows, self._kind), strict=True):
+            code.store(code.trunc(value, _WORDS), rows[name], align=2)
         following = code.add(index, _INDEX(1))
         index.add_incoming(_INDEX(0), entry)
         index.add_incoming(following, loop)
@@ -81,36 +83,29 @@ class VectorLoop:
         return module
 
 
-def _emit(code: Any, program: Program, rows: Mapping[str, Any]) -> list[Any]:
+def _emit(code: Any, program: Program, rows: Mapping[str, Any], kind: Any) -> list[Any]:
     """A truth value is a word of all ones or all zeros: single bits cost packing and unpacking."""
-    results: list[Any] = []
-
-    def value(operand: Operand) -> Any:
-        if isinstance(operand, Ref):
-            return results[operand.line]
-        return _splat(-operand if isinstance(operand, bool) else operand)
-
     joins = {"and": code.and_, "or": code.or_, "add": code.add, "sub": code.sub, "mul": code.mul}
-    for op, operands, name in program.instructions:
-        arguments = [value(operand) for operand in operands]
-        if op in INPUTS:
-            results.append(code.load(rows[name], align=2))
-        elif op in joins:
-            results.append(reduce(joins[op], arguments))
-        elif op in _SIGNED:
-            results.append(code.sext(code.icmp_signed(_SIGNED[op], *arguments), _WORDS))
-        elif op == "div":
+    splat = cache(lambda value: ir.Constant(kind, [value] * WIDTH))
+
+    def apply(op: str, operands: list[Any]) -> Any:
+        if op in joins:
+            return reduce(joins[op], operands)
+        if op in _SIGNED:
+            return code.sext(code.icmp_signed(_SIGNED[op], *operands), kind)
+        if op in ("max", "min"):
+            return code.select(code.icmp_signed(">" if op == "max" else "<", *operands), *operands)
+        if op == "div":
             # Signed division rounds towards zero, and ours rounds down.
-            below = code.icmp_signed("<", code.srem(*arguments), value(0))
-            results.append(code.sub(code.sdiv(*arguments), code.zext(below, _WORDS)))
-        elif op == "not":
-            results.append(code.xor(arguments[0], value(True)))
-        else:
-            mask, then, otherwise = arguments
-            results.append(code.xor(otherwise, code.and_(mask, code.xor(then, otherwise))))
-    return [value(output) for output in program.outputs]
+            below = code.icmp_signed("<", code.srem(*operands), splat(0))
+            return code.sub(code.sdiv(*operands), code.zext(below, kind))
+        if op == "not":
+            return code.xor(operands[0], splat(-1))
+        mask, then, otherwise = operands
+        return code.xor(otherwise, code.and_(mask, code.xor(then, otherwise)))
 
-
-@cache
-def _splat(value: int) -> Any:
-    return ir.Constant(_WORDS, [value] * WIDTH)
+    return program.run(
+        lambda line: code.sext(code.load(rows[line.name], align=2), kind),
+        apply,
+        lambda value: splat(-value if isinstance(value, bool) else value),
+    )

@@ -1,5 +1,6 @@
-"""Conditions under which options, or an option and an outcome, are the same."""
+"""Conditions under which two transitions, or a transition and an outcome, are the same."""
 
+from popcheck.model.terms.values import by_branches, when
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
@@ -15,19 +16,20 @@ Alike = Callable[[Transition, Transition], Bool]
 def look_alike(
     one: Transition, other: Transition, place: Callable[[Piece], Num] = attrgetter("progress")
 ) -> Bool:
-    """As far as a player can see, and as far as both lists of pieces go."""
+    """Whether two transitions have the same outcome, but for what is remembered."""
     places = (place(a) == place(b) for a, b in zip(one.pieces, other.pieces, strict=False))
-    return all_of(iff(one.again, other.again), iff(one.won, other.won), *places)
+    is_same_winner = when(one.won, lambda: one.next_player == other.next_player)
+    return all_of(iff(one.again, other.again), iff(one.won, other.won), is_same_winner, *places)
 
 
 def are_alike(one: Transition, other: Transition) -> Bool:
-    """In what is remembered, too."""
+    """Whether two transitions have the very same outcome."""
     memory = (a == b for a, b in zip(one.memory, other.memory, strict=True))
     return all_of(look_alike(one, other), *memory)
 
 
 def is_matched(transition: Transition, among: Sequence[Transition], alike: Alike) -> Bool:
-    """Whether, if this option is enabled, so is one like it that plays the same piece."""
+    """Whether, if this transition is enabled, so is one like it that plays the same piece."""
     twins = (other for other in among if other.played == transition.played)
     return implies(
         transition.guard, any_of(*(all_of(o.guard, alike(transition, o)) for o in twins))
@@ -44,19 +46,17 @@ def agree(
 
 
 def leads_to(state: State, transition: Transition, turn: int, outcome: Position) -> Bool:
-    """Whether the option is enabled and has this outcome, in a scene with `turn` to move."""
-    colours = viewpoint.progress_by_owner(state, transition.pieces)
-    expected = viewpoint.from_turn(outcome.pieces, turn)
-    keeps_turn = any_of(transition.again, transition.won, len(expected) == 1)
+    """Whether the transition is enabled and has this outcome, when `turn` was to move."""
+    after = viewpoint.next_position(state, transition, turn)
     memory = state.view.choices.rules.counts_in(outcome.memory)
     return all_of(
         transition.guard,
-        iff(transition.won, outcome.winner is not None),
-        iff(keeps_turn, outcome.turn == turn),
-        *(mine == theirs for mine, theirs in zip(transition.memory, memory, strict=True)),
+        iff(after.won, outcome.winner is not None),
+        by_branches(lambda player: player == outcome.turn, after.turn),
+        *(mine == theirs for mine, theirs in zip(after.memory, memory, strict=True)),
         *(
             count(progress == place for progress in colour) == own.count(place)
-            for colour, own in zip(colours, expected, strict=True)
+            for colour, own in zip(after.pieces, outcome.pieces, strict=True)
             for place in dict.fromkeys(own)
         ),
     )

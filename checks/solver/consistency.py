@@ -1,18 +1,20 @@
 """Faults in a ruleset's own rules: two that contradict each other, and one that never fires."""
 
+from popcheck.model.rules.formulas import ON
+from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator
 from itertools import combinations
 
 from popcheck.checks.results import LimitError
 from popcheck.checks.solver.comparing import agree, are_alike, look_alike
 from popcheck.checks.solver.smt import Solver, value_of
-from popcheck.checks.solver.symbolic_step import SymbolicStep, fewest_changes
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import InputError
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Source
 from popcheck.model.rules.movement import Moving
 from popcheck.model.rules.readings import Choices, GuardedRule, spell
-from popcheck.model.rules.turn import Popped, has_won, successors_of
+from popcheck.model.rules.turn import Popped, successors_of
 from popcheck.model.terms.values import Bool, all_of, any_of, not_
 from popcheck.spec.setup import Setup
 
@@ -21,14 +23,14 @@ _DESTINATIONS = ("move_to", "jump_to", "send_to")
 
 
 def _label(source: Source) -> str:
-    return source.formula.name if source.is_own else f"{source.topic}={source.reading}"
+    return source.topic if source.reading == ON else f"{source.topic}={source.reading}"
 
 
 def _rivals(choices: Choices, hook: str) -> list[tuple[GuardedRule, GuardedRule]]:
     """Pairs of formulas that each say where a piece goes. The usual count yields to any."""
     ruled = [it for it in choices.ruled(hook) if it.source.reading]
     pairs = combinations(ruled, 2)
-    return [(a, b) for a, b in pairs if b.source.is_own and a.source.topic != b.source.topic]
+    return [(a, b) for a, b in pairs if a.source.topic != b.source.topic]
 
 
 def _disagree(first: GuardedRule, second: GuardedRule, move: Moving) -> Bool:
@@ -49,44 +51,31 @@ def _clashes(any_step: SymbolicStep) -> Iterator[tuple[str, Bool]]:
                     for index, hit in hits.items()
                 )
             names = f"{_label(first.source)} and {_label(second.source)}"
-            advice = "Narrow one with `when`, or have it replace the other"
-            yield (
-                f"the rules {names} send one piece to different places {{}}. {advice}",
-                any_of(*cases),
-            )
-    if own := [ruled.name for ruled in any_step.choices.ruled("win") if ruled.source.is_own]:
-        wins = (
-            all_of(
-                transition.guard,
-                has_won(state.view, [p for p in transition.pieces if p.owner == rival]),
-            )
-            for transition in any_step.successors.transitions
-            for rival in range(1, state.view.players)
-        )
-        yield f"by the rule {own[0]}, an opponent wins without moving {{}}", any_of(*wins)
+            yield names, any_of(*cases)
 
 
 def require_consistent(setup: Setup) -> None:
     """Raises `InputError`, with a position, if some admitted readings leave a step undefined."""
     choices = setup.choices
-    may_clash = any(_rivals(choices, hook) for hook in _DESTINATIONS)
-    if not may_clash and not any(ruled.source.is_own for ruled in choices.ruled("win")):
+    if not any(_rivals(choices, hook) for hook in _DESTINATIONS):
         return
     for board in setup.boards:
         for turn in range(board.players):
             any_step = SymbolicStep(board, choices, turn=turn)
-            for problem, clash in _clashes(any_step):
+            for names, clash in _clashes(any_step):
                 solver = Solver(any_step.is_live, clash, timeout=_SECONDS)
                 if found := fewest_changes(solver, setup.readings, choices):
                     game = any_step.game(found)
                     solver.add(setup.rules.are(game.readings))
-                    step = next(any_step.simplest(solver, 1))
+                    step = next(simplest(any_step, solver, 1))
                     where = f"in {game.word(any_step.position(step))} on a pop of "
                     where += str(value_of(any_step.pop, step))
                     changes = spell(game.readings.differences(setup.readings))
                     where += f", with {changes}" if changes else ""
-                    before, _, after = problem.rpartition("{}")
-                    raise InputError(f"{setup.ruleset.name}: {before}{where}{after}")
+                    raise InputError(
+                        f"{setup.ruleset.name}: the rules {names} send one piece to different "
+                        f"places {where}. Narrow one with `when`, or have it replace the other"
+                    )
 
 
 def idle_rules(setup: Setup) -> list[str]:

@@ -1,16 +1,16 @@
 """Terms as SMT-LIB, and z3 on that very text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, TypeAlias, cast
 
 from popcheck.checks.results import LimitError
-from popcheck.model.terms.program import INPUTS, Ref, Syntax, as_source, flatten
+from popcheck.model.terms.program import TRUTHS, Instruction, Syntax, as_source, flatten
 from popcheck.model.terms.values import (
     COMPARISONS,
-    OPERATIONS,
+    MEANINGS,
     Bool,
     Num,
     Term,
@@ -37,16 +37,13 @@ _SYMBOLS = {
     "eq": "=",
     "lt": "<",
     "le": "<=",
-    "ite": "ite",
 }
-_SMT: Syntax = {op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not")}
-_CONNECTIVES: Mapping[str, Callable[..., Bool]] = {"and": all_of, "or": any_of, "not": not_}
-_EVALUATE: Mapping[str, Callable[..., Any]] = {
-    **OPERATIONS,
-    **COMPARISONS,
-    **_CONNECTIVES,
-    "ite": ite,
+_SMT: Syntax = {
+    **{op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not", "ite", "values")},
+    "max": lambda operands: "(let ((a {}) (b {})) (ite (< a b) b a))".format(*operands),
+    "min": lambda operands: "(let ((a {}) (b {})) (ite (< a b) a b))".format(*operands),
 }
+_SORTS = ("Int", "Bool")
 
 
 def _constant(value: int) -> str:
@@ -59,8 +56,10 @@ def _by_cases(condition: Bool, done: dict[int, tuple[Term, Bool]]) -> Bool:
         return condition
     if id(condition) not in done:
         op, args, result = condition.op, condition.args, cast(Bool, condition)
-        if op in _CONNECTIVES:
-            result = _CONNECTIVES[op](*(_by_cases(arg, done) for arg in args))
+        if op in ("and", "or", "not"):
+            result = MEANINGS[op](*(_by_cases(arg, done) for arg in args))
+        elif op == "values":
+            result = Term(op, tuple(_by_cases(arg, done) for arg in args))
         elif op in COMPARISONS and (side := next(filter(_may_be_yard, args), None)) is not None:
             test, *branches = side.args
             cases = (
@@ -82,8 +81,7 @@ def declarations_and_assertions(assertions: Sequence[Bool]) -> str:
     done: dict[int, tuple[Term, Bool]] = {}
     program = flatten(_by_cases(assertion, done) for assertion in assertions)
     definitions, outputs = as_source(program, _SMT, _constant)
-    sorts = ("Int", "Bool")
-    lines = [f"(declare-const {line.name} {sorts[line.is_truth]})" for line in program.inputs]
+    lines = [f"(declare-const {line.name} {_SORTS[line.is_truth]})" for line in program.inputs]
     # Not define-fun: z3 would list every such definition in each of its models.
     lines += ["(assert", *(f"(let (({name} {text}))" for name, text, _ in definitions)]
     lines += ["(and true true", *outputs, ")" * (len(definitions) + 2)]
@@ -98,21 +96,47 @@ def script(assertions: Sequence[Bool], comment: str) -> str:
 
 def value_of(value: Num, solution: Solution) -> int:
     """A constant, or an unknown's value in a solution."""
-    return solution[value.args[0]] if isinstance(value, Term) else value
+    return solution[value.name] if isinstance(value, Term) else value
 
 
 def filled_in(condition: Bool, solution: Solution, but: Collection[str]) -> Bool:
     """The condition with a solution's values for all unknowns but the numbers named."""
-    program, values = flatten([condition]), list[Any]()
-    for line in program.instructions:
-        if line.op not in INPUTS:
-            known = (values[o.line] if isinstance(o, Ref) else o for o in line.operands)
-            values.append(_EVALUATE[line.op](*known))
-        elif line.name in but:
-            values.append(Term(line.op, (line.name,)))
-        else:
-            values.append(bool(solution[line.name]) if line.is_truth else solution[line.name])
-    return cast(Bool, values[-1]) if values else condition
+
+    def given(line: Instruction) -> Num:
+        if line.name in but:
+            return Term(line.op, (line.name,))
+        return bool(solution[line.name]) if line.is_truth else solution[line.name]
+
+    return cast(Bool, flatten([condition]).run(given)[0])
+
+
+class Evaluator:
+    """Has z3 evaluate some terms, from the same text that it is given to solve."""
+
+    def __init__(self, terms: Iterable[Num]) -> None:
+        import z3
+
+        self._terms = {id(term): term for term in terms if isinstance(term, Term)}
+        sorts = " ".join(_SORTS[term.op in TRUTHS] for term in self._terms.values())
+        # A function without a meaning holds the terms, so that one call evaluates them all.
+        text = declarations_and_assertions([Term("values", tuple(self._terms.values()))])
+        self._context = z3.Context()
+        text = f"(declare-fun values ({sorts}) Bool)\n{text}"
+        (self._formula,) = z3.parse_smt2_string(text, ctx=self._context)
+
+    def at(self, values: Solution) -> Callable[[Num], int]:
+        """The value of each of the terms, when the unknown numbers have these values."""
+        import z3
+
+        model = z3.Model(self._context)
+        for name, value in values.items():
+            model.update_value(z3.Int(name, self._context), z3.IntVal(value, self._context))
+        results = model.eval(self._formula)
+        known = {
+            key: int(z3.is_true(result)) if z3.is_bool(result) else result.as_long()
+            for key, result in zip(self._terms, results.children(), strict=True)
+        }
+        return lambda term: known[id(term)] if isinstance(term, Term) else term
 
 
 class Solver:

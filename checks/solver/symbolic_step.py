@@ -14,7 +14,8 @@ from popcheck.model.rules.catalogue import Rules, reading_number
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Choices, only
 from popcheck.model.rules.state import State, Successors
-from popcheck.model.rules.turn import has_won, successors_of
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.rules.winning import nobody_has_won
 from popcheck.model.terms.values import (
     Bool,
     Num,
@@ -28,7 +29,6 @@ from popcheck.model.terms.values import (
     total,
 )
 
-_OF_THE_CORNERS = ("starts", "marks")
 
 
 def readings_in(solution: Solution, rules: Rules) -> Readings:
@@ -37,30 +37,11 @@ def readings_in(solution: Solution, rules: Rules) -> Readings:
     return Readings(answers, rules)
 
 
-def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution | None:
-    """A solution whose readings differ from `base` in as few questions as can be."""
-    best = solver.solve()
-    if best is not None:
-        changes = count(
-            not_(base.rules.are({q: base[q]})) for q, among in choices.items() if len(among) > 1
-        )
-        for bound in range(len(readings_in(best, base.rules).differences(base))):
-            if (found := solver.solve(changes <= bound)) is not None:
-                return found
-    return best
-
-
-def nobody_has_won(state: State) -> Bool:
-    owners = range(len(state.view.starts))
-    colours = ([piece for piece in state.pieces if piece.owner == owner] for owner in owners)
-    return not_(any_of(*(has_won(state.view, own) for own in colours)))
-
-
 class SymbolicStep:
     """Any position and pop on `board` with `turn` to move, under any of `choices`.
 
-    With no `turn`, each start may be any cell: since the rules see the table from the mover's
-    chair, that covers every seating and every mover. `any_size` leaves track and lane unknown.
+    With no `turn`, the seats are unknown: since the rules count from the mover, that covers
+    every seating and every mover. `any_size` leaves track and lane unknown.
     """
 
     def __init__(
@@ -71,7 +52,7 @@ class SymbolicStep:
         self.progress = viewpoint.unknown_pieces(board.players, board.pieces)
         self._stretch: Num = number("stretch") if any_size else board.stretch
         self._lane: Num = number("lane") if any_size else board.lane
-        self._size = [self._stretch, self._lane] if any_size else []
+        self.size = [self._stretch, self._lane] if any_size else []
         seats = viewpoint.from_turn(board.seats, self.turn)
         self._starts, self._any_seats = [self._stretch * seat for seat in seats], turn is None
         if turn is None:
@@ -88,7 +69,7 @@ class SymbolicStep:
     def state_under(self, readings: Mapping[str, str]) -> State:
         """The same unknown position, with some questions answered so."""
         view = self.view_under(self.choices.fixing(readings) if readings else self.choices)
-        memory = viewpoint.unknown_memory(self.choices, self.board.pieces)
+        memory = self.view_under(self.choices).unknown_memory
         return viewpoint.state_of(view, viewpoint.from_turn(self.progress, self.turn), memory)
 
     def view_under(self, choices: Choices) -> BoardView:
@@ -101,36 +82,24 @@ class SymbolicStep:
         return all_of(
             self._stretch >= self.board.least_stretch,
             self._lane >= self.board.pieces,
-            *(between(0, start, view.track - 1) for start in self._starts),
-            not self._needs_real_seats or self._seats_are_real,
-            not self.choices.rules.additions.questions or view.is_sound,
+            not self._any_seats or self._seats_are_real,
+            view.is_sound,
             self.choices.are_kept,
             between(1, self.pop, self.board.die),
         )
 
-    def takes_in(self, readings: Readings) -> bool:
-        """Whether the setting holds of this very game, and puts its formulas in force.
+    def values_at(self, game: Game, position: Position, pop: int) -> dict[str, int]:
+        """The value of each unknown in a real step, for unknown seats.
 
-        Anything follows from a setting that is false.
+        The proofs take a player's pieces in any order, so odd pops have them the other way round.
         """
-        board, of_play = self.board, readings.rules.of_play
-        values = {reading_number(q).args[0]: of_play[q].index(r) for q, r in readings.items()}
-        values |= {f"start{player}": board.start(player) for player in range(board.players)}
-        values |= {"stretch": board.stretch, "lane": board.lane}
-        chosen = (
-            iff(self.choices.is_chosen(source), only(readings).is_chosen(source))
-            for source in self.choices.sources
-        )
-        holds = all_of(self.setting, *chosen)
-        return all(filled_in(holds, values | {"popped": pop}, ()) for pop in (1, board.die))
-
-    @property
-    def _needs_real_seats(self) -> bool:
-        """z3 is quicker for not knowing, which claims more than needed. Some rules need less."""
-        additions = self.choices.rules.additions
-        texts = (text for it in self.choices.sources for _, text in it.formula.expressions)
-        of_corners = any(word in text for text in texts for word in _OF_THE_CORNERS)
-        return self._any_seats and bool(of_corners or additions.questions or additions.claims)
+        board, rules, order = game.board, game.rules, -1 if pop % 2 else 1
+        values = {"popped": pop, "stretch": board.stretch, "lane": board.lane, **game.readings.numbers}
+        values |= zip((v.symbol for v in self.state.view.variables), rules.counts_in(position.memory), strict=True)
+        for owner, player in enumerate(viewpoint.from_turn(range(board.players), position.turn)):
+            values[f"start{owner}"] = board.start(player)
+            values |= {f"p{owner}_{i}": at for i, at in enumerate(position.pieces[player][::order])}
+        return values
 
     @property
     def _seats_are_real(self) -> Bool:
@@ -175,33 +144,3 @@ class SymbolicStep:
         counts = self.choices.rules.counts_in(position.memory)
         values = [*(p for own in position.pieces for p in own), *counts]
         return all_of(*(a == b for a, b in zip(unknown, values, strict=True)))
-
-    def simplest(self, solver: Solver, most: int) -> Iterator[Solution]:
-        """Up to `most` solutions, each another position.
-
-        Few pieces are in play, they are near their starts, and a board of unknown size is small.
-        """
-        pieces = [progress for own in self.progress for progress in own]
-        lengths = [*pieces, *self._size]
-        in_play, distance = count(p > YARD for p in pieces), total(lengths)
-        seen: list[Bool] = []
-        for _ in range(most):
-            with solver.assuming(*seen):
-                best = solver.solve()
-                if best is None:
-                    return
-                fewest = sum(value_of(p, best) > YARD for p in pieces)
-                for bound in range(fewest):
-                    if found := solver.solve(in_play <= bound):
-                        best, fewest = found, bound
-                        break
-                low = fewest - len(pieces)
-                # Within one pop's reach of the least is near enough.
-                while (high := sum(value_of(length, best) for length in lengths)) - low > 2:
-                    middle = (low + high) // 2
-                    if found := solver.solve(in_play <= fewest, distance <= middle):
-                        best = found
-                    else:
-                        low = middle + 1
-            seen.append(not_(self.is_at(self.position(best))))
-            yield best

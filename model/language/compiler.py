@@ -23,7 +23,7 @@ Run: TypeAlias = Callable[[Any, tuple[Any, ...]], Any]
 MAX_LOOPS = 2
 STANDING_ELSEWHERE = "standing_on(not the target)"
 """Among the `uses` of an expression that looks at any other cell."""
-# The simulator counts in 16 bits, so no part of an expression may grow large.
+# Back ends split a number into a case for each value, so it may not grow large.
 MAX_MAGNITUDE, _WORD_MAGNITUDE, _MOST_ITEMS = 30_000, 250, 100
 N, T = Kind.NUMBER, Kind.TRUTH
 _ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
@@ -161,8 +161,8 @@ class _Compiler:
             return _Part(Kind.NUMBERS, lambda now, _: now.view.marked(mark))
         piece = self.expect(node.value, Kind.PIECE).run
         word = self._word(node, name, ATTRIBUTES, "fact about a piece")
-        get = word.get
-        return _Part(word.kind, lambda now, bound: get(now, piece(now, bound)))
+        get: Callable[[Any], Any] = word.get
+        return _Part(word.kind, lambda now, bound: get(now)(*piece(now, bound)))
 
     def _boolop(self, node: ast.BoolOp) -> _Part:
         parts = [self.expect(value, T).run for value in node.values]
@@ -283,13 +283,14 @@ class _Compiler:
             _fail(node, f"{name}() takes {' and '.join(kind.value for kind in word.takes)}")
         if name == "standing_on" and ast.unparse(node.args[0]) != "target":
             self.uses.add(STANDING_ELSEWHERE)
-        parts, get = list(map(self.expect, node.args, word.takes)), word.get
+        parts = list(map(self.expect, node.args, word.takes))
+        get: Callable[[Any], Any] = word.get
         magnitude = _WORD_MAGNITUDE + sum(part.magnitude for part in parts)
         magnitude = magnitude if word.kind is N else _WORD_MAGNITUDE
         if len(parts) == 1:
             given = parts[0].run
-            return _Part(word.kind, lambda now, bound: get(now, given(now, bound)), magnitude)
-        return _Part(word.kind, lambda now, b: get(now, *(p.run(now, b) for p in parts)), magnitude)
+            return _Part(word.kind, lambda now, bound: get(now)(given(now, bound)), magnitude)
+        return _Part(word.kind, lambda now, b: get(now)(*(p.run(now, b) for p in parts)), magnitude)
 
     def _summary(self, node: ast.Call, name: str) -> _Part:
         kind, of_kind, summarise = lists.SUMMARIES[name]

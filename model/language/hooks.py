@@ -63,6 +63,7 @@ HOOKS: Mapping[str, Hook] = {
     "may_stack": Hook(T, _BOARD | Known.PLACE, "A colour's pieces can come to share it.", False),
     "may_mix": Hook(T, _BOARD | Known.PLACE | Known.STACKS, "Colours can come to share it.", False),
     "keeps": Hook(T, _POSITION, "This is so in every position.", False),
+    "least_die": Hook(N, Known.SIZE, "The die must have this face.", False),
     # Settled around the table, before the first step.
     "second_seat": Hook(N, Known.SIZE, "The seat of the second of two players.", False),
     "clockwise": Hook(T, Known.SIZE, "Turns pass clockwise.", False),

@@ -1,12 +1,11 @@
 """Lists and paths whose members may be unknown, and what a rule can ask of them."""
 
-import operator
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from popcheck.model.language.vocabulary import Kind
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, ite, not_, total
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, extreme, ite, not_, total
 
 Members: TypeAlias = Iterable[tuple[Any, Bool]]
 """Each item that may be in a list, with whether it is."""
@@ -52,14 +51,15 @@ def _sum(numbers: Members) -> Num:
     return total(ite(counts, number, 0) for number, counts in numbers)
 
 
-def _extreme(beats: Callable[[Any, Any], Any], numbers: Members) -> Num:
-    """As in a spreadsheet, that of no numbers is 0."""
-    best: Num = 0
-    found: Bool = False
-    for number, counts in numbers:
-        best = ite(all_of(counts, any_of(not_(found), beats(number, best))), number, best)
-        found = any_of(found, counts)
-    return best
+def _extreme(op: str, opposite: str, numbers: Members) -> Num:
+    """The `max` or `min` of a list. As in a spreadsheet, that of no numbers is 0."""
+    members = [(number, counts) for number, counts in numbers if counts is not False]
+    if not members:
+        return 0
+    # A number that is not in the list is replaced by one that cannot beat any other.
+    worst = reduce(partial(extreme, opposite), (number for number, _ in members))
+    best = reduce(partial(extreme, op), (ite(counts, number, worst) for number, counts in members))
+    return ite(any_of(*(counts for _, counts in members)), best, 0)
 
 
 SUMMARIES: Mapping[str, tuple[Kind, Kind, Callable[[Members], Num]]] = {
@@ -67,7 +67,7 @@ SUMMARIES: Mapping[str, tuple[Kind, Kind, Callable[[Members], Num]]] = {
     "all": (Kind.TRUTH, Kind.TRUTH, _all),
     "count": (Kind.NUMBER, Kind.TRUTH, _count),
     "sum": (Kind.NUMBER, Kind.NUMBER, _sum),
-    "max": (Kind.NUMBER, Kind.NUMBER, partial(_extreme, operator.gt)),
-    "min": (Kind.NUMBER, Kind.NUMBER, partial(_extreme, operator.lt)),
+    "max": (Kind.NUMBER, Kind.NUMBER, partial(_extreme, "max", "min")),
+    "min": (Kind.NUMBER, Kind.NUMBER, partial(_extreme, "min", "max")),
 }
 """Each with the kind of its result, and that of its items."""

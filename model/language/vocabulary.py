@@ -2,10 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from enum import Enum, Flag, auto
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from popcheck.model.position import YARD
+
+if TYPE_CHECKING:
+    from popcheck.model.rules.geometry import BoardView, Piece
+    from popcheck.model.rules.turn import Ending
+    from popcheck.model.terms.values import Num
+
+    class Everything(Ending):
+        """All that any context has. A word's `needs` keep it to the contexts that have its part."""
+
+        place: Num
+        victim: object
+        tied: bool
 
 
 class Kind(Enum):
@@ -46,22 +57,12 @@ class Known(Flag):
 
 
 class Word(NamedTuple):
-    """`get` takes the situation, and then a function's arguments or an attribute's piece."""
-
     kind: Kind
     needs: Known
     meaning: str
-    get: Callable[..., Any]
+    get: Callable[["Everything"], object]
+    """Its value in a context. That of a function or an attribute is then called."""
     takes: tuple[Kind, ...] = ()
-
-
-def _at(kind: Kind, needs: Known, path: str, meaning: str) -> Word:
-    return Word(kind, needs, meaning, attrgetter(path))
-
-
-def _call(kind: Kind, needs: Known, path: str, takes: tuple[Kind, ...], meaning: str) -> Word:
-    method = attrgetter(path)
-    return Word(kind, needs, meaning, lambda now, *given: method(now)(*given), takes)
 
 
 N, T, PIECES, K = Kind.NUMBER, Kind.TRUTH, Kind.PIECES, Known
@@ -69,92 +70,60 @@ NAMES: Mapping[str, Word] = {
     "true": Word(T, K.SIZE, "Always so.", lambda _: True),
     "false": Word(T, K.SIZE, "Never so.", lambda _: False),
     "yard": Word(N, K.SIZE, "The progress of a waiting piece, which is -1.", lambda _: YARD),
-    "track": _at(N, K.SIZE, "view.track", "The number of track cells."),
-    "lane": _at(N, K.SIZE, "view.lane", "The number of cells in a lane."),
-    "pieces": _at(N, K.SIZE, "view.pieces", "How many pieces each player has."),
-    "corners": _at(N, K.SIZE, "view.board.corners", "The number of seats."),
-    "die": _at(N, K.SIZE, "view.board.die", "The die's highest face."),
-    "lane_start": _at(N, K.LANE_START, "view.lane_start", "The progress of the first lane cell."),
-    "goal": _at(N, K.LANE_START, "view.goal", "The progress just past the last lane cell."),
-    "lane_end": _at(N, K.LANE_END, "view.end", "The greatest progress that a piece can have."),
-    "starts": _at(Kind.NUMBERS, K.CELLS, "view.start_cells", "The progress of every start."),
-    "place": _at(N, K.PLACE, "place", "The progress in question."),
-    "stacks": _at(T, K.STACKS, "view.stacks", "Some rule lets pieces of a colour share a cell."),
-    "mine": _at(PIECES, K.MINE, "mine", "The player's own pieces."),
-    "rivals": _at(PIECES, K.POSITION, "rivals", "All the opponents' pieces."),
-    "players": _at(N, K.POSITION, "view.players", "The number of players."),
-    "pop": _at(N, K.POP, "pop", "The number popped."),
-    "entry_face": _at(T, K.ENTRY_FACE, "popped.entry_face", "The pop can enter a piece."),
-    "bonus_face": _at(T, K.BONUS_FACE, "popped.bonus_face", "The pop is the one that earns more."),
-    "origin": _at(N, K.ORIGIN, "move.origin", "The progress of the piece that moves."),
-    "entering": _at(T, K.ORIGIN, "move.entering", "That piece comes out of the yard."),
-    "others": _at(PIECES, K.ORIGIN, "move.others", "The player's other pieces."),
-    "reach": _at(N, K.REACH, "move.reach", "Where its count ends, before any jump."),
-    "target": _at(N, K.TARGET, "move.target", "Where it ends up."),
-    "path": _at(Kind.PATH, K.TARGET, "move.path", "The cells that it passes."),
-    "passed": _at(PIECES, K.TARGET, "move.passed", "The pieces that it passes on the track."),
-    "jumped": _at(PIECES, K.TARGET, "move.jumped", "The pieces that it passes in the lane."),
-    "landed_on": _at(PIECES, K.LANDING, "move.landed_on", "Those on its target, unless shared."),
-    "piece": _at(Kind.PIECE, K.VICTIM, "victim", "The piece that is being sent back."),
-    "sent_back": _at(PIECES, K.SENT_BACK, "move.sent_back", "The pieces that the move sends back."),
-    "capturing": _at(T, K.SENT_BACK, "move.capturing", "An opponent is among them."),
-    "can_move": _at(T, K.MOVES, "popped.can_move", "Some piece can use the pop."),
-    "moved": _at(T, K.OUTCOME, "move.moved", "A piece was moved or entered."),
-    "mine_after": _at(PIECES, K.OUTCOME, "mine_after", "The player's pieces after the step."),
-    "rivals_after": _at(PIECES, K.OUTCOME, "rivals_after", "The opponents' pieces after it."),
-    "pops_again": _at(T, K.SEQUEL, "option.again", "The same player pops next."),
-    "wins": _at(T, K.SEQUEL, "option.won", "The step wins the game."),
-    "seat": _at(N, K.SEAT, "view.seat", "The player's seat, which only --skip can see."),
-    "tied": _at(T, K.TIE, "tied", "This player shares the best opening pop."),
+    "track": Word(N, K.SIZE, "The number of track cells.", lambda now: now.view.track),
+    "lane": Word(N, K.SIZE, "The number of cells in a lane.", lambda now: now.view.lane),
+    "pieces": Word(N, K.SIZE, "How many pieces each player has.", lambda now: now.view.pieces),
+    "corners": Word(N, K.SIZE, "The number of seats.", lambda now: now.view.board.corners),
+    "die": Word(N, K.SIZE, "The die's highest face.", lambda now: now.view.board.die),
+    "lane_start": Word(N, K.LANE_START, "The progress of the first lane cell.", lambda now: now.view.lane_start),
+    "goal": Word(N, K.LANE_START, "The progress just past the last lane cell.", lambda now: now.view.goal),
+    "lane_end": Word(N, K.LANE_END, "The greatest progress that a piece can have.", lambda now: now.view.end),
+    "starts": Word(Kind.NUMBERS, K.CELLS, "The progress of every start.", lambda now: now.view.start_cells),
+    "place": Word(N, K.PLACE, "The progress in question.", lambda now: now.place),
+    "stacks": Word(T, K.STACKS, "Some rule lets pieces of a colour share a cell.", lambda now: now.view.stacks),
+    "mine": Word(PIECES, K.MINE, "The player's own pieces.", lambda now: now.mine),
+    "rivals": Word(PIECES, K.POSITION, "All the opponents' pieces.", lambda now: now.rivals),
+    "players": Word(N, K.POSITION, "The number of players.", lambda now: now.view.players),
+    "pop": Word(N, K.POP, "The number popped.", lambda now: now.pop),
+    "entry_face": Word(T, K.ENTRY_FACE, "The pop can enter a piece.", lambda now: now.popped.entry_face),
+    "bonus_face": Word(T, K.BONUS_FACE, "The pop is the one that earns more.", lambda now: now.popped.bonus_face),
+    "origin": Word(N, K.ORIGIN, "The progress of the piece that moves.", lambda now: now.move.origin),
+    "entering": Word(T, K.ORIGIN, "That piece comes out of the yard.", lambda now: now.move.entering),
+    "others": Word(PIECES, K.ORIGIN, "The player's other pieces.", lambda now: now.move.others),
+    "reach": Word(N, K.REACH, "Where its count ends, before any jump.", lambda now: now.move.reach),
+    "target": Word(N, K.TARGET, "Where it ends up.", lambda now: now.move.target),
+    "path": Word(Kind.PATH, K.TARGET, "The cells that it passes.", lambda now: now.move.path),
+    "passed": Word(PIECES, K.TARGET, "The pieces that it passes on the track.", lambda now: now.move.passed),
+    "jumped": Word(PIECES, K.TARGET, "The pieces that it passes in the lane.", lambda now: now.move.jumped),
+    "landed_on": Word(PIECES, K.LANDING, "Those on its target, unless shared.", lambda now: now.move.landed_on),
+    "piece": Word(Kind.PIECE, K.VICTIM, "The piece that is being sent back.", lambda now: now.victim),
+    "sent_back": Word(PIECES, K.SENT_BACK, "The pieces that the move sends back.", lambda now: now.move.sent_back),
+    "capturing": Word(T, K.SENT_BACK, "An opponent is among them.", lambda now: now.move.capturing),
+    "can_move": Word(T, K.MOVES, "Some piece can use the pop.", lambda now: now.popped.can_move),
+    "moved": Word(T, K.OUTCOME, "A piece was moved or entered.", lambda now: now.move.moved),
+    "mine_after": Word(PIECES, K.OUTCOME, "The player's pieces after the step.", lambda now: now.mine_after),
+    "rivals_after": Word(PIECES, K.OUTCOME, "The opponents' pieces after it.", lambda now: now.rivals_after),
+    "pops_again": Word(T, K.SEQUEL, "The same player pops next.", lambda now: now.transition.again),
+    "wins": Word(T, K.SEQUEL, "The step wins the game.", lambda now: now.transition.won),
+    "seat": Word(N, K.SEAT, "The player's seat, which only --skip can see.", lambda now: now.view.seat),
+    "tied": Word(T, K.TIE, "This player shares the best opening pop.", lambda now: now.tied),
 }
 FUNCTIONS: Mapping[str, Word] = {
-    "on_track": _call(T, K.CELLS, "view.on_track", (N,), "This progress is on the track."),
-    "in_lane": _call(T, K.CELLS, "view.in_lane", (N,), "It is in the lane, or beyond."),
-    "finished": _call(T, K.CELLS, "view.is_finished", (N,), "A piece there has finished."),
-    "around": _call(
-        N,
-        K.SIZE,
-        "view.around",
-        (N,),
-        "It, with one lap added or taken off if it is below 0 or past the track.",
-    ),
-    "between": _call(
-        Kind.PATH,
-        K.CELLS,
-        "view.between",
-        (N, N),
-        "The cells strictly between the two, along the piece's route.",
-    ),
-    "round_the_track": _call(
-        Kind.PATH,
-        K.CELLS,
-        "view.round_the_track",
-        (N, N),
-        "The same, going forwards and past the lane.",
-    ),
-    "standing_on": _call(
-        PIECES,
-        K.POSITION,
-        "standing_on",
-        (N,),
-        "The pieces on the cell with this progress, but for the one that moves.",
-    ),
-    "free_between": _call(
-        N,
-        K.ORIGIN,
-        "move.free_between",
-        (N, N),
-        "How many places strictly between the two hold none of the player's other pieces.",
-    ),
-    "blocked_by": _call(
-        T, K.MOVES, "popped.blocked_by", (Kind.RULE,), "This rule bars some piece's move."
-    ),
-    "applied": _call(T, K.SEQUEL, "applied", (Kind.RULE,), "This rule took part in the step."),
+    "on_track": Word(T, K.CELLS, "This progress is on the track.", lambda now: now.view.on_track, (N,)),
+    "in_lane": Word(T, K.CELLS, "It is in the lane, or beyond.", lambda now: now.view.in_lane, (N,)),
+    "finished": Word(T, K.CELLS, "A piece there has finished.", lambda now: now.view.is_finished, (N,)),
+    "around": Word(N, K.SIZE, "It, with one lap added or taken off if it is below 0 or past the track.", lambda now: now.view.around, (N,)),
+    "between": Word(Kind.PATH, K.CELLS, "The cells strictly between the two, along the piece's route.", lambda now: now.view.between, (N, N)),
+    "round_the_track": Word(Kind.PATH, K.CELLS, "The same, going forwards and past the lane.", lambda now: now.view.round_the_track, (N, N)),
+    "standing_on": Word(PIECES, K.POSITION, "The pieces on the cell with this progress, but for the one that moves.", lambda now: now.standing_on, (N,)),
+    "free_between": Word(N, K.ORIGIN, "How many places strictly between the two hold none of the player's other pieces.", lambda now: now.move.free_between, (N, N)),
+    "blocked_by": Word(T, K.MOVES, "This rule bars some piece's move.", lambda now: now.popped.blocked_by, (Kind.RULE,)),
+    "applied": Word(T, K.SEQUEL, "This rule took part in the step.", lambda now: now.applied, (Kind.RULE,)),
 }
 
 
-def _of_piece(kind: Kind, meaning: str, get: Callable[[Any, Any], Any]) -> Word:
-    return Word(kind, K.CELLS, meaning, lambda now, item: get(now.view, item[1][item[0]]))
+def _of_piece(kind: Kind, meaning: str, get: Callable[["BoardView", "Piece"], object]) -> Word:
+    return Word(kind, K.CELLS, meaning, lambda now: lambda at, pieces: get(now.view, pieces[at]))
 
 
 ATTRIBUTES: Mapping[str, Word] = {
@@ -176,6 +145,6 @@ ATTRIBUTES: Mapping[str, Word] = {
         T,
         K.CELLS,
         "Another of its colour shares its cell.",
-        lambda _, item: item[1].is_paired(item[0]),
+        lambda _: lambda at, pieces: pieces.is_paired(at),
     ),
 }

@@ -17,8 +17,6 @@ from popcheck.model.rules.formulas import Additions, Formula, Point, Question, R
 from popcheck.model.terms.values import Bool, Term, all_of, number
 
 BUNDLED_MARKS = ("safe", "again", "warp")
-_GATHERING = {"share", "spare", "capture_at_most", "send_to", "begin_on_start"}
-_SEPARATING = {"bar_landing", "send_back"}
 
 
 class Source(NamedTuple):
@@ -28,6 +26,7 @@ class Source(NamedTuple):
     reading: str | None
     formula: Formula
     is_own: bool = False
+    """Whether a ruleset added it. That decides how it is shown, and never how it is checked."""
 
 
 @cache
@@ -60,18 +59,13 @@ def reading_number(question: str) -> Term:
     return number(f"reading_{as_identifier(question)}")
 
 
-def counter_variable(counter: str) -> str:
-    """The name of a counter's unknown."""
-    return counter if counter in Memory._fields else f"counter_{counter}"
-
-
 def as_identifier(name: str) -> str:
     """A different plain word for each name, so that no text of a user's becomes code."""
     return re.sub(r"[^a-z0-9]", lambda c: "_" if c[0] == "-" else f"X{ord(c[0])}X", name)
 
 
 class Rules:
-    """There is one for each set of additions, so they compare by identity. See `catalogue`."""
+    """The catalogue with a ruleset's additions. `catalogue` makes one for each set of those."""
 
     def __init__(self, additions: Additions) -> None:
         self.additions = additions
@@ -118,7 +112,7 @@ class Rules:
             found.append(Source(name, None, question.always))
             found += (Source(name, key, r.formula, r.is_own) for key, r in question.options)
         order = {name: place for place, name in enumerate(self.reasons)}
-        return sorted(found, key=lambda it: (it.is_own, order.get(it.formula.name, -1)))
+        return sorted(found, key=lambda it: order.get(it.formula.name, -1))
 
     @cached_property
     def by_hook(self) -> dict[str, list[Source]]:
@@ -130,8 +124,8 @@ class Rules:
 
     @cached_property
     def counters(self) -> tuple[str, ...]:
-        """The names of what can be remembered within a turn. A scene's memory is in this order."""
-        names = (source.formula.get("counter") for source in self.sources)
+        """The name of every variable. A state's memory is in this order."""
+        names = (source.formula.counter for source in self.sources)
         return tuple(dict.fromkeys([*Memory._fields, *filter(None, names)]))
 
     def counts_in(self, memory: Memory) -> tuple[int, ...]:
@@ -167,16 +161,6 @@ class Rules:
         if not any("marks" in text for _, text in formula.expressions):
             return set()
         return {word.removeprefix("marks.") for word in self.words_in(formula) if "." in word}
-
-    def may_loosen(self, source: Source) -> bool:
-        """The catalogue says where its formulas let pieces gather. Of others, fear the worst."""
-        if not source.is_own:
-            return False
-        replaced = (source.topic, *source.formula.replaces)
-        ousted = (it.formula for it in self.sources if it.topic in replaced and not it.is_own)
-        return not _GATHERING.isdisjoint(source.formula.hooks) or any(
-            not _SEPARATING.isdisjoint(formula.hooks) for formula in ousted
-        )
 
     def are(self, readings: Mapping[str, str]) -> Bool:
         """The condition that the unknown readings are these."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from popcheck.model.language.hooks import CLAIMS, HOOKS
 
-RULE_KEYS = ("when", "counter", "most", *HOOKS)
+RULE_KEYS = ("when", "counter", "most", "lasts", *HOOKS)
 ON, OFF = "on", "off"
 """The readings of a rule that a ruleset adds by itself, which is a question like any other."""
 
@@ -35,6 +35,15 @@ class Formula:
     def get(self, key: str) -> str | None:
         return next((text for known, text in self.expressions if known == key), None)
 
+    @property
+    def counter(self) -> str:
+        return self.get("counter") or ""
+
+    @property
+    def lasts(self) -> bool:
+        """Whether its counter outlasts the turn."""
+        return self.get("lasts") == "true"
+
     def most(self, pieces: int) -> int:
         """The limit of its counter."""
         limit = self.get("most") or "0"
@@ -50,7 +59,7 @@ class Reading(NamedTuple):
     """A sentence that a rulebook could print."""
     formula: Formula
     is_own: bool = False
-    """Whether a ruleset added it."""
+    """Whether a ruleset added it. That decides how it is shown, and never how it is checked."""
 
 
 @dataclass(frozen=True)

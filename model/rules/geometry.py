@@ -1,8 +1,10 @@
 """The board as the player to move sees it: routes, cells, and what each can hold."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from popcheck.model.rules.variables import Variable, variables_of
+from popcheck.model.rules.sharing import may_share
+from dataclasses import dataclass, replace
 from functools import cached_property
-from types import SimpleNamespace
 from typing import NamedTuple
 
 from popcheck.model.board import Board
@@ -23,6 +25,18 @@ class Piece(NamedTuple):
     present: Bool = True
 
 
+class _AtPlace(NamedTuple):
+    """The context of an expression about one place."""
+
+    view: "BoardView"
+    place: Num
+
+
+def _is_before_the_lane(progress: Num) -> bool:
+    """True if the progress is known to be a yard or a start, whatever the size of the board."""
+    return isinstance(progress, int) and progress <= 0
+
+
 @dataclass(frozen=True, eq=False)
 class BoardView:
     """Players are counted from the mover, who is 0.
@@ -39,7 +53,7 @@ class BoardView:
 
     @property
     def view(self) -> "BoardView":
-        """So that it is itself the situation of an expression about the board."""
+        """Itself, so that it can be the context of an expression about the board."""
         return self
 
     @property
@@ -83,6 +97,28 @@ class BoardView:
         out = self.choices.number("begin_on_start", self)
         return [ite(out > index, 0, YARD) for index in reversed(range(self.pieces))]
 
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return variables_of(self.choices, self.pieces)
+
+    @cached_property
+    def unknown_memory(self) -> tuple[Num, ...]:
+        return tuple(variable.unknown for variable in self.variables)
+
+    def handed_on(self, memory: Sequence[Num]) -> tuple[Num, ...]:
+        """What is left of the variables when the turn passes."""
+        return tuple(n if it.lasts else 0 for it, n in zip(self.variables, memory, strict=True))
+
+    def is_fresh(self, memory: Sequence[Num]) -> Bool:
+        """Whether the variables are as at the beginning of a turn."""
+        return all_of(*(n == kept for n, kept in zip(memory, self.handed_on(memory), strict=True)))
+
+    @cached_property
+    def with_idle_players(self) -> "BoardView":
+        """For a player alone in seat 0, the view with the opponents who only wait."""
+        idle = (self.stretch * seat for seat in self.board.idle_seats)
+        return replace(self, starts=(*self.starts, *idle))
+
     @property
     def is_sound(self) -> Bool:
         """Whether the rules give a route that the numbering of cells can follow."""
@@ -96,10 +132,10 @@ class BoardView:
         return all_of(progress > YARD, progress < self.lane_start)
 
     def in_lane(self, progress: Num) -> Bool:
-        return progress >= self.lane_start
+        return not _is_before_the_lane(progress) and progress >= self.lane_start
 
     def is_finished(self, progress: Num) -> Bool:
-        return progress >= self.finish_line
+        return not _is_before_the_lane(progress) and progress >= self.finish_line
 
     def around(self, steps: Num) -> Num:
         return ite(steps < 0, steps + self.track, self._wrapped(steps))
@@ -121,7 +157,10 @@ class BoardView:
         return self._from_each_corner(dict(self.board.marks).get(name, ()))
 
     def _from_each_corner(self, distances: tuple[int, ...]) -> list[tuple[Num, Bool]]:
-        """As progress, with whether a route has it. One that comes full circle has 0 twice."""
+        """The progress of each such cell, with whether it is on the route.
+
+        A route that comes full circle has its start twice.
+        """
         corners = range(self.board.corners)
         cells = [self.stretch * corner + distance for corner in corners for distance in distances]
         cells += [self.track] if 0 in distances else []
@@ -141,12 +180,12 @@ class BoardView:
         owners, deepest = range(self.players), self.end - self.lane_start
         return [(self.lane_cell(owner, 0), self.lane_cell(owner, deepest)) for owner in owners]
 
-    def cell_at(self, owner: int, progress: Num, yard: int | None = None) -> Num:
+    def cell_at(self, owner: int, progress: Num) -> Num:
         """The route of a colour: its yard, clockwise round the track from its start, its lane."""
         track = self._wrapped(self.starts[owner] + progress)
         lane = self.lane_cell(owner, progress - self.lane_start)
         out = ite(progress < self.lane_start, track, lane)
-        return ite(progress == YARD, yard or self.yard_cell(owner), out)
+        return ite(progress == YARD, self.yard_cell(owner), out)
 
     def piece_at(self, owner: int, progress: Num, present: Bool = True) -> Piece:
         return Piece(owner, progress, self.cell_at(owner, progress), present)
@@ -162,18 +201,13 @@ class BoardView:
     @cached_property
     def stacks(self) -> Bool:
         """Whether a colour's pieces may share a cell anywhere."""
-        declared = (ruled.in_force for ruled in self.choices.ruled("may_stack"))
-        return any_of(self.choices.loosen_the_board, *declared)
+        return may_share(self.choices, "may_stack", None)
 
     def may_stack(self, progress: Num) -> Bool:
-        return self._may("may_stack", progress)
+        return may_share(self.choices, "may_stack", _AtPlace(self, progress))
 
     def may_mix(self, progress: Num) -> Bool:
-        return self._may("may_mix", progress)
-
-    def _may(self, hook: str, progress: Num) -> Bool:
-        declared = self.choices.holds(hook, SimpleNamespace(view=self, place=progress))
-        return any_of(self.choices.loosen_the_board, declared)
+        return may_share(self.choices, "may_mix", _AtPlace(self, progress))
 
     def room(self, progress: int) -> int:
         """How many of a colour a place is expected to hold, on a board of known size."""

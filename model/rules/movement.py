@@ -1,9 +1,10 @@
 """A step, first half: where a pop takes one piece, what bars it, and whom it sends back."""
 
+from popcheck.model.rules.readings import GuardedRule
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, cast
 
 from popcheck.model.language.lists import Stretch, has_cell
 from popcheck.model.position import YARD
@@ -11,13 +12,16 @@ from popcheck.model.rules.geometry import MOVER, Piece
 from popcheck.model.rules.state import Context, Move, Pieces, on_cell
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, ite, not_, when
 
+if TYPE_CHECKING:
+    from popcheck.model.rules.turn import Popped
+
 
 class Moving(Context):
     """One piece's use of a pop, whatever the other pieces could do with it."""
 
     moved = True
 
-    def __init__(self, popped: Any, played: int) -> None:
+    def __init__(self, popped: "Popped", played: int) -> None:
         super().__init__(popped.state)
         self.popped, self.pop, self.played, self.move = popped, popped.pop, played, self
         self.origin = self.state.own[played].progress
@@ -29,7 +33,8 @@ class Moving(Context):
         self.reach = self._last_of(self._counts, self._counts[0][2])
         self.target = target_of(self)
 
-    def _last_of(self, candidates: Any, otherwise: Num) -> Num:
+    def _last_of(self, candidates: Iterable[tuple[GuardedRule, Bool, Num]], otherwise: Num) -> Num:
+        """The value of the last formula that applies."""
         for ruled, applies, value in candidates:
             self._remark(ruled.name, applies)
             otherwise = ite(applies, value, otherwise)
@@ -79,7 +84,7 @@ class Moving(Context):
 
     @cached_property
     def path(self) -> list[Stretch]:
-        """That of the formula whose count holds."""
+        """The cells passed, by the `move_to` formula that decides where the count ends."""
         path, overruled = list[Stretch](), list[Bool]()
         for ruled, applies, reach in reversed(self._counts):
             formula = ruled.source.formula
@@ -205,14 +210,22 @@ def victims_of(move: Moving) -> dict[int, Bool]:
         if index != move.played
     }
     for ruled, applies, most in choices.each("capture_at_most", move):
-        earlier: list[Bool] = []
-        for index in filter(mine.__le__, hits):
+        rivals = {index: hit for index, hit in hits.items() if index >= mine}
+        for index, hit in rivals.items():
+            earlier = [all_of(it, _goes_first(move, other, index)) for other, it in rivals.items()]
             # The usual limit needs no arithmetic, which z3 is far quicker without.
             is_full = any_of(*earlier) if (most == 1) is True else count(earlier) >= most
-            earlier.append(hits[index])
-            move._remark(ruled.name, all_of(applies, is_full, hits[index]))
-            hits[index] = all_of(hits[index], not_(all_of(applies, is_full)))
+            move._remark(ruled.name, all_of(applies, is_full, hit))
+            hits[index] = all_of(hit, not_(all_of(applies, is_full)))
     return {index: hit for index, hit in hits.items() if hit is not False}
+
+
+def _goes_first(move: Moving, index: int, other: int) -> Bool:
+    """Victims are taken by player in turn order, and of one player's the least advanced first."""
+    first, second = move.state.pieces[index], move.state.pieces[other]
+    if first.owner != second.owner:
+        return first.owner < second.owner
+    return first.progress <= second.progress if index < other else first.progress < second.progress
 
 
 def sent_back(move: Moving, index: int, hit: Bool) -> Piece:

@@ -70,6 +70,12 @@ class Readings(Mapping[str, str]):
         """The answers that are not those of `base`."""
         return {question: mine for question, mine in self.items() if mine != base.get(question)}
 
+    @property
+    def numbers(self) -> dict[str, int]:
+        """The value of each unknown reading, by its name."""
+        places = self.rules.of_play
+        return {reading_number(q).name: places[q].index(reading) for q, reading in self.items()}
+
     @cached_property
     def _choices(self) -> "Choices":
         return Choices(self.rules, {question: (r,) for question, r in self._answers.items()})
@@ -161,15 +167,6 @@ class Choices(Mapping[str, tuple[str, ...]]):
         """The formulas that may be in force."""
         return [source for source in self.rules.sources if self.is_chosen(source) is not False]
 
-    @cached_property
-    def loosen_the_board(self) -> Bool:
-        """Whether a ruleset's own formula is in force that might let pieces share a cell."""
-        loose = (self.is_chosen(it) for it in self.sources if self.rules.may_loosen(it))
-        # Under a limit on victims, a piece sent back from elsewhere saves the one landed on.
-        sends = (it.in_force for it in self.ruled("send_back") if it.source.is_own)
-        limits = (it.in_force for it in self.ruled("capture_at_most"))
-        return any_of(*loose, all_of(any_of(*sends), any_of(*limits)))
-
     def ruled(self, hook: str) -> list[GuardedRule]:
         """The formulas with this key that may be in force, in the order in which they apply."""
         if hook not in self._ruled:
@@ -179,14 +176,26 @@ class Choices(Mapping[str, tuple[str, ...]]):
     def _find(self, hook: str) -> Iterator[GuardedRule]:
         rules = self.rules
         for source in rules.by_hook[hook]:
-            in_force, formula = self.is_chosen(source), source.formula
-            if rules.additions.questions and (source.reading or source.topic in rules.points):
-                rivals = (s for s in self.sources if source.topic in s.formula.replaces)
-                in_force = all_of(in_force, not_(any_of(*map(self.is_chosen, rivals))))
+            in_force, formula = self.in_force(source), source.formula
             if in_force is not False:
                 condition = rules.compiled(formula, hook, condition=True).run
                 run = rules.compiled(formula, hook).run
                 yield GuardedRule(source, in_force, condition if formula.get("when") else None, run)
+
+    def in_force(self, source: Source) -> Bool:
+        """Whether the formula is chosen, and no chosen one replaces it."""
+        if not source.reading and source.topic not in self.rules.points:
+            return True
+        replacing = self._replacing.get(source.topic, ())
+        return all_of(self.is_chosen(source), not_(any_of(*map(self.is_chosen, replacing))))
+
+    @cached_property
+    def _replacing(self) -> dict[str, list[Source]]:
+        found: dict[str, list[Source]] = {}
+        for source in self.sources:
+            for topic in source.formula.replaces:
+                found.setdefault(topic, []).append(source)
+        return found
 
     def each(self, hook: str, context: object) -> Iterator[tuple[GuardedRule, Bool, Any]]:
         """Each formula with this key that may apply here, whether it does, and its value."""

@@ -1,4 +1,4 @@
-"""What the rules look at and what they answer. Any number in here may be unknown."""
+"""The states and transitions of a game, seen by the mover. Any number in here may be unknown."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, not_
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, not_
 
 Counters: TypeAlias = tuple[Num, ...]
 """A value for each of `Rules.counters`."""
@@ -16,7 +16,7 @@ Pieces: TypeAlias = list[tuple[tuple[int, "PieceIndex"], Bool]]
 
 
 class PieceIndex(tuple[Piece, ...]):
-    """All the pieces. A scene by place has hundreds, so they are looked up by cell."""
+    """All the pieces, with an index by cell, since a state that is told by place has hundreds."""
 
     @cached_property
     def _by_cell(self) -> dict[int | None, list[int]]:
@@ -59,6 +59,9 @@ class State:
     def pieces(self) -> PieceIndex:
         return PieceIndex(self.own + self.rivals)
 
+    def pieces_of(self, owner: int) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.owner == owner]
+
 
 class Context:
     """What an expression about a position can see. `language/vocabulary.py` names its parts."""
@@ -83,8 +86,11 @@ def listed(pieces: PieceIndex, indices: range) -> Pieces:
 
 
 def on_cell(state: State, progress: Num, but: int | None) -> Pieces:
-    """Pieces in a yard stand on no cell."""
-    return state.pieces.on(state.view.cell_at(MOVER, progress, yard=-len(state.pieces) - 1), but)
+    """The pieces on the cell with this progress. A yard, or a progress off the route, has none."""
+    if (exists := between(0, progress, state.view.end)) is False:
+        return []
+    there = state.pieces.on(state.view.cell_at(MOVER, progress), but)
+    return there if exists is True else [(it, all_of(exists, is_on)) for it, is_on in there]
 
 
 class Move(NamedTuple):
@@ -97,16 +103,34 @@ class Move(NamedTuple):
     legal: Bool
 
 
+class Action(NamedTuple):
+    """What the player does with a pop."""
+
+    played: int | None
+    """The index of the piece that moves, if one does."""
+    declines: bool = False
+    """Whether an extra pop is refused."""
+
+
 class Transition(NamedTuple):
-    """One way in which a step may end, if `enabled`."""
+    """One way in which a step may go, if its `guard` holds, with the whole of the next state."""
 
     guard: Bool
-    played: int | None
+    action: Action
     pieces: tuple[Piece, ...]
-    again: Bool
+    """In the order of the state's. One that the step cannot move is the very same object."""
     memory: Counters
+    next_player: Num
+    """Who pops next or, if the game is `won`, the winner; counted from the mover."""
     won: Bool
+    again: Bool
+    """Whether the turn goes on. With one player, `next_player` does not tell."""
     events: Mapping[str, Bool]
+    """The named rules that take part."""
+
+    @property
+    def played(self) -> int | None:
+        return self.action.played
 
 
 class Successors(NamedTuple):

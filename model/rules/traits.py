@@ -31,5 +31,6 @@ def traits_of(choices: Choices) -> frozenset[Trait]:
         Trait.WATCHES_RIVALS: words & _AWAY_FROM_THE_MOVE,
         Trait.DISPLACES: choices.ruled("send_to")
         or any(it.uses & _NOT_LANDED_ON for it in victims),
+        Trait.LASTING_STATE: any(it.source.formula.lasts for it in choices.ruled("next")),
     }
     return frozenset(trait for trait, found in has.items() if found)

@@ -1,5 +1,10 @@
-"""A step, second half: which moves a pop allows, who has won, and who pops next."""
+"""A step, second half: which moves a pop allows, and the transitions that follow."""
 
+from dataclasses import replace
+from popcheck.model.position import YARD
+from popcheck.model.rules.geometry import MOVER
+from popcheck.model.rules.state import Action
+from popcheck.model.rules.winning import wins_after
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -19,6 +24,8 @@ from popcheck.model.rules.state import (
 )
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, ite, not_, when
 
+_DECLINED = "bonus-declined"
+
 
 class Popped(Context):
     """A position and a pop."""
@@ -36,7 +43,7 @@ class Popped(Context):
 
     @cached_property
     def moves(self) -> list[Move]:
-        """Before any takes priority."""
+        """Each piece's move, before any takes priority over another."""
         return [movement.try_piece(attempt) for attempt in self.attempts]
 
     @cached_property
@@ -75,14 +82,6 @@ class Ending(Context):
         return self.transition.events.get(rule, False)
 
 
-def _wins(view: BoardView, own: Sequence[Piece]) -> dict[str, Bool]:
-    return view.choices.fired("win", Context(State(view, tuple(own), (), (), 0)))
-
-
-def has_won(view: BoardView, own: Sequence[Piece]) -> Bool:
-    return any_of(*_wins(view, own).values())
-
-
 def barred(move: Move, rule: str, applies: Bool) -> Move:
     if applies is False or move.legal is False:
         return move
@@ -108,29 +107,26 @@ def prioritised(popped: Popped) -> list[Move]:
 
 
 def remembered(ending: Ending) -> Counters:
-    """The memory for the same player's next pop. A counter stays within its range."""
-    view, again = ending.view, ending.transition.again
-    counters = view.choices.rules.counters
-    memory: list[Num] = [0] * len(counters)
-    for ruled in view.choices.ruled("next") if again is not False else ():
-        index = counters.index(ruled.source.formula.get("counter") or "")
-        most, value = ruled.source.formula.most(view.pieces), ruled.run(ending, ())
-        value = ite(value > most, most, ite(value < 0, 0, value))
-        if ruled.condition:
-            value = ite(ruled.condition(ending, ()), value, ending.state.memory[index])
-        memory[index] = ite(all_of(again, ruled.in_force), value, memory[index])
+    """The variables after a step. Each stays within its range, and keeps its value unless set."""
+    view, step, before = ending.view, ending.transition, ending.state.memory
+    memory: list[Num] = [0] * len(before)
+    for ruled in view.choices.ruled("next"):
+        formula = ruled.source.formula
+        if (is_kept := not_(step.won) if formula.lasts else step.again) is not False:
+            index, most = view.choices.rules.counters.index(formula.counter), formula.most(view.pieces)
+            value = ruled.run(ending, ())
+            value = ite(value > most, most, ite(value < 0, 0, value))
+            if ruled.condition:
+                value = ite(ruled.condition(ending, ()), value, before[index])
+            memory[index] = ite(all_of(is_kept, ruled.in_force), value, memory[index])
     return tuple(memory)
 
 
-def conclude(popped: Popped, transition: Transition) -> list[Transition]:
+def conclude(popped: Popped, step: Transition) -> list[Transition]:
     """A move or a pass with who pops next, and its twin in which an extra pop is declined."""
-    choices, ending, events = (
-        popped.view.choices,
-        Ending(popped, transition),
-        dict(transition.events),
-    )
+    choices, ending, events = popped.view.choices, Ending(popped, step), dict(step.events)
     stopping = choices.fired("end_turn", ending)
-    goes_on = all_of(not_(transition.won), not_(any_of(*stopping.values())))
+    goes_on = all_of(not_(step.won), not_(any_of(*stopping.values())))
 
     def decide(hook: str, provided: Bool) -> Bool:
         fired = choices.fired(hook, ending) if provided is not False else {}
@@ -141,30 +137,36 @@ def conclude(popped: Popped, transition: Transition) -> list[Transition]:
     earned = decide("again", True)
     granted = any_of(earned, decide("again_otherwise", not_(earned)))
     wanted = any_of(granted, decide("retry", all_of(events.get("lost-pop", False), not_(granted))))
-    events |= {
-        rule: all_of(not_(transition.won), wanted, stops) for rule, stops in stopping.items()
-    }
-    may_decline = when(granted, lambda: choices.holds("may_decline", ending))
-    declined = transition._replace(
-        guard=all_of(transition.guard, may_decline, goes_on),
-        events={**transition.events, "bonus-declined": True},
-    )
-    ending.transition = transition._replace(again=all_of(goes_on, wanted), events=events)
-    return [ending.transition._replace(memory=remembered(ending)), declined]
+    events |= {rule: all_of(not_(step.won), wanted, stops) for rule, stops in stopping.items()}
+    again = all_of(goes_on, wanted)
+    ways = [step._replace(next_player=ite(again, MOVER, step.next_player), again=again, events=events)]
+    if (may_decline := when(granted, lambda: choices.holds("may_decline", ending))) is not False:
+        guard, action = all_of(step.guard, may_decline, goes_on), Action(step.played, declines=True)
+        ways.append(step._replace(guard=guard, action=action, events={**step.events, _DECLINED: True}))
+    return [way._replace(memory=remembered(Ending(popped, way))) for way in ways]
 
 
 def standstill(state: State, guard: Bool, events: Mapping[str, Bool]) -> Transition:
-    return Transition(guard, None, state.pieces, False, (0,) * len(state.memory), False, events)
+    """The transition in which nothing moves and the turn passes."""
+    memory, following = state.view.handed_on(state.memory), 1 % state.view.players
+    return Transition(guard, Action(None), state.pieces, memory, following, False, False, events)
 
 
 def moving(attempt: Moving, move: Move) -> Transition:
-    state, played = attempt.state, move.played
+    """The transition that makes a move, and then passes the turn unless the game is won."""
+    state = attempt.state
     pieces, events = movement.play(attempt)
-    # The piece that moved comes first, since it alone usually shows that the game goes on.
-    wins = _wins(state.view, pieces[played : len(state.own)] + pieces[:played])
-    blank, won = (0,) * len(state.memory), any_of(*wins.values())
-    named = {rule: any_of(events.get(rule, False), holds) for rule, holds in wins.items()}
-    return Transition(move.legal, played, pieces, False, blank, won, {**events, **named})
+    step = standstill(state, move.legal, events)._replace(action=Action(move.played), pieces=pieces)
+    wins = wins_after(state, step)
+    named = {
+        rule: any_of(events.get(rule, False), *(by_rule.get(rule, False) for by_rule in wins))
+        for by_rule in wins
+        for rule in by_rule
+    }
+    winners, next_player = [any_of(*by_rule.values()) for by_rule in wins], step.next_player
+    for player in reversed(range(len(winners))):
+        next_player = ite(winners[player], player, next_player)
+    return step._replace(next_player=next_player, won=any_of(*winners), events={**events, **named})
 
 
 def voiding(popped: Popped) -> dict[str, Bool]:
@@ -173,6 +175,8 @@ def voiding(popped: Popped) -> dict[str, Bool]:
 
 def successors_of(state: State, pop: Num) -> Successors:
     """All that may follow a pop. Every check and every back end starts from here."""
+    if state.view.board.idle_seats and not state.rivals:
+        return _alone(state, pop)
     popped, choices = Popped(state, pop), state.view.choices
     forfeits = choices.fired("forfeit", popped)
     forfeit = any_of(*forfeits.values())
@@ -191,10 +195,23 @@ def successors_of(state: State, pop: Num) -> Successors:
     plays = [moving(popped.attempts[m.played], m) for m in moves if m.legal is not False]
     transitions = [ending for play in (*plays, passing) for ending in conclude(popped, play)]
     transitions += [
-        standstill(state, void, voids)._replace(again=True, memory=state.memory),
+        standstill(state, void, voids)._replace(next_player=MOVER, again=True, memory=state.memory),
         standstill(state, forfeit, forfeits),
     ]
-    return Successors(
-        tuple(moves),
-        tuple(transition for transition in transitions if transition.guard is not False),
+    return Successors(tuple(moves), tuple(it for it in transitions if it.guard is not False))
+
+
+def _alone(state: State, pop: Num) -> Successors:
+    """A step among opponents who wait in their yards, less all that it does to them."""
+    view = state.view.with_idle_players
+    idle = (view.piece_at(owner, YARD) for owner in range(1, view.players) for _ in range(view.pieces))
+    moves, transitions = successors_of(replace(state, view=view, rivals=tuple(idle)), pop)
+    own = (
+        it._replace(
+            pieces=it.pieces[: len(state.own)],
+            next_player=MOVER,
+            won=all_of(it.won, it.next_player == MOVER),
+        )
+        for it in transitions
     )
+    return Successors(moves, tuple(own))

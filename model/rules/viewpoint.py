@@ -1,33 +1,18 @@
-"""A position as the player to move sees it, and back again."""
+"""From a position to the state that the rules see, counted from the mover, and back again."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from popcheck.model.board import Board
-from popcheck.model.position import YARD, Memory, Position
-from popcheck.model.rules.catalogue import counter_variable
-from popcheck.model.rules.geometry import MOVER, BoardView, Piece
+from popcheck.model.position import Memory, Position
+from popcheck.model.rules.geometry import MOVER, BoardView
 from popcheck.model.rules.readings import Choices, Readings, only
 from popcheck.model.rules.state import Counters, State, Transition
-from popcheck.model.terms.values import Bool, Num, number
+from popcheck.model.terms.values import Bool, Num, item_at, number
 
 T = TypeVar("T")
-
-
-def memory_limits(choices: Choices, pieces: int) -> dict[str, int]:
-    """The greatest value of each counter under these choices. It is 0 for one that is not kept."""
-    limits = dict.fromkeys(choices.rules.counters, 0)
-    for ruled in choices.ruled("next"):
-        name = ruled.source.formula.get("counter") or ""
-        limits[name] = max(limits[name], ruled.source.formula.most(pieces))
-    return limits
-
-
-def unknown_memory(choices: Choices, pieces: int) -> Counters:
-    limits = memory_limits(choices, pieces)
-    return tuple(number(counter_variable(name)) if limit else 0 for name, limit in limits.items())
 
 
 def unknown_pieces(players: int, pieces: int) -> list[list[Num]]:
@@ -44,8 +29,14 @@ def view_for(board: Board, choices: Choices, turn: int) -> BoardView:
     return BoardView(board, choices, board.stretch, board.lane, tuple(starts))
 
 
+@lru_cache(maxsize=64)
+def known_view(board: Board, readings: Readings, turn: int) -> BoardView:
+    """The view of one game. It is cached, since a view keeps what the rules have asked it."""
+    return view_for(board, only(readings), turn)
+
+
 def state_of(view: BoardView, progress: Sequence[Sequence[Num]], memory: Sequence[Num]) -> State:
-    """The scene with each player's pieces at this progress, the mover's first."""
+    """The state with each player's pieces at this progress, the mover's first."""
     own, *rivals = (
         tuple(view.piece_at(owner, value) for value in values)
         for owner, values in enumerate(progress)
@@ -55,83 +46,79 @@ def state_of(view: BoardView, progress: Sequence[Sequence[Num]], memory: Sequenc
 
 
 def state_at(board: Board, choices: Choices, position: Position) -> State:
+    """The state of a known position, under readings that may be unknown."""
     view = view_for(board, choices, position.turn)
     return state_of(view, from_turn(position.pieces, position.turn), position.memory)
 
 
-def unknown_state(view: BoardView, turn: int) -> State:
-    """Every position with this player to move, as an unknown for each piece and counter."""
-    progress = from_turn(unknown_pieces(view.players, view.pieces), turn)
-    return state_of(view, progress, unknown_memory(view.choices, view.pieces))
-
-
-def state_by_place(
-    view: BoardView,
-    turn: int,
-    room: Callable[[int], int],
-    holds_more_than: Callable[[int, int, int], Bool],
-) -> State:
-    """The same, with a `Piece` for the nth piece on each place. The first on each may be played.
-
-    `room` is for a progress, and `holds_more_than` takes a player, a progress and a number.
-    """
-    places = range(YARD, known(view.end) + 1)
-    slots = [(at, layer) for layer in range(view.pieces) for at in places if layer < room(at)]
-    own, *rivals = (
-        tuple(view.piece_at(owner, at, holds_more_than(player, at, layer)) for at, layer in slots)
-        for owner, player in enumerate(from_turn(range(view.players), turn))
-    )
-    return State(view, own, sum(rivals, ()), unknown_memory(view.choices, view.pieces), len(places))
-
-
-@lru_cache(maxsize=64)
-def known_view(board: Board, readings: Readings, turn: int) -> BoardView:
-    """Kept, because a view remembers what the rules have asked it."""
-    return view_for(board, only(readings), turn)
-
-
 def known_state(board: Board, readings: Readings, position: Position) -> State:
-    """The scene in which nothing is unknown."""
+    """The state in which nothing is unknown."""
     view = known_view(board, readings, position.turn)
     return state_of(view, from_turn(position.pieces, position.turn), position.memory)
 
 
-def progress_by_owner(state: State, pieces: Sequence[Piece]) -> list[list[Num]]:
-    owners = range(state.view.players)
-    return [[piece.progress for piece in pieces if piece.owner == owner] for owner in owners]
+def unknown_state(view: BoardView, turn: int) -> State:
+    """Every position with this player to move, as an unknown for each piece and variable."""
+    progress = from_turn(unknown_pieces(view.players, view.pieces), turn)
+    return state_of(view, progress, view.unknown_memory)
 
 
 def state_after(state: State, transition: Transition) -> State:
-    """The pieces and memory that an option leaves, still seen from the player who moved."""
+    """The pieces and variables that a transition leaves, still seen by the player who moved."""
     own = tuple(piece for piece in transition.pieces if piece.owner == MOVER)
     rivals = tuple(piece for piece in transition.pieces if piece.owner != MOVER)
     return State(state.view, own, rivals, transition.memory, state.playable)
 
 
 def seen_by(state: State, owner: int) -> State:
-    """The same pieces as another player sees them, who remembers nothing."""
+    """The same pieces as another player would see them, at the beginning of their turn."""
     view = replace(state.view, starts=tuple(from_turn(state.view.starts, owner)))
     own, *rivals = (
-        tuple(view.piece_at(seat, p.progress, p.present) for p in state.pieces if p.owner == was)
+        tuple(view.piece_at(seat, p.progress, p.present) for p in state.pieces_of(was))
         for seat, was in enumerate(from_turn(range(view.players), owner))
     )
-    return State(view, own, sum(rivals, ()), (0,) * len(state.memory), state.playable)
+    return State(view, own, sum(rivals, ()), view.handed_on(state.memory), state.playable)
 
 
 def known(value: Num) -> int:
-    """A number from a scene in which nothing was unknown."""
+    """A number from a state in which nothing was unknown."""
     if not isinstance(value, int):
         raise TypeError("the value depends on an unknown")
     return value
 
 
-def position_after(state: State, transition: Transition, turn: int) -> Position:
-    """The outcome of an option in a known scene, in which `turn` was to move."""
-    view = state.view
-    pieces = [tuple(sorted(map(known, own))) for own in progress_by_owner(state, transition.pieces)]
+class NextPosition(NamedTuple):
+    """A position as terms, with players under their own numbers. Pieces are not sorted."""
+
+    turn: Num
+    pieces: list[list[Num]]
+    memory: Counters
+    won: Bool
+    """Whether the game is over. `turn` is then the winner."""
+
+
+def next_turn(transition: Transition, turn: int, players: int) -> Num:
+    """The number of the player who pops next or has won, after a step by player `turn`."""
+    return item_at(transition.next_player, from_turn(range(players), turn))
+
+
+def next_position(state: State, transition: Transition, turn: int) -> NextPosition:
+    """Where a transition leads from a state in which player `turn` is to move."""
+    owners = range(state.view.players)
+    pieces = [[p.progress for p in transition.pieces if p.owner == owner] for owner in owners]
+    following = next_turn(transition, turn, len(owners))
+    return NextPosition(following, from_turn(pieces, -turn), transition.memory, transition.won)
+
+
+def position_after(
+    state: State, transition: Transition, turn: int, value: Callable[[Num], int] = known
+) -> Position:
+    """The same as a `Position`, given the `value` of each term."""
+    _, pieces, memory, won = next_position(state, transition, turn)
+    following = (turn + value(transition.next_player)) % len(pieces)
     return Position(
-        turn if transition.again or transition.won else view.board.next_player(turn),
-        tuple(from_turn(pieces, -turn)),
-        view.choices.rules.memory_of([*map(known, transition.memory)]),
-        turn if transition.won else None,
+        following,
+        tuple(tuple(sorted(map(value, own))) for own in pieces),
+        state.view.choices.rules.memory_of([*map(value, memory)]),
+        following if value(won) else None,
     )

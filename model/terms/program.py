@@ -1,13 +1,15 @@
 """Terms flattened into a straight-line program, with each distinct operation once."""
 
+from math import prod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from popcheck.model.terms.values import Num, Term
+from popcheck.model.terms.values import MEANINGS, Num, Term
 
 INPUTS = ("number", "flag")
-_TRUTH_OPS = frozenset({"flag", "eq", "lt", "le", "and", "or", "not"})
+TRUTHS = frozenset({"flag", "eq", "lt", "le", "and", "or", "not"})
+_LARGEST_INPUT = 250
 
 
 class Ref(NamedTuple):
@@ -26,7 +28,7 @@ class Instruction(NamedTuple):
 
     @property
     def is_truth(self) -> bool:
-        return self.op in _TRUTH_OPS
+        return self.op in TRUTHS
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,31 @@ class Program:
     @property
     def inputs(self) -> list[Instruction]:
         return [line for line in self.instructions if line.op in INPUTS]
+
+    def run(
+        self,
+        given: Callable[[Instruction], Any],
+        apply: Callable[[str, list[Any]], Any] = lambda op, operands: MEANINGS[op](*operands),
+        constant: Callable[[int], Any] = lambda value: value,
+    ) -> list[Any]:
+        """The outputs, with each input as `given`, in whatever kind of value `apply` computes."""
+        values: list[Any] = []
+        for line in self.instructions:
+            known = [values[o.line] if type(o) is Ref else constant(o) for o in line.operands]  # type: ignore[arg-type]
+            values.append(apply(line.op, known) if known else given(line))
+        return [values[o.line] if isinstance(o, Ref) else constant(o) for o in self.outputs]
+
+    def bits_needed(self) -> int:
+        """16, 32 or 64: the width that holds all it computes from a position, with room to spare."""
+        bounds = [_LARGEST_INPUT]
+
+        def bound(op: str, operands: list[int]) -> int:
+            adds, multiplies = op in ("add", "sub"), op == "mul"
+            bounds.append(sum(operands) if adds else prod(operands) if multiplies else max(operands))
+            return 1 if op in TRUTHS else bounds[-1]
+
+        self.run(lambda _: _LARGEST_INPUT, bound, abs)
+        return next(bits for bits in (16, 32, 64) if max(bounds) < 2 ** (bits - 2))
 
 
 def flatten(roots: Iterable[Num]) -> Program:
@@ -87,7 +114,13 @@ def infix(symbol: str) -> Callable[[Sequence[str]], str]:
     return lambda operands: "(" + f" {symbol} ".join(operands) + ")"
 
 
+def call(name: str) -> Callable[[Sequence[str]], str]:
+    return lambda operands: f"{name}({', '.join(operands)})"
+
+
 ARITHMETIC: Syntax = {
+    "max": call("max"),
+    "min": call("min"),
     "add": infix("+"),
     "sub": infix("-"),
     "mul": infix("*"),

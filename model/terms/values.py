@@ -7,7 +7,7 @@ expression, which a back end turns into SMT-LIB, a decision diagram or generated
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias
 
 
@@ -19,6 +19,12 @@ class Term:
     def __init__(self, op: str, args: tuple[Any, ...]) -> None:
         self.op = op
         self.args = args
+
+    @property
+    def name(self) -> str:
+        """The name of an unknown."""
+        name: str = self.args[0]
+        return name
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a rule branched on an unknown value; use ite, all_of or any_of")
@@ -75,6 +81,8 @@ OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "sub": operator.sub,
     "mul": operator.mul,
     "div": operator.floordiv,
+    "max": lambda first, second: extreme("max", first, second),
+    "min": lambda first, second: extreme("min", first, second),
 }
 COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "eq": operator.eq,
@@ -151,6 +159,35 @@ def ite(condition: Bool, then: Num, otherwise: Num) -> Num:
     return Term("ite", (condition, then, otherwise))
 
 
+def extreme(op: str, first: Num, second: Num) -> Num:
+    """The `max` or the `min` of two numbers."""
+    if isinstance(first, Term) or isinstance(second, Term):
+        return Term(op, (first, second))
+    return max(first, second) if op == "max" else min(first, second)
+
+
+def item_at(index: Num, items: Sequence[Num]) -> Num:
+    """`items[index]`, for an index that is in range."""
+    if not isinstance(index, Term):
+        return items[index]
+    if index.op == "ite":
+        return ite(index.args[0], *(item_at(branch, items) for branch in index.args[1:]))
+    result = items[0]
+    for place, item in enumerate(items[1:], 1):
+        result = ite(index == place, item, result)
+    return result
+
+
+def by_branches(test: Callable[[Num], Bool], value: Num) -> Bool:
+    """`test(value)`, applied to each branch of an `ite`, where it can often be decided at once."""
+    if not isinstance(value, Term) or value.op != "ite":
+        return test(value)
+    condition, then, otherwise = value.args[0], *(by_branches(test, a) for a in value.args[1:])
+    if then is otherwise:
+        return then
+    return any_of(all_of(condition, then), all_of(not_(condition), otherwise))
+
+
 def between(low: Num, value: Num, high: Num) -> Bool:
     """Whether `low <= value <= high`."""
     return all_of(low <= value, value <= high)
@@ -165,3 +202,14 @@ def total(values: Iterable[Num]) -> Num:
 
 def count(conditions: Iterable[Bool]) -> Num:
     return total(ite(condition, 1, 0) for condition in conditions)
+
+
+MEANINGS: Mapping[str, Callable[..., Any]] = {
+    **OPERATIONS,
+    **COMPARISONS,
+    "and": all_of,
+    "or": any_of,
+    "not": not_,
+    "ite": ite,
+}
+"""Every operation of a term, as a function on values that may be unknown."""

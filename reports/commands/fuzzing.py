@@ -18,7 +18,7 @@ def _not_exercised(setup: Setup, fuzzing: Fuzzing) -> list[str]:
 
 
 def fuzzing_json(setup: Setup, fuzzing: Fuzzing) -> dict[str, Any]:
-    clash, others = fuzzing.disagreement, fuzzing.under_other_readings
+    others = fuzzing.under_other_readings
     return {
         "properties": findings_json(setup, fuzzing.properties),
         "under_other_readings": {n: counterexample_json(setup, e) for n, e in others.items()},
@@ -29,11 +29,8 @@ def fuzzing_json(setup: Setup, fuzzing: Fuzzing) -> dict[str, Any]:
         "rules": dict(fuzzing.rules),
         "rules_not_exercised": _not_exercised(setup, fuzzing),
         "z3_comparisons": fuzzing.z3_comparisons,
-        "disagreement": clash
-        and {
-            "evaluation": clash.evaluation,
-            "command": moves_command(setup, clash.game, clash.step),
-        },
+        # If there is one, `withdrawal.py` writes the document.
+        "disagreement": None,
     }
 
 
@@ -41,9 +38,7 @@ def fuzzing_view(setup: Setup, fuzzing: Fuzzing, width: int) -> RenderableType:
     def counts(tally: Any) -> str:
         return ", ".join(f"{name} {amount:,}" for name, amount in tally.items())
 
-    agreement = f"agreed with the integers on {fuzzing.z3_comparisons:,} steps"
-    if clash := fuzzing.disagreement:
-        agreement = f"{clash.evaluation} disagrees: {moves_command(setup, clash.game, clash.step)}"
+    agreement = f"agreed with the reference semantics on {fuzzing.z3_comparisons:,} steps"
     rows = [
         ("Steps", f"{fuzzing.steps:,}, under {fuzzing.combinations:,} combinations of readings"),
         ("Begun in", counts(fuzzing.phases)),

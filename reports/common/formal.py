@@ -11,7 +11,7 @@ from popcheck.reports.common.terminal import line
 from popcheck.spec.setup import Setup
 
 _NOTHING = "(no formula: the step stays as it is)"
-_BOOKKEEPING = ("may_stack", "may_mix", "keeps")
+_BOOKKEEPING = ("may_stack", "may_mix", "keeps", "least_die")
 
 
 class Meaning(NamedTuple):

@@ -26,17 +26,15 @@ def spelt_out(
     roots: Iterable[Num], syntax: Syntax, longest: int
 ) -> tuple[dict[str, str], list[str]]:
     """Named parts in order, and the roots. Only a part of more than `longest` letters is named."""
-    program, named, texts = flatten(roots), dict[str, str](), list[str]()
+    named: dict[str, str] = {}
 
-    def text_of(operand: Ref | int) -> str:
-        return texts[operand.line] if isinstance(operand, Ref) else constant(operand)
+    def text_of(op: str, operands: list[str]) -> str:
+        if len(text := syntax[op](operands)) <= longest:
+            return text
+        named[name := f"t{len(named)}"] = text
+        return name
 
-    for line in program.instructions:
-        texts.append(line.name or syntax[line.op]([*map(text_of, line.operands)]))
-        if len(texts[-1]) > longest:
-            name = f"t{len(named)}"
-            named[name], texts[-1] = texts[-1], name
-    return named, [*map(text_of, program.outputs)]
+    return named, flatten(roots).run(lambda line: line.name, text_of, constant)
 
 
 def comments(lines: Sequence[str]) -> list[str]:

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from popcheck.model import YARD, Game
 from popcheck.model.claims import invariants_of
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.catalogue import counter_variable
+from popcheck.model.rules.occupancy import Occupancy
+from popcheck.model.terms.algebra import Terms
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.state import State, Transition
@@ -72,62 +73,26 @@ def _action(state: State, transition: Transition, turn: int, pop: int) -> str:
     return f"pop{pop}_{_name(turn, viewpoint.known(state.own[transition.played].progress))}"
 
 
-def _cases(value: Num, most: Mapping[str, int], done: dict[int, Any]) -> dict[int, Bool]:
-    """Each value that a number may have, and when. `most` bounds the variables."""
-    if not isinstance(value, Term):
-        return {value: True}
-    if id(value) not in done:
-        if value.op == "number":
-            cases = [(n, value == n) for n in range(most[value.args[0]] + 1)]
-        elif value.op == "ite":
-            sides = zip((value.args[0], not_(value.args[0])), value.args[1:], strict=True)
-            cases = [
-                (n, all_of(side, when))
-                for side, it in sides
-                for n, when in _cases(it, most, done).items()
-            ]
-        else:
-            pairs = product(*(_cases(it, most, done).items() for it in value.args))
-            cases = [(OPERATIONS[value.op](a, b), all_of(x, y)) for (a, x), (b, y) in pairs]
-        merged: dict[int, Bool] = {}
-        for n, when in cases:
-            merged[n] = any_of(merged.get(n, False), when)
-        done[id(value)] = merged
-    known: dict[int, Bool] = done[id(value)]
-    return known
-
-
 class _Writer:
     def __init__(self, game: Game) -> None:
-        self.game, self.board, self.choices = game, game.board, only(game.readings)
-        self.players = range(self.board.players)
-        limits = viewpoint.memory_limits(self.choices, self.board.pieces)
-        self.memory = {counter_variable(name): limit for name, limit in limits.items() if limit}
+        self.game, self.board, self.players = game, game.board, range(game.board.players)
+        self.occupancy = Occupancy(game.board, only(game.readings))
+        self.memory = {it.symbol: it.most for it in self.occupancy.view.variables if it.most}
         self.invariants = invariants_of(game.rules)
-        places = [(p, progress) for p in self.players for progress in range(YARD, game.end + 1)]
-        places.sort(key=lambda place: self._order(*place))
         # A guess, which the property `fits` checks.
-        self.room = {_name(*place): game.room(place[1]) for place in places}
-        self.opening = {_name(*place): game.set_up.count(place[1]) for place in places}
+        self.room = {_name(*place): room for place, room in self.occupancy.room.items()}
+        self.opening = {_name(*it): game.set_up.count(it.progress) for it in self.occupancy.room}
+        self._cases = Terms()
+        for name, most in self.memory.items():
+            self._cases.declare(name, range(most + 1))
         self.commands: list[_Command] = []
         self.labels: dict[str, list[Bool]] = defaultdict(list)
         for turn in self.players:
             self._add_turn(turn)
 
-    def _order(self, player: int, progress: int) -> tuple[int, int]:
-        """Yards first, then round the track, with each lane beside its branch."""
-        last = self.game.lane_start - 1
-        cell = self.board.cell(player, min(progress, last))
-        return YARD if progress == YARD else cell, max(progress - last, 0)
-
-    def _state(self, turn: int) -> State:
-        view = viewpoint.view_for(self.board, self.choices, turn)
-        return viewpoint.state_by_place(
-            view, turn, self.game.room, lambda player, at, layer: number(_name(player, at)) > layer
-        )
-
     def _add_turn(self, turn: int) -> None:
-        state, found = self._state(turn), defaultdict[str, list[Bool]](list)
+        state = self.occupancy.state(turn, lambda place, layer: number(_name(*place)) > layer)
+        found = defaultdict[str, list[Bool]](list)
         for pop in self.board.faces:
             for transition in successors_of(state, pop).transitions:
                 updates, fits = self._updates(state, transition, turn)
@@ -155,36 +120,26 @@ class _Writer:
         self, state: State, transition: Transition, turn: int
     ) -> tuple[dict[str, Num], Bool]:
         """The new values, and whether they are all in range."""
-        players = viewpoint.from_turn(self.players, turn)
         updates: dict[str, Num] = {}
         arrivals, strays, room = [], [], self.room | self.memory
-
-        def held(piece: Piece, progress: int) -> tuple[str, Num]:
-            name = _name(players[piece.owner], progress)
-            return name, updates.get(name, number(name))
-
-        for before, after in zip(state.pieces, transition.pieces, strict=True):
-            origin = viewpoint.known(before.progress)
-            for target, when in _cases(after.progress, room, {}).items():
-                if _name(players[after.owner], target) not in room:
-                    strays.append(when)
+        places = self.occupancy.places_seen_by(turn)
+        for (player, origin), before, after in zip(places, state.pieces, transition.pieces, strict=True):
+            for target, when in self._cases.value(after.progress).items():
+                source, goal = _name(player, origin), _name(player, target)
+                if goal not in room:
+                    strays.append(all_of(before.present, when))
                 elif target != origin:
                     # A piece is captured only where it is present, and is played only if it is.
-                    moves = ite(when, 1, 0)
-                    (source, left), (goal, there) = held(before, origin), held(after, target)
-                    updates |= {source: left - moves, goal: there + moves}
+                    updates[source] = updates.get(source, number(source)) - ite(when, 1, 0)
+                    updates[goal] = updates.get(goal, number(goal)) + ite(when, 1, 0)
                     arrivals.append(goal)
-        memory = dict(
-            zip(map(counter_variable, self.game.rules.counters), transition.memory, strict=True)
-        )
-        updates |= {name: memory[name] for name in self.memory}
+        variables = zip(state.view.variables, transition.memory, strict=True)
+        updates |= {it.symbol: value for it, value in variables if it.most}
         fits = all_of(
             not_(any_of(*strays)),
             *(updates[name] <= room[name] for name in (*arrivals, *self.memory)),
         )
-        updates["turn"] = ite(
-            any_of(transition.again, transition.won), turn, self.board.next_player(turn)
-        )
+        updates["turn"] = viewpoint.next_turn(transition, turn, state.view.players)
         if transition.won is not False:
             updates["won"] = ite(transition.won, 1, 0)
         return updates, fits

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from popcheck.model import Game
 from popcheck.model.claims import invariants_of
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.catalogue import counter_variable
+from popcheck.model.rules.variables import variables_of
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.state import State, Transition
 from popcheck.model.rules.turn import successors_of
@@ -27,6 +27,8 @@ from popcheck.spec.setup import Setup
 _PROMELA: Syntax = {
     **EXPRESSIONS,
     "div": rounded_down("({} -> {} : {})"),
+    "max": lambda operands: "({0} < {1} -> {1} : {0})".format(*operands),
+    "min": lambda operands: "({0} < {1} -> {0} : {1})".format(*operands),
     "eq": infix("=="),
     "and": infix("&&"),
     "or": infix("||"),
@@ -48,8 +50,7 @@ class _Writer:
     def __init__(self, game: Game) -> None:
         self.game, self.choices, board = game, only(game.readings), game.board
         self.pieces = [[f"p{p}_{i}" for i in range(board.pieces)] for p in range(board.players)]
-        limits = viewpoint.memory_limits(self.choices, board.pieces)
-        self.memory = [counter_variable(name) for name, limit in limits.items() if limit]
+        self.memory = [it.symbol for it in variables_of(self.choices, board.pieces) if it.most]
         self.scratch: dict[str, None] = {}
 
     def text(self) -> Iterator[str]:
@@ -121,13 +122,9 @@ class _Writer:
         pairs = zip(names, state.pieces, transition.pieces, strict=True)
         updates = {name: new.progress for name, old, new in pairs if new is not old}
         touched = [p for p, own in enumerate(self.pieces) if updates.keys() & own]
-        memory = dict(
-            zip(map(counter_variable, self.game.rules.counters), transition.memory, strict=True)
-        )
-        updates |= {name: memory[name] for name in self.memory}
-        updates["turn"] = ite(
-            any_of(transition.again, transition.won), turn, self.game.board.next_player(turn)
-        )
+        variables = zip(state.view.variables, transition.memory, strict=True)
+        updates |= {it.symbol: value for it, value in variables if it.most}
+        updates["turn"] = viewpoint.next_turn(transition, turn, state.view.players)
         values = {f"next_{name}": value for name, value in updates.items()}
         return [
             *self._assign({**values, "won": transition.won}),

@@ -17,7 +17,7 @@ from popcheck.checks.gate.seatings import seen_by
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Board, Readings
 from popcheck.model.claims import invariants_of
-from popcheck.model.rules.catalogue import counter_variable
+from popcheck.model.rules.variables import variables_of
 from popcheck.model.rules.readings import only
 from popcheck.model.terms.program import INPUTS, Program, Ref, flatten
 from popcheck.model.terms.values import all_of, any_of, not_
@@ -33,7 +33,8 @@ _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "not": np.logical_not,
     "and": lambda *values: reduce(np.logical_and, values),
     "or": lambda *values: reduce(np.logical_or, values),
-    "ite": lambda *values: np.where(*values).astype(np.int16),
+    "max": np.maximum,
+    "min": np.minimum,
 }
 _CASES_AT_ONCE = 32_768
 
@@ -69,16 +70,12 @@ def program_for(chair: Board, readings: Readings) -> tuple[list[str], Program]:
     any_step = SymbolicStep(chair, only(readings))
     terms, state = list(rules_in_play(any_step.successors).items()), any_step.state
     for name, invariant in invariants_of(readings.rules).items():
-        breaking = (
-            all_of(transition.guard, not_(invariant.survives(state, transition, any_step.pop)))
-            for transition in any_step.successors.transitions
-        )
-        terms.append((name, any_of(*breaking)))
+        terms.append((name, invariant.is_broken_by(state, any_step.successors.transitions, any_step.pop)))
     return [name for name, _ in terms], flatten(term for _, term in terms)
 
 
 def _columns(chair: Board, referee: Referee, cases: Sequence[Case]) -> dict[str, Any]:
-    """The cases as arrays, under the names that `AnyStep` gives its unknowns."""
+    """The cases as arrays, under the names that `SymbolicStep` gives its unknowns."""
     positions, rules = [case.position for case in cases], referee.readings.rules
     colours = chain.from_iterable([position[1] for position in positions])
     pieces = np.fromiter(chain.from_iterable(colours), np.int16).reshape(
@@ -92,13 +89,13 @@ def _columns(chair: Board, referee: Referee, cases: Sequence[Case]) -> dict[str,
     columns = dict(zip(names, table.T.copy(), strict=True))
     if only(referee.readings).ruled("next"):
         counts = np.array([rules.counts_in(referee.states(c)[0].memory) for c in cases], np.int16)
-        columns |= zip(map(counter_variable, rules.counters), counts.T.copy(), strict=True)
+        columns |= zip((it.symbol for it in variables_of(only(referee.readings), chair.pieces)), counts.T.copy(), strict=True)
     return {**columns, "popped": np.array([case.pop for case in cases], np.int16)}
 
 
 def _evaluate(program: Program, inputs: Mapping[str, Any]) -> list[Any]:
-    values: list[Any] = []
-    for op, operands, name in program.instructions:
-        known = [values[o.line] if isinstance(o, Ref) else o for o in operands]
-        values.append(inputs[name] if op in INPUTS else _OPERATIONS[op](*known))
-    return [values[o.line] if isinstance(o, Ref) else o for o in program.outputs]
+    kind = np.dtype(f"int{program.bits_needed()}")
+    operations = {**_OPERATIONS, "ite": lambda *values: np.where(*values).astype(kind)}
+    return program.run(
+        lambda line: inputs[line.name].astype(kind), lambda op, values: operations[op](*values)
+    )

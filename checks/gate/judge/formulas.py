@@ -24,22 +24,21 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
     view = viewpoint.view_for(case.board, choices, turn)
     takes_some = any_of(*(it.in_force for it in choices.ruled("capture_at_most")))
 
-    def options_at(
+    def transitions_at(
         step: Case, memory: Sequence[Num], resting: int | None = None
     ) -> tuple[State, tuple[Transition, ...]]:
         state = state_for(view, step.position, memory, resting)
         return state, successors_of(state, step.pop).transitions
 
     def leads_to(step: Case, state: State, transition: Transition, outcome: Position) -> Bool:
-        """As far as a player can see. An engine may also name a player who is not next at all."""
-        players = (turn, case.board.next_player(turn)) if outcome.winner is None else (turn,)
+        """Whether it has this outcome, but for the counters, which an engine need not show."""
         unremembered = transition._replace(memory=(0,) * len(transition.memory))
         others = other_victims(step, outcome) if takes_some is not False else ()
         ways = [
             (outcome, True),
             *((o, all_of(takes_some, not_(view.in_lane(at)))) for o, at in others),
         ]
-        return outcome.turn in players and any_of(
+        return any_of(
             *(all_of(fair, comparing.leads_to(state, unremembered, turn, o)) for o, fair in ways)
         )
 
@@ -48,7 +47,7 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
     if trail[-1].joins_a_game:
         memory = [number(f"{name}_joined_{index}") for index in range(len(counters))]
     for place in range(len(trail) - 1, 0, -1):
-        state, transitions = options_at(trail[place], memory)
+        state, transitions = transitions_at(trail[place], memory)
         memory = [number(f"{name}_{place}_{index}") for index in range(len(counters))]
         taken = (
             all_of(
@@ -70,7 +69,7 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
         none_missing = (implies(transition.guard, any_of(*row)) for transition, row in rows)
         return all_of(*none_missing, *(any_of(*column) for column in zip(*grid, strict=True)))
 
-    state, transitions = options_at(case, memory)
+    state, transitions = transitions_at(case, memory)
     ways = [matches(state, transitions)]
     for played, piece in enumerate(state.own[: state.playable]):
         origin = viewpoint.known(piece.progress)
@@ -78,12 +77,12 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
             # A move that ends where it began need not be offered.
             own = (transition for transition in transitions if transition.played == played)
             stays = (all_of(o.guard, o.pieces[played].progress == origin) for o in own)
-            ways.append(all_of(any_of(*stays), matches(*options_at(case, memory, origin))))
+            ways.append(all_of(any_of(*stays), matches(*transitions_at(case, memory, origin))))
     return all_of(*conditions, any_of(*ways))
 
 
 def part_ways(first: State, second: State, pop: Num, complete: bool) -> Bool:
-    """Whether no answer to this pop can be right under the readings of both scenes."""
+    """Whether no answer to this pop can be right under the readings of both states."""
     ours, theirs = successors_of(first, pop).transitions, successors_of(second, pop).transitions
 
     def alike(one: Transition, other: Transition) -> Bool:

@@ -7,7 +7,7 @@ from random import Random
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.symbolic import explore_symbolically
 from popcheck.checks.limits import Clock, Limits
-from popcheck.checks.liveness.survey import Survey
+from popcheck.checks.liveness.search import LivenessResults
 from popcheck.model import Board, Game
 from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import only
@@ -73,7 +73,7 @@ def compare(ruleset, seed):
     """For four mixes, how often each pair of an argued and an exact verdict came up."""
     board, base, choices = random_family(ruleset, seed)
     space = ReadingSpace(choices, base)
-    survey = Survey(space, board, Clock(300))
+    survey = LivenessResults(space, board, Clock(300))
     for part in survey.parts(space.every):
         part.argue(space.every, 10**6)
         part.argue_harder(10**6)

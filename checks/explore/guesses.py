@@ -1,21 +1,39 @@
-"""One player's pieces with the board to themselves, as sets over that player's bits."""
+"""What each player can do alone, and the guesses at a game's fixpoints that come of it."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 from oxidd.util import BooleanOperator
 
-from popcheck.checks.diagrams.fixpoints import Dynamics
+from popcheck.checks.checker.fixpoints import Dynamics, Image
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram
-from popcheck.checks.diagrams.relation import Relation, Steps
+from popcheck.checks.diagrams.relation import Relation, StepRelation
 from popcheck.checks.limits import Clock
 
-_PATIENCE = 8
+_ROUNDS_FOR_ONE_COLOUR, _MORE_ROUNDS_WITH_CAPTURES = 8, 5
+
+
+def cut_down(
+    rounds: int, dynamics: Dynamics, seeds: Diagram, guess: Diagram, image: Image
+) -> tuple[Diagram, bool] | None:
+    """Drops the unjustified positions of a guess, round by round, until none is left."""
+    for with_captures in (False, True):
+        # Where turns cannot be wasted, only captures let one player fall far behind.
+        if with_captures and not dynamics.rising_captures():
+            break
+        kept = guess | seeds
+        for _ in range(rounds * (_MORE_ROUNDS_WITH_CAPTURES if with_captures else 1)):
+            if (supported := dynamics.supported(seeds, kept, image, with_captures)) == kept:
+                return kept, with_captures
+            kept = supported
+    return None
 
 
 class Colour:
+    """One player alone, as sets over that player's bits: the steps in which all others wait."""
+
     def __init__(self, layout: Layout, relation: Relation, player: int, clock: Clock) -> None:
         self._layout, self._player = layout, player
         logic, places = layout.logic, layout.places_of(player)
@@ -28,7 +46,7 @@ class Colour:
             logic.literal(variable) for bit in (*layout.turn.bits, *others) for variable in bit
         )
         self._kinds = [
-            kind[player] for kind in (relation.advances, relation.standstills, relation.setbacks)
+            kind[player] for kind in (relation.advances, relation.standstills, relation.others)
         ]
         self._live = ~layout.is_home[player]
         opening = layout.assignment(layout.game.opening())
@@ -37,35 +55,32 @@ class Colour:
         )
         self._all_waiting = layout.is_blank & logic.all_of(logic.literal(b.now, False) for b in own)
         self._any = self._without_others(layout.is_encoding)
-        advances, standstills, setbacks = map(self._alone, self._kinds)
+        advances, standstills, others = map(self._alone, self._kinds)
         self._calm = Dynamics(
-            layout, {player: advances}, [standstills], [setbacks], self._live, clock.tick, _PATIENCE
+            layout, {player: advances}, [standstills], [others], self._live, clock.tick, partial(cut_down, _ROUNDS_FOR_ONE_COLOUR)
         )
 
     def _without_others(self, diagram: Diagram) -> Diagram:
         return diagram.apply_exists(BooleanOperator.AND, self._no_others, self._not_ours)
 
-    def _alone(self, steps: Steps) -> Steps:
+    def _alone(self, steps: StepRelation) -> StepRelation:
         bits = [bit for bit in self._bits if bit in steps.bits]
-        return Steps(self._layout.logic, bits, self._without_others(steps.pairs))
+        return StepRelation(self._layout.logic, bits, self._without_others(steps.pairs))
 
     @cached_property
     def _under_attack(self) -> Dynamics:
-        """The same, but between turns any pieces on the track may be captured."""
+        """The same, but whenever no counter of the turn is set, one track piece may be captured."""
         layout, literal = self._layout, self._layout.logic.literal
         places = layout.places_of(self._player).items()
-        exposed = [
-            bit for place, bits in places if place.progress < layout.game.lane_start for bit in bits
-        ]
-        fewer = layout.logic.all_of(literal(bit.then).imp(literal(bit.now)) for bit in exposed)
-        tidy = layout.logic.all_of(
-            literal(upper.then).imp(literal(lower.then))
-            for place, bits in places
-            if place.progress < layout.game.lane_start
-            for lower, upper in pairwise(bits)
-        )
-        captures = Steps(layout.logic, exposed, layout.is_blank & fewer & tidy)
-        return replace(self._calm, setbacks=[*self._calm.setbacks, captures])
+        stacks = [bits for place, bits in places if place.progress < layout.game.lane_start]
+        exposed = [bit for bits in stacks for bit in bits]
+        fewer = (literal(bit.then).imp(literal(bit.now)) for bit in exposed)
+        tidy = (literal(b.then).imp(literal(a.then)) for bits in stacks for a, b in pairwise(bits))
+        lost = (literal(bit.now) & literal(bit.then, False) for bit in reversed(exposed))
+        at_most_one = ~layout.logic.at_least(lost, 2)[2]
+        captures = layout.logic.all_of([layout.is_fresh, *fewer, *tidy, at_most_one])
+        others = [*self._calm.others, StepRelation(layout.logic, exposed, captures)]
+        return replace(self._calm, others=others)
 
     def at_rest(self, positions: Diagram) -> Diagram:
         """These positions as they may stand during another player's turn."""

@@ -1,54 +1,59 @@
-"""Reachability, forwards and backwards, computed from above where that works.
+"""Exact reachability on decision diagrams, forwards and backwards, with the help of a guess.
 
 Growing a set from the opening passes through huge, ragged diagrams. But nearly every sensible
-position is reachable, so start from a guess at the answer and cut it down until each position
-left is justified by an advance from another one. An advance raises a rank, so these
-justifications cannot go in a circle: what is left is truly reachable. Then close it under all
-steps. The result is exact whatever the guess; only the time depends on it. docs/exploration.md
-has the proof.
+position is reachable, so a search may offer a set in which each position is *justified*: a seed,
+or one rising step from another position of the set. A rising step raises a rank, so
+justifications cannot go in a circle, and all of the set is truly reached. It is then closed under
+all steps. The result is exact whatever is offered; only the time depends on that.
 """
 
+from popcheck.checks.conformance.comparison import DisagreementError
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram
-from popcheck.checks.diagrams.relation import Steps
+from popcheck.checks.diagrams.relation import StepRelation
 from popcheck.model import YARD
 
-Image = Callable[[Steps, Diagram], Diagram]
-_MORE_PATIENCE = 5
+Image = Callable[[StepRelation, Diagram], Diagram]
+Search = Callable[["Dynamics", Diagram, Diagram, Image], tuple[Diagram, bool] | None]
+"""Given seeds and a guess: a set that seems justified, and whether it needs rising captures."""
 
 
 @dataclass(frozen=True)
 class Dynamics:
-    """Steps in their three kinds, which are taken only from `live` positions."""
+    """StepRelation in their three kinds, which are taken only from `live` positions."""
 
     layout: Layout
-    advances: Mapping[int, Steps]
+    advances: Mapping[int, StepRelation]
     """By mover."""
-    standstills: Sequence[Steps]
-    setbacks: Sequence[Steps]
+    standstills: Sequence[StepRelation]
+    others: Sequence[StepRelation]
     live: Diagram
     tick: Callable[[], None]
-    patience: int
-    """Rounds of cutting down, after which another way is tried."""
-    raids: Callable[[], Sequence[Steps]] = tuple
-    """The setbacks that raise the rank all the same."""
+    search: Search
+    rising_captures: Callable[[], Sequence[StepRelation]] = tuple
+    """Those of `others` that raise the rank all the same."""
 
-    def after(self, steps: Steps, positions: Diagram) -> Diagram:
+    def after(self, steps: StepRelation, positions: Diagram) -> Diagram:
         self.tick()
         return steps.after(positions & self.live)
 
-    def before(self, steps: Steps, positions: Diagram) -> Diagram:
+    def before(self, steps: StepRelation, positions: Diagram) -> Diagram:
         self.tick()
         return steps.before(positions) & self.live
 
     def reachable(self, start: Diagram, guess: Diagram) -> Diagram:
         """Every position that play from `start` can reach."""
         sure = self.surely_reachable(start, guess)
-        return _closure(sure, self._all_steps, self.after, self.layout.logic.true)
+        found = _closure(sure, self._all_steps, self.after, self.layout.logic.true)
+        outside = [start, *(self.after(steps, found) for steps in self._all_steps)]
+        if any((it & ~found).satisfiable() for it in outside):
+            problem = "a step leaves the set that was taken for the reachable positions"
+            raise DisagreementError("the decision diagrams", problem, self.layout.game, None)
+        return found
 
     def surely_reachable(self, start: Diagram, guess: Diagram) -> Diagram:
         """Positions of `guess` that play from `start` reaches while the rank never falls."""
@@ -74,34 +79,23 @@ class Dynamics:
                 break
         return rest
 
-    def _justified(self, seeds: Diagram, guess: Diagram, image: Image) -> Diagram | None:
-        advances = list(self.advances.values())
-        sure = self._cut_down(seeds, guess, image, advances, self.patience)
-        if sure is None and self.raids():
-            # Where turns cannot be wasted, only captures let one player fall far behind.
-            rising = [*advances, *self.raids()]
-            sure = self._cut_down(seeds, guess, image, rising, self.patience * _MORE_PATIENCE)
-        return sure
+    def supported(self, seeds: Diagram, kept: Diagram, image: Image, with_captures: bool) -> Diagram:
+        """The part of `kept` that is a seed or a rising step from `kept`, or a standstill on."""
+        for steps in (*self.advances.values(), *(self.rising_captures() if with_captures else ())):
+            seeds |= image(steps, kept)
+        return _closure(seeds & kept, self.standstills, image, kept)
 
-    def _cut_down(
-        self, seeds: Diagram, guess: Diagram, image: Image, rising: Sequence[Steps], rounds: int
-    ) -> Diagram | None:
-        """The part of `guess` that rising steps and standstills within it connect to the seeds."""
-        kept = guess | seeds
-        for _ in range(rounds):
-            supported = seeds
-            for steps in rising:
-                supported |= image(steps, kept)
-            supported = _closure(supported & kept, self.standstills, image, kept)
-            if supported == kept:
-                return kept
-            kept = supported
-        return None
+    def _justified(self, seeds: Diagram, guess: Diagram, image: Image) -> Diagram | None:
+        """What the search offers, with the seeds, if every position of it is justified."""
+        if (offer := self.search(self, seeds, guess, image)) is None:
+            return None
+        kept, with_captures = offer
+        return kept | seeds if self.supported(seeds, kept, image, with_captures) == kept else None
 
     @cached_property
-    def _sweep(self) -> list[Steps]:
+    def _sweep(self) -> list[StepRelation]:
         """Advances split by origin, in order of progress: one pass takes a piece all the way."""
-        sweep: list[Steps] = []
+        sweep: list[StepRelation] = []
         for progress in range(YARD, self.layout.game.end + 1):
             leaves = self.layout.leaving(progress)
             sweep += (steps.where(leaves[player]) for player, steps in self.advances.items())
@@ -110,11 +104,11 @@ class Dynamics:
         return sweep
 
     @property
-    def _all_steps(self) -> list[Steps]:
-        return [*self.standstills, *self.advances.values(), *self.setbacks]
+    def _all_steps(self) -> list[StepRelation]:
+        return [*self.standstills, *self.advances.values(), *self.others]
 
 
-def _closure(positions: Diagram, kinds: Sequence[Steps], image: Image, within: Diagram) -> Diagram:
+def _closure(positions: Diagram, kinds: Sequence[StepRelation], image: Image, within: Diagram) -> Diagram:
     """`positions`, with all that these steps connect to them inside `within`."""
     done: list[Diagram | None] = [None] * len(kinds)
     unchanged_for = index = 0

@@ -1,0 +1,176 @@
+"""Checks an inductive proof with z3. A certificate is a list of lemmas that ends in the property.
+
+Each lemma may assume that the earlier ones hold before a step, and that nobody has won. Every
+certificate begins with `bookkeeping`, which is what justifies that.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from popcheck.checks.conformance.comparison import DisagreementError, check_game, compare_game
+from popcheck.checks.conformance.samples import (
+    Sample,
+    games_among,
+    played_samples,
+    searched_samples,
+    smallest_game,
+)
+from popcheck.checks.results import Finding
+from popcheck.checks.solver import smt
+from popcheck.checks.solver.evaluation import StepEvaluation
+from popcheck.checks.solver.symbolic_step import SymbolicStep
+from popcheck.model import Board, Game, Readings
+from popcheck.model.claims import statements_of
+from popcheck.model.position import BLANK
+from popcheck.model.properties import BOOKKEEPING, Invariant
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import Choices, spell
+from popcheck.model.rules.state import State, Transition
+from popcheck.model.rules.winning import nobody_has_won
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, not_
+
+METHOD = "induction with z3"
+_STEPS_TO_EVALUATE = 40
+
+
+class Lemma(NamedTuple):
+    name: str
+    """One of the model's statements."""
+    is_inductive: bool = True
+    """Otherwise, what it says of positions follows from the earlier lemmas alone."""
+    exceptions: tuple[Mapping[str, str], ...] = ()
+    """Sets of readings. Neither it nor any later lemma is claimed of games that have one."""
+
+
+class Obligation(NamedTuple):
+    """A claim that holds exactly if its assertions cannot all be true."""
+
+    name: str
+    claim: str
+    assertions: Sequence[Bool]
+    exceptions: Sequence[Mapping[str, str]]
+
+    def script(self) -> str:
+        return smt.script(self.assertions, f"{self.claim}\nThe claim holds if this is unsat.")
+
+
+class Rejection(NamedTuple):
+    board: Board
+    lemma: int
+    obligation: Obligation
+
+
+def _obligations(step: SymbolicStep, lemmas: Sequence[Lemma]) -> Iterator[tuple[str, str, Bool]]:
+    """For the last lemma, each part's name, its claim, and the condition under which it fails."""
+    state, transitions = step.state, step.successors.transitions
+    statements = statements_of(step.choices.rules)
+    *earlier, statement = (statements[lemma.name] for lemma in lemmas)
+    known, holds = all_of(*(it.of_position(state) for it in earlier)), statement.of_position(state)
+    before_a_step = all_of(known, nobody_has_won(state))
+    if not lemmas[-1].is_inductive:
+        broken = Invariant(of_step=statement.of_step).is_broken_by(state, transitions, step.pop)
+        yield "positions", "follows from the lemmas before it", all_of(known, not_(holds))
+        yield "steps", "holds of every step", all_of(before_a_step, broken)
+        return
+
+    opening = viewpoint.state_of(state.view, [state.view.opening] * step.board.players, BLANK)
+    broken = statement.is_broken_by(state, transitions, step.pop)
+    fails = any_of(not_(statement.of_position(opening)), all_of(before_a_step, holds, broken))
+    yield "induction", "holds at the opening and survives every step", fails
+    # One rotation of the players, one of the mover's pieces and one swap generate every order.
+    reordered = (
+        viewpoint.seen_by(state, 1 % step.board.players),
+        replace(state, own=(*state.own[1:], state.own[0])),
+        replace(state, own=(*reversed(state.own[:2]), *state.own[2:])),
+    )
+    fails = all_of(known, holds, not_(all_of(*map(statement.of_position, reordered))))
+    yield "next-player", "still holds once the pieces are sorted and the turn passes", fails
+
+
+class InductionChecker:
+    """For any seats on these boards, and any of `choices`. `base` is the game to compare first."""
+
+    def __init__(
+        self, boards: Sequence[Board], choices: Choices, base: Readings, *, any_size: bool
+    ) -> None:
+        self._steps = [SymbolicStep(it, choices, turn=None, any_size=any_size) for it in boards]
+        self._choices, self._base, self.any_size = choices, base, any_size
+        self.discharged: list[tuple[Board, Obligation]] = []
+        """The obligations of each lemma that has been accepted."""
+        self._accepted = set[tuple[Board, str]]()
+
+    def check(self, certificate: Sequence[Lemma], timeout: float) -> Finding | Rejection:
+        """The `proved` verdict on the last lemma, or the first obligation that fails."""
+        if certificate[0].name != BOOKKEEPING or not certificate[0].is_inductive:
+            raise ValueError(f"a certificate begins with the induction of {BOOKKEEPING}")
+        for step in self._steps:
+            for index in range(len(certificate)):
+                if failing := self._failing(step, certificate[: index + 1], timeout):
+                    return Rejection(step.board, index, failing)
+        self._cross_examine(certificate)
+        return Finding("proved", self.scope, METHOD)
+
+    def _failing(self, step: SymbolicStep, lemmas: Sequence[Lemma], timeout: float) -> Obligation | None:
+        name = lemmas[-1].name.removeprefix("lemma=")
+        sets = [it for lemma in lemmas for it in lemma.exceptions]
+        excepted = [not_(step.choices.rules.are(readings)) for readings in sets]
+        but = "".join(f"\nExcept with {spell(readings)}." for readings in sets)
+        if (key := (step.board, repr(lemmas))) in self._accepted:
+            return None
+        obligations = [
+            Obligation(f"{name}.{part}", f"{name} {claim}, for {step.board.players} players.{but}", [step.setting, fails, *excepted], sets)
+            for part, claim, fails in _obligations(step, lemmas)
+        ]
+        for it in obligations:
+            if smt.Solver(*it.assertions, timeout=timeout, any_size=self.any_size).solve() is not None:
+                return it
+        self._accepted.add(key)
+        self.discharged += ((step.board, it) for it in obligations)
+        return None
+
+    @property
+    def scope(self) -> str:
+        size, players = self._steps[0].board, ", ".join(str(s.board.players) for s in self._steps)
+        if not self.any_size:
+            return f"{players} players on the {size.size}, any seats"
+        pieces = "1 piece" if size.pieces == 1 else f"{size.pieces} pieces"
+        features = "".join(f", {feature}" for feature in size.features)
+        return (
+            f"{players} players of {pieces}, any seats, every track from "
+            f"{size.least_stretch * size.corners} cells, every lane that holds the pieces{features}"
+        )
+
+    def _cross_examine(self, certificate: Sequence[Lemma]) -> None:
+        """No step that the reference reaches may break a lemma, or fall outside its assumptions."""
+        names = {lemma.name for lemma in certificate}
+        sets = [readings.items() for lemma in certificate for readings in lemma.exceptions]
+        for (readings, false), sample in self._counterexamples.items():
+            if false in names and not any(it <= readings.items() for it in sets):
+                problem = f"{false} was proved, and is false there"
+                DisagreementError.unless(False, "a proof", problem, sample)
+
+    @cached_property
+    def _counterexamples(self) -> dict[tuple[Readings, str], Sample]:
+        """Compares the encodings with the reference, and notes where each statement is false."""
+        found = {}
+        for step in self._steps:
+            evaluation, game = StepEvaluation(step), Game(step.board, self._base)
+            check_game(game)
+            is_first = step is self._steps[0]
+            games = games_among(step.board, self._choices, self._base) if is_first else [game]
+            # A proof for any seats is also tried on a seating that is not in order.
+            seats = tuple(-seat % step.board.corners for seat in step.board.seats)
+            games += [Game(replace(step.board, seats=seats[::-1] if is_first else seats), self._base)]
+            groups = [played_samples(it) for it in games]
+            if self.any_size:
+                groups.append(searched_samples(smallest_game(game)))
+                for sample in groups[-1]:
+                    compare_game(sample)
+            for samples in groups:
+                stride = len(samples) // _STEPS_TO_EVALUATE + 1
+                for index, sample in enumerate(samples):
+                    false = evaluation.compare(sample) if index % stride == 0 else set()
+                    found |= {(sample.game.readings, it): sample for it in false | sample.broken}
+        return found

@@ -1,0 +1,159 @@
+"""Checks a certificate of liveness with a SAT solver, for a set of combinations of readings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from math import inf
+from typing import NamedTuple
+
+from popcheck.checks.checker import premises
+from popcheck.checks.checker.premises import Positions, Ranking
+from popcheck.checks.conformance.comparison import check_game
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.diagrams.reading_space import ReadingSpace
+from popcheck.checks.limits import Clock
+from popcheck.checks.results import require_support
+from popcheck.checks.solver.by_place import AnyPosition, SymbolicState
+from popcheck.checks.solver.evaluation import compare_circuit
+from popcheck.checks.solver.sat import Search
+from popcheck.model import Board, Game, Position
+from popcheck.model.rules.readings import Choices
+from popcheck.model.rules.traits import Trait
+from popcheck.model.solo import solo_board
+from popcheck.model.terms.values import Bool, not_
+
+METHOD = "the liveness argument"
+_GAMES_TO_COMPARE = 2
+
+
+class Premise(NamedTuple):
+    """A function of `premises` with its first arguments. Two that are equal say the same."""
+
+    board: Board
+    function: Callable[..., Bool]
+    arguments: tuple[Hashable, ...]
+    turns: tuple[int, ...] = ()
+    """The movers to check. None is given if the premise treats all players alike."""
+
+    def at(self, states: SymbolicState, turn: int) -> Bool:
+        return self.function(*self.arguments, states, turn)
+
+
+class Certificate(NamedTuple):
+    """Proves `turn-ends`; with a `ranking`, `can-finish` too; and with `alone`, all three."""
+
+    positions: Positions
+    """They include every position that play reaches."""
+    weights: tuple[int, ...]
+    """Of the variables, in a sum that grows while a player pops again without moving."""
+    ranking: Ranking | None = None
+    raisers: tuple[int, ...] = (0,)
+    """The players of whom one can always raise the rank."""
+    alone: Ranking | None = None
+    """The ranking for one player alone."""
+
+
+def closure(board: Board, positions: Positions) -> list[Premise]:
+    """The premises by which the positions include all that play reaches."""
+    checks = (premises.holds_at_opening, premises.turns_begin_inside, premises.steps_stay_inside)
+    return [Premise(board, check, (positions,)) for check in checks]
+
+
+def _ranked(board: Board, it: Certificate, ranking: Ranking, raisers: tuple[int, ...]) -> list[Premise]:
+    if len(raisers) > 1 and not ranking.stands_still:
+        raise ValueError("if waiting moves pieces, one player must always be able to raise the rank")
+    # An opponent of the raiser is the likelier to fail, so those come first.
+    movers = tuple(reversed(range(board.players)))
+    return [
+        Premise(board, premises.can_raise_or_wait, (it.positions, it.weights, ranking), movers),
+        Premise(board, premises.somebody_can_raise, (it.positions, ranking, raisers), raisers[:1]),
+    ]
+
+
+class LivenessChecker:
+    """For one board, and readings that agree on how long a route is and on the opening.
+
+    It remembers which premises its solver has shown, and for which combinations, so checking a
+    certificate costs little after the search for it has asked the same questions.
+    """
+
+    def __init__(self, space: ReadingSpace, board: Board, choices: Choices, clock: Clock) -> None:
+        require_support(METHOD, choices, without=[Trait.LASTING_STATE])
+        self._space, self._board, self._choices, self._clock = space, board, choices, clock
+        self.solos = [solo_board(board, choices, player) for player in range(board.players)]
+        self._members = space.where(choices.are_kept)
+        self._valid: dict[tuple[Premise, int], Diagram] = defaultdict(lambda: space.none)
+        self._compared: dict[tuple[Board, Positions], set[Game]] = defaultdict(set)
+        self.encodings: dict[Board, AnyPosition] = {}
+        """They are large. Clearing this frees them, and they are built again if needed."""
+
+    def premises(self, it: Certificate) -> dict[str, list[Premise]]:
+        """For each property, what is needed beyond the premises of those before it."""
+        board, positions = self._board, it.positions
+        progress = Premise(board, premises.can_progress, (positions, it.weights))
+        needed = {"turn-ends": [*closure(board, positions), progress]}
+        if it.ranking:
+            needed["can-finish"] = _ranked(board, it, it.ranking, it.raisers)
+        if it.ranking and it.alone:
+            needed["no-doomed-player"] = self.premises_alone(it, it.alone)
+        return needed
+
+    def premises_alone(self, it: Certificate, ranking: Ranking) -> list[Premise]:
+        needed = []
+        for player, solo in enumerate(self.solos):
+            needed.append(Premise(self._board, premises.is_inside_alone, (it.positions, solo), (player,)))
+            needed.append(Premise(solo, premises.can_progress, (it.positions, it.weights)))
+            needed += [*closure(solo, it.positions), *_ranked(solo, it, ranking, (0,))]
+        return list(dict.fromkeys(needed))
+
+    def check(self, certificate: Certificate, among: Diagram) -> dict[str, Diagram]:
+        """The properties that it proves for all of `among`, each with those combinations."""
+        proved, among = {}, among & self._members
+        for name, needed in self.premises(certificate).items():
+            for premise in needed:
+                for turn in self.turns(premise):
+                    if next(self.counterexamples(premise, turn, lambda: among), None):
+                        return proved
+            for board in dict.fromkeys(premise.board for premise in needed):
+                self._compare(board, certificate.positions, among)
+            proved[name] = among
+        return proved
+
+    def encoding(self, board: Board) -> AnyPosition:
+        if board not in self.encodings:
+            self.encodings[board] = AnyPosition(board, self._choices)
+        return self.encodings[board]
+
+    def turns(self, premise: Premise) -> tuple[int, ...] | range:
+        return premise.turns or self.encoding(premise.board).unlike_turns
+
+    def counterexamples(
+        self,
+        premise: Premise,
+        turn: int,
+        among: Callable[[], Diagram],
+        effort: float = inf,
+        unless: Callable[[], Bool] | None = None,
+    ) -> Iterator[Position]:
+        """Positions in which the premise fails under some of `among`, which the caller shrinks.
+
+        With `unless`, some positions are passed over, so running out of them shows nothing.
+        """
+        search = None
+        while (left := among() & self._members & ~self._valid[premise, turn]).satisfiable():
+            states = self.encoding(premise.board)
+            search = search or Search(states.circuit, not_(premise.at(states, turn)), self._clock.tick)
+            wanted = self._space.condition(left), not unless or not_(unless())
+            if (solution := search.solve(*wanted, effort=effort)) is None:
+                self._valid[premise, turn] |= self._space.none if unless else left
+                return
+            yield states.position(solution, turn)
+
+    def _compare(self, board: Board, positions: Positions, among: Diagram) -> None:
+        """Compares the circuit with the reference, whose games must stay inside the positions."""
+        compared = self._compared[board, positions]
+        if among.satisfiable() and len(compared) < _GAMES_TO_COMPARE:
+            if (game := Game(board, self._space.nearest(among))) not in compared:
+                if board == self._board and not compared:
+                    check_game(game)
+                compare_circuit(self.encoding(board), game, positions.has_live)
+                compared.add(game)

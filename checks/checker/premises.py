@@ -1,0 +1,222 @@
+"""What a certificate of liveness must satisfy. docs/exploration.md says why that is enough.
+
+Each premise is a condition that has to hold of every position, with a given player to move.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.diagrams.reading_space import ReadingSpace
+from popcheck.checks.solver.by_place import Outcome, PieceMove, PlayerView, SymbolicState
+from popcheck.model import YARD, Board
+from popcheck.model.position import BLANK
+from popcheck.model.properties import is_well_formed
+from popcheck.model.rules import viewpoint
+from popcheck.model.rules.state import State, Transition
+from popcheck.model.rules.winning import has_won
+from popcheck.model.terms.values import (
+    Bool,
+    Num,
+    all_of,
+    any_of,
+    by_branches,
+    count,
+    implies,
+    not_,
+    total,
+    when,
+)
+
+Lane: TypeAlias = tuple[int, ...]
+"""The progress of each of a player's pieces that is past the track, in order."""
+Level: TypeAlias = tuple[tuple[int, ...] | None, ...]
+"""What a piece adds to a sum: for each player who counts, by progress from the yard on."""
+
+
+class Lanes(NamedTuple):
+    """Some ways to fill a lane, each with the combinations of readings that it applies to."""
+
+    space: ReadingSpace
+    fillings: tuple[tuple[Lane, Diagram], ...] = ()
+
+    def has(self, state: State, owner: int) -> Bool:
+        """Whether this player's lane is filled in one of the ways."""
+        view = state.view
+        places = range(viewpoint.known(view.lane_start), viewpoint.known(view.end) + 1)
+        own = [p for p in state.pieces_of(owner) if (p.progress >= places[0]) is not False]
+        held = {at: count(all_of(p.present, p.progress == at) for p in own) for at in places}
+        holds = {at: [it == n for n in range(view.pieces + 1)] for at, it in held.items()}
+        ways = ((all_of(*(holds[at][it.count(at)] for at in places)), by) for it, by in self.fillings)
+        return any_of(*(all_of(self.space.condition(by), x) for x, by in ways if x is not False))
+
+
+class Positions(NamedTuple):
+    """The well-formed positions in which nobody, but a winner, has one of the `excluded` lanes."""
+
+    excluded: Lanes
+
+    def allows_lane(self, state: State, owner: int) -> Bool:
+        is_excluded = self.excluded.has(state, owner)
+        return is_excluded is False or implies(is_excluded, has_won(state.view, state.pieces_of(owner)))
+
+    def has(self, state: State) -> Bool:
+        lanes = (self.allows_lane(state, owner) for owner in range(state.view.players))
+        return all_of(is_well_formed(state), *lanes)
+
+    def has_live(self, view: PlayerView) -> Bool:
+        """Whether the view's state is one of them, and nobody has won."""
+        if self not in view.facts:
+            view.facts[self] = all_of(view.is_live, self.has(view.state))
+        return view.facts[self]
+
+
+class Ranking(NamedTuple):
+    """A ranking function, and the moves by which a player may wait without lowering it."""
+
+    name: str
+    levels: tuple[Level, ...]
+    """Sums that are compared in order, like the digits of a number."""
+    stands_still: bool
+    """Waiting moves no piece. Otherwise it is any progress that does not lower the rank."""
+    avoids: tuple[range, ...] = ()
+    """For each player, where they keep no piece while a counter of their turn is set."""
+
+
+def holds_at_opening(positions: Positions, states: SymbolicState, turn: int) -> Bool:
+    view = states.view(turn).state.view
+    opening = viewpoint.state_of(view, [view.opening] * view.players, BLANK)
+    return positions.has_live(PlayerView(opening, turn))
+
+
+def steps_stay_inside(positions: Positions, states: SymbolicState, turn: int) -> Bool:
+    """Every step leaves one of the positions, as the mover sees it."""
+    view = states.view(turn)
+
+    def stays(it: Outcome) -> Bool:
+        owners = range(states.board.players)
+        lanes = (any_of(it.same_lane(o), positions.allows_lane(it.state, o)) for o in owners)
+        passes = all_of(not_(it.again), it.state.view.is_fresh(it.state.memory))
+        return all_of(
+            not_(it.spills),
+            is_well_formed(it.state),
+            *lanes,
+            any_of(it.won, not_(it.has_a_winner)),
+            any_of(passes, all_of(it.again, it.next_player == 0)),
+        )
+
+    steps = (implies(it.happens, stays(it)) for it in states.outcomes(turn))
+    return implies(positions.has_live(view), all_of(*steps))
+
+
+def turns_begin_inside(positions: Positions, states: SymbolicState, turn: int) -> Bool:
+    """What one player's turn leaves is one of the positions for the next player too."""
+    view, following = states.view(turn), states.view(states.board.next_player(turn))
+    is_left = all_of(positions.has_live(view), view.state.view.is_fresh(view.state.memory))
+    return implies(is_left, positions.has_live(following))
+
+
+def is_inside_alone(positions: Positions, solo: Board, states: SymbolicState, turn: int) -> Bool:
+    """A player's pieces, even in a game that is over, make one of the positions by themselves."""
+    state, view = states.view(turn).state, viewpoint.view_for(solo, states.choices, 0)
+    own = tuple(view.piece_at(0, piece.progress, piece.present) for piece in state.own)
+    alone = State(view, own, (), (0,) * len(state.memory), state.playable)
+    return implies(positions.has(state), positions.has(alone))
+
+
+def _compares(move: PieceMove, level: Level, sign: Callable[[int, int], bool]) -> Bool:
+    """Whether the piece is there, and its worth after the move has this relation to that before."""
+    if (worth := level[move.player]) is None:
+        return False
+    places = [at for at, it in enumerate(worth, YARD) if sign(it, worth[move.before - YARD])]
+
+    def is_among(at: Num) -> Bool:
+        return at in places if isinstance(at, int) else any_of(*(at == it for it in places))
+
+    return all_of(move.present, by_branches(is_among, move.after))
+
+
+def _none_falls(moves: Sequence[PieceMove], levels: Sequence[Level]) -> Bool:
+    return not_(any_of(*(_compares(move, it, operator.lt) for it in levels for move in moves)))
+
+
+def gains(moves: Sequence[PieceMove], level: Level) -> Bool:
+    return any_of(*(_compares(move, level, operator.gt) for move in moves))
+
+
+def _rises(moves: Sequence[PieceMove], levels: Sequence[Level]) -> Bool:
+    """Some piece gains on one level, and none falls on that level or an earlier one."""
+    ways = (
+        when(gains(moves, level), partial(_none_falls, moves, levels[: index + 1]))
+        for index, level in enumerate(levels)
+    )
+    return any_of(*ways)
+
+
+def progress_of(state: State, players: Sequence[int]) -> Level:
+    """The level that adds up these players' progress."""
+    route = tuple(range(YARD, viewpoint.known(state.view.end) + 1))
+    return tuple(route if player in players else None for player in range(state.view.players))
+
+
+def _progresses(view: PlayerView, step: Transition, moves: Sequence[PieceMove], weights: Sequence[int]) -> Bool:
+    """The step hands the turn to the next player, or does what cannot be done for ever.
+
+    That is to advance the mover or, with nothing moved, to raise a weighted sum of the variables.
+    """
+    passes = all_of(not_(step.again), step.next_player == 1 % len(view.players))
+    if moves:
+        return any_of(passes, _rises(moves, [progress_of(view.state, [view.turn])]))
+    before, after = (total(map(operator.mul, weights, it)) for it in (view.state.memory, step.memory))
+    return any_of(passes, before < after)
+
+
+def can(view: PlayerView, test: Callable[[Transition, Sequence[PieceMove]], Bool]) -> Bool:
+    """Whether some pop has a transition that wins, or passes the test."""
+    return any_of(*(all_of(it.guard, any_of(it.won, test(it, ms))) for it, ms in view.transitions))
+
+
+def can_progress(positions: Positions, weights: Sequence[int], states: SymbolicState, turn: int) -> Bool:
+    view = states.view(turn)
+    return implies(positions.has_live(view), can(view, partial(_progresses, view, weights=weights)))
+
+
+def _keeps_clear(ranking: Ranking, view: PlayerView, step: Transition | None = None) -> Bool:
+    """Whether the mover has no piece where the ranking `avoids` one, now or after the step."""
+    state = view.state
+    own, memory = (step.pieces[: len(state.own)], step.memory) if step else (state.own, state.memory)
+    if not ranking.avoids or (is_fresh := state.view.is_fresh(memory)) is True:
+        return True
+    low, high = ranking.avoids[view.turn].start, ranking.avoids[view.turn].stop
+    there = (all_of(p.present, p.progress >= low, p.progress < high) for p in own)
+    return any_of(is_fresh, not_(any_of(*there)))
+
+
+def _raises(ranking: Ranking, view: PlayerView, step: Transition, moves: Sequence[PieceMove]) -> Bool:
+    return when(_rises(moves, ranking.levels), partial(_keeps_clear, ranking, view, step))
+
+
+def can_raise_or_wait(
+    positions: Positions, weights: Sequence[int], ranking: Ranking, states: SymbolicState, turn: int
+) -> Bool:
+    view = states.view(turn)
+
+    def will_do(step: Transition, moves: Sequence[PieceMove]) -> Bool:
+        keeps_rank = not moves if ranking.stands_still else _none_falls(moves, ranking.levels)
+        waits = when(keeps_rank, partial(_progresses, view, step, moves, weights))
+        either = any_of(_rises(moves, ranking.levels), waits)
+        return when(either, partial(_keeps_clear, ranking, view, step))
+
+    return implies(all_of(positions.has_live(view), _keeps_clear(ranking, view)), can(view, will_do))
+
+
+def somebody_can_raise(
+    positions: Positions, ranking: Ranking, players: Sequence[int], states: SymbolicState, turn: int
+) -> Bool:
+    """One of these players could raise the rank, if their turn began with the pieces as they are."""
+    view = states.view(turn)
+    ways = (can(it, partial(_raises, ranking, it)) for it in map(states.view, players))
+    is_fresh = view.state.view.is_fresh(view.state.memory)
+    return implies(all_of(positions.has_live(view), is_fresh), any_of(*ways))

@@ -1,0 +1,53 @@
+"""Searching with z3 for the plainest example: few changed readings, and few pieces in play."""
+
+from collections.abc import Iterator
+
+from popcheck.checks.solver.smt import Solution, Solver, value_of
+from popcheck.checks.solver.symbolic_step import SymbolicStep, readings_in
+from popcheck.model import YARD, Readings
+from popcheck.model.rules.readings import Choices
+from popcheck.model.terms.values import Bool, count, not_, total
+
+
+def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution | None:
+    """A solution whose readings differ from `base` in as few questions as can be."""
+    best = solver.solve()
+    if best is not None:
+        changes = count(
+            not_(base.rules.are({q: base[q]})) for q, among in choices.items() if len(among) > 1
+        )
+        for bound in range(len(readings_in(best, base.rules).differences(base))):
+            if (found := solver.solve(changes <= bound)) is not None:
+                return found
+    return best
+
+
+def simplest(step: SymbolicStep, solver: Solver, most: int) -> Iterator[Solution]:
+    """Up to `most` solutions, each another position.
+
+    Few pieces are in play, they are near their starts, and a board of unknown size is small.
+    """
+    pieces = [progress for own in step.progress for progress in own]
+    lengths = [*pieces, *step.size]
+    in_play, distance = count(p > YARD for p in pieces), total(lengths)
+    seen: list[Bool] = []
+    for _ in range(most):
+        with solver.assuming(*seen):
+            best = solver.solve()
+            if best is None:
+                return
+            fewest = sum(value_of(p, best) > YARD for p in pieces)
+            for bound in range(fewest):
+                if found := solver.solve(in_play <= bound):
+                    best, fewest = found, bound
+                    break
+            low = fewest - len(pieces)
+            # Within one pop's reach of the least is near enough.
+            while (high := sum(value_of(length, best) for length in lengths)) - low > 2:
+                middle = (low + high) // 2
+                if found := solver.solve(in_play <= fewest, distance <= middle):
+                    best = found
+                else:
+                    low = middle + 1
+        seen.append(not_(step.is_at(step.position(best))))
+        yield best
