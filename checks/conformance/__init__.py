@@ -1,0 +1,1 @@
+"""Checks of the code that the commands run against the reference semantics."""
