@@ -35,8 +35,8 @@ BUILT_IN: Words = {
     "all": lambda items: all(item is not False for item in items),
     "count": lambda items: sum(item is not False for item in items),
     "sum": sum,
-    "min": lambda items: min(items, default=0),
-    "max": lambda items: max(items, default=0),
+    "min": lambda first, *more: min((first, *more) if more else first, default=0),
+    "max": lambda first, *more: max((first, *more) if more else first, default=0),
 }
 
 
@@ -63,7 +63,7 @@ def evaluate(formula: ast.expr, words: Words) -> Any:
             return all(OPERATORS[type(sign)](*values[i : i + 2]) for i, sign in enumerate(signs))
         case ast.IfExp(condition, then, otherwise):
             return evaluate(then if evaluate(condition, words) else otherwise, words)
-        case ast.List(items):
+        case ast.List(items) | ast.Tuple(items):
             return [evaluate(item, words) for item in items]
         case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]):
             assert isinstance(loop.target, ast.Name)

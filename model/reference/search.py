@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from popcheck.model.reference.board import YARD, Counters, State
 from popcheck.model.reference.properties import broken_at, broken_by, is_off_board
-from popcheck.model.reference.step import YARD, Game, State
+from popcheck.model.reference.step import Game
 
 Graph = dict[State, set[State]]
 
@@ -97,13 +98,11 @@ def _hopeful(game: Game, player: int, won: list[State], most: int) -> list[State
     return [state for state in won if roots[state] in can_finish]
 
 
-def _alone(
-    game: Game, player: int, own: Iterable[int], counters: tuple[tuple[str, int], ...] = ()
-) -> State:
+def _alone(game: Game, player: int, own: Iterable[int], counters: Counters = ()) -> State:
     """Gives the position with the player to move, and every opponent's piece in its yard."""
     waiting = (YARD,) * game.pieces
     pieces = tuple(tuple(sorted(own)) if p == player else waiting for p in range(game.players))
-    return State(player, pieces, counters, player if game.has_won(player, pieces) else None)
+    return State(player, pieces, counters, player if game.winning_rules(player, pieces) else None)
 
 
 def _captures(game: Game, state: State) -> set[State]:

@@ -1,0 +1,143 @@
+"""The board and the pieces, and the words that describe a position."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from popcheck.model.language.syntax import parse
+from popcheck.model.reference.formulas import BUILT_IN, Words
+from popcheck.model.reference.rules import Rule, Rules
+
+YARD = -1
+Pieces = tuple[tuple[int, ...], ...]  # each player's progresses, sorted
+Counters = tuple[tuple[str, int], ...]  # those that are not 0, sorted
+
+
+class State(NamedTuple):
+    turn: int  # the winner, if there is one
+    pieces: Pieces
+    counters: Counters = ()
+    winner: int | None = None
+
+
+class Piece(NamedTuple):
+    """A piece as one player sees it. Pieces sort by owner, and then by progress."""
+
+    player: int
+    progress: int
+    number: int  # its index among its owner's pieces
+    cell: int
+    mine: bool
+    rival: bool
+    waiting: bool
+    on_start: bool
+    on_track: bool
+    in_lane: bool
+    finished: bool
+    paired: bool
+
+
+class PastTheLane(int):
+    """A number in a path from `round_the_track`. It means a track cell, however large it is."""
+
+
+@dataclass
+class Board:
+    track: int
+    lane: int
+    pieces: int
+    seats: tuple[int, ...]
+    corners: int
+    die: int
+    marks: dict[str, tuple[int, ...]]
+    rules: list[Rule]
+    answers: dict[str, str]
+    claims: dict[str, dict[str, str]]
+
+    def __post_init__(self) -> None:
+        self.players, self.side = len(self.seats), self.track // self.corners
+        self.in_force = rules = Rules(self.rules, self.answers)
+        self.parsed_claims = [
+            (name, key, parse(text))
+            for name, keys in self.claims.items()
+            for key, text in keys.items()
+        ]
+        self.words = words = BUILT_IN | {"yard": YARD, "track": self.track, "lane": self.lane}
+        words |= {"pieces": self.pieces, "corners": self.corners, "die": self.die}
+        words["around"] = self.around
+        self.lane_start = words["lane_start"] = rules.number("lane_start", words)
+        self.goal = words["goal"] = self.lane_start + self.lane
+        self.lane_end = words["lane_end"] = rules.number("lane_end", words)
+        self.finish_line = rules.number("finish_line", words)
+        marks = {"safe": (), "again": (), "warp": ()} | self.marks
+        words |= {
+            "starts": self.marked((0,)),
+            "marks": SimpleNamespace(**{name: self.marked(at) for name, at in marks.items()}),
+            "on_track": self.on_track,
+            "in_lane": self.in_lane,
+            "finished": lambda progress: progress >= self.finish_line,
+            "between": lambda a, b: list(range(min(a, b) + 1, max(a, b))),
+            "round_the_track": lambda a, b: [PastTheLane(n) for n in range(a + 1, b)],
+        }
+
+    def marked(self, distances: tuple[int, ...]) -> list[int]:
+        return [p for p in range(self.lane_start) if p % self.side in distances]
+
+    def around(self, n: int) -> int:
+        return n + self.track if n < 0 else n - self.track if n >= self.track else n
+
+    def on_track(self, progress: int) -> bool:
+        return 0 <= progress < self.lane_start
+
+    def in_lane(self, progress: int) -> bool:
+        return progress >= self.lane_start
+
+    def opening(self, turn: int) -> State:
+        out = self.in_force.number("begin_on_start", self.words)
+        own = tuple(sorted(0 if number < out else YARD for number in range(self.pieces)))
+        return State(turn, (own,) * self.players)
+
+    def seen_by(self, viewer: int, pieces: Pieces) -> tuple[list[Piece], list[Piece]]:
+        """Gives the viewer's pieces, and the opponents' in the order of their turns."""
+        seen = []
+        for player in range(self.players):
+            owner = (viewer + player) % self.players
+            start = (self.seats[owner] - self.seats[viewer]) * self.side
+            for number, p in enumerate(pieces[owner]):
+                piece = Piece(
+                    player=player,
+                    progress=p,
+                    number=number,
+                    cell=(start + p) % self.track if self.on_track(p) else -1,
+                    mine=player == 0,
+                    rival=player != 0,
+                    waiting=p == YARD,
+                    on_start=self.on_track(p) and p % self.track == 0,
+                    on_track=self.on_track(p),
+                    in_lane=self.in_lane(p),
+                    finished=p >= self.finish_line,
+                    paired=p >= 0 and sum(self.same_cell(p, q) for q in pieces[owner]) > 1,
+                )
+                seen.append(piece)
+        return seen[: self.pieces], seen[self.pieces :]
+
+    def same_cell(self, a: int, b: int) -> bool:
+        """Compares two progresses of one player. A whole lap can bring a piece to its start."""
+        return a == b or (self.on_track(a) and self.on_track(b) and abs(a - b) == self.track)
+
+    def standing_on(self, progress: int, pieces: list[Piece]) -> list[Piece]:
+        if isinstance(progress, PastTheLane):
+            return [p for p in pieces if p.on_track and progress in (p.cell, p.cell + self.track)]
+        if self.on_track(progress):
+            return [p for p in pieces if p.cell == progress % self.track]
+        in_my_lane = self.lane_start <= progress <= self.lane_end
+        return [p for p in pieces if in_my_lane and p.mine and p.progress == progress]
+
+    def winning_rules(self, player: int, pieces: Pieces) -> set[str]:
+        return self.in_force.true("win", self.words | {"mine": self.seen_by(player, pieces)[0]})
+
+    def position_words(self, state: State) -> Words:
+        mine, rivals = self.seen_by(state.turn, state.pieces)
+        words = self.words | dict.fromkeys(self.in_force.counters, 0) | dict(state.counters)
+        words["standing_on"] = lambda progress: self.standing_on(progress, mine + rivals)
+        return words | {"players": self.players, "mine": mine, "rivals": rivals}
