@@ -17,7 +17,7 @@ def broken_at(game: Game, state: State) -> set[str]:
     """Gives the invariants and claims that a position breaks, however it came about."""
     broken = {"piece-conservation"} if is_off_board(game, state) else set()
     for player in range(game.players):
-        words = game.position_words(state._replace(turn=player))
+        words = game.position_words(state if player == state.turn else State(player, state.pieces))
         broken |= _false_claims(game, "position", words)
         if any(piece.paired and piece.progress < game.goal for piece in words["mine"]):
             broken.add("no-own-stacking")

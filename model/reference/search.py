@@ -12,22 +12,18 @@ Graph = dict[State, set[State]]
 
 
 class Result(NamedTuple):
-    states: int  # reachable, on the board and not won
+    states: int  # those that are reachable, on the board and not won
     failed: set[str]
-    off_board: bool  # if so, the search stopped there, and liveness is not judged
-
-
-class _TooManyError(Exception):
-    pass
+    off_board: bool  # play has no meaning from such a position, so liveness is then not judged
 
 
 def explore(game: Game, most_states: int) -> Result | None:
-    """Decides every property and claim, unless that takes more than `most_states` positions."""
+    """Decides every property and claim, or gives None if a search passes `most_states`."""
     openings = [game.opening(turn) for turn in range(game.players)]
-    failed = {name for state in openings for name in broken_at(game, state)}
-    turn_can_end = set()
+    failed, turn_can_end = set(), set()
 
     def successors(state: State) -> set[State]:
+        failed.update(broken_at(game, state))
         found = _captures(game, state) if game.players == 1 else set()
         for pop in range(1, game.die + 1):
             for step in game.steps(state, pop):
@@ -37,53 +33,47 @@ def explore(game: Game, most_states: int) -> Result | None:
                     turn_can_end.add(state)
         return found
 
-    try:
-        graph = _reachable(game, openings, successors, most_states)
-        reached = {after for afters in graph.values() for after in afters}
-        if any(is_off_board(game, state) for state in reached):
-            return Result(len(graph), failed, True)
-        won = [state for state in reached if state.winner is not None]
-        goals = [("can-finish", won), ("turn-ends", list(turn_can_end))]
-        for player in range(game.players):
-            goals.append(("no-doomed-player", _hopeful(game, player, won, most_states)))
-    except _TooManyError:
+    if (graph := _reachable(game, openings, successors, most_states)) is None:
         return None
+    if any(is_off_board(game, state) for state in set().union(*graph.values())):
+        return Result(len(graph), failed, True)
+    won = {state for state in set().union(*graph.values()) if state.winner is not None}
+    goals = [("can-finish", won), ("turn-ends", turn_can_end)]
+    for player in range(game.players):
+        if (hopeful := _hopeful(game, player, won, most_states)) is None:
+            return None
+        goals.append(("no-doomed-player", hopeful))
     failed |= {name for name, goal in goals if not graph.keys() <= _leading_to(graph, goal)}
     return Result(len(graph), failed, False)
 
 
 def _reachable(
     game: Game, roots: Iterable[State], successors: Callable[[State], set[State]], most: int
-) -> Graph:
-    """Gives the successors of every live position that can be reached."""
+) -> Graph | None:
+    """Gives the successors of every live position that can be reached, if those are few enough."""
     graph: Graph = {}
     waiting = list(roots)
-    while waiting:
+    while waiting and len(graph) <= most:
         state = waiting.pop()
         if state not in graph and state.winner is None and not is_off_board(game, state):
-            if len(graph) == most:
-                raise _TooManyError
             graph[state] = successors(state)
             waiting += graph[state]
-    return graph
+    return graph if len(graph) <= most else None
 
 
-def _leading_to(graph: Graph, goals: list[State]) -> set[State]:
+def _leading_to(graph: Graph, goals: set[State]) -> set[State]:
     """Gives the goals, and every position from which one can be reached."""
-    before = defaultdict(list)
+    before = defaultdict(set)
     for state, afters in graph.items():
         for after in afters:
-            before[after].append(state)
-    found: set[State] = set()
-    waiting = list(goals)
-    while waiting:
-        if (state := waiting.pop()) not in found:
-            found.add(state)
-            waiting += before[state]
+            before[after].add(state)
+    found, newest = set(goals), goals
+    while newest := {earlier for state in newest for earlier in before[state]} - found:
+        found |= newest
     return found
 
 
-def _hopeful(game: Game, player: int, won: list[State], most: int) -> list[State]:
+def _hopeful(game: Game, player: int, won: set[State], most: int) -> set[State] | None:
     """Gives the wins that are the player's, or after which the player could finish alone."""
 
     def successors(state: State) -> set[State]:
@@ -92,10 +82,11 @@ def _hopeful(game: Game, player: int, won: list[State], most: int) -> list[State
         return afters | _captures(game, state)
 
     roots = {state: _alone(game, player, state.pieces[player]) for state in won}
-    graph = _reachable(game, roots.values(), successors, most)
+    if (graph := _reachable(game, roots.values(), successors, most)) is None:
+        return None
     reached = set(roots.values()).union(*graph.values())
-    can_finish = _leading_to(graph, [state for state in reached if state.winner == player])
-    return [state for state in won if roots[state] in can_finish]
+    can_finish = _leading_to(graph, {state for state in reached if state.winner == player})
+    return {state for state in won if roots[state] in can_finish}
 
 
 def _alone(game: Game, player: int, own: Iterable[int], counters: Counters = ()) -> State:
@@ -106,7 +97,7 @@ def _alone(game: Game, player: int, own: Iterable[int], counters: Counters = ())
 
 
 def _captures(game: Game, state: State) -> set[State]:
-    """Gives what is left when a player who is alone loses one track piece between turns."""
+    """Gives what is left when a player who is alone loses one track piece."""
     own = state.pieces[state.turn]
     exposed = [i for i, p in enumerate(own) if game.on_track(p) and not state.counters]
     return {_alone(game, state.turn, (*own[:i], YARD, *own[i + 1 :])) for i in exposed}

@@ -78,7 +78,7 @@ class Game(Board):
 
         sent_to, names = self.victims(words, rest)
         words.update(sent_back=list(sent_to), capturing=any(p.rival for p in sent_to), moved=True)
-        names |= rules.true("share", words) | rules.true("spare", words)
+        names |= rules.true("share", words)
         names |= {r.name for key in ("move_to", "jump_to") for r, _ in rules.values(key, words)}
         if mover.waiting:
             names |= {"enter"} | rules.true("entry_face", words)
@@ -91,8 +91,9 @@ class Game(Board):
     def victims(self, words: Words, pieces: list[Piece]) -> tuple[dict[Piece, int], set[str]]:
         """Gives where the pieces that a move sends back go, and the rules that had a say."""
         rules = self.in_force
-        named = rules.pieces("send_back", words) - rules.pieces("spare", words)
-        sent, names = [piece for piece in pieces if piece in named], set()
+        named, spared = rules.pieces("send_back", words), rules.pieces("spare", words)
+        sent = [piece for piece in pieces if piece in named and piece not in spared]
+        names = rules.true("spare", words) if named & {*pieces} else set()
         for rule, most in rules.values("capture_at_most", words):
             if too_many := [piece for piece in sent if piece.rival][max(most, 0) :]:
                 sent = [piece for piece in sent if piece not in too_many]

@@ -178,8 +178,9 @@ class Writer:
         item = SUMMARIES[name][1]
         if name == "all" or self.rng.random() < 0.7:
             return f"{name}({self.loop(item, depth)})"
-        of_pieces = item is Kind.TRUTH and Known.MINE in self.sees and self.rng.random() < 0.8
-        return f"{name}({self.write(Kind.PIECES if of_pieces else Kind.NUMBERS, depth)})"
+        if item is Kind.TRUTH and Known.MINE in self.sees and self.rng.random() < 0.8:
+            return f"{name}({self.write(Kind.PIECES, depth)})"
+        return f"{name}({self.write(Kind.NUMBERS, depth if item is Kind.NUMBER else 0)})"
 
     def loop(self, item, depth):
         """Gives `ITEM for NAME in LIST`, perhaps with filters."""
