@@ -55,33 +55,30 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
 
     Comments stay, and a decision that is changed is kept in a comment beside the new one.
     """
-    with taking_turns(path):
-        return _save(path, ruleset, picks)
-
-
-def _save(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> dict[str, str]:
     import tomlkit
 
-    source = Source.read(path) if path.exists() else Source(path, "")
-    if not source.text.strip():
-        source = Source(path, empty_decisions(ruleset))
-    earlier = _parse(source, ruleset)
-    document = tomlkit.parse(source.text)
-    table = document.setdefault("decisions", tomlkit.table())
-    spelt = {ruleset.rules.question(key): key for key in table}
-    for question, reading in ruleset.rules.parse_readings(map("=".join, picks.items())).items():
-        if question not in earlier:
-            table[question] = reading
-        elif earlier[question] != reading:
-            key = spelt[question]
-            comment = table[key].trivia.comment.removeprefix("#").strip()
-            note, value = f"{comment} (was {earlier[question]})".strip(), tomlkit.string(reading)
-            if isinstance(table, tomlkit.items.InlineTable):
-                document.add(tomlkit.comment(f"{question} {note}"))
-            else:
-                value.comment(note)
-            table[key] = value
-    updated = Source(path, tomlkit.dumps(document))
-    decisions = _parse(updated, ruleset)
-    write_text(path, updated.text)
-    return decisions
+    with taking_turns(path):
+        source = Source.read(path) if path.exists() else Source(path, "")
+        if not source.text.strip():
+            source = Source(path, empty_decisions(ruleset))
+        earlier = _parse(source, ruleset)
+        document = tomlkit.parse(source.text)
+        table = document.setdefault("decisions", tomlkit.table())
+        spelt = {ruleset.rules.question(key): key for key in table}
+        for question, reading in ruleset.rules.parse_readings(map("=".join, picks.items())).items():
+            if question not in earlier:
+                table[question] = reading
+            elif earlier[question] != reading:
+                key = spelt[question]
+                comment = table[key].trivia.comment.removeprefix("#").strip()
+                note = f"{comment} (was {earlier[question]})".strip()
+                value = tomlkit.string(reading)
+                if isinstance(table, tomlkit.items.InlineTable):
+                    document.add(tomlkit.comment(f"{question} {note}"))
+                else:
+                    value.comment(note)
+                table[key] = value
+        updated = Source(path, tomlkit.dumps(document))
+        decisions = _parse(updated, ruleset)
+        write_text(path, updated.text)
+        return decisions

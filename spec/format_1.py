@@ -20,10 +20,8 @@ _NEEDS_FORMAT_2 = "needs format = 2, which `verify upgrade FILE` gives with no c
 def check_format_1(file: dict[str, Any], source: Source) -> None:
     """It sees the keys, questions and readings of its time, and no others."""
     questions = file.get("questions", {})
-    tables: list[tuple[Any, ...]] = [
-        ("", file),
-        *((k, file.get(k, {}), k) for k in ("words", "board")),
-    ]
+    tables: list[tuple[Any, ...]] = [("", file)]
+    tables += ((name, file.get(name, {}), name) for name in ("words", "board"))
     tables += (("clauses", it, "clauses", at) for at, it in enumerate(file.get("clauses", [])))
     tables += (("questions", it, "questions", at) for at, it in questions.items())
     for kind, table, *place in tables:

@@ -1,6 +1,6 @@
 """An editor's judgements of a text: what kind of fault each open question is, and where."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -34,17 +34,13 @@ class Note:
     fix: str = ""
 
 
-def read_judgement(entry: Mapping[str, Any], admits: Iterable[str], ids: list[str]) -> Judgement:
+def read_judgement(entry: Mapping[str, Any], admits: Sequence[str], ids: list[str]) -> Judgement:
     """From a question's table in a ruleset, whose clauses have these ids."""
-    admits = tuple(admits)
     if len(admits) < 2 and (key := next((key for key in _KEYS if key in entry), None)):
         raise InputError(f"'{key}' is for an open question, and this one has a single reading")
     natural, strained = (
-        {
-            resolve_name(reading, admits, "admitted reading"): reason
-            for reading, reason in entry.get(key, {}).items()
-        }
-        for key in ("natural", "strained")
+        {resolve_name(name, admits, "admitted reading"): why for name, why in reasons.items()}
+        for reasons in (entry.get("natural", {}), entry.get("strained", {}))
     )
     if both := [reading for reading in natural if reading in strained]:
         raise InputError(f"{both[0]} is judged both natural and strained")

@@ -15,7 +15,7 @@ from popcheck.spec.files.source import Source, full_answer, tidy
 from popcheck.spec.format_1 import check_format_1
 from popcheck.spec.judgements import Judgement, read_judgement, read_notes
 from popcheck.spec.own_rules import rules_with
-from popcheck.spec.ruleset import NEUTRAL_WORDS, Answer, Clause, Ruleset, Standing
+from popcheck.spec.ruleset import NEUTRAL_WORDS, SIZE_POINTS, Answer, Clause, Ruleset, Standing
 from popcheck.spec.wording import with_words
 
 Table: TypeAlias = dict[str, Any]
@@ -154,22 +154,15 @@ def _clauses(entries: list[Table], source: Source, rules: Rules) -> dict[str, Cl
     for index, entry in enumerate(entries):
         if entry["id"] in clauses:
             raise source.error(("clauses", index, "id"), f"'{entry['id']}' is used twice")
-        clauses[entry["id"]] = _clause(dict(entry), source, index, rules)
+        fields, known = dict(entry), [*rules.topics, *rules.claims]
+        for key in ("states", "implies", "opens"):
+            with source.at("clauses", index, key):
+                topics = (resolve_name(name, known, "question") for name in entry.get(key, ()))
+                fields[key] = tuple(dict.fromkeys(topics))
+        clauses[entry["id"]] = clause = Clause(**fields)
+        if clause.no_rule and clause.topics:
+            raise source.error(("clauses", index, "no_rule"), f"but it is about {clause.topics[0]}")
     return clauses
-
-
-def _clause(fields: Table, source: Source, index: int, rules: Rules) -> Clause:
-    for key in ("states", "implies", "opens"):
-        with source.at("clauses", index, key):
-            names = fields.get(key, ())
-            topics = (
-                resolve_name(name, [*rules.topics, *rules.claims], "question") for name in names
-            )
-            fields[key] = tuple(dict.fromkeys(topics))
-    clause = Clause(**fields)
-    if clause.no_rule and clause.topics:
-        raise source.error(("clauses", index, "no_rule"), f"but it is about {clause.topics[0]}")
-    return clause
 
 
 def _check_links(own: list[Clause], source: Source, answers: dict[str, Answer]) -> None:
@@ -237,12 +230,7 @@ def _warnings(
 def _points(
     entries: Table, source: Source, base: Ruleset, size: dict[str, int]
 ) -> dict[str, Standing]:
-    point_of = {"track": "track-length", "lane": "lane-length", "pieces": "piece-count"}
-    point_of |= {"corners": "players", "die": "die-faces"}
-    points = {
-        **base.points,
-        **{point_of[key]: Standing("stated") for key in point_of.keys() & size},
-    }
+    stated = {point: Standing("stated") for key, point in SIZE_POINTS.items() if key in size}
     given: dict[str, Standing] = {}
     for name, entry in entries.items():
         with source.at("points", name):
@@ -250,4 +238,4 @@ def _points(
             if point in given:
                 raise InputError(f"{point} is given twice")
             given[point] = Standing(**entry)
-    return points | given
+    return {**base.points, **stated, **given}

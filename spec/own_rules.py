@@ -50,7 +50,7 @@ def rules_with(base: Rules, file: Mapping[str, Any], board: Board, source: Sourc
 
 class _Reader:
     def __init__(self, base: Rules, source: Source) -> None:
-        self._source = source
+        self._source, self._error = source, source.error
         self._questions = dict(base.additions.questions)
         self.claims, self.waived = dict(base.claims), dict(base.waived)
         self._formulas: dict[Key, Formula] = {}
@@ -59,13 +59,11 @@ class _Reader:
         """A name that an inherited entry has is replaced. Any other must be free."""
         name, bundled = str(key[-1]), catalogue()
         if not name_key(name) or len(name) > 60 or "=" in name or not name.isprintable():
-            raise self._source.error(
-                key, "a name has up to 60 characters, a letter or digit, and no ="
-            )
+            raise self._error(key, "a name has up to 60 characters, a letter or digit, and no =")
         ours = [*bundled.topics, *bundled.reasons, *bundled.properties]
         for taken in [*ours, *self._questions, *self.claims]:
             if name_key(taken) == name_key(name) and (taken in ours or taken not in inherited):
-                raise self._source.error(key, f"the name '{taken}' is taken; choose another")
+                raise self._error(key, f"the name '{taken}' is taken; choose another")
         return next((taken for taken in inherited if name_key(taken) == name_key(name)), name)
 
     def _formula(self, key: Key, entry: Mapping[str, Any]) -> Formula:
@@ -86,9 +84,7 @@ class _Reader:
         name = self._new_name(key, self._questions)
         reading = self._reading(key, entry, name)
         if not reading.formula.hooks and not reading.formula.replaces:
-            raise self._source.error(
-                key, "the rule says nothing formal; add a key such as bar or again"
-            )
+            raise self._error(key, "the rule says nothing formal; add a key such as bar or again")
         without = Reading(f"This does not apply: {reading.says}", Formula(), is_own=True)
         section = _template(entry.get("section", OWN_SECTION))
         ask = f"Does this rule hold? {reading.says}"
@@ -100,31 +96,29 @@ class _Reader:
             name = self._new_name(key, {})
             question = Question(OWN_SECTION, "", ())
         else:
-            with self._source.at(*key):
-                name = _existing(given, known)
+            try:
+                name = resolve_name(given, known, "question")
+            except InputError as error:
+                raise self._error(key, f'{error} A new question needs ask = "...".') from None
             question = known[name]
         options = dict(question.options)
         for reading, table in entry.get("readings", {}).items():
             at = (*key, "readings", reading)
             twin = next((r for r in options if name_key(r) == name_key(reading)), reading)
             if not question.is_about_play:
-                raise self._source.error(
-                    at, f"{name} is settled around the table, and takes no rules"
-                )
+                raise self._error(at, f"{name} is settled around the table, and takes no rules")
             if not name_key(reading) or (twin in options and not options[twin].is_own):
-                raise self._source.error(
-                    at, f"{name} has that reading, or it has no name; choose another"
-                )
+                raise self._error(at, f"{name} has that reading, or it has no name; choose another")
             options[twin] = self._reading(at, table, f"{name}={twin}")
         if len(options) < 2:
-            raise self._source.error(key, "a question needs at least two readings")
+            raise self._error(key, "a question needs at least two readings")
         words = {part: _template(entry[part]) for part in ("ask", "section") if part in entry}
         self._questions[name] = replace(question, options=tuple(options.items()), **words)  # type: ignore[arg-type]
 
     def claim(self, given: str, entry: Mapping[str, Any]) -> None:
         key = ("claims", given)
         if not entry.keys() & CLAIMS.keys():
-            raise self._source.error(key, "a claim needs position or step")
+            raise self._error(key, "a claim needs position or step")
         formula = self._formula(key, entry)
         self.claims[self._new_name(key, self.claims)] = Claim(_template(entry["says"]), formula)
 
@@ -139,7 +133,7 @@ class _Reader:
         return rules
 
     def _check_keys(self, key: Key, formula: Formula, rules: Rules) -> None:
-        error, given = self._source.error, dict(formula.expressions)
+        error, given = self._error, dict(formula.expressions)
         if "path" in given and "move_to" not in given:
             raise error((*key, "path"), "path goes with move_to")
         if given.keys() == {"when"}:
@@ -175,10 +169,3 @@ class _Reader:
                     problem = str(error).replace("this key", hook)
                     text = formula.get(part) or ""
                     raise self._source.error_in((*key, part), text, error.offset, problem) from None
-
-
-def _existing(name: str, questions: Mapping[str, Question]) -> str:
-    try:
-        return resolve_name(name, questions, "question")
-    except InputError as error:
-        raise InputError(f'{error} A new question needs ask = "...".') from None

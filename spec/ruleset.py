@@ -13,6 +13,13 @@ from popcheck.spec.judgements import Judgement, Note
 Status: TypeAlias = Literal["stated", "inferred", "open", "assumed", "decided", "harmless"]
 NOT_MODELLED, NO_RULE = "not modelled", "no rule"
 NEUTRAL_WORDS = {name: name for name in ("yard", "start", "track", "lane", "space", "piece")}
+SIZE_POINTS = {
+    "track": "track-length",
+    "lane": "lane-length",
+    "pieces": "piece-count",
+    "corners": "players",
+    "die": "die-faces",
+}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from popcheck.model.rules.catalogue import catalogue
 from popcheck.spec.files.source import Source, full_answer, tidy
 from popcheck.spec.files.toml_text import Key, check_format, parse_toml
 from popcheck.spec.judgements import Kind
+from popcheck.spec.ruleset import NEUTRAL_WORDS
 
 
 def _lower(value: object) -> object:
@@ -33,21 +34,9 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
-class Words(Strict):
-    yard: Name | None = None
-    start: Name | None = None
-    track: Name | None = None
-    lane: Name | None = None
-    space: Name | None = None
-    piece: Name | None = None
-    pop: Name | None = None
-    yards: Name | None = None
-    starts: Name | None = None
-    spaces: Name | None = None
-    pieces: Name | None = None
-    pops: Name | None = None
-    popped: Name | None = None
-    popping: Name | None = None
+_FORMS = ("pop", "yards", "starts", "spaces", "pieces", "pops", "popped", "popping")
+_WORDS: Any = dict.fromkeys((*NEUTRAL_WORDS, *_FORMS), (Name | None, None))
+Words: Any = create_model("Words", __base__=Strict, **_WORDS)
 
 
 class Size(Strict):

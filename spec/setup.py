@@ -12,7 +12,7 @@ from popcheck.model.opening import seated
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.formulas import Formula
 from popcheck.model.rules.readings import Choices
-from popcheck.spec.ruleset import Clause, Ruleset
+from popcheck.spec.ruleset import SIZE_POINTS, Clause, Ruleset
 from popcheck.spec.wording import fill
 
 _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
@@ -115,9 +115,8 @@ class Setup:
         """The seating asked for, or else one for each number of players."""
         if self.seats is not None:
             return [replace(self.size, seats=self.seats)]
-        return [
-            self.board_for(n) for n in ((self.players,) if self.players else self.player_counts)
-        ]
+        counts = (self.players,) if self.players else self.player_counts
+        return [self.board_for(players) for players in counts]
 
     def seated(self, players: int) -> Board:
         """The one of `boards` that has this many players."""
@@ -136,18 +135,12 @@ class Setup:
     @property
     def assumptions(self) -> dict[str, str]:
         """What comes from no text, in words."""
-        points = self.ruleset.points
-        stated_size = {
-            "track-length": self.size.track == self.ruleset.board.track,
-            "lane-length": self.size.lane == self.ruleset.board.lane,
-            "piece-count": self.size.pieces == self.ruleset.board.pieces,
-            "die-faces": self.size.die == self.ruleset.board.die,
-            "players": self.size.corners == self.ruleset.board.corners,
-        }
+        points, stated = self.ruleset.points, self.ruleset.board
+        resized = {p for n, p in SIZE_POINTS.items() if getattr(self.size, n) != getattr(stated, n)}
         return {
             name: self.say(point.sentence)
             for name, point in self.rules.points.items()
-            if points[name].status == "assumed" or not stated_size.get(name, True)
+            if points[name].status == "assumed" or name in resized
         }
 
     @property

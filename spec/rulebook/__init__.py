@@ -1,13 +1,6 @@
 """The user's own copy of a rulebook: its text, its sentences, and their match to clauses."""
 
 from popcheck.spec.rulebook.matching import RulebookMatch, match_rulebook, rules_in
-from popcheck.spec.rulebook.sentences import MAX_SENTENCES, Sentence, split_sentences
+from popcheck.spec.rulebook.sentences import Sentence
 
-__all__ = [
-    "MAX_SENTENCES",
-    "RulebookMatch",
-    "Sentence",
-    "match_rulebook",
-    "rules_in",
-    "split_sentences",
-]
+__all__ = ["RulebookMatch", "Sentence", "match_rulebook", "rules_in"]

@@ -39,14 +39,10 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
     matched |= _by_position(placed, sentences, matched)
     taken, aside = set(matched.values()), set_aside(sentences)
     left = [sentence for sentence in sentences if sentence not in taken]
+    found = (clause for clause in placed if clause.id in matched)
     return RulebookMatch(
         matched,
-        tuple(
-            clause.id
-            for clause in placed
-            if clause.id in matched
-            and clause.fingerprint not in ("", matched[clause.id].fingerprint)
-        ),
+        tuple(c.id for c in found if c.fingerprint not in ("", matched[c.id].fingerprint)),
         tuple(clause.id for clause in placed if clause.id not in matched),
         tuple(sentence for sentence in left if sentence not in aside),
         tuple(sentence for sentence in left if sentence in aside),
@@ -81,9 +77,8 @@ def _cut_apart(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
     result, added = [], Counter[str]()
     for sentence in sentences:
         is_whole = not wanted or not sentence.number or sentence.fingerprint in known
-        for index, text in enumerate(
-            [sentence.text] if is_whole else _parts(sentence.text, wanted)
-        ):
+        texts = [sentence.text] if is_whole else _parts(sentence.text, wanted)
+        for index, text in enumerate(texts):
             added[sentence.section] += bool(index)
             number = sentence.number and sentence.number + added[sentence.section]
             result.append(Sentence(sentence.section, number, text))

@@ -12,9 +12,10 @@ from saved_files import RULEBOOK, RULESET, written
 
 from popcheck.model import InputError
 from popcheck.spec import load_ruleset
-from popcheck.spec.rulebook import match_rulebook, pdf, rules_in, split_sentences, word
+from popcheck.spec.rulebook import match_rulebook, pdf, rules_in, word
 from popcheck.spec.rulebook.files import read_draft
 from popcheck.spec.rulebook.headings import guess_headings
+from popcheck.spec.rulebook.sentences import split_sentences
 
 SNAILS, TEXT = load_ruleset(RULESET), RULEBOOK.read_text(encoding="utf-8")
 CLEAN = match_rulebook(SNAILS, RULEBOOK)

@@ -11,7 +11,8 @@ from saved_files import RULEBOOK, RULESET, SAVED_AS, resaved, written
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
 from popcheck.spec import Clause, load_ruleset
-from popcheck.spec.rulebook import MAX_SENTENCES, Sentence, match_rulebook, split_sentences
+from popcheck.spec.rulebook import Sentence, match_rulebook
+from popcheck.spec.rulebook.sentences import MAX_SENTENCES, split_sentences
 
 SNAILS, TEXT = load_ruleset(RULESET), RULEBOOK.read_text(encoding="utf-8")
 HEADINGS = "Getting ready|Crawling|The lettuce patch"
