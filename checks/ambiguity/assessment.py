@@ -58,8 +58,6 @@ class Concern:
     harm: Harm
     frequency: float | None
     """The share of games in which its most telling reading matters, averaged over settings."""
-    dangers: tuple[Danger, ...]
-    """The dangerous combinations that it is a part of."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +114,7 @@ class Assessment:
 
     def _concern(self, ambiguity: Ambiguity) -> Concern:
         question = ambiguity.question
-        dangers = tuple(danger for danger in self.dangers if question in danger.readings)
+        dangers = (danger for danger in self.dangers if question in danger.readings)
         near = {danger.kind for danger in dangers if len({question, *danger.changes}) <= _NEAR}
         changed = self.simulation.changed(question)
         harms = {
@@ -133,7 +131,7 @@ class Assessment:
         ]
         ties = [float(chance) for chance in (ambiguity.tie_chances or {}).values()]
         shares = [fmean(by_setting) for by_setting in (*by_reading, ties) if by_setting]
-        return Concern(ambiguity, harm, max(shares, default=None), dangers)
+        return Concern(ambiguity, harm, max(shares, default=None))
 
     def _mends(self, proof: Proof, breach: Breach) -> tuple[Changes, ...]:
         """Single changes after which the proof covers the readings."""
@@ -164,11 +162,10 @@ def assessment_jobs(setup: Setup, effort: Effort) -> dict[str, Callable[[], Any]
 
 
 def assessment_from(setup: Setup, results: Mapping[str, Any]) -> Assessment:
-    search = results[_DANGERS]
-    return Assessment(setup, results[_WITNESSES], search, results[_PROOFS], results[_SIMULATION])
+    parts = (results[name] for name in (_WITNESSES, _DANGERS, _PROOFS, _SIMULATION))
+    return Assessment(setup, *parts)
 
 
 def assess(setup: Setup, effort: Effort, progress: Progress = quietly) -> Assessment:
-    return assessment_from(
-        setup, run_jobs(assessment_jobs(setup, effort), effort.workers, progress)
-    )
+    results = run_jobs(assessment_jobs(setup, effort), effort.workers, progress)
+    return assessment_from(setup, results)

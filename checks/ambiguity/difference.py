@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from popcheck.checks.ambiguity.questions import Ambiguity, examine
 from popcheck.checks.ambiguity.renaming import Renaming, find_renaming
 from popcheck.checks.results import Progress, quietly
-from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.spec import Answer
 from popcheck.spec.merging import on_common_rules
 from popcheck.spec.setup import Setup
@@ -16,8 +15,6 @@ class Difference:
     first: Setup
     second: Setup
     """The two, over one catalogue."""
-    bridge: Setup
-    """The first ruleset, with each difference as an open question. Witnesses play by it."""
     questions: list[Ambiguity]
     """Those whose readings in force differ, and then those that only admit other readings."""
     irreconcilable: list[str]
@@ -35,13 +32,14 @@ def compare(first: Setup, second: Setup, progress: Progress = quietly) -> Differ
         answers[question] = Answer("open" if readings[1:] else "stated", ours[0], readings)
         if set(ours).isdisjoint(theirs):
             irreconcilable.append(question)
+    # Witnesses are played under the first ruleset, with each difference as an open question.
     bridge = replace(first, ruleset=replace(first.ruleset, answers=answers), overrides={})
     differing = sorted(
         bridge.ruleset.open_questions, key=lambda q: first.answer(q) == second.answer(q)
     )
     progress(f"finding a witness for each difference ({len(differing)})")
-    questions = [examine(bridge, question, DEFAULT_TIMEOUT) for question in differing]
+    questions = [examine(bridge, question) for question in differing]
     progress("trying every renaming of the die's faces")
     boards = zip(first.boards, second.boards, strict=True)
     renaming = find_renaming([(first.game(a), second.game(b)) for a, b in boards])
-    return Difference(first, second, bridge, questions, irreconcilable, renaming)
+    return Difference(first, second, questions, irreconcilable, renaming)

@@ -26,7 +26,6 @@ _BROKEN_AS_IT_STANDS = 100
 class Stake:
     """What hangs on one natural reading, against the one in force."""
 
-    reading: str
     arises: float
     """The share of games in which players of the two readings clash."""
     effect: Effect | None
@@ -120,29 +119,28 @@ def rank_edits(assessment: Assessment) -> list[Edit]:
 
 def _stakes(assessment: Assessment, ambiguity: Ambiguity) -> tuple[Stake, ...]:
     natural = assessment.judged[ambiguity.question].natural
-    others = [reading for reading in ambiguity.readings[1:] if reading in natural]
-    dangers = [danger for danger in assessment.dangers if assessment.are_natural(danger.changes)]
-    # Where some of the changes break the game without the others, those others are not to blame.
-    dangers = [
-        d
-        for d in dangers
-        if not any(o.changes and o.changes.items() < d.changes.items() for o in dangers)
-    ]
-    is_contradiction = assessment.judged[ambiguity.question].kind == "contradiction"
-    stakes = [
-        _stake(assessment, ambiguity, reading, dangers, is_contradiction) for reading in others
-    ]
+    stakes = [_stake(assessment, ambiguity, r) for r in ambiguity.readings[1:] if r in natural]
     return tuple(sorted(stakes, key=lambda s: -s.arises * s.cost)) if len(natural) > 1 else ()
 
 
-def _stake(
-    assessment: Assessment,
-    ambiguity: Ambiguity,
-    reading: str,
-    dangers: list[Danger],
-    is_contradiction: bool,
-) -> Stake:
+def _worst_danger(assessment: Assessment, question: str, reading: str) -> Danger | None:
+    natural = [danger for danger in assessment.dangers if assessment.are_natural(danger.changes)]
+    # Where some of the changes break the game without the others, those others are not to blame.
+    return min(
+        (
+            danger
+            for danger in natural
+            if danger.changes.get(question) == reading
+            and not any(o.changes and o.changes.items() < danger.changes.items() for o in natural)
+        ),
+        key=lambda d: (len(d.changes) > 1, d.kind == "invariant", len(d.changes)),
+        default=None,
+    )
+
+
+def _stake(assessment: Assessment, ambiguity: Ambiguity, reading: str) -> Stake:
     question, simulation = ambiguity.question, assessment.simulation
+    is_contradiction = assessment.judged[question].kind == "contradiction"
     effect = simulation.headline(question, reading)
     ties = ambiguity.tie_chances
     arises = float(ties[min(ties)]) if ties else 0.0
@@ -157,13 +155,4 @@ def _stake(
         pops, wins = (effect.change.real(name) for name in ("pops", "first_player_wins"))
         usual = simulation.baseline_of(effect.change).measures["pops"]
         pace, edge = pops / usual.value if usual else 0, wins
-    worst = min(
-        (danger for danger in dangers if danger.changes.get(question) == reading),
-        key=lambda danger: (
-            len(danger.changes) > 1,
-            danger.kind == "invariant",
-            len(danger.changes),
-        ),
-        default=None,
-    )
-    return Stake(reading, arises, effect, pace, edge, worst)
+    return Stake(arises, effect, pace, edge, _worst_danger(assessment, question, reading))

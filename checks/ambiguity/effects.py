@@ -67,9 +67,8 @@ def _difference(new: Estimate | None, old: Estimate | None) -> Estimate | None:
         return None
     change = new.value - old.value
     below = hypot(new.value - new.low, old.high - old.value)
-    return Estimate(
-        change, change - below, change + hypot(new.high - new.value, old.value - old.low)
-    )
+    above = hypot(new.high - new.value, old.value - old.low)
+    return Estimate(change, change - below, change + above)
 
 
 def _rivals(setup: Setup, question: str) -> tuple[str, ...]:
@@ -184,8 +183,7 @@ def _other_track(board: Board) -> int:
 
 def simulate(setup: Setup, games: int, seed: int, progress: Progress = quietly) -> Simulation:
     """Play at least `games` games for each reading and setting, and more where there is doubt."""
-    track = setup.size.track
-    other_track = _other_track(setup.size)
+    track, other_track = setup.size.track, _other_track(setup.size)
     choices = setup.choices.replace({q: (r, *_rivals(setup, q)) for q, r in setup.readings.items()})
     fewest = min(board.players for board in setup.boards)
     trials: list[_Trial] = []
@@ -201,10 +199,8 @@ def simulate(setup: Setup, games: int, seed: int, progress: Progress = quietly) 
                 headlines.append(trials[-1])
     for question in setup.ruleset.open_questions:
         if question in setup.readings and (beside := _beside(setup, question)):
-            changed, random = (
-                setup.with_overrides(beside),
-                np.random.default_rng([seed, len(trials)]),
-            )
+            changed = setup.with_overrides(beside)
+            random = np.random.default_rng([seed, len(trials)])
             choices = only(changed.readings).replace({question: setup.admitted(question)})
             simulator = Simulator(changed.seated(fewest), choices, changed.readings, disputes=True)
             variants = [(question, reading) for reading in setup.admitted(question)[1:]]

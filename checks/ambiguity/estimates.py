@@ -93,9 +93,9 @@ class Simulation:
         sensible = (e for e in self.of(question, reading) if e.change.policy == SENSIBLE)
         return min(sensible, key=lambda e: (not e.change.beside, e.change.players), default=None)
 
-    def changed(self, question: str, reading: str | None = None) -> list[str]:
+    def changed(self, question: str) -> list[str]:
         """The measures that differ beyond the noise, for sensible players."""
-        effects = [e for e in self.of(question, reading) if e.change.policy == SENSIBLE]
+        effects = [e for e in self.of(question) if e.change.policy == SENSIBLE]
         return [name for name in MEASURES if any(effect.change.sign(name) for effect in effects)]
 
     def survives(self, question: str, reading: str, measure: str) -> bool:

@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import combinations
 
 from popcheck.checks.ambiguity.witnesses import Comparison, Witness, WitnessSearch
-from popcheck.checks.results import Progress, quietly
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.model.opening import OPENING_QUESTIONS
 from popcheck.spec.setup import Setup
@@ -44,15 +43,11 @@ def unresolved_in(ambiguities: Iterable[Ambiguity]) -> list[str]:
     ]
 
 
-def find_ambiguities(
-    setup: Setup, timeout: float = DEFAULT_TIMEOUT, progress: Progress = quietly
-) -> list[Ambiguity]:
-    questions = setup.ruleset.open_questions
-    progress(f"finding witnesses for {len(questions)} open questions")
-    return [examine(setup, question, timeout) for question in questions]
+def find_ambiguities(setup: Setup) -> list[Ambiguity]:
+    return [examine(setup, question) for question in setup.ruleset.open_questions]
 
 
-def examine(setup: Setup, question: str, timeout: float) -> Ambiguity:
+def examine(setup: Setup, question: str, timeout: float = DEFAULT_TIMEOUT) -> Ambiguity:
     readings = setup.admitted(question)
     if question in setup.rules.of_play:
         search = WitnessSearch(setup, question, timeout)
