@@ -187,7 +187,7 @@ def diff(rulesets: tuple[str, ...], time_limit: float | None, as_json: bool, **f
     from popcheck.checks.ambiguity.difference import compare
     from popcheck.checks.ambiguity.questions import unresolved_in
     from popcheck.model import InputError
-    from popcheck.reports.commands.difference import DifferenceReport
+    from popcheck.reports.commands.difference import difference_json, difference_view
 
     names = [flags["ruleset"], *rulesets] if flags["ruleset"] else rulesets
     if len(names) != 2:
@@ -197,10 +197,9 @@ def diff(rulesets: tuple[str, ...], time_limit: float | None, as_json: bool, **f
     require_opponents(first)
     with output.progress() as progress, interruption.time_limit(time_limit):
         found = compare(first, second, progress)
-    report = DifferenceReport(found)
     if as_json:
-        output.show_json(first, report.json())
+        output.show_json(first, difference_json(found))
     else:
-        output.show(report.view(output.width()))
+        output.show(difference_view(found, output.width()))
     shortfalls = [found.renaming.reason] if found.renaming.verdict == "unknown" else []
     return report_options.unless_cut_short(Exit.HOLDS, shortfalls + unresolved_in(found.questions))

@@ -12,13 +12,7 @@ import click
 
 from popcheck.checks.gate import limits
 from popcheck.cli import output
-from popcheck.cli.options import (
-    FILE,
-    Amount,
-    common_options,
-    require_opponents,
-    takes_setup,
-)
+from popcheck.cli.options import FILE, Amount, common_options, require_opponents, takes_setup
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:

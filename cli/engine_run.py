@@ -61,7 +61,17 @@ def _gate(
     as_json: bool,
     **setup_flags: Any,
 ) -> int:
-    _check_flags(command, lock, update_lock, position, pop, via, skip)
+    if not command:
+        raise InputError("name the engine's command after --, as in: -- python3 engine.py")
+    if update_lock and not lock:
+        raise InputError("--update-lock needs --lock FILE")
+    if (position is None) != (pop is None) or (via is not None and position is None):
+        raise InputError("--position and --pop go together, and --via needs both")
+    if position is not None and (lock or skip):
+        raise InputError(
+            "--lock and --skip are for a whole run, not for the one case of --position"
+        )
+
     locked = (Lock.to_update if update_lock else Lock.read)(lock) if lock else None
     setup = _setup_for(locked, setup_flags)
     require_opponents(setup)
@@ -108,33 +118,8 @@ def _setup_for(lock: Lock | None, flags: dict[str, Any]) -> Setup:
     return setup
 
 
-def _check_flags(
-    command: tuple[str, ...],
-    lock: Path | None,
-    update_lock: bool,
-    position: str | None,
-    pop: int | None,
-    via: str | None,
-    skip: tuple[str, ...],
-) -> None:
-    if not command:
-        raise InputError("name the engine's command after --, as in: -- python3 engine.py")
-    if update_lock and not lock:
-        raise InputError("--update-lock needs --lock FILE")
-    if (position is None) != (pop is None) or (via is not None and position is None):
-        raise InputError("--position and --pop go together, and --via needs both")
-    if position is not None and (lock or skip):
-        raise InputError(
-            "--lock and --skip are for a whole run, not for the one case of --position"
-        )
-
-
 def _publish(
-    setup: Setup,
-    result: EngineResult,
-    asked: Invocation,
-    junit: Path | None,
-    as_json: bool,
+    setup: Setup, result: EngineResult, asked: Invocation, junit: Path | None, as_json: bool
 ) -> None:
     if result.breakdown and (as_json or not result.started):
         output.tell(f"Error: {result.breakdown.cause}")

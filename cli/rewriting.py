@@ -1,40 +1,32 @@
-"""The flags of `verify rules` that write rules out."""
+"""What `verify rules` does for --write and --rewrite."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from popcheck.checks.ambiguity.soundness import can_be_stalled, faults, picks_to_blame
 from popcheck.cli import output
-from popcheck.cli.options import FILE, Command
-
-if TYPE_CHECKING:
-    from popcheck.spec.rulebook import RulebookMatch
-    from popcheck.spec.setup import Setup
-
-_write = click.option("--write", is_flag=True, help="Print a rulebook that could go in the box.")
-_rewrite = click.option(
-    "--rewrite",
-    type=FILE,
-    metavar="FILE",
-    help="Write your --rulebook with the edits marked, as .docx, .md or .txt.",
-)
-
-
-def options(function: Command) -> Command:
-    return _write(_rewrite(function))
+from popcheck.model import InputError
+from popcheck.model.rules.readings import spell
+from popcheck.reports.commands.rules import match_view
+from popcheck.reports.common.text import plural
+from popcheck.reports.designer.box_rules import written_rulebook
+from popcheck.reports.designer.conclusion import what_goes_wrong
+from popcheck.reports.designer.margins import notes_on
+from popcheck.reports.designer.markup.changes import changes_to
+from popcheck.reports.designer.markup.files import FORMS, marked_up
+from popcheck.reports.designer.verdict import STALLING
+from popcheck.spec.files.text import replacing, require_writable_file
+from popcheck.spec.rulebook import RulebookMatch
+from popcheck.spec.setup import Setup
 
 
-def run(
-    setup: "Setup", match: "RulebookMatch | None", as_json: bool, write: bool, rewrite: Path | None
+def write_rules(
+    setup: Setup, match: RulebookMatch | None, as_json: bool, write: bool, rewrite: Path | None
 ) -> dict[str, Any]:
-    """Write what was asked for, and return it as JSON keys: none if nothing was asked for."""
-    if not write and not rewrite:
-        return {}
-    from popcheck.reports.commands.rules import match_view
-    from popcheck.reports.designer.box_rules import written_rulebook
-
+    """Print the rulebook or write the marked-up file, and return the keys for --json."""
     written: dict[str, Any] = _mark_up(setup, match, rewrite) if rewrite else {}
     if write:
         written["text"] = written_rulebook(setup, match)
@@ -50,14 +42,7 @@ def run(
     return written | {"warnings": warnings}
 
 
-def _mark_up(setup: "Setup", match: "RulebookMatch | None", path: Path) -> dict[str, Any]:
-    from popcheck.model import InputError
-    from popcheck.reports.common.text import plural
-    from popcheck.reports.designer.margins import notes_on
-    from popcheck.reports.designer.markup.changes import changes_to
-    from popcheck.reports.designer.markup.files import FORMS, marked_up
-    from popcheck.spec.files.text import replacing, require_writable_file
-
+def _mark_up(setup: Setup, match: RulebookMatch | None, path: Path) -> dict[str, Any]:
     if match is None:
         raise InputError("--rewrite marks up your own text, so it needs --rulebook")
     if path.suffix.lower() not in FORMS:
@@ -85,12 +70,7 @@ def _mark_up(setup: "Setup", match: "RulebookMatch | None", path: Path) -> dict[
     return {"rewrite": {"file": str(path), "changes": rows}}
 
 
-def _warnings(setup: "Setup") -> Iterator[str]:
-    from popcheck.checks.ambiguity.soundness import can_be_stalled, faults, picks_to_blame
-    from popcheck.model.rules.readings import spell
-    from popcheck.reports.designer.conclusion import what_goes_wrong
-    from popcheck.reports.designer.verdict import STALLING
-
+def _warnings(setup: Setup) -> Iterator[str]:
     if setup.boards[0].players > 1 and (broken := faults(setup)):
         blamed = picks_to_blame(setup, broken)
         cause = f" It comes from {spell(blamed)}." if blamed else ""

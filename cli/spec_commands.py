@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from popcheck.cli import output, report_options, rewriting
+from popcheck.cli import output, report_options
 from popcheck.cli.options import FILE, takes_setup, warn_of_idle_rules
 from popcheck.cli.output import Exit
 
@@ -39,7 +39,13 @@ def moves(setup: "Setup", position: str, pop: int, as_json: bool) -> int:
     epilog="\b\nExample:\n  verify rules --ruleset fundex --decisions decisions.toml --write"
 )
 @click.option("--formal", is_flag=True, help="Show each clause beside its readings' formulas.")
-@rewriting.options
+@click.option("--write", is_flag=True, help="Print a rulebook that could go in the box.")
+@click.option(
+    "--rewrite",
+    type=FILE,
+    metavar="FILE",
+    help="Write your --rulebook with the edits marked, as .docx, .md or .txt.",
+)
 @report_options.rulebook_option
 @report_options.strict_option
 @takes_setup
@@ -53,7 +59,11 @@ def rules(
 
     match = report_options.rulebook_from(setup, rulebook)
     idle = warn_of_idle_rules(setup)
-    written = rewriting.run(setup, match, as_json, **writing)
+    written = {}
+    if any(writing.values()):
+        from popcheck.cli.rewriting import write_rules
+
+        written = write_rules(setup, match, as_json, **writing)
     if as_json:
         output.show_json(setup, rules_json(setup, match) | written | idle)
     elif formal and not written:
@@ -80,10 +90,6 @@ def upgrade(file: Path, as_json: bool) -> int:
     if pinned is None:
         output.tell(f"{file} is in the newest format already.")
     else:
-        spelt = (
-            f" What its silence meant is now written down for {', '.join(pinned)}."
-            if pinned
-            else ""
-        )
-        output.tell(f"{file} is now in format 2, and means the same.{spelt}")
+        spelt = f" What its silence meant is now written down for {', '.join(pinned)}."
+        output.tell(f"{file} is now in format 2, and means the same.{spelt if pinned else ''}")
     return Exit.HOLDS

@@ -1,5 +1,7 @@
 """Verdicts and their counterexamples, for the terminal."""
 
+from collections.abc import Mapping
+
 from rich.console import Group, RenderableType
 
 from popcheck.checks.results import Counterexample, Findings
@@ -54,14 +56,21 @@ def counterexample_view(setup: Setup, example: Counterexample, width: int) -> Re
     return Group(terminal.indented(*parts, terminal.line("To see its last step:")), last_step)
 
 
+def counterexamples_in(findings: Findings) -> dict[str, Counterexample]:
+    return {name: it.counterexample for name, it in findings.items() if it.counterexample}
+
+
+def grouped_by_game(examples: Mapping[str, Counterexample]) -> list[dict[str, Counterexample]]:
+    groups: dict[Replay, dict[str, Counterexample]] = {}
+    for name, example in examples.items():
+        groups.setdefault(example.replay, {})[name] = example
+    return list(groups.values())
+
+
 def counterexamples_view(setup: Setup, findings: Findings, width: int) -> RenderableType:
     """Each counterexample; a game that refutes several properties is shown once."""
-    refuted: dict[Replay, dict[str, Counterexample]] = {}
-    for name, finding in findings.items():
-        if example := finding.counterexample:
-            refuted.setdefault(example.replay, {})[name] = example
     parts: list[RenderableType] = []
-    for examples in refuted.values():
+    for examples in grouped_by_game(counterexamples_in(findings)):
         fault = "; ".join(example.fault for example in examples.values())
         example = Counterexample(next(iter(examples.values())).replay, fault)
         title = terminal.heading(f"Counterexample to {listing(examples)}")

@@ -19,26 +19,18 @@ from popcheck.spec.setup import Setup
 
 _SETTING = ("Players", "Track", "Policy", "Games")
 _MEASURED = ("Pops a game", "Captures a game", "First player wins", "Not finished")
-BASELINE_TITLES, EFFECT_TITLES = (
-    (*_SETTING, *_MEASURED),
-    (*_SETTING, "Comes up", "Clash", *_MEASURED),
-)
+BASELINE_TITLES = (*_SETTING, *_MEASURED)
+EFFECT_TITLES = (*_SETTING, "Comes up", "Clash", *_MEASURED)
 _SHARES = ("first_player_wins", "unfinished")
 _BOUNDS = {
     "pops": "the length of a game (up to {} pops could have been missed)",
     "first_player_wins": "the first player's chance (up to {} points could have been missed)",
 }
-_DIRECTIONS = {
-    "pops": ("Games take {} fewer pops", "Games take {} more pops"),
-    "captures": ("Games have {} fewer captures", "Games have {} more captures"),
-    "first_player_wins": (
-        "The first player's chance falls by {} points",
-        "The first player's chance rises by {} points",
-    ),
-    "unfinished": (
-        "The share of unfinished games falls by {} points",
-        "The share of unfinished games rises by {} points",
-    ),
+_CHANGES = {
+    "pops": "Games take {size} {more} pops",
+    "captures": "Games have {size} {more} captures",
+    "first_player_wins": "The first player's chance {rises} by {size} points",
+    "unfinished": "The share of unfinished games {rises} by {size} points",
 }
 
 
@@ -97,8 +89,8 @@ def tell_arising(setup: Setup, effect: Effect) -> str:
         where = f"It needs the rule {rules}. "
     if not effect.disputed.value:
         return f"{where}It never changed what a sensible player did."
-    share = "nearly every game" if effect.disputed.value >= 0.97 else ""
-    share = share or f"{percent(effect.disputed.value)} of games"
+    value = effect.disputed.value
+    share = "nearly every game" if value >= 0.97 else f"{percent(value)} of games"
     soon = f", typically by pop {effect.first_dispute}"
     return where + setup.say(f"Players {'then ' if where else ''}clash over it in {share}{soon}.")
 
@@ -142,7 +134,8 @@ def _tell_change(simulation: Simulation, real: list[Effect], measure: str, headl
         _number(measure, number) if float(_number(measure, number)) else f"{number:.1g}"
         for number in (abs(estimate.value), *sorted(map(abs, estimate[1:])))
     )
-    sentence = _DIRECTIONS[measure][estimate.value > 0].format(f"{size} ({low} to {high})")
+    more, rises = ("more", "rises") if estimate.value > 0 else ("fewer", "falls")
+    sentence = _CHANGES[measure].format(size=f"{size} ({low} to {high})", more=more, rises=rises)
     if measure not in _SHARES:
         sentence += f" than the usual {_number(measure, base.value)}"
     if first is not headline or change.players > 2:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from popcheck.checks.ambiguity.assessment import Assessment
 from popcheck.checks.ambiguity.edits import Dispute, Edit
@@ -100,9 +101,7 @@ def _examples(
     shown = {*judged.natural, setup.answer(judged.question)}
     parted: set[tuple[str, str]] = set()
     for witness in ambiguity.witnesses if ambiguity else ():
-        pairs = {
-            (a, b) for a in witness.outcomes for b in witness.outcomes if witness.separates(a, b)
-        }
+        pairs = {(a, b) for a, b in product(witness.outcomes, repeat=2) if witness.separates(a, b)}
         new, parted = pairs - parted, parted | pairs
         every.append(tell_example(setup, judged.question, witness))
         if any(shown.issuperset(pair) for pair in new):

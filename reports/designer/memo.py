@@ -94,10 +94,10 @@ def at_the_table(assessment: Assessment, dispute: Dispute) -> str:
         arising = f"It comes up before play in {percent(stake.arises)} of games."
     else:
         arising = "It is settled by agreement, and no move shows it."
-    undecided = (
-        "Whether it can break the game is undecided." if assessment.is_undecided(question) else ""
-    )
-    return " ".join(filter(None, [arising, tell_stake(setup, stake), undecided]))
+    told = [arising, tell_stake(setup, stake)]
+    if assessment.is_undecided(question):
+        told.append("Whether it can break the game is undecided.")
+    return " ".join(filter(None, told))
 
 
 def _place(setup: Setup, edit: Edit, clauses: Mapping[str, Clause]) -> str:
@@ -119,30 +119,28 @@ def _place(setup: Setup, edit: Edit, clauses: Mapping[str, Clause]) -> str:
 def tell_edits(
     assessment: Assessment, edits: Sequence[Edit], match: RulebookMatch | None
 ) -> list[EditStory]:
-    setup, stories = assessment.setup, []
+    return [_tell_edit(assessment, number, edit, match) for number, edit in enumerate(edits, 1)]
+
+
+def _tell_edit(
+    assessment: Assessment, number: int, edit: Edit, match: RulebookMatch | None
+) -> EditStory:
+    setup, passage = assessment.setup, edit.passage
     clauses = {clause.id: clause for clause in setup.ruleset.clauses}
-    for number, edit in enumerate(edits, 1):
-        passage = edit.passage
-        # The fault that gives the edit its name comes first, and then the most urgent.
-        named = min(
-            edit.disputes, key=lambda d: (not d.urgency, get_args(Kind).index(d.judged.kind))
-        )
-        others = [d for d in edit.disputes if d is not named and d.urgency]
-        others.sort(key=lambda dispute: dispute is not edit.costliest)
-        shown = passage.at[:2] if passage.kind == "contradiction" else passage.at[:1]
-        shown = tuple(dict.fromkeys((*shown, *passage.replaces)))
-        stories.append(
-            EditStory(
-                number,
-                edit,
-                KINDS[passage.kind],
-                _place(setup, edit, clauses),
-                [quote_of(clauses[name], match) for name in shown],
-                [dispute.judged.problem for dispute in (named, *others)],
-                at_the_table(assessment, edit.costliest),
-            )
-        )
-    return stories
+    # The fault that gives the edit its name comes first, and then the most urgent.
+    named = min(edit.disputes, key=lambda d: (not d.urgency, get_args(Kind).index(d.judged.kind)))
+    others = [d for d in edit.disputes if d is not named and d.urgency]
+    others.sort(key=lambda dispute: dispute is not edit.costliest)
+    shown = passage.at[:2] if passage.kind == "contradiction" else passage.at[:1]
+    return EditStory(
+        number,
+        edit,
+        KINDS[passage.kind],
+        _place(setup, edit, clauses),
+        [quote_of(clauses[name], match) for name in dict.fromkeys((*shown, *passage.replaces))],
+        [dispute.judged.problem for dispute in (named, *others)],
+        at_the_table(assessment, edit.costliest),
+    )
 
 
 def first_screen(stories: Sequence[EditStory]) -> list[EditStory]:

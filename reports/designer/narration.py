@@ -47,19 +47,14 @@ class Panel:
     """Why a piece cannot move, where that is not so under every reading."""
 
 
-def _lane_place(setup: Setup, game: Game, progress: int) -> str:
-    depth = progress - game.lane_start
-    return setup.say("{lane} ") + str(depth + 1) if depth < game.board.lane else "the goal"
-
-
 def name_place(setup: Setup, game: Game, player: int, progress: int) -> str:
     """The track has one numbering for all players, as in the drawings."""
     if progress == YARD:
         return setup.say("the {yard}")
     if not YARD < progress <= game.end:
         return "a place off the board"
-    if progress >= game.lane_start:
-        return _lane_place(setup, game, progress)
+    if (depth := progress - game.lane_start) >= 0:
+        return setup.say("{lane} ") + str(depth + 1) if depth < game.board.lane else "the goal"
     return setup.say("{space} ") + str(game.board.cell(player, progress))
 
 
@@ -75,17 +70,14 @@ def tell_play(setup: Setup, game: Game, position: Position, play: Play) -> str:
             name_place(setup, game, position.turn, at) for at in (play.origin, play.target)
         )
         deed = f"moves from {origin} to {target}"
-    for player, (before, after) in enumerate(
-        zip(position.pieces, play.outcome.pieces, strict=True)
-    ):
+    for player, before in enumerate(position.pieces):
+        after = play.outcome.pieces[player]
         entered = player == position.turn and play.origin == YARD and play.target != YARD
         if lost := after.count(YARD) - before.count(YARD) + entered:
             whose = "its own" if player == position.turn else f"{PLAYERS[player]}'s"
             deed += f", sending {lost} of {whose} back"
-    is_crowded = (
-        play.target is not None and play.outcome.pieces[position.turn].count(play.target) > 1
-    )
-    if is_crowded and play.target not in (YARD, game.lane_start + game.board.lane):
+    is_stacked = play.outcome.pieces[position.turn].count(play.target) > 1
+    if is_stacked and play.target not in (YARD, game.lane_start + game.board.lane):
         deed += ", joining its own colour"
     if play.outcome.winner is not None:
         return f"{deed}, and wins"

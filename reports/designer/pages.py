@@ -13,6 +13,7 @@ from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.model.rules.readings import spell
 from popcheck.reports.common import clauses
 from popcheck.reports.common.drawing import draw
+from popcheck.reports.common.findings import counterexamples_in
 from popcheck.reports.common.text import listing, plural, printable
 from popcheck.reports.designer import deciding, effects, margins, memo, story
 from popcheck.reports.designer.conclusion import promise, search_coverage, tell_board
@@ -49,9 +50,8 @@ def _checks_run(checked: AllChecks) -> Iterator[str]:
         board, states, graph = exploration.game.board, exploration.live_states, exploration.graph
         size = "not completed: " + exploration.stopped_by
         if states is not None:
-            size = f"{states:,} live positions" + (
-                f", {graph.transitions:,} transitions" if graph else ""
-            )
+            size = f"{states:,} live positions"
+            size += f", {graph.transitions:,} transitions" if graph else ""
         verdicts: dict[str, list[str]] = {}
         for name, finding in exploration.properties.items():
             verdicts.setdefault(finding.verdict, []).append(name)
@@ -61,11 +61,8 @@ def _checks_run(checked: AllChecks) -> Iterator[str]:
         )
         yield f"{'State graph' if graph else 'Decision diagrams'} of the {board}: {size}; {found}."
     fuzzing = checked.fuzzing
-    broken = [name for name, finding in fuzzing.properties.items() if finding.counterexample]
-    yield (
-        f"Fuzzing with seed {fuzzing.seed}: under the readings in force, "
-        f"{listing(broken) or 'no invariant'} broke."
-    )
+    broken = listing(counterexamples_in(fuzzing.properties)) or "no invariant"
+    yield f"Fuzzing with seed {fuzzing.seed}: under the readings in force, {broken} broke."
     if fuzzing.disagreement:
         yield "Two evaluations of the rules disagree."
 
@@ -157,9 +154,7 @@ def _as_printable(value: object) -> object:
 
 def _as_markdown_text(value: object) -> object:
     """Everything that a template inserts stays text, unless it was made `Markup` on purpose."""
-    if isinstance(value, Markup):
-        return value
-    return as_markdown(str(value))
+    return value if isinstance(value, Markup) else as_markdown(str(value))
 
 
 def _code_block(text: str) -> Markup:

@@ -12,6 +12,7 @@ from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import spell
 from popcheck.reports.commands.proofs import tell_other_readings
 from popcheck.reports.common.command_lines import moves_command
+from popcheck.reports.common.findings import counterexamples_in, grouped_by_game
 from popcheck.reports.common.text import listing, plural, quoted
 from popcheck.reports.designer.conclusion import (
     consequence,
@@ -85,19 +86,12 @@ def _breakdown(setup: Setup, phrase: str, examples: Mapping[str, Counterexample]
     return Breakdown(capitalised(phrase), told, replay, tell_replay(setup, replay))
 
 
-def _examples(findings: Findings) -> dict[str, Counterexample]:
-    refuted = {name: found for name, found in findings.items() if found.verdict == "refuted"}
-    return {name: f.counterexample for name, f in refuted.items() if f.counterexample}
-
-
 def tell_refutations(setup: Setup, properties: Findings) -> list[Breakdown]:
     """A game that refutes several properties is shown once, and so is the worst kind of trap."""
-    examples, by_game = _examples(properties), dict[Replay, dict[str, Counterexample]]()
+    examples = counterexamples_in(properties)
     traps = [name for name in examples if name in LIVENESS]
-    for name, example in examples.items():
-        if name not in traps or name == worst_of(traps):
-            by_game.setdefault(example.replay, {})[name] = example
-    return [_breakdown(setup, what_goes_wrong(setup, found), found) for found in by_game.values()]
+    shown = {n: it for n, it in examples.items() if n not in traps or n == worst_of(traps)}
+    return [_breakdown(setup, what_goes_wrong(setup, it), it) for it in grouped_by_game(shown)]
 
 
 def tell_dangers(assessment: Assessment) -> list[DangerStory]:
@@ -106,7 +100,7 @@ def tell_dangers(assessment: Assessment) -> list[DangerStory]:
         DangerStory(
             number,
             danger,
-            _breakdown(setup, danger_phrase(setup, danger), _examples(danger.findings)),
+            _breakdown(setup, danger_phrase(setup, danger), counterexamples_in(danger.findings)),
             choices_of(setup, danger.readings),
             choices_of(setup, danger.mends[0] if danger.mends else {}),
             listing((spell(mend, " with ") for mend in danger.mends[1:]), "or"),
@@ -159,9 +153,8 @@ def against_readings(assessment: Assessment, properties: Findings) -> dict[str, 
         if name in assessment.proofs:
             told[name] = tell_other_readings(assessment.setup, assessment.proofs[name])
         elif numbers:
-            told[name] = (
-                f"broken by combination{'s' if len(numbers) > 1 else ''} {listing(numbers)}"
-            )
+            noun = "combinations" if len(numbers) > 1 else "combination"
+            told[name] = f"broken by {noun} {listing(numbers)}"
         else:
             told[name] = "no combination was found that breaks it"
     return told

@@ -10,7 +10,7 @@ from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.model.rules.readings import spell
 from popcheck.reports.common import terminal
 from popcheck.reports.common.drawing import draw
-from popcheck.reports.common.findings import verdicts_view
+from popcheck.reports.common.findings import counterexamples_in, verdicts_view
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
 from popcheck.reports.common.text import listing, plural
 from popcheck.reports.designer import memo, story
@@ -37,7 +37,7 @@ def summary_view(
 ) -> RenderableType:
     assessment, full, properties = checked.assessment, checked.full_size, checked.properties
     setup, edits = assessment.setup, rank_edits(assessment)
-    broken = {name: found for name, found in properties.items() if found.verdict == "refuted"}
+    broken = counterexamples_in(properties)
     parts = [
         terminal.title(setup),
         line(verdict(assessment, edits, properties), "bold red" if broken else ""),
@@ -57,8 +57,7 @@ def summary_view(
         parts.append(line(f"The two-player positions were not counted: {full.stopped_by}."))
     parts += (
         line(f"Counterexample after {plural(len(example.replay.steps), 'pop')}: {example.fault}.")
-        for example in (found.counterexample for found in broken.values())
-        if example
+        for example in broken.values()
     )
     return Group(*parts, *_counts(assessment))
 

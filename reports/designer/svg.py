@@ -103,14 +103,12 @@ class _Geometry:
             signs |= {cell: signs.get(cell, "") + sign for cell in board.marked(name)}
         for cell in range(board.track):
             centre, style = self.heading(cell) * _RING, "cell marked" if cell in signs else "cell"
-            cells.append(
-                _circle(centre, radius, f"cell start p{starts[cell]}" if cell in starts else style)
-            )
+            style = f"cell start p{starts[cell]}" if cell in starts else style
+            cells.append(_circle(centre, radius, style))
             if cell in signs:
                 font = f"{1.5 * radius / len(signs[cell]):.0f}"
-                cells.append(
-                    _text(centre, f'<tspan font-size="{font}">{signs[cell]}</tspan>', "count mark")
-                )
+                sign = f'<tspan font-size="{font}">{signs[cell]}</tspan>'
+                cells.append(_text(centre, sign, "count mark"))
             if not cell % (1 + (board.track - 1) // _MOST_NUMBERS):
                 cells.append(_text(self.heading(cell) * (_RING + radius + 10), cell, "count"))
         for player in range(board.players):

@@ -16,10 +16,6 @@ _MOST_NAMED = 3
 STALLING = "Players who all keep passing can make the game last for ever."
 
 
-def is_decided(setup: Setup) -> bool:
-    return setup.ruleset.answers != setup.ruleset.as_written().answers
-
-
 def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings | None) -> str:
     """Without `properties`, it speaks of the text alone."""
     setup = assessment.setup
@@ -37,17 +33,13 @@ def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings 
     else:
         game, works = _on_the_game(setup, properties)
         sentence = f"{game}, {'but' if disputed else 'and'} {text}" if works else game
-    left_out = setup.ruleset.not_modelled
+    left_out, lead = setup.ruleset.not_modelled, ""
     if left_out and len(left_out) == len(setup.ruleset.clauses):
-        sentence = (
-            f"no sentence is modelled yet, so this is not about your text; without it, {sentence}"
-        )
+        lead = "no sentence is modelled yet, so this is not about your text; without it, "
     elif left_out:
         verb = "is" if len(left_out) == 1 else "are"
-        sentence = (
-            f"without {plural(len(left_out), 'sentence')} that {verb} not modelled, {sentence}"
-        )
-    return f"{capitalised(sentence)}."
+        lead = f"without {plural(len(left_out), 'sentence')} that {verb} not modelled, "
+    return f"{capitalised(lead + sentence)}."
 
 
 def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
@@ -55,12 +47,11 @@ def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
         return [name for name, finding in properties.items() if finding.verdict in verdicts]
 
     read = " when read in the usual way" if setup.ruleset.open_questions else ""
-    if setup.overrides or is_decided(setup):
+    if setup.overrides or setup.ruleset.answers != setup.ruleset.as_written().answers:
         read = " with your choices"
     if broken := named("refuted"):
-        if set(broken).isdisjoint(LIVENESS):
-            return f"the game does not keep its word{read}: {what_goes_wrong(setup, broken)}", False
-        return f"the game is broken{read}: {what_goes_wrong(setup, broken)}", False
+        fault = "does not keep its word" if set(broken).isdisjoint(LIVENESS) else "is broken"
+        return f"the game {fault}{read}: {what_goes_wrong(setup, broken)}", False
     if named("tested", "unknown"):
         return f"no fault was found in the game{read}, though not all is proved", True
     players = [board.players for board in setup.boards]
@@ -96,15 +87,11 @@ def caveats(assessment: Assessment, properties: Findings | None) -> Iterator[str
         yield f"Waived on purpose: {quoted(promise(setup, name))}. {reason}"
     if can_be_stalled(setup.game()):
         yield STALLING
-    yield from search_shortfall(assessment)
-
-
-def search_shortfall(assessment: Assessment) -> Iterator[str]:
     search = assessment.search
     if search.stopped_by:
         yield "The search for readings that break the game was cut short, so some are undecided."
     elif search.unsettled:
-        asks = " ".join(map(assessment.setup.ask, search.unsettled[:_MOST_NAMED]))
+        asks = " ".join(map(setup.ask, search.unsettled[:_MOST_NAMED]))
         yield f"It is undecided whether some answers can break the game, as to these: {asks}"
     elif search.most_changes:
         changes = plural(search.most_changes, "changed reading")

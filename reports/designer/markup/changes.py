@@ -11,10 +11,8 @@ from popcheck.spec.rulebook import RulebookMatch, Sentence
 from popcheck.spec.setup import Setup
 
 _ANCHOR = 16
-_OPENING, _CLOSING = (
-    "\"'\u201c\u2018\u201e«(*_",
-    re.compile(r"""(?:\s*[.!?]|["'\u201c\u201d\u2019»)*_])*"""),
-)
+_OPENING = "\"'\u201c\u2018\u201e«(*_"
+_CLOSING = re.compile(r"""(?:\s*[.!?]|["'\u201c\u201d\u2019»)*_])*""")
 
 
 @dataclass

@@ -15,10 +15,6 @@ _FIRST_ID = 900_000
 """Above the ids of a document's own changes and bookmarks."""
 
 
-def _shown(run: Any) -> str:
-    return "".join(map(text_of, run))
-
-
 def _keep(run: Any, start: int, end: int) -> None:
     """Cut a run down to this part of its text. Pictures stay with the text before them."""
     place = 0
@@ -41,7 +37,7 @@ class Tracker:
         self._ids, parts, place = count(_FIRST_ID), [], 0
         for _, runs in shown_paragraphs(document.element.body):
             for run in runs:
-                if text := _shown(run):
+                if text := "".join(map(text_of, run)):
                     self._runs.append((place, place + len(text), run))
                     parts.append(text)
                     place += len(text)
