@@ -30,7 +30,7 @@ def run_gate(command: tuple[str, ...], junit: Path | None, **flags: Any) -> int:
     try:
         return _gate(command, junit, **flags)
     except InputError as error:
-        # The report of an earlier run would stand for this one. Nothing else is ever replaced.
+        # Replace an earlier run's report, which CI would take for this one's, but no other file.
         with suppress(InputError, OSError):
             if junit and (not junit.exists() or (junit.is_file() and _is_a_report(junit))):
                 write_text(junit, junit_xml("popcheck", [Check("input", "error", str(error))], ""))
@@ -103,7 +103,7 @@ def _gate(
 
 
 def _setup_for(lock: Lock | None, flags: dict[str, Any]) -> Setup:
-    """A flag that is given goes before the lock."""
+    """The setup that the flags describe, with the lock filling in those that are not given."""
     if lock is None:
         return setup_from(**flags)
     size = lock.size

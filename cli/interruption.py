@@ -12,26 +12,26 @@ _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
 _SECONDS_TO_LEAVE_A_FINALISER, _SECONDS_BETWEEN_REMINDERS = 0.01, 1.0
-_asked, _ever_interrupted = threading.Event(), threading.Event()
+_stop_requested, _ever_interrupted = threading.Event(), threading.Event()
 
 
 class _Interruption(KeyboardInterrupt):
-    """Python kills itself as it exits if a plain one has ever passed through `exec`."""
+    """A subclass, since Python kills itself on exit if a plain one has passed through `exec`."""
 
 
 def was_asked_to_stop() -> bool:
-    """A library may turn the interruption into another error, or into no error at all."""
-    return _asked.is_set()
+    """Whether a signal has come, even if a library swallowed or replaced its exception."""
+    return _stop_requested.is_set()
 
 
 def _interrupt(*_: object) -> None:
-    _asked.set()
+    _stop_requested.set()
     _ever_interrupted.set()
     raise _Interruption
 
 
 def _raise_again(lost: Any) -> None:
-    """Python drops an exception that comes during a finaliser, and z3 runs one for every term."""
+    """Repeat an interruption that Python dropped in a finaliser; z3 runs one for every term."""
     if isinstance(lost.exc_value, KeyboardInterrupt):
         again = threading.Timer(_SECONDS_TO_LEAVE_A_FINALISER, _thread.interrupt_main)
         again.daemon = True
@@ -42,7 +42,7 @@ def _raise_again(lost: Any) -> None:
 
 
 def stop_cleanly_on_signals() -> None:
-    """A signal that whoever started us ignores, as `nohup` does, stays ignored."""
+    """Turn signals into exceptions, except those that are ignored already, as under `nohup`."""
     sys.unraisablehook = _raise_again
     for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -50,7 +50,7 @@ def stop_cleanly_on_signals() -> None:
 
 
 def stop_at_once_on_signals() -> None:
-    """For when there is nothing to clean up, and Python could only print a traceback."""
+    """Let signals end the process without a traceback, once there is nothing to clean up."""
     for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)
@@ -93,4 +93,4 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         watcher.join()
         signal.signal(signal.SIGINT, usual)
         if expired.is_set():
-            _asked.clear()
+            _stop_requested.clear()

@@ -66,25 +66,25 @@ def tell(message: str) -> None:
 def progress() -> Iterator[Callable[[str], None]]:
     """A spinner in a terminal; elsewhere, such as in a CI log, a line for each message."""
     if not sys.stderr.isatty():
-        with _with_a_pulse(tell) as told:
+        with _with_heartbeat(tell) as told:
             yield told
         return
     from popcheck.reports.common.terminal import line
 
     with (
         console(stderr=True).status("", spinner="line") as status,
-        _with_a_pulse(lambda message: status.update(line(message))) as shown,
+        _with_heartbeat(lambda message: status.update(line(message))) as shown,
     ):
         yield shown
 
 
 @contextmanager
-def _with_a_pulse(show: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
-    """Speaks up whenever a check has been silent for long, so that nobody thinks it hangs."""
+def _with_heartbeat(show: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
+    """Wrap `show` to repeat the last message after a long silence, so that nobody fears a hang."""
     started, ended, news = time.monotonic(), threading.Event(), threading.Event()
     latest = "working"
 
-    def pulse() -> None:
+    def beat() -> None:
         while not ended.wait(_SECONDS_OF_SILENCE):
             if not news.is_set():
                 show(f"still at it after {time.monotonic() - started:.0f} s: {latest}")
@@ -96,7 +96,7 @@ def _with_a_pulse(show: Callable[[str], None]) -> Iterator[Callable[[str], None]
         news.set()
         show(message)
 
-    threading.Thread(target=pulse, daemon=True).start()
+    threading.Thread(target=beat, daemon=True).start()
     try:
         yield report
     finally:

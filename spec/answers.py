@@ -1,4 +1,4 @@
-"""A ruleset file's answers, and what it means where it gives none."""
+"""Reading a ruleset file's answers, and filling in those that it leaves out."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,8 +12,8 @@ NEWER = "Rulesets of format 1 do not have this question, and take the reading th
 _UNMARKED = "The board has no cells marked for this."
 
 
-def readings_in_view(rules: Rules, question: str, version: int, board: Board) -> tuple[str, ...]:
-    """Those that a file admits by leaving a question open without listing any."""
+def implicit_readings(rules: Rules, question: str, version: int, board: Board) -> tuple[str, ...]:
+    """The readings that a file admits when it leaves a question open and lists none."""
     if version == 1:
         return tuple(bundled_table("format-1").get(question, ()))
     marked = {name for name, cells in board.marks if cells}
@@ -23,7 +23,7 @@ def readings_in_view(rules: Rules, question: str, version: int, board: Board) ->
 
 def unanswered(rules: Rules, question: str, version: int, board: Board) -> Answer:
     first = rules.questions[question].options[0][0]
-    readings = readings_in_view(rules, question, version, board)
+    readings = implicit_readings(rules, question, version, board)
     if len(readings) > 1:
         return Answer("open", readings[0], readings, SILENT)
     return Answer("assumed", first, (first,), NEWER if version == 1 else _UNMARKED)
@@ -34,7 +34,7 @@ def is_unanswered(answer: Answer) -> bool:
 
 
 def read_answer(
-    rules: Rules, question: str, entry: Mapping[str, Any], in_view: tuple[str, ...], clause: str
+    rules: Rules, question: str, entry: Mapping[str, Any], implicit: tuple[str, ...], clause: str
 ) -> Answer:
     admits = tuple(dict.fromkeys(rules.reading(question, name) for name in entry.get("admits", ())))
     default = rules.reading(question, entry["default"]) if "default" in entry else None
@@ -42,7 +42,7 @@ def read_answer(
         "stated" if len(admits or [default]) == 1 and (admits or default) else "open"
     )
     if status == "open":
-        admits = admits or in_view
+        admits = admits or implicit
         if len(admits) < 2:
             raise InputError("an open question admits at least two readings")
     elif len(admits) > 1:

@@ -7,7 +7,7 @@ from pathlib import Path
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
 from popcheck.spec.files.source import Source
-from popcheck.spec.files.text import taking_turns, write_text
+from popcheck.spec.files.text import file_lock, write_text
 from popcheck.spec.loader import bundled_name, load_ruleset
 from popcheck.spec.ruleset import Ruleset
 
@@ -57,7 +57,7 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
     """
     import tomlkit
 
-    with taking_turns(path):
+    with file_lock(path):
         source = Source.read(path) if path.exists() else Source(path, "")
         if not source.text.strip():
             source = Source(path, empty_decisions(ruleset))

@@ -1,4 +1,4 @@
-"""A decisions file as text that more decisions can simply be appended to."""
+"""The text of a decisions file, arranged so that the report's page can append decisions to it."""
 
 import tomllib
 from contextlib import suppress
@@ -12,7 +12,7 @@ _PROBE = "appended"
 
 
 def appendable_decisions(path: Path | None, ruleset: Ruleset) -> str:
-    """The file's own text where its table comes last; else all of it as comments, then a copy."""
+    """The file's text if [decisions] comes last in it; else a fresh copy, below it as comments."""
     if path is None:
         return empty_decisions(ruleset)
     text = read_text(path).rstrip() + "\n"

@@ -18,7 +18,7 @@ _NEEDS_FORMAT_2 = "needs format = 2, which `verify upgrade FILE` gives with no c
 
 
 def check_format_1(file: dict[str, Any], source: Source) -> None:
-    """It sees the keys, questions and readings of its time, and no others."""
+    """Refuse any key, question or reading that format 1 does not have."""
     questions = file.get("questions", {})
     tables: list[tuple[Any, ...]] = [("", file)]
     tables += ((name, file.get(name, {}), name) for name in ("words", "board"))

@@ -13,7 +13,7 @@ _KEYS = ("kind", "at", "problem", "natural", "strained")
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of one open question, as far as the ruleset gives it."""
+    """What a ruleset says about the wording of one open question. Any part may be left out."""
 
     kind: Kind | None = None
     at: tuple[str, ...] = ()
@@ -27,7 +27,7 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Note:
-    """A fault of the text that is no question of the model, such as a term that drifts."""
+    """A fault in the text that matches no question, such as two words for one thing."""
 
     at: tuple[str, ...]
     problem: str
@@ -35,7 +35,7 @@ class Note:
 
 
 def read_judgement(entry: Mapping[str, Any], admits: Sequence[str], ids: list[str]) -> Judgement:
-    """From a question's table in a ruleset, whose clauses have these ids."""
+    """Read the judgement in a question's table. `ids` are those of the ruleset's clauses."""
     if len(admits) < 2 and (key := next((key for key in _KEYS if key in entry), None)):
         raise InputError(f"'{key}' is for an open question, and this one has a single reading")
     natural, strained = (

@@ -19,7 +19,7 @@ from popcheck.spec.ruleset import NEUTRAL_WORDS, SIZE_POINTS, Answer, Clause, Ru
 from popcheck.spec.wording import with_words
 
 Table: TypeAlias = dict[str, Any]
-"""A part of a file that has the shape in `schema.py`, less the keys that were left out."""
+"""A part of a file, shaped as in `schema.py`. Keys that the file leaves out are absent."""
 RULESET_FORMAT = 2
 GAMES = Path(__file__).with_name("games")
 MAX_EXTENDS = 16
@@ -32,7 +32,7 @@ BUNDLED = {
     "ludo": (),
 }
 _ALWAYS_BUNDLED = ("pressman", "fundex", "trouble", "maedn")
-"""A later name yields to a user's file, which is what that name has meant until then."""
+"""Other names were bundled in later releases, so a user's file of such a name still wins."""
 
 
 def load_ruleset(name_or_file: str | os.PathLike[str]) -> Ruleset:
@@ -48,7 +48,10 @@ def bundled_name(name: str) -> str | None:
 
 
 def locate(name: str, folder: Path, but: tuple[str, ...] = ()) -> Path:
-    """The files in `but` are being read, so a bundled name does not mean them."""
+    """The file that a ruleset's name or path stands for.
+
+    A user's file in `but` does not hide a bundled name, so that ludo.toml can extend "ludo".
+    """
     looks_like_file = bool(set(name) & set("./\\"))
     if not looks_like_file and (bundled := bundled_name(name)):
         own = (folder / name, folder / f"{name}.toml")
@@ -77,7 +80,7 @@ def _is_bundled(path: Path) -> bool:
 
 
 def _read(path: Path) -> Source:
-    """Our own files are UTF-8, so a quick command need not load what tells encodings apart."""
+    """Read a ruleset's file. Bundled ones are UTF-8, which saves loading the encoding detector."""
     return Source(path, path.read_text("utf-8")) if _is_bundled(path) else Source.read(path)
 
 
@@ -100,7 +103,7 @@ def _tidied(value: Any) -> Any:
 
 
 def ruleset_in(source: Source, children: tuple[str, ...] = ()) -> Ruleset:
-    """`children` are the files that extend this one."""
+    """The ruleset that a file describes. `children`, the files that extend it, reveal cycles."""
     path, file = source.path, _contents(source)
     if file["format"] == 1:
         check_format_1(file, source)
@@ -115,7 +118,7 @@ def ruleset_in(source: Source, children: tuple[str, ...] = ()) -> Ruleset:
     answered, judged = _answers(file, source, list(clauses), rules, board, base)
     answers = inherited | answered
     words = with_words({**base.words, **base.word_forms}, file.get("words", {}))
-    # A note is on one wording, and lapses when its clause is replaced.
+    # A note is about a clause's wording, so it is dropped when that clause is replaced.
     notes = [note for note in base.notes if own.keys().isdisjoint(note.at)]
     _check_links(list(own.values()), source, answers)
     return Ruleset(
@@ -166,7 +169,7 @@ def _clauses(entries: list[Table], source: Source, rules: Rules) -> dict[str, Cl
 
 
 def _check_links(own: list[Clause], source: Source, answers: dict[str, Answer]) -> None:
-    """A clause cannot settle a question that it opens, or that the ruleset never answers."""
+    """Refuse a clause that settles a question that it also opens, or that is never answered."""
     for index, clause in enumerate(own):
         for key, topics in (("states", clause.states), ("implies", clause.implies)):
             with source.at("clauses", index, key):
@@ -178,7 +181,7 @@ def _check_links(own: list[Clause], source: Source, answers: dict[str, Answer]) 
 
 
 def _inherited(file: Table, base: Ruleset, rules: Rules, board: Board) -> dict[str, Answer]:
-    """An answer to every question, as it stands unless the file gives one."""
+    """The answer that each question has unless this file's [questions] gives another."""
     answers = {
         name: answering.unanswered(rules, name, file["format"], board)
         if name not in base.answers or answering.is_unanswered(base.answers[name])
@@ -201,13 +204,13 @@ def _answers(
                 raise InputError(f"{question} is answered twice")
             cited = entry.get("clause", "")
             clause = cited and resolve_name(cited, clause_ids, "clause")
-            in_view = answering.readings_in_view(rules, question, file["format"], board)
+            implicit = answering.implicit_readings(rules, question, file["format"], board)
             if "readings" in entry and question in base.answers:
                 # A new reading joins those that were admitted, and opens no others.
                 added = (rules.reading(question, reading) for reading in entry["readings"])
                 earlier = base.answers[question]
-                in_view = tuple(dict.fromkeys((earlier.default, *earlier.admits, *added)))
-            answers[question] = answering.read_answer(rules, question, entry, in_view, clause)
+                implicit = tuple(dict.fromkeys((earlier.default, *earlier.admits, *added)))
+            answers[question] = answering.read_answer(rules, question, entry, implicit, clause)
             judgements[question] = read_judgement(entry, answers[question].admits, clause_ids)
     return answers, judgements
 
@@ -215,7 +218,7 @@ def _answers(
 def _warnings(
     source: Source, answers: dict[str, Answer], judged: dict[str, Judgement]
 ) -> Iterator[str]:
-    """What is valid, and probably not meant. An answer that gives its reasons is."""
+    """Warn of a list such as [1, 6] where "1-or-6" is probably meant, unless it gives a reason."""
     for question, answer in answers.items():
         both = "-or-".join(sorted(answer.admits))
         readings = catalogue().questions[question].readings if question in QUESTIONS else ()

@@ -11,7 +11,7 @@ _ABSENT = "absent", Reading("This game has no such rule.", Formula(), is_own=Tru
 
 
 def on_common_rules(first: Setup, second: Setup) -> tuple[Setup, Setup]:
-    """A reading that the two define differently gets the second game's name added to its own."""
+    """Give two setups one catalogue. A reading that they define differently is renamed in one."""
     if first.rules.additions.questions == second.rules.additions.questions == ():
         return first, _restated(second, first.rules, {})
     questions = dict[str, Question]()

@@ -21,20 +21,20 @@ MAX_FORMULAS, MAX_COUNTERS, MAX_COUNT = 200, 4, 250
 OWN_SECTION = "House rules"
 _PLACEHOLDER = re.compile(r"(\{(?:yard|start|track|lane|space|piece|face|pieces)\})")
 _RESERVED = {*NAMES, *FUNCTIONS, *SUMMARIES, *Memory._fields, "marks", "turn", "winner"}
-# Every game needs these numbers, so they are overridden and never taken away.
+# Every game needs these keys, so a rule may override them but not remove them.
 _NEEDED = {"lane_start", "lane_end", "finish_line", "begin_on_start"}
 
 
 def _template(text: str) -> str:
-    """Any braces but those round the game's words stay text."""
+    """Turn a user's text into a template, escaping all braces but those round the game's words."""
     parts = _PLACEHOLDER.split(text)
     parts[::2] = (part.replace("{", "{{").replace("}", "}}") for part in parts[::2])
     return "".join(parts)
 
 
 def rules_with(base: Rules, file: Mapping[str, Any], board: Board, source: Source) -> Rules:
-    """The inherited rules with what this file adds, every expression of it checked."""
-    reader = _Reader(base, source)
+    """The inherited rules plus those that this file adds, with every new expression checked."""
+    reader = _RuleReader(base, source)
     for name, entry in file.get("rules", {}).items():
         reader.rule(name, entry)
     for name, entry in file.get("questions", {}).items():
@@ -48,7 +48,7 @@ def rules_with(base: Rules, file: Mapping[str, Any], board: Board, source: Sourc
     return reader.checked(board)
 
 
-class _Reader:
+class _RuleReader:
     def __init__(self, base: Rules, source: Source) -> None:
         self._source, self._error = source, source.error
         self._questions = dict(base.additions.questions)
@@ -56,7 +56,7 @@ class _Reader:
         self._formulas: dict[Key, Formula] = {}
 
     def _new_name(self, key: Key, inherited: Mapping[str, object]) -> str:
-        """A name that an inherited entry has is replaced. Any other must be free."""
+        """Check a new entry's name. It must be free, unless it replaces one in `inherited`."""
         name, bundled = str(key[-1]), catalogue()
         if not name_key(name) or len(name) > 60 or "=" in name or not name.isprintable():
             raise self._error(key, "a name has up to 60 characters, a letter or digit, and no =")

@@ -35,7 +35,7 @@ class Clause:
     implies: tuple[str, ...] = ()
     opens: tuple[str, ...] = ()
     no_rule: bool = False
-    """It holds no rule of play, as a list of the box's contents does not."""
+    """Whether it holds no rule of play, such as a list of the box's contents."""
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -62,7 +62,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Standing:
-    """How a text supports a point that has one meaning in the model."""
+    """How well a text supports a point, which is a rule that has only one reading."""
 
     status: Status
     why: str = ""

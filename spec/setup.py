@@ -38,7 +38,7 @@ class Setup:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """All that was read to make this, which no output may replace."""
+        """The files that this setup was read from, which no output may overwrite."""
         return (*self.ruleset._files, *filter(None, [self.decisions]))
 
     @property
@@ -50,7 +50,10 @@ class Setup:
         return range(2, self.size.corners + 1)
 
     def require_playable(self) -> None:
-        """Raises `InputError` if the board cannot carry the readings in force, or a rival one."""
+        """Raise `InputError` if the readings in force cannot be played on this board.
+
+        Each other reading that the ruleset both adds and admits is checked too.
+        """
         game, marked = self.game(), {name for name, cells in self.size.marks if cells}
         game.require_playable()
         for source in self.rules.sources:
@@ -89,7 +92,7 @@ class Setup:
 
     @cached_property
     def own_formulas(self) -> list[Formula]:
-        """Those in force that the ruleset adds to the catalogue."""
+        """The formulas in force that the ruleset adds to the catalogue."""
         own = (source for source in self.rules.sources if source.is_own)
         return [source.formula for source in own if source.reading == self.answer(source.topic)]
 
@@ -134,7 +137,7 @@ class Setup:
 
     @property
     def assumptions(self) -> dict[str, str]:
-        """What comes from no text, in words."""
+        """A sentence for each point that is assumed, or whose size a flag has changed."""
         points, stated = self.ruleset.points, self.ruleset.board
         resized = {p for n, p in SIZE_POINTS.items() if getattr(self.size, n) != getattr(stated, n)}
         return {
@@ -145,7 +148,7 @@ class Setup:
 
     @property
     def left_out(self) -> list[str]:
-        """What every verdict has to add about the clauses that are not modelled."""
+        """The lines that go with every verdict if some clauses are not modelled."""
         clauses = self.ruleset.not_modelled
         if not clauses:
             return []

@@ -31,7 +31,7 @@ def _pin(questions: Any, question: str, answer: Answer) -> None:
 
 
 def upgrade_ruleset(path: Path) -> list[str] | None:
-    """The questions that had to be spelt out; or None, if the file was of the newest format.
+    """Upgrade a file, and return the questions that had to be spelt out (None if it is current).
 
     Format 2 leaves more open by silence, so what silence used to mean is written down.
     """

@@ -38,7 +38,7 @@ class Effort:
 
 
 class Harm(IntEnum):
-    """The worst first."""
+    """What an open question's readings can do to the game, the worst first."""
 
     UNFINISHABLE = 0
     INVARIANT = 1
@@ -57,7 +57,7 @@ class Concern:
     ambiguity: Ambiguity
     harm: Harm
     frequency: float | None
-    """The share of games in which its most telling reading matters, averaged over settings."""
+    """The largest share of games in which one of its readings comes up, averaged over settings."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Assessment:
         for name, proof in self.proofs.items():
             for breach in proof.breaches:
                 mends = self._mends(proof, breach)
-                # If it is lost already and no open question restores it, the fault lies elsewhere.
+                # If it is broken already and no open question mends it, these are not to blame.
                 is_to_blame = mends or not proof.finding.counterexample
                 if breach.finding.counterexample and breach.changes and is_to_blame:
                     findings = {name: breach.finding}
@@ -86,7 +86,7 @@ class Assessment:
 
     @property
     def suspicions(self) -> list[Danger]:
-        """Sets with a trap that no game was found to reach."""
+        """The sets of readings that have a trap, but no known game that reaches it."""
         return [danger for danger in self.search.dangers if not danger.findings]
 
     @cached_property
@@ -97,7 +97,7 @@ class Assessment:
 
     @property
     def shortfalls(self) -> list[str]:
-        """What was left without an answer."""
+        """A phrase for each part of the assessment that ended without an answer."""
         stopped_by = self.search.stopped_by
         return [*filter(None, [stopped_by]), *unresolved_in(self.ambiguities)]
 
@@ -134,7 +134,7 @@ class Assessment:
         return Concern(ambiguity, harm, max(shares, default=None))
 
     def _mends(self, proof: Proof, breach: Breach) -> tuple[Changes, ...]:
-        """Single changes after which the proof covers the readings."""
+        """The changes of one reading after which the invariant is proved again."""
         broken = self.setup.readings.replace(breach.changes)
         mends = ({q: reading} for q in breach.changes for reading in self.setup.admitted(q))
         return tuple(
@@ -162,8 +162,8 @@ def assessment_jobs(setup: Setup, effort: Effort) -> dict[str, Callable[[], Any]
 
 
 def assessment_from(setup: Setup, results: Mapping[str, Any]) -> Assessment:
-    parts = (results[name] for name in (_WITNESSES, _DANGERS, _PROOFS, _SIMULATION))
-    return Assessment(setup, *parts)
+    search = results[_DANGERS]
+    return Assessment(setup, results[_WITNESSES], search, results[_PROOFS], results[_SIMULATION])
 
 
 def assess(setup: Setup, effort: Effort, progress: Progress = quietly) -> Assessment:

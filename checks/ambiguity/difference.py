@@ -11,18 +11,18 @@ from popcheck.spec.setup import Setup
 
 
 @dataclass(frozen=True)
-class Difference:
+class RulesetDiff:
     first: Setup
     second: Setup
-    """The two, over one catalogue."""
+    """The two setups, restated over one catalogue."""
     questions: list[Ambiguity]
-    """Those whose readings in force differ, and then those that only admit other readings."""
+    """The questions whose readings in force differ, then those whose admitted readings differ."""
     irreconcilable: list[str]
     """The questions on which no reading is admitted by both."""
     renaming: Renaming
 
 
-def compare(first: Setup, second: Setup, progress: Progress = quietly) -> Difference:
+def compare(first: Setup, second: Setup, progress: Progress = quietly) -> RulesetDiff:
     first, second = on_common_rules(first, second)
     answers, irreconcilable = {}, []
     for question in first.ruleset.answers:
@@ -33,13 +33,13 @@ def compare(first: Setup, second: Setup, progress: Progress = quietly) -> Differ
         if set(ours).isdisjoint(theirs):
             irreconcilable.append(question)
     # Witnesses are played under the first ruleset, with each difference as an open question.
-    bridge = replace(first, ruleset=replace(first.ruleset, answers=answers), overrides={})
+    combined = replace(first, ruleset=replace(first.ruleset, answers=answers), overrides={})
     differing = sorted(
-        bridge.ruleset.open_questions, key=lambda q: first.answer(q) == second.answer(q)
+        combined.ruleset.open_questions, key=lambda q: first.answer(q) == second.answer(q)
     )
     progress(f"finding a witness for each difference ({len(differing)})")
-    questions = [examine(bridge, question) for question in differing]
+    questions = [examine(combined, question) for question in differing]
     progress("trying every renaming of the die's faces")
     boards = zip(first.boards, second.boards, strict=True)
     renaming = find_renaming([(first.game(a), second.game(b)) for a, b in boards])
-    return Difference(first, second, questions, irreconcilable, renaming)
+    return RulesetDiff(first, second, questions, irreconcilable, renaming)

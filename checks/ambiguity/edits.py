@@ -14,9 +14,9 @@ from popcheck.spec.editing.judging import Judged
 from popcheck.spec.editing.passages import Passage, passages, sentences_to_print
 from popcheck.spec.judgements import Kind
 
-_SPLITS: Mapping[Kind, float] = {"contradiction": 4, "two-meanings": 1, "silence": 0.5}
-"""How hard a fault pushes readers apart. Each side of a contradiction has a sentence to show."""
-_ARGUMENT, _LOST_INVARIANT, _NO_END, _IN_COMPANY = 1, 2, 8, 0.25
+_KIND_WEIGHTS: Mapping[Kind, float] = {"contradiction": 4, "two-meanings": 1, "silence": 0.5}
+"""How strongly each kind of fault divides readers. In a contradiction, both can cite the text."""
+_ARGUMENT, _LOST_INVARIANT, _NO_END, _JOINT_FACTOR = 1, 2, 8, 0.25
 _PACE, _MOST_FOR_A_CHANGE = 0.2, 2
 """A game that is this much longer or shorter costs as much as the argument itself."""
 _BROKEN_AS_IT_STANDS = 100
@@ -24,16 +24,16 @@ _BROKEN_AS_IT_STANDS = 100
 
 @dataclass(frozen=True)
 class Stake:
-    """What hangs on one natural reading, against the one in force."""
+    """What changes if players take one natural reading instead of the one in force."""
 
     arises: float
     """The share of games in which players of the two readings clash."""
     effect: Effect | None
-    pace: float
+    length_change: float
     """The change in a game's length, as a share of it; 0 if none was seen."""
-    edge: float
+    win_change: float
     danger: Danger | None
-    """The worst that it does alone or, failing that, with other natural readings."""
+    """The worst danger that the reading causes alone or, failing that, with other natural ones."""
 
     @property
     def is_alone(self) -> bool:
@@ -41,19 +41,19 @@ class Stake:
 
     @property
     def cost(self) -> float:
-        changes = (abs(self.pace) / _PACE, abs(self.edge) / EDGE)
+        changes = (abs(self.length_change) / _PACE, abs(self.win_change) / EDGE)
         cost = _ARGUMENT + sum(min(change, _MOST_FOR_A_CHANGE) for change in changes)
         if self.danger is None:
             return cost
         harm = _LOST_INVARIANT if self.danger.kind == "invariant" else _NO_END
-        return cost + harm * (1 if self.is_alone else _IN_COMPANY)
+        return cost + harm * (1 if self.is_alone else _JOINT_FACTOR)
 
 
 @dataclass(frozen=True)
 class Dispute:
     judged: Judged
     stakes: tuple[Stake, ...]
-    """The weightiest first."""
+    """One for each other natural reading, the costliest first."""
     breaks_now: Danger | None
     """What is wrong under the readings in force, if another answer to this question mends it."""
 
@@ -65,7 +65,8 @@ class Dispute:
             return 0
         # Two readers who each take one of n readings at random differ with this chance.
         differ = 1 - 1 / len(self.judged.natural)
-        return _SPLITS[self.judged.kind] * differ * self.stakes[0].arises * self.stakes[0].cost
+        worst = self.stakes[0]
+        return _KIND_WEIGHTS[self.judged.kind] * differ * worst.arises * worst.cost
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Edit:
     disputes: tuple[Dispute, ...]
     """The most urgent first."""
     readings: Mapping[str, str]
-    """Those that `words` print."""
+    """The readings that `words` put into print."""
     words: str
 
     @property
@@ -83,7 +84,7 @@ class Edit:
 
     @property
     def costliest(self) -> Dispute:
-        """The one to tell of: what a reading does alone comes before what it does in company."""
+        """The dispute to describe: one that breaks the game now, or else the costliest."""
 
         def weight(dispute: Dispute) -> tuple[bool, float]:
             stakes = (stake.arises * stake.cost for stake in dispute.stakes)
@@ -144,15 +145,16 @@ def _stake(assessment: Assessment, ambiguity: Ambiguity, reading: str) -> Stake:
     effect = simulation.headline(question, reading)
     ties = ambiguity.tie_chances
     arises = float(ties[min(ties)]) if ties else 0.0
-    pace = edge = 0.0
+    length_change = win_change = 0.0
     if effect:
         # A seating is chosen once, and only where the number of players leaves a choice.
         seatings = {one.change.players for one in simulation.of(question, reading)}
         arises = len(seatings) / len(assessment.setup.boards)
-        # Nobody can obey both sides of a contradiction, whichever move they happen to want.
+        # A contradiction counts whenever it comes up, even if both sides pick the same move.
         share = effect.comes_up if is_contradiction else effect.disputed
         arises = share.value if share else arises
-        pops, wins = (effect.change.real(name) for name in ("pops", "first_player_wins"))
         usual = simulation.baseline_of(effect.change).measures["pops"]
-        pace, edge = pops / usual.value if usual else 0, wins
-    return Stake(arises, effect, pace, edge, _worst_danger(assessment, question, reading))
+        length_change = effect.change.significant("pops") / usual.value if usual else 0
+        win_change = effect.change.significant("first_player_wins")
+    danger = _worst_danger(assessment, question, reading)
+    return Stake(arises, effect, length_change, win_change, danger)

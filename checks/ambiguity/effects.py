@@ -31,14 +31,14 @@ from popcheck.spec.setup import Setup
 
 CONFIDENCE = 0.95
 _BASELINE_FACTOR = 4
-_LOOKS, _MOST_TOPPED_UP = (32, 48, 72, 128), 40_000
-"""Where there is doubt, the games grow to these multiples in turn, up to this many."""
+_LOOKS, _SEQUENTIAL_LIMIT = (32, 48, 72, 128), 40_000
+"""While a result is in doubt, its games grow by these factors in turn, up to this limit."""
 _WINS = "first_player_wins"
 _Variant = tuple[str, str]
 
 
-def _share(hits: NDArray[np.bool_], z: float) -> Estimate:
-    """Wilson's interval, which stays honest at none and at all."""
+def _wilson_interval(hits: NDArray[np.bool_], z: float) -> Estimate:
+    """A proportion with Wilson's score interval, which stays valid near 0 and 1."""
     size, share = len(hits), float(hits.mean())
     centre = (share + z * z / (2 * size)) / (1 + z * z / size)
     half = z * sqrt(share * (1 - share) / size + z * z / (4 * size * size)) / (1 + z * z / size)
@@ -51,18 +51,18 @@ def _mean(values: NDArray[Any], z: float) -> Estimate:
 
 
 def _measure(played: Played, z: float) -> dict[str, Estimate | None]:
-    """All but `unfinished` are taken over the games that finished, if there are enough."""
+    """Estimate each measure. All but `unfinished` use finished games only, if there are enough."""
     done = played.finished
     measured: dict[str, Estimate | None] = dict.fromkeys(MEASURES)
     if done.sum() >= MIN_GAMES:
         measured["pops"] = _mean(played.pops[done], z)
         measured["captures"] = _mean(played.captures[done], z)
-        measured["first_player_wins"] = _share(played.first_player_won[done], z)
-    return measured | {"unfinished": _share(~done, z)}
+        measured["first_player_wins"] = _wilson_interval(played.first_player_won[done], z)
+    return measured | {"unfinished": _wilson_interval(~done, z)}
 
 
 def _difference(new: Estimate | None, old: Estimate | None) -> Estimate | None:
-    """Newcombe's way of combining two intervals."""
+    """The difference of two estimates, with their intervals combined by Newcombe's method."""
     if new is None or old is None:
         return None
     change = new.value - old.value
@@ -71,7 +71,7 @@ def _difference(new: Estimate | None, old: Estimate | None) -> Estimate | None:
     return Estimate(change, change - below, change + above)
 
 
-def _rivals(setup: Setup, question: str) -> tuple[str, ...]:
+def _alternatives(setup: Setup, question: str) -> tuple[str, ...]:
     """The other admitted readings; or, for a rule that the ruleset adds, the game without it."""
     asked, in_force = setup.rules.questions[question], setup.answer(question)
     if len(admitted := setup.admitted(question)) > 1 or not asked.reading(in_force).is_own:
@@ -82,14 +82,14 @@ def _rivals(setup: Setup, question: str) -> tuple[str, ...]:
 def _variants(setup: Setup, players: int) -> Iterator[_Variant]:
     """Each other reading that can change play with this many players."""
     for question in setup.ruleset.answers:
-        for reading in _rivals(setup, question):
+        for reading in _alternatives(setup, question):
             variant = setup.with_overrides({question: reading})
             if question in setup.readings or variant.seated(players) != setup.seated(players):
                 yield question, reading
 
 
 def _z(comparisons: int, risk: float = 1 - CONFIDENCE) -> float:
-    """Bonferroni: with hundreds of comparisons, ordinary intervals would call many of them real."""
+    """The z-score with Bonferroni's correction, which keeps many comparisons to one joint risk."""
     return NormalDist().inv_cdf(1 - risk / (2 * max(comparisons, 1)))
 
 
@@ -108,11 +108,11 @@ class _Trial:
         self.variants, self._setting = variants, setting
         self._is_watched = simulator.disputes and setting.policy == SENSIBLE
         self.played: dict[_Variant | None, Played] = {}
-        self._top_up(simulator, variants, setting.games)
+        self._play_up_to(simulator, variants, setting.games)
 
-    def _top_up(self, simulator: Simulator, variants: Sequence[_Variant], games: int) -> None:
+    def _play_up_to(self, simulator: Simulator, variants: Sequence[_Variant], games: int) -> None:
         baseline = min(
-            games * _BASELINE_FACTOR, max(_MOST_TOPPED_UP, self._setting.games * _BASELINE_FACTOR)
+            games * _BASELINE_FACTOR, max(_SEQUENTIAL_LIMIT, self._setting.games * _BASELINE_FACTOR)
         )
         wanted: dict[_Variant | None, int] = {None: baseline, **dict.fromkeys(variants, games)}
         done = {key: len(played.pops) for key, played in self.played.items()}
@@ -126,19 +126,19 @@ class _Trial:
         board = replace(setup.seated(self._setting.players), track=self._setting.track)
         return Batch(setup.game(board), self._setting.policy, games)
 
-    def settle_doubts(self, variants: Sequence[_Variant], z: float) -> None:
-        """Play on wherever the first player's chance may have changed by `EDGE`, or not at all."""
+    def sample_sequentially(self, variants: Sequence[_Variant], z: float) -> None:
+        """Play more games until a change of `EDGE` in the first player's chance is settled."""
         simulator = None
         for factor in _LOOKS:
-            games = min(self._setting.games * factor, _MOST_TOPPED_UP)
+            games = min(self._setting.games * factor, _SEQUENTIAL_LIMIT)
             edges = {v: self.effect(v, z).change.measures[_WINS] for v in variants}
-            variants = [v for v, e in edges.items() if e and not e.sign and e.reach >= EDGE]
+            variants = [v for v, e in edges.items() if e and not e.sign and e.max_magnitude >= EDGE]
             if variants and games > len(self.played[variants[0]].pops):
-                simulator = simulator or self._lean_simulator(variants)
-                self._top_up(simulator, variants, games)
+                simulator = simulator or self._fast_simulator(variants)
+                self._play_up_to(simulator, variants, games)
 
-    def _lean_simulator(self, variants: Sequence[_Variant]) -> Simulator:
-        """Twice as fast: it knows these readings only, and does not watch for disputes."""
+    def _fast_simulator(self, variants: Sequence[_Variant]) -> Simulator:
+        """A simulator that is twice as fast: it has only these variants, and ignores disputes."""
         choices = {
             question: (reading, *(other for q, other in variants if q == question))
             for question, reading in self._setup.readings.items()
@@ -159,24 +159,24 @@ class _Trial:
         if variant[0] not in self._setup.readings:
             return Effect(*variant, None, sample)
         watched = slice(self._setting.games)
-        effect = Effect(*variant, _share(played.came_up[watched], _z(1)), sample)
+        effect = Effect(*variant, _wilson_interval(played.came_up[watched], _z(1)), sample)
         if not self._is_watched:
             return effect
         firsts = played.disputed[played.disputed > 0]
         return replace(
             effect,
-            disputed=_share(played.disputed[watched] > 0, _z(1)),
+            disputed=_wilson_interval(played.disputed[watched] > 0, _z(1)),
             first_dispute=int(np.median(firsts)) if len(firsts) else None,
         )
 
 
 def _beside(setup: Setup, question: str) -> Mapping[str, str]:
-    """Other readings under which a question arises, for one that cannot under those in force."""
+    """The readings to change so that a question can arise; none if it arises already."""
     return {} if can_arise(setup, question) else next(enablers(setup, question), {})
 
 
 def _other_track(board: Board) -> int:
-    """To show whether a change depends on the length, which is often an assumption."""
+    """A second track length, to test whether a change depends on the length, often assumed."""
     tracks = (board.with_track(cells).track for cells in (40, 28, board.track + board.corners))
     return next((track for track in tracks if track != board.track), board.track)
 
@@ -184,7 +184,9 @@ def _other_track(board: Board) -> int:
 def simulate(setup: Setup, games: int, seed: int, progress: Progress = quietly) -> Simulation:
     """Play at least `games` games for each reading and setting, and more where there is doubt."""
     track, other_track = setup.size.track, _other_track(setup.size)
-    choices = setup.choices.replace({q: (r, *_rivals(setup, q)) for q, r in setup.readings.items()})
+    choices = setup.choices.replace(
+        {q: (r, *_alternatives(setup, q)) for q, r in setup.readings.items()}
+    )
     fewest = min(board.players for board in setup.boards)
     trials: list[_Trial] = []
     headlines: list[_Trial] = []
@@ -214,9 +216,12 @@ def simulate(setup: Setup, games: int, seed: int, progress: Progress = quietly) 
         return len(MEASURES) * sum(len(trial.variants) for trial in among)
 
     risk = (1 - CONFIDENCE) / 2
-    near, wide = _z(comparisons(headlines) * (1 + len(_LOOKS)), risk), _z(comparisons(trials), risk)
+    near, wide = (
+        _z(comparisons(headlines) * (1 + len(_LOOKS)), risk),
+        _z(comparisons(trials), risk),
+    )
     for trial in headlines:
-        trial.settle_doubts(
+        trial.sample_sequentially(
             [v for v in trial.variants if v[1] not in judge(setup, v[0]).strained], near
         )
     return Simulation(

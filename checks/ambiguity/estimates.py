@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
         return (self.low > 0) - (self.high < 0)
 
     @property
-    def reach(self) -> float:
+    def max_magnitude(self) -> float:
         """For a difference: the largest that it could be, either way."""
         return max(-self.low, self.high)
 
@@ -33,7 +33,7 @@ class Sample:
     policy: str
     games: int
     measures: Mapping[str, Estimate | None]
-    """None where too few games finished."""
+    """An estimate of each of `MEASURES`, or None where too few games finished."""
     beside: Mapping[str, str] = field(default_factory=dict)
     """Other readings that were changed, on both sides of a comparison, to let a question arise."""
 
@@ -45,7 +45,7 @@ class Sample:
         estimate = self.measures[measure]
         return estimate.sign if estimate else 0
 
-    def real(self, measure: str) -> float:
+    def significant(self, measure: str) -> float:
         """For a difference: its size, or 0 if it is within the noise."""
         estimate = self.measures[measure]
         return estimate.value if estimate and estimate.sign else 0
@@ -56,11 +56,11 @@ class Effect:
     question: str
     reading: str
     comes_up: Estimate | None
-    """The share of games with a pop on which this reading parts from the one in force."""
+    """The share of games with a pop where this reading and the one in force differ."""
     change: Sample
     """This reading's measures, less those under the readings in force."""
     disputed: Estimate | None = None
-    """The share of games with a pop that the sensible player uses otherwise under the two."""
+    """The share of games with a pop on which the sensible player's move differs between the two."""
     first_dispute: int | None = None
     """The median number of the first such pop, over those games."""
 
@@ -89,7 +89,7 @@ class Simulation:
         ]
 
     def headline(self, question: str, reading: str) -> Effect | None:
-        """For sensible players, as few as were asked about, and beside any reading it needs."""
+        """The effect to lead with: for the fewest sensible players, with any readings it needs."""
         sensible = (e for e in self.of(question, reading) if e.change.policy == SENSIBLE)
         return min(sensible, key=lambda e: (not e.change.beside, e.change.players), default=None)
 
@@ -98,8 +98,8 @@ class Simulation:
         effects = [e for e in self.of(question) if e.change.policy == SENSIBLE]
         return [name for name in MEASURES if any(effect.change.sign(name) for effect in effects)]
 
-    def survives(self, question: str, reading: str, measure: str) -> bool:
-        """Whether a change shows again on the other track, and nowhere the other way round."""
+    def replicates(self, question: str, reading: str, measure: str) -> bool:
+        """Whether a change also shows on the other track, and is never reversed there."""
         pairs = zip(
             self.of(question, reading), self.of(question, reading, self.other_track), strict=True
         )

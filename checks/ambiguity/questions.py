@@ -1,4 +1,4 @@
-"""Each open question of a ruleset, with computed evidence of where its readings part."""
+"""Each open question of a ruleset, with computed evidence of where its readings differ."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from popcheck.spec.setup import Setup
 class Ambiguity:
     question: str
     readings: tuple[str, ...]
-    """The one in force first."""
+    """The admitted readings, the one in force first."""
     witnesses: tuple[Witness, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     chances: Mapping[str, Mapping[int, tuple[Fraction, ...]]] | None = None
@@ -23,7 +23,7 @@ class Ambiguity:
     tie_chances: Mapping[int, Fraction] | None = None
     """For the question on ties: by player count, how often the opening pop is tied."""
     is_about_play: bool = True
-    """The others are settled around the table, and no single pop can tell them apart."""
+    """False for a question such as who starts, whose readings no single pop can tell apart."""
 
     @property
     def is_unresolved(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from popcheck.checks.ambiguity.difference import Difference
+from popcheck.checks.ambiguity.difference import RulesetDiff
 from popcheck.model import Replay
 from popcheck.model.board import SIZES
 from popcheck.reports.common import terminal
@@ -34,19 +34,19 @@ def _side_row(setup: Setup, question: str) -> tuple[str, str]:
     return setup.ruleset.name, f"{reading} ({standing}): {setup.sentence(question, reading)}"
 
 
-def _not_modelled(diff: Difference) -> list[tuple[str, Clause]]:
+def _not_modelled(diff: RulesetDiff) -> list[tuple[str, Clause]]:
     sides = (diff.first.ruleset, diff.second.ruleset)
     return [(side.name, clause) for side in sides for clause in side.not_modelled]
 
 
-def _differing_sizes(diff: Difference) -> dict[str, list[object]]:
+def _differing_sizes(diff: RulesetDiff) -> dict[str, list[object]]:
     boards = diff.first.size, diff.second.size
     sizes = {name: [getattr(board, name) for board in boards] for name in SIZES}
     sizes["marks"] = [board.unusual.get("marks", {}) for board in boards]
     return {name: pair for name, pair in sizes.items() if pair[0] != pair[1]}
 
 
-def _parting_json(diff: Difference, faces: tuple[int, int], replay: Replay) -> dict[str, Any]:
+def _mismatch_json(diff: RulesetDiff, faces: tuple[int, int], replay: Replay) -> dict[str, Any]:
     games = replay.game, replace(replay.game, readings=diff.second.readings)
     outcomes = [
         sorted(game.successors(replay.end, face), key=lambda outcome: outcome[:3])
@@ -60,7 +60,7 @@ def _parting_json(diff: Difference, faces: tuple[int, int], replay: Replay) -> d
     }
 
 
-def difference_json(diff: Difference) -> dict[str, Any]:
+def difference_json(diff: RulesetDiff) -> dict[str, Any]:
     renaming = diff.renaming
     return {
         "other_ruleset": diff.second.ruleset.name,
@@ -83,12 +83,12 @@ def difference_json(diff: Difference) -> dict[str, Any]:
             "verdict": renaming.verdict,
             "reason": renaming.reason,
             "faces": {str(ours): theirs for ours, theirs in renaming.faces.items()},
-            "partings": [_parting_json(diff, *item) for item in renaming.partings.items()],
+            "partings": [_mismatch_json(diff, *item) for item in renaming.partings.items()],
         },
     }
 
 
-def difference_view(diff: Difference, width: int) -> RenderableType:
+def difference_view(diff: RulesetDiff, width: int) -> RenderableType:
     first, second, sizes = diff.first, diff.second, _differing_sizes(diff)
     count = plural(len(diff.questions) + len(sizes), "difference")
     parts: list[RenderableType] = [
@@ -115,7 +115,7 @@ def difference_view(diff: Difference, width: int) -> RenderableType:
     return Group(*parts)
 
 
-def _verdict(diff: Difference) -> list[RenderableType]:
+def _verdict(diff: RulesetDiff) -> list[RenderableType]:
     renaming, clashes = diff.renaming, diff.irreconcilable
     moved = [f"{ours} as {theirs}" for ours, theirs in renaming.faces.items() if ours != theirs]
     answer = {

@@ -91,7 +91,7 @@ def starter_ruleset(
     given: Collection[str],
     sentences: Sequence[Sentence] = (),
 ) -> str:
-    """`setup` holds the ruleset to build on, and as overrides the answers already given.
+    """The text of a new ruleset that builds on `setup`, with its overrides as answers.
 
     `given` names the board's flags that were given.
     """

@@ -1,4 +1,4 @@
-"""A ruleset's clauses and answers, and a rulebook held against them, as rows of plain text."""
+"""A ruleset's clauses and answers, and how a rulebook matches them, as rows of plain text."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class ClauseRow(NamedTuple):
     status: str
     topics: str
     sentence: str
-    """From the user's rulebook, if one was given."""
+    """The clause's sentence in the user's rulebook, if one was given."""
     remark: str
 
 
@@ -55,7 +55,7 @@ def topic_rows(setup: Setup) -> Iterator[TopicRow]:
 
 
 def tell_unread(match: RulebookMatch) -> str:
-    """What of the file is in no result, though it may hold a rule."""
+    """Say which parts of the rulebook were skipped, since they may hold a rule."""
     pages, aside = match.draft.blank_pages, sum(bool(it.number) for it in match.outside)
     told = [f"Pages with no text to read: {listing(pages)}."] if pages else []
     told += [f"Set aside as a title or small print: {plural(aside, 'sentence')}."] if aside else []

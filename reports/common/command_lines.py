@@ -18,7 +18,7 @@ def shell_line(words: Sequence[str]) -> str:
 
 
 def game_flags(setup: Setup, game: Game, readings: Mapping[str, str] | None = None) -> list[str]:
-    """The flags that select this game. `readings` replaces the list of its departures."""
+    """The flags that select this game. `readings`, if given, are the only --reading flags."""
     ruleset, board = setup.ruleset, game.board
     flags = list(setup.arguments or ("--ruleset", ruleset.name))
     for name in SIZES:

@@ -40,16 +40,16 @@ def meaning_of(setup: Setup, topic: str) -> Meaning:
     rules = setup.rules
     if claim := rules.claims.get(topic):
         return Meaning(f"claim {topic}", setup.say(claim.says), _keys(claim.formula))
-    ousted_by = next((it.name for it in setup.own_formulas if topic in it.replaces), "")
+    replaced_by = next((it.name for it in setup.own_formulas if topic in it.replaces), "")
     if point := rules.points.get(topic):
-        return Meaning(topic, setup.say(point.sentence), _keys(point.formula), ousted_by)
+        return Meaning(topic, setup.say(point.sentence), _keys(point.formula), replaced_by)
     question, reading = rules.questions[topic], setup.answer(topic)
     keys = _keys(question.reading(reading).formula, question.always)
-    return Meaning(f"{topic}={reading}", setup.sentence(topic, reading), keys, ousted_by)
+    return Meaning(f"{topic}={reading}", setup.sentence(topic, reading), keys, replaced_by)
 
 
 def _admitted(setup: Setup, topic: str) -> list[Meaning]:
-    """What is in force, and then each other reading that the text admits."""
+    """A topic's meaning in force, and then its meaning under each other admitted reading."""
     readings = setup.admitted(topic) if topic in setup.rules.questions else ()
     others = (setup.with_overrides({topic: reading}) for reading in readings[1:])
     return [meaning_of(each, topic) for each in (setup, *others)]

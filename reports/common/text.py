@@ -26,7 +26,7 @@ def plural(amount: int, noun: str) -> str:
 
 
 def quoted(sentence: str) -> str:
-    """A sentence as a part of another."""
+    """A sentence in quotes and without its full stop, for use inside another."""
     return f"“{sentence.rstrip('.')}”"
 
 

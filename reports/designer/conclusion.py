@@ -25,7 +25,7 @@ _FAILURES = {
     "no-doomed-player": "a player can be left unable ever to get every {piece} in",
     "no-own-stacking": "two {piece}s of one colour can share a {space}",
 }
-"""The worst first."""
+"""What goes wrong when each property fails, the worst first."""
 _TRAPS = {
     "dead-lane": "the {lane} can become impossible to fill",
     "unwinnable": "nobody can ever win",
@@ -43,7 +43,7 @@ def worst_of(names: Collection[str]) -> str:
 
 
 def what_goes_wrong(setup: Setup, broken: Collection[str]) -> str:
-    """The worst of some refuted properties, as a part of a sentence."""
+    """A phrase for the worst of these refuted properties."""
     name = worst_of(broken)
     if name in _FAILURES:
         return setup.say(_FAILURES[name])

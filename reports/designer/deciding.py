@@ -17,7 +17,7 @@ _SUFFIXES = {".md": ".md", ".markdown": ".md", ".txt": ".txt"}
 
 
 def next_commands(setup: Setup, rulebook: Path | None) -> list[tuple[str, str]]:
-    """Whole commands, each with its purpose, for once the decisions are saved."""
+    """The commands to run once the decisions are saved, each with its purpose."""
     flags = game_flags(setup, setup.game(), setup.house_rules)
     left_out = ("--decisions",) if setup.seats else ("--decisions", "--seats")
     pairs = zip(flags[::2], flags[1::2], strict=True)

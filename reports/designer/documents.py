@@ -59,7 +59,7 @@ def _missed_json(simulation: Simulation, question: str, reading: str) -> dict[st
     """For each measure in which no change was seen, the largest that could have been missed."""
     headline = simulation.headline(question, reading)
     measures = headline.change.measures if headline else {}
-    return {name: round(it.reach, 5) for name, it in measures.items() if it and not it.sign}
+    return {name: round(it.max_magnitude, 5) for name, it in measures.items() if it and not it.sign}
 
 
 def _concern_json(assessment: Assessment, concern: Concern) -> dict[str, Any]:

@@ -35,7 +35,7 @@ _CHANGES = {
 
 
 def percent(share: float) -> str:
-    """Rounded, but never to none or to all."""
+    """A share as a whole percentage, never rounded to 0% or 100%."""
     if 0 < share < 0.005 or 0.995 <= share < 1:
         return "under 1%" if share < 0.5 else "over 99%"
     return f"{share:.0%}"
@@ -96,10 +96,9 @@ def tell_arising(setup: Setup, effect: Effect) -> str:
 
 
 def tell_effects(setup: Setup, simulation: Simulation, question: str, reading: str) -> list[str]:
-    """Sentences on one reading, against the one in force, for sensible players.
+    """Say how a reading changes play for sensible players; nothing if it was not simulated.
 
-    For the length and the odds, they give the change or else the largest that could have been
-    missed. There are none if the reading was not simulated.
+    Where no change was seen in length or odds, give the largest that could have been missed.
     """
     headline = simulation.headline(question, reading)
     if headline is None:
@@ -115,7 +114,7 @@ def tell_effects(setup: Setup, simulation: Simulation, question: str, reading: s
         if real := [effect for effect in sensible if effect.change.sign(measure)]:
             sentences.append(setup.say(_tell_change(simulation, real, measure, headline)))
         elif measure in _BOUNDS and (estimate := headline.change.measures[measure]):
-            unseen.append(_BOUNDS[measure].format(_rounded_up(measure, estimate.reach)))
+            unseen.append(_BOUNDS[measure].format(_rounded_up(measure, estimate.max_magnitude)))
     if unseen:
         sentences.append(setup.say(f"No change was seen in {listing(unseen, 'or in')}."))
     return sentences
@@ -129,7 +128,7 @@ def _tell_change(simulation: Simulation, real: list[Effect], measure: str, headl
     first, change = real[0], real[0].change
     estimate, base = change.measures[measure], simulation.baseline_of(change).measures[measure]
     assert estimate and base
-    # A real change must not seem to begin at zero.
+    # Show more digits where rounding would make a significant change look like zero.
     size, low, high = (
         _number(measure, number) if float(_number(measure, number)) else f"{number:.1g}"
         for number in (abs(estimate.value), *sorted(map(abs, estimate[1:])))
@@ -142,7 +141,7 @@ def _tell_change(simulation: Simulation, real: list[Effect], measure: str, headl
         sentence += f" with {change.players} players"
     if len({effect.change.sign(measure) for effect in real}) > 1:
         sentence += ", but it goes the other way with more players"
-    if measure == "pops" and simulation.survives(first.question, first.reading, measure):
+    if measure == "pops" and simulation.replicates(first.question, first.reading, measure):
         sentence += f", and likewise on a track of {simulation.other_track}"
     return f"{sentence}."
 

@@ -95,7 +95,7 @@ def _own_topics(setup: Setup) -> list[str]:
 
 
 def _checked_as(setup: Setup, clause: Clause) -> str:
-    """A clause's words are not read, so the designer has to see what was taken in their place."""
+    """The model's sentences for what a clause states, since its own words are never checked."""
     stated = (meaning_of(setup, topic) for topic in clause.states)
     return " ".join(capitalised(meaning.sentence) for meaning in stated if not meaning.replaced_by)
 

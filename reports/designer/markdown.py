@@ -1,4 +1,4 @@
-"""Users' text as Markdown that shows it and does nothing else."""
+"""Escaping users' text, so that Markdown shows it literally."""
 
 import re
 

@@ -39,7 +39,7 @@ KINDS: Mapping[Kind, str] = {
 class Quote:
     text: str
     is_verbatim: bool
-    """Otherwise it is the clause, in our words."""
+    """Whether it comes from the rulebook. If not, it is the clause's paraphrase."""
 
 
 @dataclass(frozen=True)
@@ -68,16 +68,16 @@ def quote_of(clause: Clause, match: RulebookMatch | None) -> Quote:
 
 
 def tell_stake(setup: Setup, stake: Stake) -> str:
-    """The worst that a reading costs, if anything beyond the argument."""
+    """A sentence on a reading's worst effect, or nothing if it only causes an argument."""
     if stake.danger:
         reading = "On one reading" if stake.is_alone else "On several readings together"
         return f"{reading}, {danger_phrase(setup, stake.danger)}."
-    if stake.edge:
-        way = "raises" if stake.edge > 0 else "lowers"
-        return f"One reading {way} the first player's chance by {abs(stake.edge) * 100:.0f} points."
-    if abs(stake.pace) >= _PACE_WORTH_TELLING:
-        way = "longer" if stake.pace > 0 else "shorter"
-        return f"One reading makes games {percent(abs(stake.pace))} {way}."
+    if points := stake.win_change * 100:
+        way = "raises" if points > 0 else "lowers"
+        return f"One reading {way} the first player's chance by {abs(points):.0f} points."
+    if abs(stake.length_change) >= _PACE_WORTH_TELLING:
+        way = "longer" if stake.length_change > 0 else "shorter"
+        return f"One reading makes games {percent(abs(stake.length_change))} {way}."
     return ""
 
 

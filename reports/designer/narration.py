@@ -26,8 +26,8 @@ class Picture:
     caption: str
     pop: int | None = None
     plays: tuple[Play, ...] = ()
-    telling: tuple[Play, ...] = ()
-    """Those of the plays that another reading lacks."""
+    distinguishing: tuple[Play, ...] = ()
+    """The plays that some other reading does not allow."""
 
     @property
     def targets(self) -> list[int]:
@@ -48,7 +48,7 @@ class Panel:
 
 
 def name_place(setup: Setup, game: Game, player: int, progress: int) -> str:
-    """The track has one numbering for all players, as in the drawings."""
+    """A place in words. Track cells have the same numbers for all players, as in the drawings."""
     if progress == YARD:
         return setup.say("the {yard}")
     if not YARD < progress <= game.end:
@@ -122,7 +122,7 @@ def tell_replay(setup: Setup, replay: Replay) -> list[Picture]:
 def tell_witness(
     setup: Setup, question: str, witness: Witness, among: Collection[str]
 ) -> list[Panel]:
-    """A panel for each different thing that these readings make of the witness's pop."""
+    """A panel for each distinct result of the witness's pop under the readings in `among`."""
     position, pop = witness.step
     mover = PLAYERS[position.turn]
     groups: dict[tuple[str, ...], list[str]] = {}
@@ -142,11 +142,13 @@ def tell_witness(
     for told, readings in groups.items():
         picture, refusals = views[readings[0]]
         results = tuple((text, any(text not in other for other in groups)) for text in told)
-        telling = tuple(r for r in refusals if any(r not in others for _, others in views.values()))
+        particular = tuple(
+            r for r in refusals if any(r not in others for _, others in views.values())
+        )
         plays = (play for play, (_, differs) in zip(picture.plays, results, strict=True) if differs)
-        picture = replace(picture, telling=tuple(plays))
+        picture = replace(picture, distinguishing=tuple(plays))
         sentences = tuple(setup.sentence(question, reading) for reading in readings)
-        panels.append(Panel(tuple(readings), sentences, picture, results, telling))
+        panels.append(Panel(tuple(readings), sentences, picture, results, particular))
     return panels
 
 

@@ -17,9 +17,9 @@ from popcheck.reports.common.findings import counterexamples_in
 from popcheck.reports.common.text import listing, plural, printable
 from popcheck.reports.designer import deciding, effects, margins, memo, story
 from popcheck.reports.designer.conclusion import promise, search_coverage, tell_board
-from popcheck.reports.designer.findings import tell_findings
 from popcheck.reports.designer.markdown import as_markdown
 from popcheck.reports.designer.narration import PLAYERS, Picture, tell_numbering
+from popcheck.reports.designer.questions import tell_questions
 from popcheck.reports.designer.svg import Gallery, tell_marks
 from popcheck.reports.designer.verdict import caveats, departures, verdict
 from popcheck.spec.rulebook import RulebookMatch
@@ -73,7 +73,6 @@ def _context(
     assessment, setup, properties = checked.assessment, checked.assessment.setup, checked.properties
     edits, dangers = rank_edits(assessment), story.tell_dangers(assessment)
     stories, simulation = memo.tell_edits(assessment, edits, match), assessment.simulation
-    findings = tell_findings(assessment, edits, dangers)
     return {
         "setup": setup,
         "ruleset": setup.ruleset,
@@ -85,7 +84,7 @@ def _context(
         "all_edits": stories,
         "basis": memo.tell_basis(assessment, match),
         "lines": list(margins.lines_of(assessment, properties, edits, match)),
-        "findings": findings,
+        "questions": tell_questions(assessment, edits, dangers),
         "rulebook": match and clauses.tell_match(setup, match),
         "board": tell_board(setup),
         "numbering": tell_numbering(setup),
@@ -139,7 +138,7 @@ def pages(
     def written(template: str, **more: object) -> str:
         return re.sub(r"\n{3,}", "\n\n", markdown.get_template(template).render(more))
 
-    # A long text gives up its choices first, then its unmarked sentences, then the rest.
+    # To fit the limit, drop the choices, then the unmarked sentences, then the whole text.
     for brevity in range(4):
         short = written("report.md.jinja", brevity=brevity)
         if len(short.split()) <= _MEMO_WORDS:
@@ -153,12 +152,12 @@ def _as_printable(value: object) -> object:
 
 
 def _as_markdown_text(value: object) -> object:
-    """Everything that a template inserts stays text, unless it was made `Markup` on purpose."""
+    """Escape whatever a template inserts, unless it is `Markup`."""
     return value if isinstance(value, Markup) else as_markdown(str(value))
 
 
 def _code_block(text: str) -> Markup:
-    """Indented, since no text can close such a block."""
+    """A Markdown code block. It is indented, not fenced, so that no text can close it."""
     return Markup("\n".join(f"    {line}".rstrip() for line in printable(text).splitlines()))
 
 

@@ -44,7 +44,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Breakdown:
+class CounterexampleStory:
     """A game that goes wrong."""
 
     title: str
@@ -57,10 +57,10 @@ class Breakdown:
 class DangerStory:
     number: int
     danger: Danger
-    game: Breakdown
+    game: CounterexampleStory
     choices: list[Choice]
     mend: list[Choice]
-    """The cheapest."""
+    """The cheapest change of readings that removes the danger."""
     other_mends: str
 
 
@@ -80,18 +80,20 @@ def choices_of(setup: Setup, readings: Mapping[str, str]) -> list[Choice]:
     ]
 
 
-def _breakdown(setup: Setup, phrase: str, examples: Mapping[str, Counterexample]) -> Breakdown:
+def _tell_game(
+    setup: Setup, phrase: str, examples: Mapping[str, Counterexample]
+) -> CounterexampleStory:
     name = worst_of(examples)
     replay, told = examples[name].replay, consequence(setup, name, examples[name])
-    return Breakdown(capitalised(phrase), told, replay, tell_replay(setup, replay))
+    return CounterexampleStory(capitalised(phrase), told, replay, tell_replay(setup, replay))
 
 
-def tell_refutations(setup: Setup, properties: Findings) -> list[Breakdown]:
-    """A game that refutes several properties is shown once, and so is the worst kind of trap."""
+def tell_refutations(setup: Setup, properties: Findings) -> list[CounterexampleStory]:
+    """The games that refute properties, each told once. Of the traps, only the worst is told."""
     examples = counterexamples_in(properties)
     traps = [name for name in examples if name in LIVENESS]
     shown = {n: it for n, it in examples.items() if n not in traps or n == worst_of(traps)}
-    return [_breakdown(setup, what_goes_wrong(setup, it), it) for it in grouped_by_game(shown)]
+    return [_tell_game(setup, what_goes_wrong(setup, it), it) for it in grouped_by_game(shown)]
 
 
 def tell_dangers(assessment: Assessment) -> list[DangerStory]:
@@ -100,7 +102,7 @@ def tell_dangers(assessment: Assessment) -> list[DangerStory]:
         DangerStory(
             number,
             danger,
-            _breakdown(setup, danger_phrase(setup, danger), counterexamples_in(danger.findings)),
+            _tell_game(setup, danger_phrase(setup, danger), counterexamples_in(danger.findings)),
             choices_of(setup, danger.readings),
             choices_of(setup, danger.mends[0] if danger.mends else {}),
             listing((spell(mend, " with ") for mend in danger.mends[1:]), "or"),
@@ -126,7 +128,7 @@ def tell_example(setup: Setup, question: str, witness: Witness) -> Example:
 
 
 def tell_comparisons(comparisons: tuple[Comparison, ...]) -> Iterator[str]:
-    """A sentence on the pairs of readings that do not simply differ."""
+    """Sentences on the pairs of readings that have no witness under the readings in force."""
     pairs: dict[str, list[tuple[str, str]]] = {}
     for comparison in comparisons:
         beside = listing((spell(changes, " with ") for changes in comparison.beside), "or")

@@ -16,8 +16,8 @@ from popcheck.reports.common.text import listing, plural
 from popcheck.reports.designer import memo, story
 from popcheck.reports.designer.conclusion import HARMS, search_coverage
 from popcheck.reports.designer.effects import tell_method
-from popcheck.reports.designer.findings import Finding, tell_findings
 from popcheck.reports.designer.narration import PLAYERS
+from popcheck.reports.designer.questions import QuestionStory, tell_questions
 from popcheck.reports.designer.verdict import caveats, verdict
 from popcheck.spec.rulebook import RulebookMatch
 
@@ -92,24 +92,26 @@ def example_view(example: story.Example, width: int) -> RenderableType:
     )
 
 
-def _finding_view(assessment: Assessment, finding: Finding, width: int) -> Iterator[RenderableType]:
-    concern = next(c for c in assessment.concerns if c.ambiguity.question == finding.question)
+def _question_view(
+    assessment: Assessment, told: QuestionStory, width: int
+) -> Iterator[RenderableType]:
+    concern = next(c for c in assessment.concerns if c.ambiguity.question == told.question)
     options = (
         (
             "\n".join(filter(None, [o.reading, o.label, "" if o.is_natural else "strained"])),
             " ".join([o.sentence, f"({o.reason})", *o.effects]),
         )
-        for o in finding.options
+        for o in told.options
     )
     yield BLANK_LINE
-    yield heading(f"{finding.question} (edit {finding.edit}): {finding.ask}")
+    yield heading(f"{told.question} (edit {told.edit}): {told.ask}")
     yield indented(
-        line(f"{finding.kind}. {finding.judged.problem}"),
+        line(f"{told.kind}. {told.judged.problem}"),
         line(f"At worst, with any admitted reading: {HARMS[concern.harm]}.", "yellow"),
         *map(line, story.tell_comparisons(concern.ambiguity.comparisons)),
         terminal.table(options),
     )
-    for example in finding.every_example:
+    for example in told.every_example:
         yield from (BLANK_LINE, example_view(example, width))
 
 
@@ -136,9 +138,9 @@ def assessment_view(
     for told in memo.tell_edits(assessment, edits, match):
         if told.edit.words:
             parts += [BLANK_LINE, _edit_view(told, in_full=True)]
-    for finding in tell_findings(assessment, edits, dangers).values():
-        if finding.edit:
-            parts += _finding_view(assessment, finding, width)
+    for question in tell_questions(assessment, edits, dangers).values():
+        if question.edit:
+            parts += _question_view(assessment, question, width)
     parts += [BLANK_LINE, *map(_danger_view, dangers)]
     parts += (
         line(f"Suspected, not confirmed: {spell(d.readings, ' + ')}") for d in assessment.suspicions

@@ -29,7 +29,7 @@ _SHAPES = (
     '<path d="M-6.5-11H6.5L13 0 6.5 11H-6.5L-13 0Z"/>',
 )
 _SIGNS = "★✚◆●▲■✱♥♣♠✖◗"
-"""For the kinds of mark on a board, in turn."""
+"""The symbols for a board's kinds of mark, given out in this order."""
 
 
 def _xy(point: complex) -> str:
@@ -70,14 +70,14 @@ class _Geometry:
         self.radius = min(_FULL_RADIUS, 0.88 * pi * _RING / self.board.track, self.lane_step * 0.55)
 
     def heading(self, cell: int) -> complex:
-        """Clockwise from the top left."""
+        """The unit vector from the centre to a cell. Cells run clockwise from the top left."""
         return cmath.rect(1, 2 * pi * (cell / self.board.track - 3 / 8))
 
     def yard(self, player: int) -> complex:
         return self.heading(self.board.start(player)) * _YARD_DISTANCE
 
     def frame(self) -> str:
-        """Wide enough for the yards, which are at the picture's corners only if there are four."""
+        """The viewBox, enlarged to fit any yard that does not lie in one of its corners."""
         yards = [self.yard(player) for player in range(self.board.players)]
         reach = max(_FRAME, *(abs(x) + _YARD_SIDE / 2 + 3 for y in yards for x in (y.real, y.imag)))
         return f"{-reach:.0f} {-reach:.0f} {2 * reach:.0f} {2 * reach:.0f}"
@@ -128,8 +128,8 @@ class _Geometry:
         return "".join(lines + cells)
 
     def pieces(self, picture: Picture) -> str:
-        """A faint piece stands where each telling move ends, so that a stack shows."""
-        parts, crowd = [], Counter[str]()
+        """The pieces, and a faint one where each distinguishing move ends, to show any stack."""
+        parts, stacked = [], Counter[str]()
 
         def put(player: int, progress: int, index: int, style: str = "") -> None:
             # On a long track a piece is larger than its cell, so that its letter can be read.
@@ -137,8 +137,8 @@ class _Geometry:
             if progress == YARD:
                 centre, scale = self.waiting(player, index), 0.9 if self.board.pieces <= 4 else 0.6
             else:
-                crowd[_xy(centre)] += 1
-                centre -= (crowd[_xy(centre)] - 1) * centre / abs(centre or 1) * 17 * scale
+                stacked[_xy(centre)] += 1
+                centre -= (stacked[_xy(centre)] - 1) * centre / abs(centre or 1) * 17 * scale
             place = f"translate({_xy(centre)})" + (f"scale({scale:.1f})" if scale < 0.95 else "")
             parts.append(f'<use href="#p{player}" transform="{place}"{style}/>')
 
@@ -146,7 +146,9 @@ class _Geometry:
         for player, own in enumerate(colours):
             for index, progress in enumerate(own):
                 put(player, progress, index)
-        arrivals = (p.target for p in picture.telling if not _sends_back(picture.position, p))
+        arrivals = (
+            p.target for p in picture.distinguishing if not _sends_back(picture.position, p)
+        )
         for target in dict.fromkeys(arrivals):
             if target is not None:
                 put(mover, target, 0, ' class="ghost"')

@@ -17,7 +17,7 @@ STALLING = "Players who all keep passing can make the game last for ever."
 
 
 def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings | None) -> str:
-    """Without `properties`, it speaks of the text alone."""
+    """The report's first sentence. Without `properties`, it judges only the text, not the game."""
     setup = assessment.setup
     disputed = [edit for edit in edits if edit.urgency]
     text = "no question is left open"
@@ -62,7 +62,7 @@ def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
 
 
 def departures(setup: Setup) -> Iterator[str]:
-    """How the game that was checked differs from its text. The terminal's title has its own."""
+    """How the checked game differs from its text. The terminal says this in its title instead."""
     left_out, answers = setup.ruleset.not_modelled, setup.ruleset.as_written().answers
     if len(left_out) > _MOST_NAMED:
         yield (

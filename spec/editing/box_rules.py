@@ -1,4 +1,4 @@
-"""The rules in force as they would be printed: only what can happen, each exception by its rule."""
+"""The rules in force, worded for the box. Rules for what cannot happen are left out."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def _best(setup: Setup, words: Mapping[str, str], reading: str) -> str | None:
 
 
 def printed(setup: Setup, topic: str) -> str:
-    """The sentence for a point, or for the reading in force, as it fits the other readings."""
+    """The sentence to print for a topic, worded to fit the other readings in force."""
     reading = _reading(setup, topic)
     sentence = _best(setup, _entry(topic).get("words", {}), reading)
     if sentence is None and topic in setup.rules.claims:
@@ -79,14 +79,14 @@ def _own_formulas(setup: Setup) -> list[Formula]:
 
 
 def can_arise(setup: Setup, topic: str) -> bool:
-    """With rules of the ruleset's own, anything may that they do not replace."""
+    """Whether a topic can come up in play. If the ruleset adds rules, any unreplaced one may."""
     if own := _own_formulas(setup):
         return not any(topic in formula.replaces for formula in own) or is_own(setup, topic)
     return any(_holds(setup, text) for text in _entry(topic).get("only_if", [""]))
 
 
 def enablers(setup: Setup, topic: str) -> Iterator[dict[str, str]]:
-    """Admitted changes under which a question arises that does not arise now."""
+    """Sets of admitted readings, each of which would make this topic come up in play."""
     for text in _entry(topic).get("only_if", ()):
         unmet = {
             question: [reading for reading in setup.admitted(question) if reading in among]
@@ -121,7 +121,7 @@ def object_of_the_game(setup: Setup) -> str:
 
 
 def _marks(setup: Setup) -> list[str]:
-    """Where the marks are that a rule in force speaks of."""
+    """A sentence for each mark that a rule in force uses, saying which cells have it."""
     in_force = (s for s in setup.rules.sources if s.reading in (None, _reading(setup, s.topic)))
     used = {name for source in in_force for name in setup.rules.marks_in(source.formula)}
     return [

@@ -1,4 +1,4 @@
-"""What the words of an English draft suggest: the topics of a sentence, and terms that drift."""
+"""Guesses from an English draft's words: each sentence's topics, and inconsistent terms."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,7 +10,7 @@ from popcheck.spec.wording import plural_of
 
 
 class Cues:
-    """The patterns, as they apply to one draft."""
+    """The patterns in cues.toml that recognise each topic, compiled for one draft's words."""
 
     def __init__(self, draft: str, ruleset: Ruleset) -> None:
         cues, self._ruleset = table("cues"), ruleset
@@ -35,7 +35,7 @@ class Cues:
 
 
 def drifting_terms(sentences: Mapping[str, str], ruleset: Ruleset) -> Iterator[Note]:
-    """A note for each second word for one thing, from the sentences by their clauses' ids."""
+    """A note for each stray synonym in the text. `sentences` maps a clause's id to its text."""
     noted = " ".join(note.problem for note in ruleset.notes).lower()
     own = {**ruleset.words, **ruleset.word_forms}
     for name, usual in table("cues")["terms"].items():
@@ -59,7 +59,7 @@ def drifting_terms(sentences: Mapping[str, str], ruleset: Ruleset) -> Iterator[N
 
 
 def words_used(text: str) -> dict[str, str]:
-    """The draft's commonest word for each thing, where it is not ours."""
+    """The draft's commonest word for each thing, where that differs from the neutral word."""
 
     def uses(term: str) -> int:
         return len(re.findall(rf"(?i)\b(?:{term}|{plural_of(term)})\b(?!-)", text))

@@ -1,4 +1,4 @@
-"""Each open question's judgement in full: the ruleset's own, and defaults for the rest."""
+"""Judging each open question: by the ruleset's own judgement, or else by the defaults."""
 
 from dataclasses import dataclass
 
@@ -19,15 +19,15 @@ class Judged:
     question: str
     kind: Kind
     at: tuple[str, ...]
-    """As in `Judgement`. It is empty if no clause comes near the subject."""
+    """The clauses to edit, as in `Judgement.at`. Empty if no clause comes near the subject."""
     is_anchored: bool
-    """Whether a clause raises the question, and does not only stand where its answer belongs."""
+    """Whether a clause raises the question. If not, `at` only shows where its answer belongs."""
     problem: str
     reasons: dict[str, str]
-    """For every admitted reading."""
+    """For each admitted reading, why it is natural or strained."""
     natural: tuple[str, ...]
     is_default: bool
-    """Whether nobody judged this text on this question."""
+    """Whether the ruleset calls no reading natural or strained, so that the defaults apply."""
 
     @property
     def strained(self) -> tuple[str, ...]:

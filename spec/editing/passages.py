@@ -15,7 +15,7 @@ class Passage:
 
     judged: tuple[Judged, ...]
     replaces: tuple[str, ...] = ()
-    """The clauses whose sentences go. With none, the new words follow the first of `at`."""
+    """The clauses to strike. If there are none, the new words go after the first clause of `at`."""
 
     @property
     def kind(self) -> Kind:
@@ -40,7 +40,7 @@ def passages(setup: Setup) -> list[Passage]:
         passage = Passage(tuple(group))
         if passage.kind != "silence" and group[0].is_anchored:
             first, *others = passage.at
-            # Another sentence that is involved goes too, unless it has a rewrite of its own.
+            # The other sentences involved are struck too, unless another passage rewrites them.
             others = [clause for clause in others if clause not in {*groups, *taken}]
             passage = replace(passage, replaces=(first, *others))
             taken.update(others)
@@ -60,7 +60,7 @@ def departures(setup: Setup) -> list[Passage]:
 
 
 def sentences_to_print(setup: Setup, passage: Passage) -> list[str]:
-    """What settles a passage under the readings in force, and keeps what its sentences said."""
+    """The sentences that settle a passage's questions, and restate what its struck clauses said."""
     ruleset = setup.ruleset
     disputed = {j.question for j in passage.judged if len(j.natural) > 1 or j.kind != "silence"}
     # What the text took the trouble to state is said again, even if it goes without saying.

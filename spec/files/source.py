@@ -1,4 +1,4 @@
-"""A TOML file's text, the slack allowed in its values, and errors that point into it."""
+"""A TOML file's text, with errors that point into it, and the shorthand that its values may use."""
 
 import re
 from collections.abc import Iterator
@@ -12,16 +12,16 @@ from popcheck.spec.files.toml_text import Key, line_of
 
 
 def tidy(value: object) -> object:
-    """Collapse white space, so that re-wrapped text reads the same. A face may be a bare number."""
+    """Collapse white space, so that re-wrapping changes nothing, and turn a number into text."""
     return " ".join(str(value).split()) if type(value) in (str, int) else value
 
 
 def full_answer(value: object) -> object:
-    """The table that a question's short answer stands for."""
+    """Expand a question's short answer, which is a reading or a list of them, into a table."""
     if isinstance(value, list):
         return {"admits": value}
     if isinstance(value, bool):
-        # As a name, it is refused with a list of the question's readings.
+        # As text, it is later refused with a message that lists the question's readings.
         value = str(value).lower()
     return value if isinstance(value, dict) else {"default": value}
 
@@ -42,7 +42,7 @@ class Source(NamedTuple):
         return InputError(f"{place}: {dotted.lstrip('.')}: {problem}")
 
     def error_in(self, key: Key, value: str, offset: int, problem: str) -> InputError:
-        """For a fault this many characters into the key's text."""
+        """An error that gives the line and column of `offset` within the key's text, `value`."""
         line = line_of(self.text, key) or 1
         skipped = sum(len(earlier) + 1 for earlier in self.text.split("\n")[: line - 1])
         opening = rf"""\b{key[-1]}["']?\s*=\s*["']*\n?(?={re.escape(value[: offset + 1])})"""

@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 2**20
 _SECONDS_TO_WAIT = 20
 _EMPTY_FILES = (b"", *("\ufeff".encode(f"utf-{n}") for n in ("8", "16le", "16be", "32le", "32be")))
 _ANY_BYTES = "latin-1"
-"""Tried last, so that the library never goes on to guess."""
+"""Decodes any bytes. It is tried last, so that the library never falls back on guessing."""
 
 
 def decode(data: bytes) -> str:
@@ -28,7 +28,7 @@ def decode(data: bytes) -> str:
     # The library takes an empty text for a failure, and logs a warning.
     if data in _EMPTY_FILES:
         return ""
-    # json tells UTF-16 that has no mark by a Latin character, and the first need not be one.
+    # json detects UTF-16 without a BOM from one Latin character, so try the first 32 characters.
     seen = {json.detect_encoding(data[at : at + 2]) for at in range(0, 64, 2)}
     wide = [name for name in ("utf-16-le", "utf-16-be") if name in seen]
     read = UnicodeDammit(data, user_encodings=[*wide, "utf-8", "windows-1252", _ANY_BYTES])
@@ -58,21 +58,21 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def _is_stream(path: Path) -> bool:
-    """A device or a pipe, or /dev/stdout even when it leads to a file, is not to be replaced."""
+    """Whether to write in place: to a device, a pipe, or /dev/stdout even if that is a file."""
     special = not path.is_file() and not path.is_dir()
     return path.exists() and (special or path.parent in (Path("/dev"), Path("/dev/fd")))
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    """A file that takes the place of `path` only once it is completely written."""
+    """Open a temporary file that replaces `path` atomically, once it is completely written."""
     try:
         if _is_stream(path):
             with path.open("a", encoding="utf-8", newline="\n") as stream:
                 yield stream
             return
         real = Path(os.path.realpath(path))
-        # Replacing asks only the folder's leave, and would override a file's own protection.
+        # A rename needs only the folder's permission, so it would overwrite a read-only file.
         if real.exists() and not os.access(real, os.W_OK):
             raise InputError(f"{path}: cannot write it: it is read-only")
         if not real.parent.exists():
@@ -94,8 +94,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 
 @contextmanager
-def taking_turns(path: Path) -> Iterator[None]:
-    """For reading a file and writing it back, while another command may be doing the same."""
+def file_lock(path: Path) -> Iterator[None]:
+    """Lock a file, so that two commands that read and rewrite it do not lose each other's edits."""
     from filelock import SoftFileLock, Timeout
 
     real = Path(os.path.realpath(path))
@@ -120,7 +120,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def _is_same(path: Path, other: Path) -> bool:
-    """Also by another spelling or through a link, and if neither is there yet."""
+    """Whether two paths name one file, perhaps through a link. The file need not exist yet."""
     if os.path.isfile(path) and os.path.isfile(other):
         return path.samefile(other)
     return os.path.realpath(path) == os.path.realpath(other)

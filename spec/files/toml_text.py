@@ -1,4 +1,4 @@
-"""TOML read within limits, with what `tomllib` does not tell: a slip's cause, and a key's line."""
+"""Parsing TOML within limits, and adding what `tomllib` lacks: hints on errors, and keys' lines."""
 
 import re
 import tomllib
@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from popcheck.model.errors import InputError
 
 Key: TypeAlias = Sequence[str | int]
-"""The way to a value: names of keys, and places in lists from 0."""
+"""The path to a value: names of keys, and list indices from 0."""
 
 MAX_NESTING, MAX_WORD = 32, 200
 # Closing quotes are optional, so that a text that lacks them is still read in one pass.
@@ -73,7 +73,7 @@ def _line_at(text: str, offset: int) -> int:
 
 
 def past_limits(text: str) -> tuple[int, str] | None:
-    """The first line that passes a limit, and which. Parsing a long dotted key takes minutes."""
+    """The first line past a limit, and why. Unchecked, a long dotted key takes minutes to parse."""
     depth = dots = 0
     for token in _TOKEN.finditer(text):
         if mark := token["mark"]:
@@ -88,7 +88,7 @@ def past_limits(text: str) -> tuple[int, str] | None:
 
 
 def line_of(text: str, key: Key) -> int | None:
-    """The line that sets this key in a valid text, or sets as much of it as the text has."""
+    """The line that sets a key in valid TOML or, if none does, the longest prefix of the key."""
     best, offset = 0, None
     table: list[str | int] = []
     lengths: Counter[Key] = Counter()

@@ -11,10 +11,10 @@ from popcheck.spec.files.text import MAX_FILE_BYTES, decode
 
 MAX_DOCUMENT_BYTES = 50 * 2**20
 BREAK, TITLE = "\x02", "\x03"
-"""In a text: no sentence runs across this point; a heading follows."""
+"""Markers in a draft's text: no sentence runs across a BREAK, and a heading follows a TITLE."""
 _CONTROLS = re.compile(r"[\x00-\x08\xad]")
 _ANCHOR = re.compile(r"\{[#.][^{}]*\}\Z")
-"""Google Docs and pandoc end a heading with one."""
+"""An anchor such as {#play}, which Google Docs and pandoc put at the end of a heading."""
 _OLD_FORMATS = (b"{\\rtf", b"\xd0\xcf\x11\xe0")
 
 
@@ -30,7 +30,7 @@ class Draft:
     source: str | bytes
     """What a marked-up copy is made from: the file itself, or a PDF's text."""
     headings: tuple[str, ...] = ()
-    """Those that the file marks as such."""
+    """The headings that the file's own formatting marks."""
     blank_pages: tuple[int, ...] = ()
 
 
@@ -63,7 +63,7 @@ def _draft(data: bytes, suffix: str) -> Draft:
 
         return _from_blocks("docx", blocks_of(open_document(data)), data)
     if is_pdf:
-        from popcheck.spec.rulebook.pdf import read_pages, with_breaks, without_furniture
+        from popcheck.spec.rulebook.pdf import read_pages, with_breaks, without_headers_and_footers
 
         pages = read_pages(data)
         blank = tuple(number for number, page in enumerate(pages, 1) if not page.strip())
@@ -72,7 +72,7 @@ def _draft(data: bytes, suffix: str) -> Draft:
                 "this PDF has no text, as with a scan; run text recognition (OCR) on it, "
                 "or give the file that it was made from"
             )
-        text = _CONTROLS.sub("", without_furniture(pages))
+        text = _CONTROLS.sub("", without_headers_and_footers(pages))
         return Draft("pdf", with_breaks(text, BREAK), text, blank_pages=blank)
     try:
         text = decode(data)

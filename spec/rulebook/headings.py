@@ -1,4 +1,4 @@
-"""A rulebook's headings: where known ones stand, and which an unknown text seems to have."""
+"""Finding known headings in a rulebook, and guessing the headings of a new one."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -52,7 +52,7 @@ def _likeness(text: str, heading: str, start: int, end: int) -> int:
 
 
 def find_headings(text: str, headings: Iterable[str]) -> list[tuple[int, int, str]]:
-    """Where each heading stands: the first of its likeliest places that no other has taken."""
+    """Each heading's start, end and name, at its likeliest place that is not yet taken."""
     places = sorted(
         (-likeness, start, -end, heading)
         for heading, start, end in _headings_in(text, headings)
@@ -70,7 +70,7 @@ def find_headings(text: str, headings: Iterable[str]) -> list[tuple[int, int, st
 class _Candidate(NamedTuple):
     name: str
     is_alone: bool
-    """Otherwise a colon and the text follow it on its line."""
+    """Whether it has a line to itself. If not, a colon and text follow it."""
     is_titled: bool
     """Whether each long word has a capital."""
 
@@ -90,7 +90,7 @@ def _as_heading(line: str, following: str) -> _Candidate | None:
 
 
 def guess_headings(draft: Draft) -> list[str]:
-    """Those that the file marks or, if it marks a title at most, short lines between sentences."""
+    """The headings that the file marks or, if it has under two, short lines between sentences."""
     if len(draft.headings) > 1:
         return list(dict.fromkeys(draft.headings))
     lines = [" ".join(line.split()) for line in draft.text.split("\n")]

@@ -1,4 +1,4 @@
-"""Lists in a text that has only lines: which lines begin an item."""
+"""Finding the lines that begin a list's items, in text that has no formatting."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ _ROMAN = [
 
 
 def _ranks(label: str) -> set[tuple[str, int]]:
-    """Each sequence that a label may belong to, with its place there: "i" is in two."""
+    """Each numbering that a label may belong to, with its place: "i" is letter 9 or roman 1."""
     if label.isdigit():
         return {("numbers", int(label))}
     ranks = {("letters", ord(label.lower()) - ord("a") + 1)} if len(label) == 1 else set()
@@ -28,7 +28,7 @@ def _ranks(label: str) -> set[tuple[str, int]]:
 
 
 def with_list_breaks(body: str) -> str:
-    """A break in place of each item's mark. A wrapped line can begin with "6." or "B." too."""
+    """Replace each item's mark with a BREAK, but not a "6." or "B." that begins a wrapped line."""
     lines = [line for line in body.split("\n") if line.strip()]
     marks = [LIST_MARK.match(line) for line in lines]
     bullets = Counter(mark["bullet"] or mark.lastgroup for mark in marks if mark)

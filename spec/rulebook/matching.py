@@ -53,7 +53,7 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
 
 
 def _rejoined(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
-    """Neighbours become one where a clause has their joint fingerprint.
+    """Join neighbouring sentences where a clause has the fingerprint of them together.
 
     Lines without full stops are one sentence in a plain text, and several in other forms.
     """
@@ -72,7 +72,7 @@ def _rejoined(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
 
 
 def _cut_apart(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
-    """The other way round: a clause's sentence is cut out of a longer one, before a capital."""
+    """Split a sentence where a clause has the fingerprint of a part of it."""
     wanted = known - {sentence.fingerprint for sentence in sentences} - {""}
     result, added = [], Counter[str]()
     for sentence in sentences:
@@ -100,7 +100,7 @@ def _parts(text: str, wanted: set[str]) -> Iterator[str]:
 
 
 def _by_fingerprint(clauses: list[Clause], sentences: list[Sentence]) -> dict[str, Sentence]:
-    """A sentence that is printed twice goes to the clause in its place, or else in its section."""
+    """Match clauses by fingerprint. Among equal sentences, prefer the same place, then section."""
     free = {sentence: sentence.fingerprint for sentence in sentences}
     # Clauses that describe one and the same sentence share it.
     found: dict[tuple[str, str, int | None], Sentence] = {}
@@ -120,7 +120,7 @@ def _by_fingerprint(clauses: list[Clause], sentences: list[Sentence]) -> dict[st
 def _by_position(
     clauses: list[Clause], sentences: list[Sentence], matched: Mapping[str, Sentence]
 ) -> dict[str, Sentence]:
-    """Place the other clauses, allowing for sentences added or removed before them."""
+    """Match the other clauses by their place, allowing for sentences added or removed earlier."""
     taken = set(matched.values())
     free = {(s.section, s.number): s for s in sentences if s not in taken}
     shift: Counter[str] = Counter()

@@ -57,8 +57,8 @@ def _watch(child: "subprocess.Popen[bytes]") -> None:
         time.sleep(0.02)
 
 
-def without_furniture(pages: list[str]) -> str:
-    """The pages joined, less page numbers and the lines that head or foot several of them."""
+def without_headers_and_footers(pages: list[str]) -> str:
+    """Join the pages, without page numbers and lines that recur at their tops or bottoms."""
 
     def shape(line: str) -> str:
         return re.sub(r"\d+", "0", line.strip())
@@ -66,20 +66,20 @@ def without_furniture(pages: list[str]) -> str:
     lines = [page.strip().split("\n") for page in pages]
     edges = Counter(edge for page in lines for edge in {*map(shape, page[:2] + page[-2:])})
 
-    def is_furniture(line: str) -> bool:
+    def is_header_or_footer(line: str) -> bool:
         is_running = edges[shape(line)] > max(1, (len(pages) - 1) // 2)
         ends_a_sentence = line.rstrip().endswith((".", "!", "?"))
         return bool(_PAGE_NUMBER.fullmatch(line)) or (is_running and not ends_a_sentence)
 
     for page in lines:
         for edge in (0, 0, -1, -1):
-            if page and is_furniture(page[edge]):
+            if page and is_header_or_footer(page[edge]):
                 del page[edge]
     return "\n".join(line for page in lines for line in page)
 
 
 def with_breaks(text: str, sign: str) -> str:
-    """The sign after each line that stops short before a capital, as a paragraph's last does."""
+    """Put `sign` after each line that seems to end a paragraph: a short one before a capital."""
     lines = text.split("\n")
     full = sorted(map(len, lines))[len(lines) * 19 // 20] * _FULL_LINE
     result = []

@@ -1,4 +1,4 @@
-"""Run by `pdf.py`: a PDF on standard input, and its pages' texts, or null if too many, as JSON."""
+"""The child of `pdf.py`: it turns a PDF into JSON, the pages' texts or null if too many."""
 
 import json
 import sys
@@ -21,7 +21,7 @@ def _bullets(page: pypdfium2.PdfPage) -> Iterator[tuple[float, float]]:
 
 
 def _text(page: pypdfium2.PdfPage) -> str:
-    """With a typed bullet for each drawn one that stands before a line, as browsers print lists."""
+    """A page's text, with "•" for each bullet that is drawn, as browsers do when they print."""
     text = page.get_textpage()
     nearest = {text.get_index(x, y, 2 * _INDENT, _LEAST_BULLET) for x, y in _bullets(page)}
     starts = sorted(at for at in nearest if at and text.get_text_range(at - 1, 1) == "\n")

@@ -26,7 +26,7 @@ _COMMON_WORDS = {
     "it": "il di che è della gli",
     "nl": "het een van je niet op",
 }
-"""Each language has its own abbreviations, so the splitter has to be told which this is."""
+"""Words to detect the language by, since the splitter must know which abbreviations to expect."""
 _FULL_STOP = re.compile(r"[.!?…。\uff01\uff1f؟।]\W*\Z")
 _GERMAN_ORDINAL = re.compile(r"(?i)\b(?:de[mnrs]|das|[ai]m|beim|vom|zu[mr]|jede[mnrs]?) \d+\. ?\Z")
 _RULE_WORDS = re.compile(
@@ -48,7 +48,7 @@ class Sentence:
 
 
 def fingerprint_of(text: str) -> str:
-    """Stands for the words without holding them; case, spacing and punctuation don't count."""
+    """A hash of a text that ignores case, spacing and punctuation."""
     return hashlib.sha256(name_key(text).encode()).hexdigest()[:12]
 
 
@@ -114,10 +114,10 @@ def _split(block: str, language: str) -> Iterator[str]:
 
 
 def set_aside(sentences: list[Sentence]) -> set[Sentence]:
-    """Titles, and what stands before the first section or by the copyright notice.
+    """The sentences that are not rules: titles, and the front and back matter.
 
-    A sentence there stays in if it reads like a rule: it has two of the usual words, or takes
-    half of its own from the sections.
+    A sentence of the front or back matter counts as a rule if it has two words that are usual in
+    rules, or if half of its long words also appear in the sections.
     """
 
     def long_words(text: str) -> set[str]:

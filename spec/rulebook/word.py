@@ -49,7 +49,7 @@ def open_document(data: bytes) -> Document:
 
 
 def _unpacked(data: bytes) -> io.BytesIO:
-    """A stored copy, made by bounded reads: the sizes that an archive declares may be false."""
+    """An uncompressed copy of an archive. Reads are bounded, as its stated sizes may be false."""
     copy, left, xml_left = io.BytesIO(), MAX_UNPACKED_BYTES, MAX_XML_BYTES
     with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(copy, "w") as stored:
         if len(packed.namelist()) > MAX_PARTS:
@@ -88,7 +88,7 @@ def shown_paragraphs(body: Any) -> Iterator[tuple[Any, list[Any]]]:
 
 
 def text_of(child: Any) -> str:
-    """What one child of a run shows."""
+    """The text that one child element of a run displays."""
     return (child.text or "") if child.tag == qn("w:t") else _SPACES.get(child.tag, "")
 
 

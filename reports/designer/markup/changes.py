@@ -16,7 +16,7 @@ _CLOSING = re.compile(r"""(?:\s*[.!?]|["'\u201c\u201d\u2019»)*_])*""")
 
 
 @dataclass
-class Change:
+class Revision:
     is_struck: bool = False
     added: list[str] = field(default_factory=list)
 
@@ -29,16 +29,16 @@ class Mark(NamedTuple):
     words: str
 
 
-def changes_to(setup: Setup, match: RulebookMatch) -> dict[Sentence, Change]:
-    """Words with no sentence to stand by follow the last of the rules."""
+def changes_to(setup: Setup, match: RulebookMatch) -> dict[Sentence, Revision]:
+    """The revision of each sentence. New words that belong at no sentence follow the last rule."""
     rules = [sentence for sentence in match.in_order if sentence not in match.outside]
-    changes: dict[Sentence, Change] = {}
+    changes: dict[Sentence, Revision] = {}
     said: set[str] = set()
 
     def add(at: Sequence[str], sentences: Sequence[str]) -> None:
         place = match.sentences.get(at[0]) if at else None
         if new := [sentence for sentence in sentences if sentence not in said]:
-            changes.setdefault(place or (rules or match.in_order)[-1], Change()).added += new
+            changes.setdefault(place or (rules or match.in_order)[-1], Revision()).added += new
             said.update(new)
 
     for passage in (*passages(setup), *departures(setup)):
@@ -46,14 +46,14 @@ def changes_to(setup: Setup, match: RulebookMatch) -> dict[Sentence, Change]:
         for clause in passage.replaces:
             # A sentence that has changed since it was modelled may say more than the clause.
             if clause in match.sentences and clause not in match.changed:
-                changes.setdefault(match.sentences[clause], Change()).is_struck = True
+                changes.setdefault(match.sentences[clause], Revision()).is_struck = True
     for note in setup.ruleset.notes:
         add(note.at, [note.fix] if note.fix else [])
     return changes
 
 
 def _spans(text: str, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, int, int]]:
-    """Found by their letters, in order, since a file has line ends and markup between them."""
+    """Each sentence's start and end in a text, matched by letters alone so as to skip markup."""
     keys = {character: name_key(character) for character in set(text)}
     letters = "".join(map(keys.__getitem__, text))
     places = [place for place, character in enumerate(text) for _ in keys[character]]
@@ -78,8 +78,8 @@ def _spans(text: str, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence,
             yield sentence, start, closing.end() if closing else len(text)
 
 
-def marks_in(text: str, match: RulebookMatch, changes: Mapping[Sentence, Change]) -> list[Mark]:
-    """In the text's order. What cannot be placed is added at its end."""
+def marks_in(text: str, match: RulebookMatch, changes: Mapping[Sentence, Revision]) -> list[Mark]:
+    """The marks to make, in the text's order. A revision that cannot be placed goes at the end."""
     marks, left = [], dict(changes)
     for sentence, start, end in _spans(text, match.in_order):
         if change := left.pop(sentence, None):

@@ -1,4 +1,4 @@
-"""The marked-up text as a file. It is the designer's own if the two are of one kind."""
+"""The marked-up text as a file. It keeps the original's layout if the two have one format."""
 
 import io
 from collections.abc import Callable, Iterator, Mapping
@@ -6,7 +6,7 @@ from itertools import groupby
 
 from popcheck.reports.common.text import printable
 from popcheck.reports.designer.markdown import as_markdown
-from popcheck.reports.designer.markup.changes import Change, Mark, marks_in
+from popcheck.reports.designer.markup.changes import Mark, Revision, marks_in
 from popcheck.spec.rulebook import RulebookMatch, Sentence
 from popcheck.spec.rulebook.sentences import BACK_MATTER
 
@@ -22,7 +22,7 @@ def _blocks(match: RulebookMatch) -> Iterator[tuple[str, bool]]:
             yield printable(" ".join(sentence.text for sentence in run)), is_title
 
 
-def _word_file(match: RulebookMatch, changes: Mapping[Sentence, Change]) -> bytes:
+def _word_file(match: RulebookMatch, changes: Mapping[Sentence, Revision]) -> bytes:
     import docx
 
     from popcheck.reports.designer.markup.tracked import Tracker
@@ -51,7 +51,7 @@ def _marked(text: str, marks: list[Mark], signs: str, escape: Callable[[str], st
     return "".join([*parts, text[place:]])
 
 
-def marked_up(match: RulebookMatch, changes: Mapping[Sentence, Change], form: str) -> bytes:
+def marked_up(match: RulebookMatch, changes: Mapping[Sentence, Revision], form: str) -> bytes:
     if form == "docx":
         return _word_file(match, changes)
     signs, escape, heading = "[- -] {+ +}", printable, ""

@@ -12,7 +12,7 @@ from popcheck.reports.designer.markup.changes import Mark
 from popcheck.spec.rulebook.word import shown_paragraphs, text_of
 
 _FIRST_ID = 900_000
-"""Above the ids of a document's own changes and bookmarks."""
+"""The first id for a tracked change, above those of a document's own changes and bookmarks."""
 
 
 def _keep(run: Any, start: int, end: int) -> None:
@@ -59,7 +59,7 @@ class Tracker:
         return OxmlElement(tag, {qn("w:id"): str(next(self._ids)), qn("w:author"): "popcheck"})
 
     def make(self, marks: list[Mark]) -> None:
-        # Every cut comes first: a run that is already struck shows no text to cut.
+        # Split the runs before marking any, since a struck run has no text left to split.
         for mark in marks:
             self._cut(mark.start)
             self._cut(mark.end)
@@ -78,7 +78,7 @@ class Tracker:
         run.text = words
         insertion = self._change("w:ins")
         insertion.append(run)
-        # Out of any link or earlier change, as an insertion cannot stand inside another.
+        # Step out of any link or earlier change, since an insertion cannot be nested in one.
         while after.getparent().tag in (qn("w:ins"), qn("w:moveTo"), qn("w:hyperlink")):
             after = after.getparent()
         after.addnext(insertion)

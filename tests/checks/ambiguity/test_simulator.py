@@ -150,7 +150,7 @@ def two_questions(tmp_path):
 def test_a_real_change_is_told_from_noise(two_questions):
     found = simulate(setup_of(two_questions, players=2), 500, seed=0)
     assert "pops" in found.changed("obligation")
-    assert found.survives("obligation", "may-pass", "pops")
+    assert found.replicates("obligation", "may-pass", "pops")
     assert found.changed("stack-capture") == []
     assert {effect.comes_up.value for effect in found.of("stack-capture")} == {0}
     assert (found.track, found.other_track) == (40, 28)
@@ -193,12 +193,12 @@ def test_games_are_spent_until_a_three_point_edge_is_seen_or_ruled_out(doubtful)
     adjacent = doubtful.headline("two-player-seats", "adjacent").change
     assert adjacent.sign(wins) == 1
     assert adjacent.games > 10 * doubtful.games
-    assert doubtful.headline("own-landing", "stack").change.measures[wins].reach < 0.03
+    assert doubtful.headline("own-landing", "stack").change.measures[wins].max_magnitude < 0.03
 
 
 @pytest.mark.xdist_group("simulator")
 def test_passing_is_measured_with_a_player_who_has_a_reason_to(doubtful):
-    at_random, sensible = (e.change.real("pops") for e in doubtful.of("obligation"))
+    at_random, sensible = (e.change.significant("pops") for e in doubtful.of("obligation"))
     assert 0 < sensible < at_random / 4
     assert doubtful.headline("obligation", "may-pass").disputed.value > 0.5
 
@@ -215,4 +215,4 @@ def test_a_rule_of_the_users_is_played_against_the_game_without_it(tmp_path):
     rule = 'says = "One is enough."\nwin = "any(piece.finished for piece in mine)"'
     effect = simulated(tmp_path, f"[rules.short]\n{rule}", games=50).headline("short", "off")
     assert effect.disputed.value == 1
-    assert effect.change.real("pops") > 50
+    assert effect.change.significant("pops") > 50

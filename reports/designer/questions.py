@@ -1,4 +1,4 @@
-"""What opens behind each mark in the margin: a question's boards, replays and choices."""
+"""What the report shows for each open question: its boards, replays and choices."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from popcheck.spec.editing.judging import Judged
 
 
 @dataclass(frozen=True)
-class Option:
+class ReadingStory:
     reading: str
     sentence: str
     label: str
@@ -29,7 +29,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Finding:
+class QuestionStory:
     judged: Judged
     ask: str
     kind: str
@@ -38,12 +38,12 @@ class Finding:
     is_disputed: bool
     at_the_table: str
     examples: list[Example]
-    """Of the natural readings."""
+    """The examples that tell natural readings apart."""
     strained_examples: list[Example]
     every_example: list[Example]
     danger: DangerStory | None
     """The worst that a natural reading does alone."""
-    options: list[Option]
+    options: list[ReadingStory]
     decided: str | None
 
     @property
@@ -51,27 +51,27 @@ class Finding:
         return self.judged.question
 
     @property
-    def natural(self) -> list[Option]:
-        """With any other that is in force, since that has to be seen."""
+    def natural(self) -> list[ReadingStory]:
+        """The natural readings, and also the default and the one in force, which must be shown."""
         return [option for option in self.options if option.is_natural or option.label]
 
     @property
-    def strained(self) -> list[Option]:
+    def strained(self) -> list[ReadingStory]:
         return [option for option in self.options if option not in self.natural]
 
 
-def tell_findings(
+def tell_questions(
     assessment: Assessment, edits: Sequence[Edit], dangers: Sequence[DangerStory]
-) -> dict[str, Finding]:
-    """For every question that the text leaves open; a decided one has its choices alone."""
-    setup, findings = assessment.setup, {}
+) -> dict[str, QuestionStory]:
+    """A story for each question that the text leaves open. A decided one has only its choices."""
+    setup, stories = assessment.setup, {}
     ambiguities = {found.question: found for found in assessment.ambiguities}
     disputes = {d.judged.question: (n, d) for n, e in enumerate(edits, 1) for d in e.disputes}
     judged = assessment.judged
     for question in dict.fromkeys([*disputes, *judged]):
         number, dispute = disputes.get(question, (None, None))
         one, ambiguity = judged[question], ambiguities.get(question)
-        findings[question] = Finding(
+        stories[question] = QuestionStory(
             one,
             setup.ask(question),
             KINDS[one.kind],
@@ -83,7 +83,7 @@ def tell_findings(
             _options(assessment, one, ambiguity),
             None if ambiguity else setup.ruleset.answers[question].default,
         )
-    return findings
+    return stories
 
 
 def _danger(dispute: Dispute | None, stories: Sequence[DangerStory]) -> DangerStory | None:
@@ -96,7 +96,10 @@ def _danger(dispute: Dispute | None, stories: Sequence[DangerStory]) -> DangerSt
 def _examples(
     assessment: Assessment, judged: Judged, ambiguity: Ambiguity | None
 ) -> tuple[list[Example], list[Example], list[Example]]:
-    """Each witness is shown with the natural readings that it is the first to part, if any."""
+    """The witnesses as examples: for the natural readings, for the strained ones, and all.
+
+    A witness joins one of the first two lists if it is the first to separate a pair of readings.
+    """
     setup, natural, strained, every = assessment.setup, [], [], []
     shown = {*judged.natural, setup.answer(judged.question)}
     parted: set[tuple[str, str]] = set()
@@ -112,7 +115,9 @@ def _examples(
     return natural, strained, every
 
 
-def _options(assessment: Assessment, judged: Judged, ambiguity: Ambiguity | None) -> list[Option]:
+def _options(
+    assessment: Assessment, judged: Judged, ambiguity: Ambiguity | None
+) -> list[ReadingStory]:
     setup, question = assessment.setup, judged.question
     in_force, default = setup.answer(question), setup.ruleset.as_written().answers[question].default
     reasons: Mapping[str, str] = {in_force: "The text does not admit it.", **judged.reasons}
@@ -123,7 +128,7 @@ def _options(assessment: Assessment, judged: Judged, ambiguity: Ambiguity | None
             label = "your choice"
         told = _effects(assessment, ambiguity, reading) if ambiguity else []
         sentence, is_natural = setup.sentence(question, reading), reading in judged.natural
-        options.append(Option(reading, sentence, label, reasons[reading], told, is_natural))
+        options.append(ReadingStory(reading, sentence, label, reasons[reading], told, is_natural))
     return options
 
 
