@@ -1,6 +1,6 @@
 """An editor's judgements of a text: what kind of fault each open question is, and where."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -13,7 +13,7 @@ _KEYS = ("kind", "at", "problem", "natural", "strained")
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of one open question, as far as the ruleset gives it."""
+    """What a ruleset says about the wording of one open question. Any part may be left out."""
 
     kind: Kind | None = None
     at: tuple[str, ...] = ()
@@ -27,24 +27,20 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Note:
-    """A fault of the text that is no question of the model, such as a term that drifts."""
+    """A fault in the text that matches no question, such as two words for one thing."""
 
     at: tuple[str, ...]
     problem: str
     fix: str = ""
 
 
-def read_judgement(entry: Mapping[str, Any], admits: Iterable[str], ids: list[str]) -> Judgement:
-    """From a question's table in a ruleset, whose clauses have these ids."""
-    admits = tuple(admits)
+def read_judgement(entry: Mapping[str, Any], admits: Sequence[str], ids: list[str]) -> Judgement:
+    """Read the judgement in a question's table. `ids` are those of the ruleset's clauses."""
     if len(admits) < 2 and (key := next((key for key in _KEYS if key in entry), None)):
         raise InputError(f"'{key}' is for an open question, and this one has a single reading")
     natural, strained = (
-        {
-            resolve_name(reading, admits, "admitted reading"): reason
-            for reading, reason in entry.get(key, {}).items()
-        }
-        for key in ("natural", "strained")
+        {resolve_name(name, admits, "admitted reading"): why for name, why in reasons.items()}
+        for reasons in (entry.get("natural", {}), entry.get("strained", {}))
     )
     if both := [reading for reading in natural if reading in strained]:
         raise InputError(f"{both[0]} is judged both natural and strained")

@@ -12,7 +12,7 @@ from popcheck.model.opening import seated
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.formulas import Formula
 from popcheck.model.rules.readings import Choices
-from popcheck.spec.ruleset import Clause, Ruleset
+from popcheck.spec.ruleset import SIZE_POINTS, Clause, Ruleset
 from popcheck.spec.wording import fill
 
 _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
@@ -38,7 +38,7 @@ class Setup:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """All that was read to make this, which no output may replace."""
+        """The files that this setup was read from, which no output may overwrite."""
         return (*self.ruleset._files, *filter(None, [self.decisions]))
 
     @property
@@ -50,7 +50,10 @@ class Setup:
         return range(2, self.size.corners + 1)
 
     def require_playable(self) -> None:
-        """Raises `InputError` if the board cannot carry the readings in force, or a rival one."""
+        """Raise `InputError` if the readings in force cannot be played on this board.
+
+        Each other reading that the ruleset both adds and admits is checked too.
+        """
         game, marked = self.game(), {name for name, cells in self.size.marks if cells}
         game.require_playable()
         for source in self.rules.sources:
@@ -89,7 +92,7 @@ class Setup:
 
     @cached_property
     def own_formulas(self) -> list[Formula]:
-        """Those in force that the ruleset adds to the catalogue."""
+        """The formulas in force that the ruleset adds to the catalogue."""
         own = (source for source in self.rules.sources if source.is_own)
         return [source.formula for source in own if source.reading == self.answer(source.topic)]
 
@@ -115,9 +118,8 @@ class Setup:
         """The seating asked for, or else one for each number of players."""
         if self.seats is not None:
             return [replace(self.size, seats=self.seats)]
-        return [
-            self.board_for(n) for n in ((self.players,) if self.players else self.player_counts)
-        ]
+        counts = (self.players,) if self.players else self.player_counts
+        return [self.board_for(players) for players in counts]
 
     def seated(self, players: int) -> Board:
         """The one of `boards` that has this many players."""
@@ -135,24 +137,18 @@ class Setup:
 
     @property
     def assumptions(self) -> dict[str, str]:
-        """What comes from no text, in words."""
-        points = self.ruleset.points
-        stated_size = {
-            "track-length": self.size.track == self.ruleset.board.track,
-            "lane-length": self.size.lane == self.ruleset.board.lane,
-            "piece-count": self.size.pieces == self.ruleset.board.pieces,
-            "die-faces": self.size.die == self.ruleset.board.die,
-            "players": self.size.corners == self.ruleset.board.corners,
-        }
+        """A sentence for each point that is assumed, or whose size a flag has changed."""
+        points, stated = self.ruleset.points, self.ruleset.board
+        resized = {p for n, p in SIZE_POINTS.items() if getattr(self.size, n) != getattr(stated, n)}
         return {
             name: self.say(point.sentence)
             for name, point in self.rules.points.items()
-            if points[name].status == "assumed" or not stated_size.get(name, True)
+            if points[name].status == "assumed" or name in resized
         }
 
     @property
     def left_out(self) -> list[str]:
-        """What every verdict has to add about the clauses that are not modelled."""
+        """The lines that go with every verdict if some clauses are not modelled."""
         clauses = self.ruleset.not_modelled
         if not clauses:
             return []

@@ -38,7 +38,7 @@ class Effort:
 
 
 class Harm(IntEnum):
-    """The worst first."""
+    """What an open question's readings can do to the game, the worst first."""
 
     UNFINISHABLE = 0
     INVARIANT = 1
@@ -57,9 +57,7 @@ class Concern:
     ambiguity: Ambiguity
     harm: Harm
     frequency: float | None
-    """The share of games in which its most telling reading matters, averaged over settings."""
-    dangers: tuple[Danger, ...]
-    """The dangerous combinations that it is a part of."""
+    """The largest share of games in which one of its readings comes up, averaged over settings."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ class Assessment:
         for name, proof in self.proofs.items():
             for breach in proof.breaches:
                 mends = self._mends(proof, breach)
-                # If it is lost already and no open question restores it, the fault lies elsewhere.
+                # If it is broken already and no open question mends it, these are not to blame.
                 is_to_blame = mends or not proof.finding.counterexample
                 if breach.finding.counterexample and breach.changes and is_to_blame:
                     findings = {name: breach.finding}
@@ -88,7 +86,7 @@ class Assessment:
 
     @property
     def suspicions(self) -> list[Danger]:
-        """Sets with a trap that no game was found to reach."""
+        """The sets of readings that have a trap, but no known game that reaches it."""
         return [danger for danger in self.search.dangers if not danger.findings]
 
     @cached_property
@@ -99,7 +97,7 @@ class Assessment:
 
     @property
     def shortfalls(self) -> list[str]:
-        """What was left without an answer."""
+        """A phrase for each part of the assessment that ended without an answer."""
         stopped_by = self.search.stopped_by
         return [*filter(None, [stopped_by]), *unresolved_in(self.ambiguities)]
 
@@ -116,7 +114,7 @@ class Assessment:
 
     def _concern(self, ambiguity: Ambiguity) -> Concern:
         question = ambiguity.question
-        dangers = tuple(danger for danger in self.dangers if question in danger.readings)
+        dangers = (danger for danger in self.dangers if question in danger.readings)
         near = {danger.kind for danger in dangers if len({question, *danger.changes}) <= _NEAR}
         changed = self.simulation.changed(question)
         harms = {
@@ -133,10 +131,10 @@ class Assessment:
         ]
         ties = [float(chance) for chance in (ambiguity.tie_chances or {}).values()]
         shares = [fmean(by_setting) for by_setting in (*by_reading, ties) if by_setting]
-        return Concern(ambiguity, harm, max(shares, default=None), dangers)
+        return Concern(ambiguity, harm, max(shares, default=None))
 
     def _mends(self, proof: Proof, breach: Breach) -> tuple[Changes, ...]:
-        """Single changes after which the proof covers the readings."""
+        """The changes of one reading after which the invariant is proved again."""
         broken = self.setup.readings.replace(breach.changes)
         mends = ({q: reading} for q in breach.changes for reading in self.setup.admitted(q))
         return tuple(
@@ -169,6 +167,5 @@ def assessment_from(setup: Setup, results: Mapping[str, Any]) -> Assessment:
 
 
 def assess(setup: Setup, effort: Effort, progress: Progress = quietly) -> Assessment:
-    return assessment_from(
-        setup, run_jobs(assessment_jobs(setup, effort), effort.workers, progress)
-    )
+    results = run_jobs(assessment_jobs(setup, effort), effort.workers, progress)
+    return assessment_from(setup, results)

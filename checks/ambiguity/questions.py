@@ -1,4 +1,4 @@
-"""Each open question of a ruleset, with computed evidence of where its readings part."""
+"""Each open question of a ruleset, with computed evidence of where its readings differ."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import combinations
 
 from popcheck.checks.ambiguity.witnesses import Comparison, Witness, WitnessSearch
-from popcheck.checks.results import Progress, quietly
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.model.opening import OPENING_QUESTIONS
 from popcheck.spec.setup import Setup
@@ -16,7 +15,7 @@ from popcheck.spec.setup import Setup
 class Ambiguity:
     question: str
     readings: tuple[str, ...]
-    """The one in force first."""
+    """The admitted readings, the one in force first."""
     witnesses: tuple[Witness, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     chances: Mapping[str, Mapping[int, tuple[Fraction, ...]]] | None = None
@@ -24,7 +23,7 @@ class Ambiguity:
     tie_chances: Mapping[int, Fraction] | None = None
     """For the question on ties: by player count, how often the opening pop is tied."""
     is_about_play: bool = True
-    """The others are settled around the table, and no single pop can tell them apart."""
+    """False for a question such as who starts, whose readings no single pop can tell apart."""
 
     @property
     def is_unresolved(self) -> bool:
@@ -44,15 +43,11 @@ def unresolved_in(ambiguities: Iterable[Ambiguity]) -> list[str]:
     ]
 
 
-def find_ambiguities(
-    setup: Setup, timeout: float = DEFAULT_TIMEOUT, progress: Progress = quietly
-) -> list[Ambiguity]:
-    questions = setup.ruleset.open_questions
-    progress(f"finding witnesses for {len(questions)} open questions")
-    return [examine(setup, question, timeout) for question in questions]
+def find_ambiguities(setup: Setup) -> list[Ambiguity]:
+    return [examine(setup, question) for question in setup.ruleset.open_questions]
 
 
-def examine(setup: Setup, question: str, timeout: float) -> Ambiguity:
+def examine(setup: Setup, question: str, timeout: float = DEFAULT_TIMEOUT) -> Ambiguity:
     readings = setup.admitted(question)
     if question in setup.rules.of_play:
         search = WitnessSearch(setup, question, timeout)

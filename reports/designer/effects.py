@@ -19,31 +19,23 @@ from popcheck.spec.setup import Setup
 
 _SETTING = ("Players", "Track", "Policy", "Games")
 _MEASURED = ("Pops a game", "Captures a game", "First player wins", "Not finished")
-BASELINE_TITLES, EFFECT_TITLES = (
-    (*_SETTING, *_MEASURED),
-    (*_SETTING, "Comes up", "Clash", *_MEASURED),
-)
+BASELINE_TITLES = (*_SETTING, *_MEASURED)
+EFFECT_TITLES = (*_SETTING, "Comes up", "Clash", *_MEASURED)
 _SHARES = ("first_player_wins", "unfinished")
 _BOUNDS = {
     "pops": "the length of a game (up to {} pops could have been missed)",
     "first_player_wins": "the first player's chance (up to {} points could have been missed)",
 }
-_DIRECTIONS = {
-    "pops": ("Games take {} fewer pops", "Games take {} more pops"),
-    "captures": ("Games have {} fewer captures", "Games have {} more captures"),
-    "first_player_wins": (
-        "The first player's chance falls by {} points",
-        "The first player's chance rises by {} points",
-    ),
-    "unfinished": (
-        "The share of unfinished games falls by {} points",
-        "The share of unfinished games rises by {} points",
-    ),
+_CHANGES = {
+    "pops": "Games take {size} {more} pops",
+    "captures": "Games have {size} {more} captures",
+    "first_player_wins": "The first player's chance {rises} by {size} points",
+    "unfinished": "The share of unfinished games {rises} by {size} points",
 }
 
 
 def percent(share: float) -> str:
-    """Rounded, but never to none or to all."""
+    """A share as a whole percentage, never rounded to 0% or 100%."""
     if 0 < share < 0.005 or 0.995 <= share < 1:
         return "under 1%" if share < 0.5 else "over 99%"
     return f"{share:.0%}"
@@ -97,17 +89,16 @@ def tell_arising(setup: Setup, effect: Effect) -> str:
         where = f"It needs the rule {rules}. "
     if not effect.disputed.value:
         return f"{where}It never changed what a sensible player did."
-    share = "nearly every game" if effect.disputed.value >= 0.97 else ""
-    share = share or f"{percent(effect.disputed.value)} of games"
+    value = effect.disputed.value
+    share = "nearly every game" if value >= 0.97 else f"{percent(value)} of games"
     soon = f", typically by pop {effect.first_dispute}"
     return where + setup.say(f"Players {'then ' if where else ''}clash over it in {share}{soon}.")
 
 
 def tell_effects(setup: Setup, simulation: Simulation, question: str, reading: str) -> list[str]:
-    """Sentences on one reading, against the one in force, for sensible players.
+    """Say how a reading changes play for sensible players; nothing if it was not simulated.
 
-    For the length and the odds, they give the change or else the largest that could have been
-    missed. There are none if the reading was not simulated.
+    Where no change was seen in length or odds, give the largest that could have been missed.
     """
     headline = simulation.headline(question, reading)
     if headline is None:
@@ -123,7 +114,7 @@ def tell_effects(setup: Setup, simulation: Simulation, question: str, reading: s
         if real := [effect for effect in sensible if effect.change.sign(measure)]:
             sentences.append(setup.say(_tell_change(simulation, real, measure, headline)))
         elif measure in _BOUNDS and (estimate := headline.change.measures[measure]):
-            unseen.append(_BOUNDS[measure].format(_rounded_up(measure, estimate.reach)))
+            unseen.append(_BOUNDS[measure].format(_rounded_up(measure, estimate.max_magnitude)))
     if unseen:
         sentences.append(setup.say(f"No change was seen in {listing(unseen, 'or in')}."))
     return sentences
@@ -137,19 +128,20 @@ def _tell_change(simulation: Simulation, real: list[Effect], measure: str, headl
     first, change = real[0], real[0].change
     estimate, base = change.measures[measure], simulation.baseline_of(change).measures[measure]
     assert estimate and base
-    # A real change must not seem to begin at zero.
+    # Show more digits where rounding would make a significant change look like zero.
     size, low, high = (
         _number(measure, number) if float(_number(measure, number)) else f"{number:.1g}"
         for number in (abs(estimate.value), *sorted(map(abs, estimate[1:])))
     )
-    sentence = _DIRECTIONS[measure][estimate.value > 0].format(f"{size} ({low} to {high})")
+    more, rises = ("more", "rises") if estimate.value > 0 else ("fewer", "falls")
+    sentence = _CHANGES[measure].format(size=f"{size} ({low} to {high})", more=more, rises=rises)
     if measure not in _SHARES:
         sentence += f" than the usual {_number(measure, base.value)}"
     if first is not headline or change.players > 2:
         sentence += f" with {change.players} players"
     if len({effect.change.sign(measure) for effect in real}) > 1:
         sentence += ", but it goes the other way with more players"
-    if measure == "pops" and simulation.survives(first.question, first.reading, measure):
+    if measure == "pops" and simulation.replicates(first.question, first.reading, measure):
         sentence += f", and likewise on a track of {simulation.other_track}"
     return f"{sentence}."
 

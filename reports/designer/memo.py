@@ -39,7 +39,7 @@ KINDS: Mapping[Kind, str] = {
 class Quote:
     text: str
     is_verbatim: bool
-    """Otherwise it is the clause, in our words."""
+    """Whether it comes from the rulebook. If not, it is the clause's paraphrase."""
 
 
 @dataclass(frozen=True)
@@ -68,16 +68,16 @@ def quote_of(clause: Clause, match: RulebookMatch | None) -> Quote:
 
 
 def tell_stake(setup: Setup, stake: Stake) -> str:
-    """The worst that a reading costs, if anything beyond the argument."""
+    """A sentence on a reading's worst effect, or nothing if it only causes an argument."""
     if stake.danger:
         reading = "On one reading" if stake.is_alone else "On several readings together"
         return f"{reading}, {danger_phrase(setup, stake.danger)}."
-    if stake.edge:
-        way = "raises" if stake.edge > 0 else "lowers"
-        return f"One reading {way} the first player's chance by {abs(stake.edge) * 100:.0f} points."
-    if abs(stake.pace) >= _PACE_WORTH_TELLING:
-        way = "longer" if stake.pace > 0 else "shorter"
-        return f"One reading makes games {percent(abs(stake.pace))} {way}."
+    if points := stake.win_change * 100:
+        way = "raises" if points > 0 else "lowers"
+        return f"One reading {way} the first player's chance by {abs(points):.0f} points."
+    if abs(stake.length_change) >= _PACE_WORTH_TELLING:
+        way = "longer" if stake.length_change > 0 else "shorter"
+        return f"One reading makes games {percent(abs(stake.length_change))} {way}."
     return ""
 
 
@@ -94,10 +94,10 @@ def at_the_table(assessment: Assessment, dispute: Dispute) -> str:
         arising = f"It comes up before play in {percent(stake.arises)} of games."
     else:
         arising = "It is settled by agreement, and no move shows it."
-    undecided = (
-        "Whether it can break the game is undecided." if assessment.is_undecided(question) else ""
-    )
-    return " ".join(filter(None, [arising, tell_stake(setup, stake), undecided]))
+    told = [arising, tell_stake(setup, stake)]
+    if assessment.is_undecided(question):
+        told.append("Whether it can break the game is undecided.")
+    return " ".join(filter(None, told))
 
 
 def _place(setup: Setup, edit: Edit, clauses: Mapping[str, Clause]) -> str:
@@ -119,30 +119,28 @@ def _place(setup: Setup, edit: Edit, clauses: Mapping[str, Clause]) -> str:
 def tell_edits(
     assessment: Assessment, edits: Sequence[Edit], match: RulebookMatch | None
 ) -> list[EditStory]:
-    setup, stories = assessment.setup, []
+    return [_tell_edit(assessment, number, edit, match) for number, edit in enumerate(edits, 1)]
+
+
+def _tell_edit(
+    assessment: Assessment, number: int, edit: Edit, match: RulebookMatch | None
+) -> EditStory:
+    setup, passage = assessment.setup, edit.passage
     clauses = {clause.id: clause for clause in setup.ruleset.clauses}
-    for number, edit in enumerate(edits, 1):
-        passage = edit.passage
-        # The fault that gives the edit its name comes first, and then the most urgent.
-        named = min(
-            edit.disputes, key=lambda d: (not d.urgency, get_args(Kind).index(d.judged.kind))
-        )
-        others = [d for d in edit.disputes if d is not named and d.urgency]
-        others.sort(key=lambda dispute: dispute is not edit.costliest)
-        shown = passage.at[:2] if passage.kind == "contradiction" else passage.at[:1]
-        shown = tuple(dict.fromkeys((*shown, *passage.replaces)))
-        stories.append(
-            EditStory(
-                number,
-                edit,
-                KINDS[passage.kind],
-                _place(setup, edit, clauses),
-                [quote_of(clauses[name], match) for name in shown],
-                [dispute.judged.problem for dispute in (named, *others)],
-                at_the_table(assessment, edit.costliest),
-            )
-        )
-    return stories
+    # The fault that gives the edit its name comes first, and then the most urgent.
+    named = min(edit.disputes, key=lambda d: (not d.urgency, get_args(Kind).index(d.judged.kind)))
+    others = [d for d in edit.disputes if d is not named and d.urgency]
+    others.sort(key=lambda dispute: dispute is not edit.costliest)
+    shown = passage.at[:2] if passage.kind == "contradiction" else passage.at[:1]
+    return EditStory(
+        number,
+        edit,
+        KINDS[passage.kind],
+        _place(setup, edit, clauses),
+        [quote_of(clauses[name], match) for name in dict.fromkeys((*shown, *passage.replaces))],
+        [dispute.judged.problem for dispute in (named, *others)],
+        at_the_table(assessment, edit.costliest),
+    )
 
 
 def first_screen(stories: Sequence[EditStory]) -> list[EditStory]:

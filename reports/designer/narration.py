@@ -26,8 +26,8 @@ class Picture:
     caption: str
     pop: int | None = None
     plays: tuple[Play, ...] = ()
-    telling: tuple[Play, ...] = ()
-    """Those of the plays that another reading lacks."""
+    distinguishing: tuple[Play, ...] = ()
+    """The plays that some other reading does not allow."""
 
     @property
     def targets(self) -> list[int]:
@@ -47,19 +47,14 @@ class Panel:
     """Why a piece cannot move, where that is not so under every reading."""
 
 
-def _lane_place(setup: Setup, game: Game, progress: int) -> str:
-    depth = progress - game.lane_start
-    return setup.say("{lane} ") + str(depth + 1) if depth < game.board.lane else "the goal"
-
-
 def name_place(setup: Setup, game: Game, player: int, progress: int) -> str:
-    """The track has one numbering for all players, as in the drawings."""
+    """A place in words. Track cells have the same numbers for all players, as in the drawings."""
     if progress == YARD:
         return setup.say("the {yard}")
     if not YARD < progress <= game.end:
         return "a place off the board"
-    if progress >= game.lane_start:
-        return _lane_place(setup, game, progress)
+    if (depth := progress - game.lane_start) >= 0:
+        return setup.say("{lane} ") + str(depth + 1) if depth < game.board.lane else "the goal"
     return setup.say("{space} ") + str(game.board.cell(player, progress))
 
 
@@ -75,17 +70,14 @@ def tell_play(setup: Setup, game: Game, position: Position, play: Play) -> str:
             name_place(setup, game, position.turn, at) for at in (play.origin, play.target)
         )
         deed = f"moves from {origin} to {target}"
-    for player, (before, after) in enumerate(
-        zip(position.pieces, play.outcome.pieces, strict=True)
-    ):
+    for player, before in enumerate(position.pieces):
+        after = play.outcome.pieces[player]
         entered = player == position.turn and play.origin == YARD and play.target != YARD
         if lost := after.count(YARD) - before.count(YARD) + entered:
             whose = "its own" if player == position.turn else f"{PLAYERS[player]}'s"
             deed += f", sending {lost} of {whose} back"
-    is_crowded = (
-        play.target is not None and play.outcome.pieces[position.turn].count(play.target) > 1
-    )
-    if is_crowded and play.target not in (YARD, game.lane_start + game.board.lane):
+    is_stacked = play.outcome.pieces[position.turn].count(play.target) > 1
+    if is_stacked and play.target not in (YARD, game.lane_start + game.board.lane):
         deed += ", joining its own colour"
     if play.outcome.winner is not None:
         return f"{deed}, and wins"
@@ -130,7 +122,7 @@ def tell_replay(setup: Setup, replay: Replay) -> list[Picture]:
 def tell_witness(
     setup: Setup, question: str, witness: Witness, among: Collection[str]
 ) -> list[Panel]:
-    """A panel for each different thing that these readings make of the witness's pop."""
+    """A panel for each distinct result of the witness's pop under the readings in `among`."""
     position, pop = witness.step
     mover = PLAYERS[position.turn]
     groups: dict[tuple[str, ...], list[str]] = {}
@@ -150,11 +142,13 @@ def tell_witness(
     for told, readings in groups.items():
         picture, refusals = views[readings[0]]
         results = tuple((text, any(text not in other for other in groups)) for text in told)
-        telling = tuple(r for r in refusals if any(r not in others for _, others in views.values()))
+        particular = tuple(
+            r for r in refusals if any(r not in others for _, others in views.values())
+        )
         plays = (play for play, (_, differs) in zip(picture.plays, results, strict=True) if differs)
-        picture = replace(picture, telling=tuple(plays))
+        picture = replace(picture, distinguishing=tuple(plays))
         sentences = tuple(setup.sentence(question, reading) for reading in readings)
-        panels.append(Panel(tuple(readings), sentences, picture, results, telling))
+        panels.append(Panel(tuple(readings), sentences, picture, results, particular))
     return panels
 
 

@@ -10,14 +10,14 @@ from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.model.rules.readings import spell
 from popcheck.reports.common import terminal
 from popcheck.reports.common.drawing import draw
-from popcheck.reports.common.findings import verdicts_view
+from popcheck.reports.common.findings import counterexamples_in, verdicts_view
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
 from popcheck.reports.common.text import listing, plural
 from popcheck.reports.designer import memo, story
 from popcheck.reports.designer.conclusion import HARMS, search_coverage
 from popcheck.reports.designer.effects import tell_method
-from popcheck.reports.designer.findings import Finding, tell_findings
 from popcheck.reports.designer.narration import PLAYERS
+from popcheck.reports.designer.questions import QuestionStory, tell_questions
 from popcheck.reports.designer.verdict import caveats, verdict
 from popcheck.spec.rulebook import RulebookMatch
 
@@ -37,7 +37,7 @@ def summary_view(
 ) -> RenderableType:
     assessment, full, properties = checked.assessment, checked.full_size, checked.properties
     setup, edits = assessment.setup, rank_edits(assessment)
-    broken = {name: found for name, found in properties.items() if found.verdict == "refuted"}
+    broken = counterexamples_in(properties)
     parts = [
         terminal.title(setup),
         line(verdict(assessment, edits, properties), "bold red" if broken else ""),
@@ -57,8 +57,7 @@ def summary_view(
         parts.append(line(f"The two-player positions were not counted: {full.stopped_by}."))
     parts += (
         line(f"Counterexample after {plural(len(example.replay.steps), 'pop')}: {example.fault}.")
-        for example in (found.counterexample for found in broken.values())
-        if example
+        for example in broken.values()
     )
     return Group(*parts, *_counts(assessment))
 
@@ -93,24 +92,26 @@ def example_view(example: story.Example, width: int) -> RenderableType:
     )
 
 
-def _finding_view(assessment: Assessment, finding: Finding, width: int) -> Iterator[RenderableType]:
-    concern = next(c for c in assessment.concerns if c.ambiguity.question == finding.question)
+def _question_view(
+    assessment: Assessment, told: QuestionStory, width: int
+) -> Iterator[RenderableType]:
+    concern = next(c for c in assessment.concerns if c.ambiguity.question == told.question)
     options = (
         (
             "\n".join(filter(None, [o.reading, o.label, "" if o.is_natural else "strained"])),
             " ".join([o.sentence, f"({o.reason})", *o.effects]),
         )
-        for o in finding.options
+        for o in told.options
     )
     yield BLANK_LINE
-    yield heading(f"{finding.question} (edit {finding.edit}): {finding.ask}")
+    yield heading(f"{told.question} (edit {told.edit}): {told.ask}")
     yield indented(
-        line(f"{finding.kind}. {finding.judged.problem}"),
+        line(f"{told.kind}. {told.judged.problem}"),
         line(f"At worst, with any admitted reading: {HARMS[concern.harm]}.", "yellow"),
         *map(line, story.tell_comparisons(concern.ambiguity.comparisons)),
         terminal.table(options),
     )
-    for example in finding.every_example:
+    for example in told.every_example:
         yield from (BLANK_LINE, example_view(example, width))
 
 
@@ -137,9 +138,9 @@ def assessment_view(
     for told in memo.tell_edits(assessment, edits, match):
         if told.edit.words:
             parts += [BLANK_LINE, _edit_view(told, in_full=True)]
-    for finding in tell_findings(assessment, edits, dangers).values():
-        if finding.edit:
-            parts += _finding_view(assessment, finding, width)
+    for question in tell_questions(assessment, edits, dangers).values():
+        if question.edit:
+            parts += _question_view(assessment, question, width)
     parts += [BLANK_LINE, *map(_danger_view, dangers)]
     parts += (
         line(f"Suspected, not confirmed: {spell(d.readings, ' + ')}") for d in assessment.suspicions

@@ -39,14 +39,10 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
     matched |= _by_position(placed, sentences, matched)
     taken, aside = set(matched.values()), set_aside(sentences)
     left = [sentence for sentence in sentences if sentence not in taken]
+    found = (clause for clause in placed if clause.id in matched)
     return RulebookMatch(
         matched,
-        tuple(
-            clause.id
-            for clause in placed
-            if clause.id in matched
-            and clause.fingerprint not in ("", matched[clause.id].fingerprint)
-        ),
+        tuple(c.id for c in found if c.fingerprint not in ("", matched[c.id].fingerprint)),
         tuple(clause.id for clause in placed if clause.id not in matched),
         tuple(sentence for sentence in left if sentence not in aside),
         tuple(sentence for sentence in left if sentence in aside),
@@ -57,7 +53,7 @@ def match_rulebook(ruleset: Ruleset, path: Path) -> RulebookMatch:
 
 
 def _rejoined(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
-    """Neighbours become one where a clause has their joint fingerprint.
+    """Join neighbouring sentences where a clause has the fingerprint of them together.
 
     Lines without full stops are one sentence in a plain text, and several in other forms.
     """
@@ -76,14 +72,13 @@ def _rejoined(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
 
 
 def _cut_apart(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
-    """The other way round: a clause's sentence is cut out of a longer one, before a capital."""
+    """Split a sentence where a clause has the fingerprint of a part of it."""
     wanted = known - {sentence.fingerprint for sentence in sentences} - {""}
     result, added = [], Counter[str]()
     for sentence in sentences:
         is_whole = not wanted or not sentence.number or sentence.fingerprint in known
-        for index, text in enumerate(
-            [sentence.text] if is_whole else _parts(sentence.text, wanted)
-        ):
+        texts = [sentence.text] if is_whole else _parts(sentence.text, wanted)
+        for index, text in enumerate(texts):
             added[sentence.section] += bool(index)
             number = sentence.number and sentence.number + added[sentence.section]
             result.append(Sentence(sentence.section, number, text))
@@ -105,7 +100,7 @@ def _parts(text: str, wanted: set[str]) -> Iterator[str]:
 
 
 def _by_fingerprint(clauses: list[Clause], sentences: list[Sentence]) -> dict[str, Sentence]:
-    """A sentence that is printed twice goes to the clause in its place, or else in its section."""
+    """Match clauses by fingerprint. Among equal sentences, prefer the same place, then section."""
     free = {sentence: sentence.fingerprint for sentence in sentences}
     # Clauses that describe one and the same sentence share it.
     found: dict[tuple[str, str, int | None], Sentence] = {}
@@ -125,7 +120,7 @@ def _by_fingerprint(clauses: list[Clause], sentences: list[Sentence]) -> dict[st
 def _by_position(
     clauses: list[Clause], sentences: list[Sentence], matched: Mapping[str, Sentence]
 ) -> dict[str, Sentence]:
-    """Place the other clauses, allowing for sentences added or removed before them."""
+    """Match the other clauses by their place, allowing for sentences added or removed earlier."""
     taken = set(matched.values())
     free = {(s.section, s.number): s for s in sentences if s not in taken}
     shift: Counter[str] = Counter()

@@ -12,11 +12,7 @@ from popcheck.reports.designer.markup.changes import Mark
 from popcheck.spec.rulebook.word import shown_paragraphs, text_of
 
 _FIRST_ID = 900_000
-"""Above the ids of a document's own changes and bookmarks."""
-
-
-def _shown(run: Any) -> str:
-    return "".join(map(text_of, run))
+"""The first id for a tracked change, above those of a document's own changes and bookmarks."""
 
 
 def _keep(run: Any, start: int, end: int) -> None:
@@ -41,7 +37,7 @@ class Tracker:
         self._ids, parts, place = count(_FIRST_ID), [], 0
         for _, runs in shown_paragraphs(document.element.body):
             for run in runs:
-                if text := _shown(run):
+                if text := "".join(map(text_of, run)):
                     self._runs.append((place, place + len(text), run))
                     parts.append(text)
                     place += len(text)
@@ -63,7 +59,7 @@ class Tracker:
         return OxmlElement(tag, {qn("w:id"): str(next(self._ids)), qn("w:author"): "popcheck"})
 
     def make(self, marks: list[Mark]) -> None:
-        # Every cut comes first: a run that is already struck shows no text to cut.
+        # Split the runs before marking any, since a struck run has no text left to split.
         for mark in marks:
             self._cut(mark.start)
             self._cut(mark.end)
@@ -82,7 +78,7 @@ class Tracker:
         run.text = words
         insertion = self._change("w:ins")
         insertion.append(run)
-        # Out of any link or earlier change, as an insertion cannot stand inside another.
+        # Step out of any link or earlier change, since an insertion cannot be nested in one.
         while after.getparent().tag in (qn("w:ins"), qn("w:moveTo"), qn("w:hyperlink")):
             after = after.getparent()
         after.addnext(insertion)
