@@ -1,13 +1,13 @@
 """What every check returns: verdicts with their scope, and counterexamples that replay."""
 
-from popcheck.model.rules.readings import Choices
-from popcheck.model.rules.traits import Trait, traits_of
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from popcheck.model import Replay
 from popcheck.model.rules.catalogue import Rules
+from popcheck.model.rules.readings import Choices
+from popcheck.model.rules.traits import Trait, traits_of
 
 Verdict: TypeAlias = Literal["proved", "refuted", "tested", "unknown", "waived"]
 Progress: TypeAlias = Callable[[str], None]

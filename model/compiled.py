@@ -16,7 +16,7 @@ from popcheck.model.rules.readings import Readings
 from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.program import ARITHMETIC, Syntax, as_source, flatten, infix
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, not_, number
+from popcheck.model.terms.values import Bool, Num, any_of, number
 
 Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
 """From a position and a pop to each outcome, and whether it may end the mover's turn."""

@@ -15,9 +15,9 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.geometry import MOVER, BoardView
 from popcheck.model.rules.readings import Readings
+from popcheck.model.rules.traits import Trait, traits_of
 from popcheck.model.rules.turn import Popped
 from popcheck.model.rules.winning import has_won
-from popcheck.model.rules.traits import Trait, traits_of
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
-from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.state import Context, State, Transition
-from popcheck.model.rules.winning import nobody_has_won, wins_after
 from popcheck.model.rules.viewpoint import state_after
+from popcheck.model.rules.winning import nobody_has_won, wins_after
 from popcheck.model.terms.values import (
     Bool,
     Num,
@@ -24,7 +23,6 @@ from popcheck.model.terms.values import (
     implies,
     ite,
     not_,
-    when,
 )
 
 
@@ -221,7 +219,9 @@ def _keeps_the_books(state: State, step: Transition, _pop: Num) -> Bool:
         cases = (old, *(state.view.piece_at(new.owner, at) for at in (YARD, new.progress)))
         return any_of(*(all_of(new.progress == c.progress, new.cell == c.cell) for c in cases))
 
-    moved = [(old, new) for old, new in zip(state.pieces, step.pieces, strict=True) if new is not old]
+    moved = [
+        (old, new) for old, new in zip(state.pieces, step.pieces, strict=True) if new is not old
+    ]
     return all_of(
         *(all_of(new.present, follows(old, new)) for old, new in moved),
         not moved or any_of(step.won, nobody_has_won(state_after(state, step))),

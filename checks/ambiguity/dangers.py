@@ -1,6 +1,5 @@
 """The smallest sets of admitted readings under which a game may become impossible to finish."""
 
-from popcheck.model.rules.traits import Trait, traits_of
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +11,7 @@ from popcheck.checks.results import Findings, LimitError
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.model import Board
 from popcheck.model.rules.readings import combinations_in
+from popcheck.model.rules.traits import Trait, traits_of
 from popcheck.spec.setup import Setup
 
 Changes = Mapping[str, str]

@@ -1,6 +1,5 @@
 """Whether two games are one and the same once the faces of the die are renamed."""
 
-from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
@@ -13,6 +12,7 @@ import networkx as nx
 from popcheck.checks.routes.playouts import wander
 from popcheck.checks.routes.search import Routes
 from popcheck.checks.solver.comparing import agree, are_alike
+from popcheck.checks.solver.examples import simplest
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Game, Replay

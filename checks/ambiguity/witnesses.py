@@ -1,6 +1,5 @@
 """Where two readings of a question part: a game from the opening, or z3's word that none does."""
 
-from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from popcheck.checks.results import LimitError
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes, distance
 from popcheck.checks.solver.comparing import agree
+from popcheck.checks.solver.examples import fewest_changes, simplest
 from popcheck.checks.solver.smt import Solver, value_of
 from popcheck.checks.solver.symbolic_step import SymbolicStep, readings_in
 from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Replay, Step

@@ -7,11 +7,11 @@ justifications cannot go in a circle, and all of the set is truly reached. It is
 all steps. The result is exact whatever is offered; only the time depends on that.
 """
 
-from popcheck.checks.conformance.comparison import DisagreementError
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from popcheck.checks.conformance.comparison import DisagreementError
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.relation import StepRelation
@@ -79,7 +79,9 @@ class Dynamics:
                 break
         return rest
 
-    def supported(self, seeds: Diagram, kept: Diagram, image: Image, with_captures: bool) -> Diagram:
+    def supported(
+        self, seeds: Diagram, kept: Diagram, image: Image, with_captures: bool
+    ) -> Diagram:
         """The part of `kept` that is a seed or a rising step from `kept`, or a standstill on."""
         for steps in (*self.advances.values(), *(self.rising_captures() if with_captures else ())):
             seeds |= image(steps, kept)
@@ -108,7 +110,9 @@ class Dynamics:
         return [*self.standstills, *self.advances.values(), *self.others]
 
 
-def _closure(positions: Diagram, kinds: Sequence[StepRelation], image: Image, within: Diagram) -> Diagram:
+def _closure(
+    positions: Diagram, kinds: Sequence[StepRelation], image: Image, within: Diagram
+) -> Diagram:
     """`positions`, with all that these steps connect to them inside `within`."""
     done: list[Diagram | None] = [None] * len(kinds)
     unchanged_for = index = 0

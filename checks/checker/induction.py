@@ -27,9 +27,8 @@ from popcheck.model.position import BLANK
 from popcheck.model.properties import BOOKKEEPING, Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices, spell
-from popcheck.model.rules.state import State, Transition
 from popcheck.model.rules.winning import nobody_has_won
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, not_
+from popcheck.model.terms.values import Bool, all_of, any_of, not_
 
 METHOD = "induction with z3"
 _STEPS_TO_EVALUATE = 40
@@ -112,7 +111,9 @@ class InductionChecker:
         self._cross_examine(certificate)
         return Finding("proved", self.scope, METHOD)
 
-    def _failing(self, step: SymbolicStep, lemmas: Sequence[Lemma], timeout: float) -> Obligation | None:
+    def _failing(
+        self, step: SymbolicStep, lemmas: Sequence[Lemma], timeout: float
+    ) -> Obligation | None:
         name = lemmas[-1].name.removeprefix("lemma=")
         sets = [it for lemma in lemmas for it in lemma.exceptions]
         excepted = [not_(step.choices.rules.are(readings)) for readings in sets]
@@ -120,11 +121,19 @@ class InductionChecker:
         if (key := (step.board, repr(lemmas))) in self._accepted:
             return None
         obligations = [
-            Obligation(f"{name}.{part}", f"{name} {claim}, for {step.board.players} players.{but}", [step.setting, fails, *excepted], sets)
+            Obligation(
+                f"{name}.{part}",
+                f"{name} {claim}, for {step.board.players} players.{but}",
+                [step.setting, fails, *excepted],
+                sets,
+            )
             for part, claim, fails in _obligations(step, lemmas)
         ]
         for it in obligations:
-            if smt.Solver(*it.assertions, timeout=timeout, any_size=self.any_size).solve() is not None:
+            if (
+                smt.Solver(*it.assertions, timeout=timeout, any_size=self.any_size).solve()
+                is not None
+            ):
                 return it
         self._accepted.add(key)
         self.discharged += ((step.board, it) for it in obligations)
@@ -154,7 +163,7 @@ class InductionChecker:
     @cached_property
     def _counterexamples(self) -> dict[tuple[Readings, str], Sample]:
         """Compares the encodings with the reference, and notes where each statement is false."""
-        found = {}
+        found: dict[tuple[Readings, str], Sample] = {}
         for step in self._steps:
             evaluation, game = StepEvaluation(step), Game(step.board, self._base)
             check_game(game)
@@ -162,7 +171,9 @@ class InductionChecker:
             games = games_among(step.board, self._choices, self._base) if is_first else [game]
             # A proof for any seats is also tried on a seating that is not in order.
             seats = tuple(-seat % step.board.corners for seat in step.board.seats)
-            games += [Game(replace(step.board, seats=seats[::-1] if is_first else seats), self._base)]
+            games += [
+                Game(replace(step.board, seats=seats[::-1] if is_first else seats), self._base)
+            ]
             groups = [played_samples(it) for it in games]
             if self.any_size:
                 groups.append(searched_samples(smallest_game(game)))

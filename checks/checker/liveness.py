@@ -58,9 +58,13 @@ def closure(board: Board, positions: Positions) -> list[Premise]:
     return [Premise(board, check, (positions,)) for check in checks]
 
 
-def _ranked(board: Board, it: Certificate, ranking: Ranking, raisers: tuple[int, ...]) -> list[Premise]:
+def _ranked(
+    board: Board, it: Certificate, ranking: Ranking, raisers: tuple[int, ...]
+) -> list[Premise]:
     if len(raisers) > 1 and not ranking.stands_still:
-        raise ValueError("if waiting moves pieces, one player must always be able to raise the rank")
+        raise ValueError(
+            "if waiting moves pieces, one player must always be able to raise the rank"
+        )
     # An opponent of the raiser is the likelier to fail, so those come first.
     movers = tuple(reversed(range(board.players)))
     return [
@@ -100,14 +104,16 @@ class LivenessChecker:
     def premises_alone(self, it: Certificate, ranking: Ranking) -> list[Premise]:
         needed = []
         for player, solo in enumerate(self.solos):
-            needed.append(Premise(self._board, premises.is_inside_alone, (it.positions, solo), (player,)))
+            needed.append(
+                Premise(self._board, premises.is_inside_alone, (it.positions, solo), (player,))
+            )
             needed.append(Premise(solo, premises.can_progress, (it.positions, it.weights)))
             needed += [*closure(solo, it.positions), *_ranked(solo, it, ranking, (0,))]
         return list(dict.fromkeys(needed))
 
     def check(self, certificate: Certificate, among: Diagram) -> dict[str, Diagram]:
         """The properties that it proves for all of `among`, each with those combinations."""
-        proved, among = {}, among & self._members
+        proved, among = dict[str, Diagram](), among & self._members
         for name, needed in self.premises(certificate).items():
             for premise in needed:
                 for turn in self.turns(premise):
@@ -141,7 +147,9 @@ class LivenessChecker:
         search = None
         while (left := among() & self._members & ~self._valid[premise, turn]).satisfiable():
             states = self.encoding(premise.board)
-            search = search or Search(states.circuit, not_(premise.at(states, turn)), self._clock.tick)
+            search = search or Search(
+                states.circuit, not_(premise.at(states, turn)), self._clock.tick
+            )
             wanted = self._space.condition(left), not unless or not_(unless())
             if (solution := search.solve(*wanted, effort=effort)) is None:
                 self._valid[premise, turn] |= self._space.none if unless else left
@@ -151,9 +159,10 @@ class LivenessChecker:
     def _compare(self, board: Board, positions: Positions, among: Diagram) -> None:
         """Compares the circuit with the reference, whose games must stay inside the positions."""
         compared = self._compared[board, positions]
-        if among.satisfiable() and len(compared) < _GAMES_TO_COMPARE:
-            if (game := Game(board, self._space.nearest(among))) not in compared:
-                if board == self._board and not compared:
-                    check_game(game)
-                compare_circuit(self.encoding(board), game, positions.has_live)
-                compared.add(game)
+        if not among.satisfiable() or len(compared) == _GAMES_TO_COMPARE:
+            return
+        if (game := Game(board, self._space.nearest(among))) not in compared:
+            if board == self._board and not compared:
+                check_game(game)
+            compare_circuit(self.encoding(board), game, positions.has_live)
+            compared.add(game)

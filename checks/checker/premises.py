@@ -49,7 +49,9 @@ class Lanes(NamedTuple):
         own = [p for p in state.pieces_of(owner) if (p.progress >= places[0]) is not False]
         held = {at: count(all_of(p.present, p.progress == at) for p in own) for at in places}
         holds = {at: [it == n for n in range(view.pieces + 1)] for at, it in held.items()}
-        ways = ((all_of(*(holds[at][it.count(at)] for at in places)), by) for it, by in self.fillings)
+        ways = (
+            (all_of(*(holds[at][it.count(at)] for at in places)), by) for it, by in self.fillings
+        )
         return any_of(*(all_of(self.space.condition(by), x) for x, by in ways if x is not False))
 
 
@@ -60,7 +62,9 @@ class Positions(NamedTuple):
 
     def allows_lane(self, state: State, owner: int) -> Bool:
         is_excluded = self.excluded.has(state, owner)
-        return is_excluded is False or implies(is_excluded, has_won(state.view, state.pieces_of(owner)))
+        return is_excluded is False or implies(
+            is_excluded, has_won(state.view, state.pieces_of(owner))
+        )
 
     def has(self, state: State) -> Bool:
         lanes = (self.allows_lane(state, owner) for owner in range(state.view.players))
@@ -112,10 +116,11 @@ def steps_stay_inside(positions: Positions, states: SymbolicState, turn: int) ->
 
 
 def turns_begin_inside(positions: Positions, states: SymbolicState, turn: int) -> Bool:
-    """What one player's turn leaves is one of the positions for the next player too."""
+    """What a turn leaves, won or not, is one of the positions for the next player too."""
     view, following = states.view(turn), states.view(states.board.next_player(turn))
-    is_left = all_of(positions.has_live(view), view.state.view.is_fresh(view.state.memory))
-    return implies(is_left, positions.has_live(following))
+    is_left = all_of(positions.has(view.state), view.state.view.is_fresh(view.state.memory))
+    is_same = all_of(positions.has(following.state), implies(view.is_live, following.is_live))
+    return implies(is_left, is_same)
 
 
 def is_inside_alone(positions: Positions, solo: Board, states: SymbolicState, turn: int) -> Bool:
@@ -161,7 +166,9 @@ def progress_of(state: State, players: Sequence[int]) -> Level:
     return tuple(route if player in players else None for player in range(state.view.players))
 
 
-def _progresses(view: PlayerView, step: Transition, moves: Sequence[PieceMove], weights: Sequence[int]) -> Bool:
+def _progresses(
+    view: PlayerView, step: Transition, moves: Sequence[PieceMove], weights: Sequence[int]
+) -> Bool:
     """The step hands the turn to the next player, or does what cannot be done for ever.
 
     That is to advance the mover or, with nothing moved, to raise a weighted sum of the variables.
@@ -169,7 +176,9 @@ def _progresses(view: PlayerView, step: Transition, moves: Sequence[PieceMove], 
     passes = all_of(not_(step.again), step.next_player == 1 % len(view.players))
     if moves:
         return any_of(passes, _rises(moves, [progress_of(view.state, [view.turn])]))
-    before, after = (total(map(operator.mul, weights, it)) for it in (view.state.memory, step.memory))
+    before, after = (
+        total(map(operator.mul, weights, it)) for it in (view.state.memory, step.memory)
+    )
     return any_of(passes, before < after)
 
 
@@ -178,7 +187,9 @@ def can(view: PlayerView, test: Callable[[Transition, Sequence[PieceMove]], Bool
     return any_of(*(all_of(it.guard, any_of(it.won, test(it, ms))) for it, ms in view.transitions))
 
 
-def can_progress(positions: Positions, weights: Sequence[int], states: SymbolicState, turn: int) -> Bool:
+def can_progress(
+    positions: Positions, weights: Sequence[int], states: SymbolicState, turn: int
+) -> Bool:
     view = states.view(turn)
     return implies(positions.has_live(view), can(view, partial(_progresses, view, weights=weights)))
 
@@ -186,7 +197,9 @@ def can_progress(positions: Positions, weights: Sequence[int], states: SymbolicS
 def _keeps_clear(ranking: Ranking, view: PlayerView, step: Transition | None = None) -> Bool:
     """Whether the mover has no piece where the ranking `avoids` one, now or after the step."""
     state = view.state
-    own, memory = (step.pieces[: len(state.own)], step.memory) if step else (state.own, state.memory)
+    own, memory = (
+        (step.pieces[: len(state.own)], step.memory) if step else (state.own, state.memory)
+    )
     if not ranking.avoids or (is_fresh := state.view.is_fresh(memory)) is True:
         return True
     low, high = ranking.avoids[view.turn].start, ranking.avoids[view.turn].stop
@@ -194,7 +207,9 @@ def _keeps_clear(ranking: Ranking, view: PlayerView, step: Transition | None = N
     return any_of(is_fresh, not_(any_of(*there)))
 
 
-def _raises(ranking: Ranking, view: PlayerView, step: Transition, moves: Sequence[PieceMove]) -> Bool:
+def _raises(
+    ranking: Ranking, view: PlayerView, step: Transition, moves: Sequence[PieceMove]
+) -> Bool:
     return when(_rises(moves, ranking.levels), partial(_keeps_clear, ranking, view, step))
 
 
@@ -209,13 +224,15 @@ def can_raise_or_wait(
         either = any_of(_rises(moves, ranking.levels), waits)
         return when(either, partial(_keeps_clear, ranking, view, step))
 
-    return implies(all_of(positions.has_live(view), _keeps_clear(ranking, view)), can(view, will_do))
+    return implies(
+        all_of(positions.has_live(view), _keeps_clear(ranking, view)), can(view, will_do)
+    )
 
 
 def somebody_can_raise(
     positions: Positions, ranking: Ranking, players: Sequence[int], states: SymbolicState, turn: int
 ) -> Bool:
-    """One of these players could raise the rank, if their turn began with the pieces as they are."""
+    """One of these players could raise the rank, if their turn began with these pieces."""
     view = states.view(turn)
     ways = (can(it, partial(_raises, ranking, it)) for it in map(states.view, players))
     is_fresh = view.state.view.is_fresh(view.state.memory)

@@ -67,7 +67,9 @@ def compare_game(sample: Sample) -> None:
     try:
         outcomes = game.outcomes(*sample.step)
     except InputError as error:
-        DisagreementError.unless(False, "Game.outcomes", f"it refuses the position: {error}", sample)
+        DisagreementError.unless(
+            False, "Game.outcomes", f"it refuses the position: {error}", sample
+        )
     else:
         compare_outcomes("Game.outcomes", sample, outcomes)
 
@@ -83,7 +85,9 @@ def check_game(game: Game) -> None:
     for sample in [*samples[:_SLOW_COMPARISONS], *(it for it in samples if it.broken)][:60]:
         plays = game.explain(*sample.step).plays
         compare_outcomes("Game.explain", sample, [play.outcome for play in plays])
-        compare_broken("the invariants", sample, violations(game.board, game.readings, *sample.step))
+        compare_broken(
+            "the invariants", sample, violations(game.board, game.readings, *sample.step)
+        )
 
 
 def confirm_replay(replay: Replay, breaks: str = "") -> None:

@@ -35,7 +35,9 @@ def sample_at(game: Game, step: Step) -> Sample:
     for way in plain.steps(state, step.pop):
         after = as_position(way.after)
         if idle:
-            after = Position(0, after.pieces[:players], after.memory, 0 if after.winner == 0 else None)
+            after = Position(
+                0, after.pieces[:players], after.memory, 0 if after.winner == 0 else None
+            )
         outcomes[after] = way.ends_turn or outcomes.get(after, False)
         broken |= reference.broken_by(plain, state, step.pop, way)
     return Sample(game, step, outcomes, frozenset(broken - game.rules.waived.keys()))
@@ -55,7 +57,9 @@ def _features(game: Game, step: Step, outcomes: Sequence[Position]) -> Iterator[
     (turn, pieces, memory, _), pop = step
     yield turn, pop, any(memory)
     for after in outcomes:
-        left, came = (set(a[turn]) - set(b[turn]) for a, b in ((pieces, after[1]), (after[1], pieces)))
+        left, came = (
+            set(a[turn]) - set(b[turn]) for a, b in ((pieces, after[1]), (after[1], pieces))
+        )
         zones = [sorted((at > YARD) + (at >= game.lane_start) for at in it) for it in (left, came)]
         hit = [old != new for old, new in zip(pieces, after.pieces, strict=True)]
         yield turn, after.turn, after.winner, *hit
@@ -122,7 +126,9 @@ def smallest_game(game: Game) -> Game:
     """The same rules, seats and pieces on the shortest track and lane that carry them."""
     board = game.board
     tracks = range(board.least_stretch * board.corners, board.track + 1, board.corners)
-    boards = (replace(board, track=n, lane=lane) for n in tracks for lane in (board.pieces, board.lane))
+    boards = (
+        replace(board, track=n, lane=lane) for n in tracks for lane in (board.pieces, board.lane)
+    )
     return next(filter(_is_playable, (Game(it, game.readings) for it in boards)), game)
 
 

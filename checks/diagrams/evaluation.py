@@ -41,7 +41,9 @@ def compare_relation(layout: Layout, relation: Relation, wrong: Mapping[str, Dia
         can_end = any(ends for sample in samples for ends in sample.outcomes.values())
         agrees = layout.count(after) == len(expected) and layout.contains(layout.is_live, position)
         agrees &= layout.contains(relation.ends_turn, position) == can_end
-        DisagreementError.unless(agrees, SOURCE, "they allow more, with this pop or another", samples[0])
+        DisagreementError.unless(
+            agrees, SOURCE, "they allow more, with this pop or another", samples[0]
+        )
         broken = {
             name
             for name, steps in relation.breaks.items()

@@ -1,6 +1,5 @@
 """A position as diagram variables: who moves, the memory, and how many stand on each place."""
 
-from popcheck.model.rules.occupancy import Occupancy, Place
 from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import pairwise
@@ -8,8 +7,8 @@ from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Cases, Diagram, Logic
 from popcheck.model import YARD, Game, Position
-from popcheck.model.rules import viewpoint
-from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.occupancy import Occupancy, Place
+from popcheck.model.rules.readings import only
 from popcheck.model.rules.state import State
 from popcheck.model.rules.winning import has_won
 from popcheck.model.terms.values import Bool, count, flag
@@ -105,7 +104,11 @@ class Layout:
 
         def holds_more(place: Place, layer: int) -> Bool:
             is_yard = place.progress == YARD
-            return out[place.player] < self.board.pieces - layer if is_yard else flag(place.flag(layer))
+            return (
+                out[place.player] < self.board.pieces - layer
+                if is_yard
+                else flag(place.flag(layer))
+            )
 
         return self.occupancy.state(turn, holds_more)
 

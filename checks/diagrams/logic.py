@@ -1,6 +1,5 @@
 """Terms evaluated as decision diagrams."""
 
-from popcheck.model.terms.algebra import Algebra
 import mmap
 import operator
 import os
@@ -13,8 +12,9 @@ from oxidd.bcdd import BCDDFunction, BCDDManager
 
 from popcheck.checks.limits import estimate_states
 from popcheck.model import Game, InputError
-from popcheck.model.terms.program import INPUTS, Ref, flatten
-from popcheck.model.terms.values import COMPARISONS, OPERATIONS, Bool, Num, Term
+from popcheck.model.terms.algebra import Algebra
+from popcheck.model.terms.program import flatten
+from popcheck.model.terms.values import Bool, Num, Term
 
 Diagram: TypeAlias = BCDDFunction
 Cases: TypeAlias = Mapping[int, Diagram]

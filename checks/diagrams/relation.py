@@ -12,7 +12,6 @@ from oxidd.util import BooleanOperator
 
 from popcheck.checks.diagrams.layout import Bit, Layout
 from popcheck.checks.diagrams.logic import Diagram, Logic
-from popcheck.model import YARD
 from popcheck.model.properties import Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import MOVER, Piece
@@ -183,7 +182,9 @@ class _Turn:
             *(after.progress for after in changed.values()),
         ]
 
-    def _add_transition(self, played: int, changed: Mapping[int, Piece], values: Iterator[Any]) -> None:
+    def _add_transition(
+        self, played: int, changed: Mapping[int, Piece], values: Iterator[Any]
+    ) -> None:
         layout, logic = self.layout, self.logic
         guard, again, next_turn, upsets, rises = (next(values) for _ in range(5))
         # One pop usually ends the turn everywhere, and every later union is then free.
@@ -196,8 +197,14 @@ class _Turn:
             control.append(logic.any_of(c & counter.then[v] for v, c in cases if v in counter.then))
             spills += [where for value, where in cases if value not in counter.then]
         moves = {index: next(values) for index in changed}
-        flags, overfull = layout.occupancy.after(logic, self.turn, self._present, moves, with_yards=False)
-        updates = {bit: new for at, it in flags.items() for bit, new in zip(layout.places.get(at, ()), it, strict=True)}
+        flags, overfull = layout.occupancy.after(
+            logic, self.turn, self._present, moves, with_yards=False
+        )
+        updates = {
+            bit: new
+            for at, it in flags.items()
+            for bit, new in zip(layout.places.get(at, ()), it, strict=True)
+        }
         fits = ~logic.any_of([*spills, overfull])
         self.parts["spills"].append(guard & ~fits)
 
@@ -210,4 +217,6 @@ class _Turn:
                 effect = logic.all_of(logic.literal(bit.then).equiv(updates[bit]) for bit in bits)
                 self._updates[kind].append(_Update(played, bits, where & effect))
                 if kind == "others":
-                    self._updates["rising_captures"].append(_Update(played, bits, where & effect & rises))
+                    self._updates["rising_captures"].append(
+                        _Update(played, bits, where & effect & rises)
+                    )

@@ -11,7 +11,7 @@ from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.argument import settle_exactly
 from popcheck.checks.explore.results import AllReadings, ReadingSet, Tally
 from popcheck.checks.limits import Limits
-from popcheck.checks.liveness.search import Refutation, LivenessResults
+from popcheck.checks.liveness.search import LivenessResults, Refutation
 from popcheck.checks.parallel import run_jobs, usable_cores
 from popcheck.checks.results import Findings, LimitError, Progress, quietly
 from popcheck.model import Board, Readings, Replay
@@ -41,7 +41,7 @@ def _decide_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
             part.refute_each_property(space.every)
             settle_exactly(results, part.among)
     except LimitError:
-        stopped_by = f"the time limit ran out for some combinations while {survey.clock.stage}"
+        stopped_by = f"the time limit ran out for some combinations while {results.clock.stage}"
     proved = {name: space.condition(where) for name, where in results.proved.items()}
     games = [
         (it.kind, it.breaks, it.replay, space.condition(it.combinations))

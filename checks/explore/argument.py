@@ -3,12 +3,12 @@
 from dataclasses import replace
 from random import Random
 
+from popcheck.checks.checker.liveness import METHOD
 from popcheck.checks.counterexamples import trap
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.results import Exploration, scope_of
 from popcheck.checks.explore.symbolic import explore_symbolically, small_board, suits_diagrams
-from popcheck.checks.checker.liveness import METHOD
 from popcheck.checks.limits import Clock, Limits
 from popcheck.checks.liveness.search import LivenessResults
 from popcheck.checks.liveness.traps import CONSEQUENCES, LISTED, is_confined

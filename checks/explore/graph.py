@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-from popcheck.checks.conformance.comparison import check_game, compare_broken, compare_outcomes
-from popcheck.checks.conformance.samples import sample_at
-from popcheck.model import Board
-from popcheck.model.solo import solo_board
-from popcheck.model.rules.readings import only
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -15,6 +10,8 @@ from itertools import repeat
 
 import networkx as nx
 
+from popcheck.checks.conformance.comparison import check_game, compare_broken, compare_outcomes
+from popcheck.checks.conformance.samples import sample_at
 from popcheck.checks.counterexamples import (
     OFF_THE_BOARD,
     breaking_step,
@@ -32,13 +29,13 @@ from popcheck.checks.results import (
     waiver,
     with_waivers,
 )
-from popcheck.checks.routes.one_colour import alone, with_piece_moved
-from popcheck.model import YARD, Game, Position, Replay, Step
+from popcheck.checks.routes.one_colour import with_piece_moved
+from popcheck.model import YARD, Board, Game, Position, Replay, Step
 from popcheck.model.claims import invariants_of, properties_of
 from popcheck.model.compiled import compile_monitor
-from popcheck.model.explanation import violations
-from popcheck.model.position import BLANK
 from popcheck.model.properties import LIVENESS
+from popcheck.model.rules.readings import only
+from popcheck.model.solo import solo_board
 
 METHOD = "state graph"
 _POSITIONS_TO_COMPARE = 24
@@ -212,8 +209,12 @@ class StateGraph:
             samples = [sample_at(game, Step(position, pop)) for pop in game.board.faces]
             edges = self.edges_from(number).items()
             for pop, sample in enumerate(samples, 1):
-                compare_outcomes("the graph", sample, [self.positions[n] for n, by in edges if pop in by])
-            every_pop = samples[0]._replace(broken=frozenset().union(*(it.broken for it in samples)))
+                compare_outcomes(
+                    "the graph", sample, [self.positions[n] for n, by in edges if pop in by]
+                )
+            every_pop = samples[0]._replace(
+                broken=frozenset().union(*(it.broken for it in samples))
+            )
             compare_broken("the graph", every_pop, monitors[position.turn](position))
         return found
 

@@ -55,9 +55,15 @@ class Colour:
         )
         self._all_waiting = layout.is_blank & logic.all_of(logic.literal(b.now, False) for b in own)
         self._any = self._without_others(layout.is_encoding)
-        advances, standstills, others = map(self._alone, self._kinds)
+        advances, standstills, rest = map(self._alone, self._kinds)
         self._calm = Dynamics(
-            layout, {player: advances}, [standstills], [others], self._live, clock.tick, partial(cut_down, _ROUNDS_FOR_ONE_COLOUR)
+            layout,
+            {player: advances},
+            [standstills],
+            [rest],
+            self._live,
+            clock.tick,
+            partial(cut_down, _ROUNDS_FOR_ONE_COLOUR),
         )
 
     def _without_others(self, diagram: Diagram) -> Diagram:

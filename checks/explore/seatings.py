@@ -101,8 +101,8 @@ def _by_argument(
     setup: Setup, game: Game, limits: Limits, progress: Progress, seed: int
 ) -> Exploration:
     """The invariants by induction and liveness by argument, on this board, with nothing counted."""
-    from popcheck.checks.explore.argument import argue_liveness
     from popcheck.checks.checker.induction import METHOD
+    from popcheck.checks.explore.argument import argue_liveness
     from popcheck.checks.invariants.prove import Prover
 
     clock, seated = limits.clock(progress), replace(setup, seats=game.board.seats)

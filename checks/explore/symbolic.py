@@ -1,8 +1,5 @@
 """Every property, decided on the exact set of reachable positions."""
 
-from popcheck.checks.conformance.comparison import DisagreementError, check_game
-from popcheck.checks.conformance.samples import played_samples
-from popcheck.checks.diagrams.evaluation import SOURCE, compare_relation
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,17 +7,20 @@ from itertools import islice
 
 from oxidd.util import DDMemoryError
 
+from popcheck.checks.checker.fixpoints import Dynamics
+from popcheck.checks.conformance.comparison import DisagreementError, check_game
+from popcheck.checks.conformance.samples import played_samples
 from popcheck.checks.counterexamples import (
     OFF_THE_BOARD,
     breaking_step,
     broken_at_the_opening,
     trap,
 )
-from popcheck.checks.explore.guesses import Colour, cut_down
-from popcheck.checks.checker.fixpoints import Dynamics
+from popcheck.checks.diagrams.evaluation import SOURCE, compare_relation
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.checks.diagrams.relation import build_relation
+from popcheck.checks.explore.guesses import Colour, cut_down
 from popcheck.checks.explore.results import Exploration, scope_of
 from popcheck.checks.limits import Clock, Limits, estimate_states
 from popcheck.checks.results import (
@@ -34,10 +34,9 @@ from popcheck.checks.results import (
     with_waivers,
 )
 from popcheck.checks.routes.search import Routes
-from popcheck.model import YARD, Board, Game, Position, Replay
+from popcheck.model import Board, Game, Position, Replay
 from popcheck.model.claims import invariants_of, properties_of
 from popcheck.model.properties import LIVENESS
-from popcheck.model.terms.values import not_
 
 METHOD = "decision diagrams"
 _POSITIONS_TO_TRY = 8
@@ -69,7 +68,12 @@ class StateSpace:
         self.colours = [Colour(layout, relation, p, clock) for p in range(game.board.players)]
         kinds = (dict(enumerate(relation.advances)), relation.standstills, relation.others)
         self.dynamics = Dynamics(
-            layout, *kinds, layout.is_live, clock.tick, partial(cut_down, _ROUNDS), relation.rising_captures
+            layout,
+            *kinds,
+            layout.is_live,
+            clock.tick,
+            partial(cut_down, _ROUNDS),
+            relation.rising_captures,
         )
 
     @cached_property
@@ -134,14 +138,18 @@ class StateSpace:
             # Only a claim can tell who is to move, since the counters are that player's.
             turns = layout.turn.now if name in self.game.rules.claims else {0: self.logic.true}
             holds = self.logic.evaluate(invariant.of_position(layout.state(turn)) for turn in turns)
-            found[name] = self.logic.any_of(now & ~it for now, it in zip(turns.values(), holds, strict=True))
+            found[name] = self.logic.any_of(
+                now & ~it for now, it in zip(turns.values(), holds, strict=True)
+            )
         return found
 
     def count(self) -> int:
         """The number of live positions, once it is seen that played games stay among them."""
         for sample in played_samples(self.game):
             is_in = all(self.layout.contains(self.reachable, it) for it in sample.outcomes)
-            DisagreementError.unless(is_in, SOURCE, "an outcome is not among their positions", sample)
+            DisagreementError.unless(
+                is_in, SOURCE, "an outcome is not among their positions", sample
+            )
         return self.layout.count(self.live)
 
     def simplest(self, positions: Diagram) -> Iterator[Position]:
@@ -177,7 +185,10 @@ class StateSpace:
         """Sets that must be empty, each with how a game that reaches it shows the fault."""
         if name not in LIVENESS:
             yield self.live & self.relation.breaks[name], lambda replay: breaking_step(replay, name)
-            yield self.reachable & self.wrong[name], lambda replay: breaking_step(replay.undone(), name)
+            yield (
+                self.reachable & self.wrong[name],
+                lambda replay: breaking_step(replay.undone(), name),
+            )
             yield self.live & self.relation.spills, lambda replay: breaking_step(replay, name)
             return
         # A turn that never ends breaks all three, and is far cheaper to find than the rest.

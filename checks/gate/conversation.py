@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from popcheck.checks.conformance.comparison import DisagreementError, check_game
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.diagnosis import exhibit_of
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError, EngineTimeoutError, Link
 from popcheck.checks.gate.results import Breakdown, EngineResult
-from popcheck.model import Board
+from popcheck.model import Board, Game
 from popcheck.spec.setup import Setup
 
 
@@ -26,6 +27,10 @@ def converse(
         client = Client(link, time_limit, setup.rules.counters)
         engine = {"name": client.name, "mode": client.mode, "offers": client.offers}
         result = talk(client)
+        for board in result.boards[:1]:
+            check_game(Game(board, setup.readings.replace(result.combination)))
+    except DisagreementError as error:
+        result = EngineResult("unknown", f"popcheck's own model cannot be trusted here: {error}")
     except EngineError as error:
         result = not_started(str(error))
     finally:

@@ -8,8 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from itertools import repeat
+from functools import lru_cache
 from random import Random
 from tempfile import TemporaryDirectory
 
@@ -18,11 +17,15 @@ from hypothesis import configuration
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from popcheck.checks.counterexamples import broken_at_the_opening
-from popcheck.checks.conformance.comparison import DisagreementError, check_game, compare_broken, compare_game, compare_outcomes
+from popcheck.checks.conformance.comparison import (
+    DisagreementError,
+    check_game,
+    compare_broken,
+    compare_game,
+    compare_outcomes,
+)
 from popcheck.checks.conformance.samples import sample_at
-from popcheck.checks.solver.evaluation import StepEvaluation
-from popcheck.checks.solver.symbolic_step import SymbolicStep
+from popcheck.checks.counterexamples import broken_at_the_opening
 from popcheck.checks.invariants.refutation import earliest_break
 from popcheck.checks.results import (
     Counterexample,
@@ -34,6 +37,8 @@ from popcheck.checks.results import (
 )
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes
+from popcheck.checks.solver.evaluation import StepEvaluation
+from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Board, Explanation, Game, Readings, Replay, Step
 from popcheck.model.claims import invariant_names, invariants_of
 from popcheck.model.explanation import explanation_of, violations_in

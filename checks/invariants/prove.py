@@ -1,26 +1,25 @@
 """The search for inductive proofs, and for the readings to blame where there is none."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from popcheck.checks.checker.induction import METHOD, InductionChecker, Lemma, Obligation, Rejection
 from popcheck.checks.invariants.refutation import always_breaks, game_that_breaks
 from popcheck.checks.results import Finding, LimitError, Progress, quietly, waiver
+from popcheck.checks.solver.examples import fewest_changes
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT, Solver, filled_in
 from popcheck.checks.solver.symbolic_step import readings_in
-from popcheck.checks.solver.examples import fewest_changes
-from popcheck.model.properties import BOOKKEEPING, WELL_FORMED
-from popcheck.checks.checker.induction import METHOD, InductionChecker, Lemma, Obligation, Rejection
 from popcheck.model import Board, Readings
 from popcheck.model.claims import invariant_names
-from popcheck.model.rules.catalogue import Rules, reading_number
+from popcheck.model.properties import BOOKKEEPING, WELL_FORMED
+from popcheck.model.rules.catalogue import reading_number
 from popcheck.model.rules.readings import combinations_in, only, spell
 from popcheck.model.terms.values import all_of, not_
 from popcheck.spec.setup import Setup
-
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,9 @@ class Prover:
     @cached_property
     def _in_force(self) -> InductionChecker:
         setup = self.setup
-        return InductionChecker(setup.boards, only(setup.readings), setup.readings, any_size=self.any_size)
+        return InductionChecker(
+            setup.boards, only(setup.readings), setup.readings, any_size=self.any_size
+        )
 
     @property
     def discharged(self) -> dict[str, Obligation]:
@@ -111,8 +112,12 @@ class Prover:
             otherwise = self._with_exceptions(name)
         except LimitError as error:
             otherwise = self._unknown(str(error))
-        failures = [it for lemma in self._lemmas(name) for it in self._exceptions.get(lemma.name, ())]
-        failures = list({frozenset(it.changes.items()): it for it in reversed(failures)}.values())[::-1]
+        failures = [
+            it for lemma in self._lemmas(name) for it in self._exceptions.get(lemma.name, ())
+        ]
+        failures = list({frozenset(it.changes.items()): it for it in reversed(failures)}.values())[
+            ::-1
+        ]
         smallest = [
             failure
             for failure in failures
@@ -139,7 +144,11 @@ class Prover:
             result = self._check(self._in_force, self._lemmas(name))
         except LimitError as error:
             return self._unknown(str(error))
-        return result if isinstance(result, Finding) else self._refute(name, result.board, self.setup.readings)
+        return (
+            result
+            if isinstance(result, Finding)
+            else self._refute(name, result.board, self.setup.readings)
+        )
 
     def _unknown(self, note: str) -> Finding:
         return Finding("unknown", self._in_force.scope, METHOD, note=note)

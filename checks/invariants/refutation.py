@@ -1,6 +1,5 @@
 """From a failed induction to real games that break the invariant."""
 
-from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice, pairwise
@@ -81,7 +80,9 @@ def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
 def _suspect_games(name: str, game: Game, any_size: bool, timeout: float) -> Iterator[Replay]:
     for turn in range(game.board.players):
         any_step = SymbolicStep(game.board, only(game.readings), turn=turn, any_size=any_size)
-        fails = invariants_of(game.rules)[name].is_broken_by(any_step.state, any_step.successors.transitions, any_step.pop)
+        fails = invariants_of(game.rules)[name].is_broken_by(
+            any_step.state, any_step.successors.transitions, any_step.pop
+        )
         solver = Solver(
             any_step.is_live, any_step.fits_the_limits, fails, timeout=timeout, any_size=any_size
         )

@@ -35,7 +35,14 @@ class OnePosition(SymbolicState):
     def outcomes(self, turn: int) -> Sequence[Outcome]:
         view = self.view(turn)
         return [
-            Outcome(it.guard, viewpoint.state_after(view.state, it), it.next_player, it.won, it.again, view.leaves_a_winner(it))
+            Outcome(
+                it.guard,
+                viewpoint.state_after(view.state, it),
+                it.next_player,
+                it.won,
+                it.again,
+                view.leaves_a_winner(it),
+            )
             for it, _ in view.transitions
         ]
 

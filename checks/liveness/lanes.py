@@ -4,20 +4,18 @@ A node is a filling, and each edge is labelled with the combinations of readings
 pop takes it. Only one colour is looked at, so nothing rests on the guess until it has been checked.
 """
 
-from popcheck.checks.checker.premises import Lane, Lanes
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from collections.abc import Callable
 
+from popcheck.checks.checker.premises import Lane, Lanes
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.model import YARD
 from popcheck.model.position import BLANK
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
-from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, flag, ite, number
+from popcheck.model.terms.values import Num, flag, ite, number
 
 _WON: Lane = (YARD,)
 

@@ -16,7 +16,9 @@ RUNNER = 0
 def _everywhere(board: Board, choices: Choices) -> State:
     """A state with a piece of each player's on every track cell of its route."""
     view = viewpoint.view_for(board, choices, RUNNER)
-    return viewpoint.state_of(view, [range(viewpoint.known(view.lane_start))] * board.players, BLANK)
+    return viewpoint.state_of(
+        view, [range(viewpoint.known(view.lane_start))] * board.players, BLANK
+    )
 
 
 def advancing(board: Board, choices: Choices) -> Ranking:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
+from popcheck.checks.checker.liveness import Certificate, closure
+from popcheck.checks.checker.premises import Lanes, Positions, Ranking
 from popcheck.checks.counterexamples import trap as trap_example
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.limits import Clock
-from popcheck.checks.liveness.family import Family, families_in
 from popcheck.checks.liveness import rankings
-from popcheck.checks.checker.liveness import Certificate, closure
-from popcheck.checks.checker.premises import Lanes, Positions, Ranking
-from math import inf
+from popcheck.checks.liveness.family import Family, families_in
 from popcheck.checks.liveness.traps import CONSEQUENCES, DEAD_LANE, LISTED, Pattern, Trap, Traps
 from popcheck.checks.results import Finding, Findings
 from popcheck.model import Board, Game, Readings, Replay
@@ -22,7 +22,9 @@ from popcheck.model.properties import LIVENESS
 _MISSES = 3
 _NOT_CLOSED = "Every step leads to a well-formed position."
 _NO_PROGRESS = "Some pop always ends the turn or brings its end nearer."
-_NO_RANKING = "Under one of the ranking functions, every mover can wait or gain, and somebody can gain."
+_NO_RANKING = (
+    "Under one of the ranking functions, every mover can wait or gain, and somebody can gain."
+)
 _NOT_ALONE = "One colour alone can always advance."
 
 
@@ -147,7 +149,9 @@ class FamilySearch:
             self._stage("looking for traps")
             progress = family.checker.premises(certificate)["turn-ends"][-1]
             self._note(self._search.stalls(progress, among & ~family.holding([progress], among)))
-            self._note(self._search.jams(positions, self._open(among) & ~self.seems_dead, alone=True))
+            self._note(
+                self._search.jams(positions, self._open(among) & ~self.seems_dead, alone=True)
+            )
             self._searched[positions] = searched | among
 
     def argue(self, among: Diagram, effort: float) -> None:
@@ -192,21 +196,31 @@ class FamilySearch:
             self._note(self._search.jams(argued[0].positions, self._open(argued[1]), alone=False))
 
     def _try_ranking(
-        self, argued: tuple[Certificate, Diagram, Diagram], ranking: Ranking, raisers: tuple[int, ...], effort: float
+        self,
+        argued: tuple[Certificate, Diagram, Diagram],
+        ranking: Ranking,
+        raisers: tuple[int, ...],
+        effort: float,
     ) -> None:
         (certificate, ending, finish_alone), results = argued, self._results
         certificate = certificate._replace(ranking=ranking, raisers=raisers)
         # With any lane allowed, those that can finish may yet be shown to have no doomed player.
-        wanted = self._open(ending) | (finish_alone & ~results.proved["no-doomed-player"] & ~results.trapped["can-finish"])
+        wanted = self._open(ending) | (
+            finish_alone & ~results.proved["no-doomed-player"] & ~results.trapped["can-finish"]
+        )
         proved = self._try(certificate._replace(alone=None), wanted, effort)
         self._try(certificate, proved & finish_alone)
         results.rankings[ranking.name] = results.rankings.get(ranking.name, proved) | proved
 
     def _try(self, certificate: Certificate, among: Diagram, effort: float = inf) -> Diagram:
         """Finds the combinations that the certificate suits, and has the checker prove them."""
-        *easy, last = (it for part in self.family.checker.premises(certificate).values() for it in part)
+        *easy, last = (
+            it for part in self.family.checker.premises(certificate).values() for it in part
+        )
         among = self.family.holding([last], self.family.holding(easy, among), effort)
-        for name, proved in self.family.checker.check(certificate, among).items() if among.satisfiable() else ():
+        for name, proved in (
+            self.family.checker.check(certificate, among).items() if among.satisfiable() else ()
+        ):
             self._results.proved[name] |= proved
         return among
 

@@ -1,6 +1,7 @@
 """Steps from known positions, each with the combinations of readings that allow it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Diagram
@@ -8,6 +9,7 @@ from popcheck.checks.liveness.family import Family
 from popcheck.model import Position, Replay
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import Num, Term
 
 _LARGEST_TRAP = 100
 
@@ -16,6 +18,10 @@ class Edge(NamedTuple):
     outcome: Position
     ends_turn: bool
     combinations: Diagram
+
+
+def _value_in(values: Mapping[int, int], term: Num) -> int:
+    return values[id(term)] if isinstance(term, Term) else term
 
 
 class FamilyGraph:
@@ -34,7 +40,14 @@ class FamilyGraph:
         state = viewpoint.state_at(self.family.board, self.family.choices, position)
         transitions = successors_of(state, pop).transitions
         rows = [
-            (it.guard, it.again, it.won, it.next_player, *it.memory, *(p.progress for p in it.pieces))
+            (
+                it.guard,
+                it.again,
+                it.won,
+                it.next_player,
+                *it.memory,
+                *(p.progress for p in it.pieces),
+            )
             for it in transitions
         ]
         values, edges = iter(self._space.logic.evaluate(it for row in rows for it in row)), []
@@ -49,8 +62,8 @@ class FamilyGraph:
                     if (both := where & case).satisfiable()
                 ]
             for known, where in ways:
-                by_id = dict(zip(map(id, row[1:]), known, strict=True))
-                outcome = viewpoint.position_after(state, transition, position.turn, lambda it: by_id[id(it)])  # noqa: B023
+                value = partial(_value_in, dict(zip(map(id, row[1:]), known, strict=True)))
+                outcome = viewpoint.position_after(state, transition, position.turn, value)
                 edges.append(Edge(outcome, not known[0], where))
         return edges
 

@@ -4,24 +4,21 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from popcheck.checks.diagrams.logic import Diagram
-from popcheck.checks.liveness.approach import Approach
-from popcheck.checks.liveness.family import Family
-from popcheck.checks.liveness.family import OnePosition
-from popcheck.checks.liveness.rankings import RUNNER
-from popcheck.checks.liveness.steps import FamilyGraph
 from popcheck.checks.checker.liveness import Premise, closure
 from popcheck.checks.checker.premises import Lane, Lanes, Positions, can, gains, progress_of
-from popcheck.checks.solver.by_place import SymbolicState
-from popcheck.model.terms.values import implies, not_
-from typing import cast
+from popcheck.checks.diagrams.logic import Diagram
+from popcheck.checks.liveness.approach import Approach
+from popcheck.checks.liveness.family import Family, OnePosition
+from popcheck.checks.liveness.rankings import RUNNER
+from popcheck.checks.liveness.steps import FamilyGraph
 from popcheck.checks.routes.one_colour import with_piece_moved
+from popcheck.checks.solver.by_place import SymbolicState
 from popcheck.checks.solver.sat import TooHardError
 from popcheck.model import YARD, Game, Position, Replay
 from popcheck.model.position import BLANK
-from popcheck.model.terms.values import Bool, all_of, any_of
+from popcheck.model.terms.values import Bool, all_of, any_of, implies, not_
 
 CONSEQUENCES = {
     "turn-ends": ("can-finish", "no-doomed-player", "turn-ends"),
@@ -82,7 +79,7 @@ def _somebody_can_advance(positions: Positions, states: SymbolicState, turn: int
 
 
 def _lanes_stay_dead(positions: Positions, dead: Lanes, states: SymbolicState, turn: int) -> Bool:
-    """No step, whoever makes it, takes a lane out of the fillings that seem dead, or wins with one."""
+    """No step, whoever makes it, revives a lane that seems dead, or lets its owner win."""
     view = states.view(turn)
     stay = (
         implies(
@@ -164,7 +161,9 @@ class Traps:
                     suspect = position._replace(pieces=position.pieces * copies)
                     trapped = self._trapped_inside(positions, kind, suspect, suspects)
                     if (trapped & left()).satisfiable():
-                        trap = self._simplified(positions, Trap(kind, breaks, suspect, trapped), suspects)
+                        trap = self._simplified(
+                            positions, Trap(kind, breaks, suspect, trapped), suspects
+                        )
                         self._patterns.append(Pattern(kind, trap.position, lane_start))
                         among &= ~trap.combinations
                         yield trap
@@ -173,7 +172,9 @@ class Traps:
                         false_alarms.append(all_of(here, self._space.condition(failing)))
                         untried &= ~failing
 
-    def _trapped_inside(self, positions: Positions, kind: str, position: Position, among: Diagram) -> Diagram:
+    def _trapped_inside(
+        self, positions: Positions, kind: str, position: Position, among: Diagram
+    ) -> Diagram:
         view = OnePosition(self.family.board, self.family.choices, position).view(position.turn)
         among &= self._space.where(positions.has_live(view))
         return self.trapped(kind, "can-finish", among, position)

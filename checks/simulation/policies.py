@@ -1,18 +1,17 @@
 """How simulated players choose among the transitions of a pop, as terms."""
 
-from popcheck.model.rules.geometry import MOVER
-from popcheck.model.terms.values import by_branches
 from collections.abc import Sequence
 from itertools import accumulate
 
 from popcheck.model import YARD
-from popcheck.model.rules.geometry import Piece
+from popcheck.model.rules.geometry import MOVER, Piece
 from popcheck.model.rules.state import State, Transition
 from popcheck.model.terms.values import (
     Bool,
     Num,
     all_of,
     any_of,
+    by_branches,
     count,
     ite,
     not_,
@@ -44,14 +43,12 @@ def at_random(state: State, transitions: Sequence[Transition], luck: Num) -> lis
 
 
 def _sends_to_the_yard(state: State, transition: Transition, *, rivals: bool) -> Bool:
-    pairs = (it for it in zip(state.pieces, transition.pieces, strict=True) if it[0] is not it[1])
-    return any_of(
-        *(
-            all_of(was.progress != YARD, by_branches(lambda at: at is not was.progress and at == YARD, now.progress))  # noqa: B023
-            for was, now in pairs
-            if (was.owner != MOVER) == rivals
-        )
-    )
+    def goes_back(was: Piece, now: Piece) -> Bool:
+        waits = by_branches(lambda at: at is not was.progress and at == YARD, now.progress)
+        return all_of(was.progress != YARD, waits)
+
+    pairs = zip(state.pieces, transition.pieces, strict=True)
+    return any_of(*(goes_back(was, now) for was, now in pairs if (was.owner != MOVER) == rivals))
 
 
 def captures(state: State, transition: Transition) -> Bool:

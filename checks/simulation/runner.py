@@ -1,25 +1,23 @@
 """Playing batches of games to their ends."""
 
-from popcheck.checks.conformance.comparison import compare_outcomes
-from popcheck.checks.conformance.samples import played_samples
-from popcheck.checks.solver.symbolic_step import SymbolicStep
-from popcheck.model import Position
-from popcheck.model.rules.readings import only
-from popcheck.model.rules.variables import variables_of
-from popcheck.model.rules.viewpoint import from_turn
-from popcheck.model.terms.program import flatten
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from popcheck.checks.conformance.comparison import compare_outcomes
+from popcheck.checks.conformance.samples import played_samples
 from popcheck.checks.simulation.policies import LUCK, POLICIES
 from popcheck.checks.simulation.turns import PLAYING, WON, step_updates
 from popcheck.checks.simulation.vector import WIDTH, VectorLoop, Words
-from popcheck.model import Board, Game, Readings
+from popcheck.checks.solver.symbolic_step import SymbolicStep
+from popcheck.model import Board, Game, Position, Readings
 from popcheck.model.rules.catalogue import reading_number
-from popcheck.model.rules.readings import Choices
+from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.variables import variables_of
+from popcheck.model.rules.viewpoint import from_turn
+from popcheck.model.terms.program import flatten
 
 _POPS_A_ROUND, _GAMES_AT_ONCE = 48, 2048
 _RESULTS = ("status", "mover", "pops", "captures", "came_up", "disputed")
@@ -59,11 +57,13 @@ class Simulator:
     ) -> None:
         updates = step_updates(board, choices, base, disputes)
         self.disputes, self._base, self._half = disputes, base, board.die * LUCK
-        self._open = {
-            reading_number(q).name: q for q, among in choices.items() if len(among) > 1
-        }
+        self._open = {reading_number(q).name: q for q, among in choices.items() if len(among) > 1}
         rules = SymbolicStep(board, choices).successors.transitions
-        parts = (n for it in rules for n in (it.guard, it.again, *it.memory, *(p.progress for p in it.pieces)))
+        parts = (
+            n
+            for it in rules
+            for n in (it.guard, it.again, *it.memory, *(p.progress for p in it.pieces))
+        )
         fields, bits = [*updates, "stretch", "policy", *self._open], flatten(parts).bits_needed()
         self._loop = VectorLoop(fields, ["draw"], updates, bits)
         self._column = {name: index for index, name in enumerate(self._loop.fields)}
@@ -99,10 +99,23 @@ class Simulator:
             outcomes = set()
             for row in {tuple(row) for block in blocks for row in block.T.tolist()}:
                 it = dict(zip(self._loop.fields, row, strict=True))
-                pieces = [tuple(sorted(it[f"p{p}_{i}"] for i in range(board.pieces))) for p in range(players)]
+                pieces = [
+                    tuple(sorted(it[f"p{p}_{i}"] for i in range(board.pieces)))
+                    for p in range(players)
+                ]
                 first = [board.start(p) for p in range(players)].index(it["start0"])
-                memory, winner = [it[name] for name in symbols], it["mover"] if it["status"] == WON else None
-                outcomes.add(Position(it["mover"], tuple(from_turn(pieces, -first)), game.rules.memory_of(memory), winner))
+                memory, winner = (
+                    [it[name] for name in symbols],
+                    it["mover"] if it["status"] == WON else None,
+                )
+                outcomes.add(
+                    Position(
+                        it["mover"],
+                        tuple(from_turn(pieces, -first)),
+                        game.rules.memory_of(memory),
+                        winner,
+                    )
+                )
             if all(map(game.is_on_the_board, sample.outcomes)):
                 compare_outcomes("the simulator", sample, outcomes)
 

@@ -3,7 +3,6 @@
 The state is kept as the mover sees it, so the players rotate when the turn passes.
 """
 
-from popcheck.model.rules.traits import Trait, traits_of
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import attrgetter
@@ -16,20 +15,20 @@ from popcheck.checks.simulation.policies import (
     sensibly,
 )
 from popcheck.checks.solver.comparing import agree, is_matched, look_alike
-from popcheck.model import Board, Readings
+from popcheck.model import YARD, Board, Readings
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.variables import variables_of
-from popcheck.model import YARD
-from popcheck.model.terms.values import item_at, between
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Choices, only
 from popcheck.model.rules.state import State, Transition
+from popcheck.model.rules.traits import Trait, traits_of
 from popcheck.model.rules.turn import successors_of
+from popcheck.model.rules.variables import variables_of
 from popcheck.model.terms.values import (
     Bool,
     Num,
     all_of,
     any_of,
+    between,
     ite,
     not_,
     number,
@@ -127,7 +126,10 @@ def step_updates(
             result = ite(is_taken, part(twin), result)
         return result
 
-    won, next_player = whether([it.won for it in transitions]), of_step(lambda it: it.next_player, 0)
+    won, next_player = (
+        whether([it.won for it in transitions]),
+        of_step(lambda it: it.next_player, 0),
+    )
     # Whole rotations are costly, and nobody looks at the pieces of a game that is over.
     passes = next_player == 1 if players > 1 else False
     after = [
@@ -160,7 +162,9 @@ def step_updates(
     if base is not None and dict(choices) != dict(only(base)):
         # The base counts for itself, since the readings that are played may keep no counter.
         names = {f"usual_{it.symbol}": it.most for it in variables_of(only(base), board.pieces)}
-        usual_state = state_under(only(base), [number(n) if most else 0 for n, most in names.items()])
+        usual_state = state_under(
+            only(base), [number(n) if most else 0 for n, most in names.items()]
+        )
         usual = successors_of(usual_state, pop).transitions
         for index, name in enumerate(names):
             if names[name]:

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numpy.typing import NDArray
 
-from popcheck.model.terms.program import INPUTS, Operand, Program, Ref, flatten
+from popcheck.model.terms.program import Program, flatten
 from popcheck.model.terms.values import Num
 
 WIDTH = 16
@@ -22,12 +22,16 @@ _SIGNED = {"eq": "==", "lt": "<", "le": "<="}
 class VectorLoop:
     """Applies `updates` to a state again and again, with fresh values of `streams` each time.
 
-    The state has a row for each of `fields` and a column for each game. It is stored in 16 bits, and
-    computed with `bits`.
+    The state has a row for each of `fields` and a column for each game. It is stored in 16
+    bits, and computed with `bits`.
     """
 
     def __init__(
-        self, fields: Sequence[str], streams: Sequence[str], updates: Mapping[str, Num], bits: int = 16
+        self,
+        fields: Sequence[str],
+        streams: Sequence[str],
+        updates: Mapping[str, Num],
+        bits: int = 16,
     ) -> None:
         self.fields, self._streams = list(fields), list(streams)
         self._kind = ir.VectorType(ir.IntType(bits), WIDTH)

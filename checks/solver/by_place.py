@@ -47,7 +47,7 @@ class PlayerView:
 
     @cached_property
     def transitions(self) -> list[tuple[Transition, list[PieceMove]]]:
-        found = []
+        found: list[tuple[Transition, list[PieceMove]]] = []
         for pop in self.state.view.board.faces:
             found += ((it, self._moves(it)) for it in successors_of(self.state, pop).transitions)
             self.pops += [pop] * (len(found) - len(self.pops))
@@ -55,7 +55,9 @@ class PlayerView:
 
     def _moves(self, step: Transition) -> list[PieceMove]:
         return [
-            PieceMove(self.players[old.owner], old.present, viewpoint.known(old.progress), new.progress)
+            PieceMove(
+                self.players[old.owner], old.present, viewpoint.known(old.progress), new.progress
+            )
             for old, new in zip(self.state.pieces, step.pieces, strict=False)
             if new is not old
         ]
@@ -117,7 +119,9 @@ class AnyPosition(SymbolicState):
             for place, room in occupancy.room.items()
         }
         for stack in self._stacks.values():
-            circuit.required += (circuit.value(implies(upper, lower)) for lower, upper in pairwise(stack))
+            circuit.required += (
+                circuit.value(implies(upper, lower)) for lower, upper in pairwise(stack)
+            )
         # Counted in the order of the cells, all colours' tallies meet a crowd at the same point.
         pieces = sorted(self.view(0).state.pieces, key=lambda piece: viewpoint.known(piece.cell))
         for player in range(board.players):
@@ -176,7 +180,9 @@ class AnyPosition(SymbolicState):
 
         def picked_number(value: Callable[[Transition], Num]) -> Num:
             cases = (terms.value(value(step)).items() for step in steps)
-            ways = ((n, all_of(p, x)) for p, it in zip(picks, cases, strict=True) for n, x in it if n)
+            ways = (
+                (n, all_of(p, x)) for p, it in zip(picks, cases, strict=True) for n, x in it if n
+            )
             result: Num = 0
             for number, condition in terms.merged(ways).items():
                 result = ite(condition, number, result)

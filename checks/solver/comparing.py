@@ -1,6 +1,5 @@
 """Conditions under which two transitions, or a transition and an outcome, are the same."""
 
-from popcheck.model.terms.values import by_branches, when
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
@@ -8,7 +7,17 @@ from popcheck.model import Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.state import State, Transition
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, iff, implies
+from popcheck.model.terms.values import (
+    Bool,
+    Num,
+    all_of,
+    any_of,
+    by_branches,
+    count,
+    iff,
+    implies,
+    when,
+)
 
 Alike = Callable[[Transition, Transition], Bool]
 

@@ -1,17 +1,17 @@
 """Faults in a ruleset's own rules: two that contradict each other, and one that never fires."""
 
-from popcheck.model.rules.formulas import ON
-from popcheck.checks.solver.examples import fewest_changes, simplest
 from collections.abc import Iterator
 from itertools import combinations
 
 from popcheck.checks.results import LimitError
 from popcheck.checks.solver.comparing import agree, are_alike, look_alike
+from popcheck.checks.solver.examples import fewest_changes, simplest
 from popcheck.checks.solver.smt import Solver, value_of
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import InputError
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Source
+from popcheck.model.rules.formulas import ON
 from popcheck.model.rules.movement import Moving
 from popcheck.model.rules.readings import Choices, GuardedRule, spell
 from popcheck.model.rules.turn import Popped, successors_of

@@ -1,15 +1,15 @@
 """Terms as clauses, for a SAT solver. It suits positions that are told place by place."""
 
-from functools import partial, reduce
-from operator import and_
-from popcheck.model.terms.algebra import Algebra
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from itertools import count, pairwise
+from functools import partial, reduce
+from itertools import count
 from math import inf
-from typing import Any, TypeAlias
+from operator import and_
+from typing import TypeAlias
 
-from popcheck.model.terms.values import COMPARISONS, OPERATIONS, Bool, Num, Term
+from popcheck.model.terms.algebra import Algebra
+from popcheck.model.terms.values import Bool, Num
 
 Literal: TypeAlias = int
 _CONFLICTS_BETWEEN_TICKS = 5000

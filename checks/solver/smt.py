@@ -16,7 +16,6 @@ from popcheck.model.terms.values import (
     Term,
     all_of,
     any_of,
-    ite,
     not_,
 )
 
@@ -39,7 +38,9 @@ _SYMBOLS = {
     "le": "<=",
 }
 _SMT: Syntax = {
-    **{op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not", "ite", "values")},
+    **{
+        op: _prefix(_SYMBOLS.get(op, op)) for op in (*_SYMBOLS, "and", "or", "not", "ite", "values")
+    },
     "max": lambda operands: "(let ((a {}) (b {})) (ite (< a b) b a))".format(*operands),
     "min": lambda operands: "(let ((a {}) (b {})) (ite (< a b) a b))".format(*operands),
 }

@@ -1,18 +1,18 @@
 """An unknown position and pop, for z3 to reason about or to fill in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, pairwise
 
-from popcheck.checks.solver.smt import Solution, Solver, filled_in, value_of
-from popcheck.model import YARD, Board, Game, Position, Readings
+from popcheck.checks.solver.smt import Solution, value_of
+from popcheck.model import Board, Game, Position, Readings
 from popcheck.model.board import MAX_LANE, MAX_TRACK
 from popcheck.model.properties import colours_mix_as_allowed, each_colour_is_well_formed
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules, reading_number
 from popcheck.model.rules.geometry import BoardView
-from popcheck.model.rules.readings import Choices, only
+from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.state import State, Successors
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.rules.winning import nobody_has_won
@@ -22,13 +22,8 @@ from popcheck.model.terms.values import (
     all_of,
     any_of,
     between,
-    count,
-    iff,
-    not_,
     number,
-    total,
 )
-
 
 
 def readings_in(solution: Solution, rules: Rules) -> Readings:
@@ -94,8 +89,17 @@ class SymbolicStep:
         The proofs take a player's pieces in any order, so odd pops have them the other way round.
         """
         board, rules, order = game.board, game.rules, -1 if pop % 2 else 1
-        values = {"popped": pop, "stretch": board.stretch, "lane": board.lane, **game.readings.numbers}
-        values |= zip((v.symbol for v in self.state.view.variables), rules.counts_in(position.memory), strict=True)
+        values = {
+            "popped": pop,
+            "stretch": board.stretch,
+            "lane": board.lane,
+            **game.readings.numbers,
+        }
+        values |= zip(
+            (v.symbol for v in self.state.view.variables),
+            rules.counts_in(position.memory),
+            strict=True,
+        )
         for owner, player in enumerate(viewpoint.from_turn(range(board.players), position.turn)):
             values[f"start{owner}"] = board.start(player)
             values |= {f"p{owner}_{i}": at for i, at in enumerate(position.pieces[player][::order])}

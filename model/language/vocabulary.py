@@ -75,50 +75,128 @@ NAMES: Mapping[str, Word] = {
     "pieces": Word(N, K.SIZE, "How many pieces each player has.", lambda now: now.view.pieces),
     "corners": Word(N, K.SIZE, "The number of seats.", lambda now: now.view.board.corners),
     "die": Word(N, K.SIZE, "The die's highest face.", lambda now: now.view.board.die),
-    "lane_start": Word(N, K.LANE_START, "The progress of the first lane cell.", lambda now: now.view.lane_start),
-    "goal": Word(N, K.LANE_START, "The progress just past the last lane cell.", lambda now: now.view.goal),
-    "lane_end": Word(N, K.LANE_END, "The greatest progress that a piece can have.", lambda now: now.view.end),
-    "starts": Word(Kind.NUMBERS, K.CELLS, "The progress of every start.", lambda now: now.view.start_cells),
+    "lane_start": Word(
+        N, K.LANE_START, "The progress of the first lane cell.", lambda now: now.view.lane_start
+    ),
+    "goal": Word(
+        N, K.LANE_START, "The progress just past the last lane cell.", lambda now: now.view.goal
+    ),
+    "lane_end": Word(
+        N, K.LANE_END, "The greatest progress that a piece can have.", lambda now: now.view.end
+    ),
+    "starts": Word(
+        Kind.NUMBERS, K.CELLS, "The progress of every start.", lambda now: now.view.start_cells
+    ),
     "place": Word(N, K.PLACE, "The progress in question.", lambda now: now.place),
-    "stacks": Word(T, K.STACKS, "Some rule lets pieces of a colour share a cell.", lambda now: now.view.stacks),
+    "stacks": Word(
+        T, K.STACKS, "Some rule lets pieces of a colour share a cell.", lambda now: now.view.stacks
+    ),
     "mine": Word(PIECES, K.MINE, "The player's own pieces.", lambda now: now.mine),
     "rivals": Word(PIECES, K.POSITION, "All the opponents' pieces.", lambda now: now.rivals),
     "players": Word(N, K.POSITION, "The number of players.", lambda now: now.view.players),
     "pop": Word(N, K.POP, "The number popped.", lambda now: now.pop),
-    "entry_face": Word(T, K.ENTRY_FACE, "The pop can enter a piece.", lambda now: now.popped.entry_face),
-    "bonus_face": Word(T, K.BONUS_FACE, "The pop is the one that earns more.", lambda now: now.popped.bonus_face),
-    "origin": Word(N, K.ORIGIN, "The progress of the piece that moves.", lambda now: now.move.origin),
-    "entering": Word(T, K.ORIGIN, "That piece comes out of the yard.", lambda now: now.move.entering),
+    "entry_face": Word(
+        T, K.ENTRY_FACE, "The pop can enter a piece.", lambda now: now.popped.entry_face
+    ),
+    "bonus_face": Word(
+        T, K.BONUS_FACE, "The pop is the one that earns more.", lambda now: now.popped.bonus_face
+    ),
+    "origin": Word(
+        N, K.ORIGIN, "The progress of the piece that moves.", lambda now: now.move.origin
+    ),
+    "entering": Word(
+        T, K.ORIGIN, "That piece comes out of the yard.", lambda now: now.move.entering
+    ),
     "others": Word(PIECES, K.ORIGIN, "The player's other pieces.", lambda now: now.move.others),
     "reach": Word(N, K.REACH, "Where its count ends, before any jump.", lambda now: now.move.reach),
     "target": Word(N, K.TARGET, "Where it ends up.", lambda now: now.move.target),
     "path": Word(Kind.PATH, K.TARGET, "The cells that it passes.", lambda now: now.move.path),
-    "passed": Word(PIECES, K.TARGET, "The pieces that it passes on the track.", lambda now: now.move.passed),
-    "jumped": Word(PIECES, K.TARGET, "The pieces that it passes in the lane.", lambda now: now.move.jumped),
-    "landed_on": Word(PIECES, K.LANDING, "Those on its target, unless shared.", lambda now: now.move.landed_on),
-    "piece": Word(Kind.PIECE, K.VICTIM, "The piece that is being sent back.", lambda now: now.victim),
-    "sent_back": Word(PIECES, K.SENT_BACK, "The pieces that the move sends back.", lambda now: now.move.sent_back),
+    "passed": Word(
+        PIECES, K.TARGET, "The pieces that it passes on the track.", lambda now: now.move.passed
+    ),
+    "jumped": Word(
+        PIECES, K.TARGET, "The pieces that it passes in the lane.", lambda now: now.move.jumped
+    ),
+    "landed_on": Word(
+        PIECES, K.LANDING, "Those on its target, unless shared.", lambda now: now.move.landed_on
+    ),
+    "piece": Word(
+        Kind.PIECE, K.VICTIM, "The piece that is being sent back.", lambda now: now.victim
+    ),
+    "sent_back": Word(
+        PIECES, K.SENT_BACK, "The pieces that the move sends back.", lambda now: now.move.sent_back
+    ),
     "capturing": Word(T, K.SENT_BACK, "An opponent is among them.", lambda now: now.move.capturing),
     "can_move": Word(T, K.MOVES, "Some piece can use the pop.", lambda now: now.popped.can_move),
     "moved": Word(T, K.OUTCOME, "A piece was moved or entered.", lambda now: now.move.moved),
-    "mine_after": Word(PIECES, K.OUTCOME, "The player's pieces after the step.", lambda now: now.mine_after),
-    "rivals_after": Word(PIECES, K.OUTCOME, "The opponents' pieces after it.", lambda now: now.rivals_after),
+    "mine_after": Word(
+        PIECES, K.OUTCOME, "The player's pieces after the step.", lambda now: now.mine_after
+    ),
+    "rivals_after": Word(
+        PIECES, K.OUTCOME, "The opponents' pieces after it.", lambda now: now.rivals_after
+    ),
     "pops_again": Word(T, K.SEQUEL, "The same player pops next.", lambda now: now.transition.again),
     "wins": Word(T, K.SEQUEL, "The step wins the game.", lambda now: now.transition.won),
-    "seat": Word(N, K.SEAT, "The player's seat, which only --skip can see.", lambda now: now.view.seat),
+    "seat": Word(
+        N, K.SEAT, "The player's seat, which only --skip can see.", lambda now: now.view.seat
+    ),
     "tied": Word(T, K.TIE, "This player shares the best opening pop.", lambda now: now.tied),
 }
 FUNCTIONS: Mapping[str, Word] = {
-    "on_track": Word(T, K.CELLS, "This progress is on the track.", lambda now: now.view.on_track, (N,)),
-    "in_lane": Word(T, K.CELLS, "It is in the lane, or beyond.", lambda now: now.view.in_lane, (N,)),
-    "finished": Word(T, K.CELLS, "A piece there has finished.", lambda now: now.view.is_finished, (N,)),
-    "around": Word(N, K.SIZE, "It, with one lap added or taken off if it is below 0 or past the track.", lambda now: now.view.around, (N,)),
-    "between": Word(Kind.PATH, K.CELLS, "The cells strictly between the two, along the piece's route.", lambda now: now.view.between, (N, N)),
-    "round_the_track": Word(Kind.PATH, K.CELLS, "The same, going forwards and past the lane.", lambda now: now.view.round_the_track, (N, N)),
-    "standing_on": Word(PIECES, K.POSITION, "The pieces on the cell with this progress, but for the one that moves.", lambda now: now.standing_on, (N,)),
-    "free_between": Word(N, K.ORIGIN, "How many places strictly between the two hold none of the player's other pieces.", lambda now: now.move.free_between, (N, N)),
-    "blocked_by": Word(T, K.MOVES, "This rule bars some piece's move.", lambda now: now.popped.blocked_by, (Kind.RULE,)),
-    "applied": Word(T, K.SEQUEL, "This rule took part in the step.", lambda now: now.applied, (Kind.RULE,)),
+    "on_track": Word(
+        T, K.CELLS, "This progress is on the track.", lambda now: now.view.on_track, (N,)
+    ),
+    "in_lane": Word(
+        T, K.CELLS, "It is in the lane, or beyond.", lambda now: now.view.in_lane, (N,)
+    ),
+    "finished": Word(
+        T, K.CELLS, "A piece there has finished.", lambda now: now.view.is_finished, (N,)
+    ),
+    "around": Word(
+        N,
+        K.SIZE,
+        "It, with one lap added or taken off if it is below 0 or past the track.",
+        lambda now: now.view.around,
+        (N,),
+    ),
+    "between": Word(
+        Kind.PATH,
+        K.CELLS,
+        "The cells strictly between the two, along the piece's route.",
+        lambda now: now.view.between,
+        (N, N),
+    ),
+    "round_the_track": Word(
+        Kind.PATH,
+        K.CELLS,
+        "The same, going forwards and past the lane.",
+        lambda now: now.view.round_the_track,
+        (N, N),
+    ),
+    "standing_on": Word(
+        PIECES,
+        K.POSITION,
+        "The pieces on the cell with this progress, but for the one that moves.",
+        lambda now: now.standing_on,
+        (N,),
+    ),
+    "free_between": Word(
+        N,
+        K.ORIGIN,
+        "How many places strictly between the two hold none of the player's other pieces.",
+        lambda now: now.move.free_between,
+        (N, N),
+    ),
+    "blocked_by": Word(
+        T,
+        K.MOVES,
+        "This rule bars some piece's move.",
+        lambda now: now.popped.blocked_by,
+        (Kind.RULE,),
+    ),
+    "applied": Word(
+        T, K.SEQUEL, "This rule took part in the step.", lambda now: now.applied, (Kind.RULE,)
+    ),
 }
 
 

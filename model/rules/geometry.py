@@ -1,8 +1,6 @@
 """The board as the player to move sees it: routes, cells, and what each can hold."""
 
 from collections.abc import Sequence
-from popcheck.model.rules.variables import Variable, variables_of
-from popcheck.model.rules.sharing import may_share
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +9,8 @@ from popcheck.model.board import Board
 from popcheck.model.language.lists import Stretch
 from popcheck.model.position import YARD
 from popcheck.model.rules.readings import Choices
+from popcheck.model.rules.sharing import may_share
+from popcheck.model.rules.variables import Variable, variables_of
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, count, ite
 
 MOVER = 0

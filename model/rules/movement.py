@@ -1,6 +1,5 @@
 """A step, first half: where a pop takes one piece, what bars it, and whom it sends back."""
 
-from popcheck.model.rules.readings import GuardedRule
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 from popcheck.model.language.lists import Stretch, has_cell
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, Piece
+from popcheck.model.rules.readings import GuardedRule
 from popcheck.model.rules.state import Context, Move, Pieces, on_cell
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, ite, not_, when
 
@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 class Moving(Context):
     """One piece's use of a pop, whatever the other pieces could do with it."""
 
-    moved = True
+    moved: bool = True
+    origin: Num
+    entering: Bool
+    reach: Num
+    target: Num
 
     def __init__(self, popped: "Popped", played: int) -> None:
         super().__init__(popped.state)
@@ -162,9 +166,17 @@ class Moving(Context):
 class Staying(Context):
     """What the words about a move mean when no piece moves."""
 
-    moved = entering = capturing = False
-    origin = reach = target = YARD
-    path = passed = jumped = landed_on = sent_back = ()
+    moved: bool = False
+    entering: Bool = False
+    capturing: Bool = False
+    origin: Num = YARD
+    reach: Num = YARD
+    target: Num = YARD
+    path: tuple[()] = ()
+    passed: tuple[()] = ()
+    jumped: tuple[()] = ()
+    landed_on: tuple[()] = ()
+    sent_back: tuple[()] = ()
 
     @property
     def others(self) -> Pieces:

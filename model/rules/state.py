@@ -67,7 +67,8 @@ class Context:
     """What an expression about a position can see. `language/vocabulary.py` names its parts."""
 
     def __init__(self, state: State) -> None:
-        self.state, self.view = state, state.view
+        self.state = state
+        self.view: BoardView = state.view
 
     @property
     def mine(self) -> Pieces:

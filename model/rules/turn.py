@@ -1,17 +1,15 @@
 """A step, second half: which moves a pop allows, and the transitions that follow."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from popcheck.model.position import YARD
-from popcheck.model.rules.geometry import MOVER
-from popcheck.model.rules.state import Action
-from popcheck.model.rules.winning import wins_after
-from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from popcheck.model.position import YARD
 from popcheck.model.rules import movement
-from popcheck.model.rules.geometry import BoardView, Piece
+from popcheck.model.rules.geometry import MOVER
 from popcheck.model.rules.movement import Moving, Staying
 from popcheck.model.rules.state import (
+    Action,
     Context,
     Counters,
     Move,
@@ -22,6 +20,7 @@ from popcheck.model.rules.state import (
     Transition,
     listed,
 )
+from popcheck.model.rules.winning import wins_after
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, ite, not_, when
 
 _DECLINED = "bonus-declined"
@@ -29,6 +28,9 @@ _DECLINED = "bonus-declined"
 
 class Popped(Context):
     """A position and a pop."""
+
+    entry_face: Bool
+    bonus_face: Bool
 
     def __init__(self, state: State, pop: Num) -> None:
         super().__init__(state)
@@ -57,6 +59,11 @@ class Popped(Context):
 
 class Ending(Context):
     """A step whose pieces have come to rest."""
+
+    pop: Num
+    popped: Popped
+    move: Moving | Staying
+    transition: Transition
 
     def __init__(self, popped: Popped, transition: Transition) -> None:
         super().__init__(popped.state)
@@ -113,7 +120,10 @@ def remembered(ending: Ending) -> Counters:
     for ruled in view.choices.ruled("next"):
         formula = ruled.source.formula
         if (is_kept := not_(step.won) if formula.lasts else step.again) is not False:
-            index, most = view.choices.rules.counters.index(formula.counter), formula.most(view.pieces)
+            index, most = (
+                view.choices.rules.counters.index(formula.counter),
+                formula.most(view.pieces),
+            )
             value = ruled.run(ending, ())
             value = ite(value > most, most, ite(value < 0, 0, value))
             if ruled.condition:
@@ -139,10 +149,14 @@ def conclude(popped: Popped, step: Transition) -> list[Transition]:
     wanted = any_of(granted, decide("retry", all_of(events.get("lost-pop", False), not_(granted))))
     events |= {rule: all_of(not_(step.won), wanted, stops) for rule, stops in stopping.items()}
     again = all_of(goes_on, wanted)
-    ways = [step._replace(next_player=ite(again, MOVER, step.next_player), again=again, events=events)]
+    ways = [
+        step._replace(next_player=ite(again, MOVER, step.next_player), again=again, events=events)
+    ]
     if (may_decline := when(granted, lambda: choices.holds("may_decline", ending))) is not False:
         guard, action = all_of(step.guard, may_decline, goes_on), Action(step.played, declines=True)
-        ways.append(step._replace(guard=guard, action=action, events={**step.events, _DECLINED: True}))
+        ways.append(
+            step._replace(guard=guard, action=action, events={**step.events, _DECLINED: True})
+        )
     return [way._replace(memory=remembered(Ending(popped, way))) for way in ways]
 
 
@@ -204,7 +218,9 @@ def successors_of(state: State, pop: Num) -> Successors:
 def _alone(state: State, pop: Num) -> Successors:
     """A step among opponents who wait in their yards, less all that it does to them."""
     view = state.view.with_idle_players
-    idle = (view.piece_at(owner, YARD) for owner in range(1, view.players) for _ in range(view.pieces))
+    idle = (
+        view.piece_at(owner, YARD) for owner in range(1, view.players) for _ in range(view.pieces)
+    )
     moves, transitions = successors_of(replace(state, view=view, rivals=tuple(idle)), pop)
     own = (
         it._replace(

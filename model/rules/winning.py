@@ -27,7 +27,7 @@ def nobody_has_won(state: State) -> Bool:
 
 @lru_cache(maxsize=256)
 def _can_win_with_a_piece_waiting(view: BoardView) -> bool:
-    progress = [YARD, *(number(f"other{index}") for index in range(view.pieces - 1))]
+    progress: list[Num] = [YARD, *(number(f"other{index}") for index in range(view.pieces - 1))]
     return has_won(view, [view.piece_at(MOVER, at) for at in progress]) is not False
 
 

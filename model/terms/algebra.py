@@ -54,8 +54,7 @@ class Algebra(ABC, Generic[B]):
         tally = [self.true] + [self.false] * most
         for condition in conditions:
             tally[1:] = [
-                self.any_of((had, self.both(fewer, condition)))
-                for fewer, had in pairwise(tally)
+                self.any_of((had, self.both(fewer, condition))) for fewer, had in pairwise(tally)
             ]
         return tally
 

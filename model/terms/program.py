@@ -1,8 +1,8 @@
 """Terms flattened into a straight-line program, with each distinct operation once."""
 
-from math import prod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 from popcheck.model.terms.values import MEANINGS, Num, Term
@@ -54,12 +54,14 @@ class Program:
         return [values[o.line] if isinstance(o, Ref) else constant(o) for o in self.outputs]
 
     def bits_needed(self) -> int:
-        """16, 32 or 64: the width that holds all it computes from a position, with room to spare."""
+        """16, 32 or 64: the width that holds twice any number that it computes from a position."""
         bounds = [_LARGEST_INPUT]
 
         def bound(op: str, operands: list[int]) -> int:
             adds, multiplies = op in ("add", "sub"), op == "mul"
-            bounds.append(sum(operands) if adds else prod(operands) if multiplies else max(operands))
+            bounds.append(
+                sum(operands) if adds else prod(operands) if multiplies else max(operands)
+            )
             return 1 if op in TRUTHS else bounds[-1]
 
         self.run(lambda _: _LARGEST_INPUT, bound, abs)

@@ -6,7 +6,6 @@ from rich.console import Group, RenderableType
 
 from popcheck.checks.invariants.fuzz import Fuzzing
 from popcheck.reports.common import terminal
-from popcheck.reports.common.command_lines import moves_command
 from popcheck.reports.common.documents import counterexample_json, findings_json
 from popcheck.reports.common.findings import counterexample_view, findings_view
 from popcheck.reports.common.terminal import BLANK_LINE, heading, line

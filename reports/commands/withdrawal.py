@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
-from popcheck.reports.common.documents import as_text, document
-from popcheck.spec.files.text import write_text
 from typing import Any
 
 from popcheck.checks.conformance.comparison import DisagreementError
 from popcheck.checks.results import Finding
 from popcheck.model.claims import properties_of
 from popcheck.reports.common.command_lines import game_flags, moves_command, shell_line
-from popcheck.reports.common.documents import findings_json
+from popcheck.reports.common.documents import as_text, document, findings_json
+from popcheck.spec.files.text import write_text
 from popcheck.spec.setup import Setup
 
 
@@ -30,7 +29,9 @@ def _message(setup: Setup, error: DisagreementError) -> str:
 
 def _document(setup: Setup, error: DisagreementError) -> dict[str, Any]:
     """It has each key that any command's document must have, with nothing decided."""
-    unknown = Finding("unknown", setup.size.size, "the reference semantics", note=f"Withdrawn: {error}.")
+    unknown = Finding(
+        "unknown", setup.size.size, "the reference semantics", note=f"Withdrawn: {error}."
+    )
     return {
         "properties": findings_json(setup, dict.fromkeys(properties_of(setup.rules), unknown)),
         "disagreement": {"evaluation": error.source, "command": _command(setup, error)},
@@ -49,5 +50,7 @@ def withdraw(
     message, body = _message(setup, error), _document(setup, error)
     for path in reports:
         is_json = path.suffix == ".json"
-        write_text(path, as_text(document(setup, body)) if is_json else f"<pre>{escape(message)}</pre>\n")
+        write_text(
+            path, as_text(document(setup, body)) if is_json else f"<pre>{escape(message)}</pre>\n"
+        )
     return message, body

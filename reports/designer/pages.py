@@ -63,8 +63,6 @@ def _checks_run(checked: AllChecks) -> Iterator[str]:
     fuzzing = checked.fuzzing
     broken = listing(counterexamples_in(fuzzing.properties)) or "no invariant"
     yield f"Fuzzing with seed {fuzzing.seed}: under the readings in force, {broken} broke."
-    if fuzzing.disagreement:
-        yield "Two evaluations of the rules disagree."
 
 
 def _context(

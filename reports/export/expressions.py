@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from popcheck.model.properties import INVARIANTS
 from popcheck.model.rules.catalogue import as_identifier
-from popcheck.model.terms.program import ARITHMETIC, Ref, Syntax, flatten
+from popcheck.model.terms.program import ARITHMETIC, Syntax, flatten
 from popcheck.model.terms.values import Num
 from popcheck.spec.setup import Setup
 

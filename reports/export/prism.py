@@ -4,25 +4,21 @@ A state counts the pieces on each place, in board order, which suits a symbolic 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from popcheck.model import YARD, Game
 from popcheck.model.claims import invariants_of
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.occupancy import Occupancy
-from popcheck.model.terms.algebra import Terms
-from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.state import State, Transition
 from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.algebra import Terms
 from popcheck.model.terms.program import Syntax, infix
 from popcheck.model.terms.values import (
-    OPERATIONS,
     Bool,
     Num,
-    Term,
     all_of,
     any_of,
     ite,
@@ -123,7 +119,9 @@ class _Writer:
         updates: dict[str, Num] = {}
         arrivals, strays, room = [], [], self.room | self.memory
         places = self.occupancy.places_seen_by(turn)
-        for (player, origin), before, after in zip(places, state.pieces, transition.pieces, strict=True):
+        for (player, origin), before, after in zip(
+            places, state.pieces, transition.pieces, strict=True
+        ):
             for target, when in self._cases.value(after.progress).items():
                 source, goal = _name(player, origin), _name(player, target)
                 if goal not in room:

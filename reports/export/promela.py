@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from popcheck.model import Game
 from popcheck.model.claims import invariants_of
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.variables import variables_of
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.state import State, Transition
 from popcheck.model.rules.turn import successors_of
+from popcheck.model.rules.variables import variables_of
 from popcheck.model.terms.program import Syntax, as_source, flatten, infix, rounded_down
-from popcheck.model.terms.values import Num, any_of, ite
+from popcheck.model.terms.values import Num
 from popcheck.reports.export.expressions import (
     EXPRESSIONS,
     comments,

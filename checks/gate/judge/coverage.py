@@ -17,10 +17,9 @@ from popcheck.checks.gate.seatings import seen_by
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Board, Readings
 from popcheck.model.claims import invariants_of
-from popcheck.model.rules.variables import variables_of
 from popcheck.model.rules.readings import only
-from popcheck.model.terms.program import INPUTS, Program, Ref, flatten
-from popcheck.model.terms.values import all_of, any_of, not_
+from popcheck.model.rules.variables import variables_of
+from popcheck.model.terms.program import Program, flatten
 
 _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "add": np.add,
@@ -70,7 +69,9 @@ def program_for(chair: Board, readings: Readings) -> tuple[list[str], Program]:
     any_step = SymbolicStep(chair, only(readings))
     terms, state = list(rules_in_play(any_step.successors).items()), any_step.state
     for name, invariant in invariants_of(readings.rules).items():
-        terms.append((name, invariant.is_broken_by(state, any_step.successors.transitions, any_step.pop)))
+        terms.append(
+            (name, invariant.is_broken_by(state, any_step.successors.transitions, any_step.pop))
+        )
     return [name for name, _ in terms], flatten(term for _, term in terms)
 
 
@@ -89,7 +90,11 @@ def _columns(chair: Board, referee: Referee, cases: Sequence[Case]) -> dict[str,
     columns = dict(zip(names, table.T.copy(), strict=True))
     if only(referee.readings).ruled("next"):
         counts = np.array([rules.counts_in(referee.states(c)[0].memory) for c in cases], np.int16)
-        columns |= zip((it.symbol for it in variables_of(only(referee.readings), chair.pieces)), counts.T.copy(), strict=True)
+        columns |= zip(
+            (it.symbol for it in variables_of(only(referee.readings), chair.pieces)),
+            counts.T.copy(),
+            strict=True,
+        )
     return {**columns, "popped": np.array([case.pop for case in cases], np.int16)}
 
 
