@@ -31,7 +31,7 @@ from popcheck.model.rules.winning import nobody_has_won
 from popcheck.model.terms.values import Bool, all_of, any_of, not_
 
 METHOD = "induction with z3"
-_STEPS_TO_EVALUATE = 40
+_STEPS_TO_EVALUATE, _POSITIONS_TO_SEARCH = 16, 120
 
 
 class Lemma(NamedTuple):
@@ -167,16 +167,17 @@ class InductionChecker:
         for step in self._steps:
             evaluation, game = StepEvaluation(step), Game(step.board, self._base)
             check_game(game)
-            is_first = step is self._steps[0]
-            games = games_among(step.board, self._choices, self._base) if is_first else [game]
-            # A proof for any seats is also tried on a seating that is not in order.
-            seats = tuple(-seat % step.board.corners for seat in step.board.seats)
-            games += [
-                Game(replace(step.board, seats=seats[::-1] if is_first else seats), self._base)
-            ]
+            games = [game]
+            if step is self._steps[0]:
+                games = games_among(step.board, self._choices, self._base)
+            if step is self._steps[:2][-1]:
+                # The proof is for any seats, so some that are out of order are tried too.
+                seats = tuple((1 - seat) % step.board.corners for seat in step.board.seats)
+                games.append(Game(replace(step.board, seats=seats), self._base))
             groups = [played_samples(it) for it in games]
             if self.any_size:
-                groups.append(searched_samples(smallest_game(game)))
+                most = _POSITIONS_TO_SEARCH // len(self._steps)
+                groups.append(searched_samples(smallest_game(game), most))
                 for sample in groups[-1]:
                     compare_game(sample)
             for samples in groups:

@@ -22,7 +22,7 @@ def reference_for(game: Game) -> reference.Game:
         track=board.track,
         lane=board.lane,
         pieces=board.pieces,
-        seats=board.seats,
+        seats=board.seats + board.idle_seats,
         corners=board.corners,
         die=board.die,
         marks=dict(board.marks),

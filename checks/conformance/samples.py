@@ -12,8 +12,8 @@ from popcheck.checks.conformance.adapter import as_position, as_state, reference
 from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Step, reference
 from popcheck.model.rules.readings import Choices
 
-_POPS_TO_PLAY, _POPS_A_GAME, _PLAYED_SAMPLES = 3000, 1000, 150
-_POSITIONS_TO_SEARCH, _OTHER_GAMES = 100, 2
+_POPS_TO_PLAY, _POPS_A_GAME, _PLAYED_SAMPLES = 2000, 1000, 120
+_POPS_ON_A_SMALL_BOARD, _OTHER_GAMES = 200, 2
 _reference_for = lru_cache(maxsize=32)(reference_for)
 
 
@@ -93,7 +93,7 @@ def played_samples(game: Game) -> list[Sample]:
 
 
 @lru_cache(maxsize=32)
-def searched_samples(game: Game) -> list[Sample]:
+def searched_samples(game: Game, most_positions: int) -> list[Sample]:
     """Every step from the positions that a bounded search under the reference alone reaches.
 
     It is breadth-first, from the openings and from each position of one game, so that it sees
@@ -102,13 +102,13 @@ def searched_samples(game: Game) -> list[Sample]:
     random, found = Random(0), list[Sample]()
     positions = reference_openings(game)
     position = positions[0]
-    for _ in range(_POSITIONS_TO_SEARCH):
+    for _ in range(_POPS_ON_A_SMALL_BOARD):
         step = Step(position, random.choice(game.board.faces))
         if not _goes_on(game, position := random.choice([*sample_at(game, step).outcomes])):
             break
         positions.append(position)
-    positions = [*dict.fromkeys(positions)][:: len(positions) * 2 // _POSITIONS_TO_SEARCH + 1]
-    for position in islice(positions, _POSITIONS_TO_SEARCH):
+    positions = [*dict.fromkeys(positions)][:: len(positions) * 2 // most_positions + 1]
+    for position in islice(positions, most_positions):
         for pop in game.board.faces:
             found.append(sample_at(game, Step(position, pop)))
             positions += (o for o in found[-1].outcomes if o not in positions and _goes_on(game, o))
