@@ -1,5 +1,11 @@
 """Deliberately broken rules. Each wraps one function of the model, and is written over terms."""
 
+from popcheck.model.rules.winning import has_won
+from popcheck.checks.conformance.comparison import DisagreementError
+from popcheck.checks.checker.induction import InductionChecker
+from popcheck.checks.checker.liveness import LivenessChecker
+from popcheck.checks.invariants import fuzz
+from popcheck.checks.solver.evaluation import StepEvaluation
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -62,13 +68,25 @@ def with_four_players(view):
     return len(view.starts) == 4
 
 
+def without_the_reference(monkeypatch):
+    """A broken model is then taken at its word, so that each method has to refute it alone."""
+    monkeypatch.setattr(DisagreementError, "unless", lambda *_: None)
+    monkeypatch.setattr(InductionChecker, "_cross_examine", lambda *_: None)
+    monkeypatch.setattr(LivenessChecker, "_compare", lambda *_: None)
+    monkeypatch.setattr(fuzz, "check_game", lambda _: None)
+    monkeypatch.setattr(fuzz, "compare_game", lambda _: None)
+    monkeypatch.setattr(StepEvaluation, "compare", lambda *_: set())
+
+
 class Fault(NamedTuple):
     invariant: str
     module: object
     function: str
     replacement: Callable
 
-    def install(self, monkeypatch, where=everywhere):
+    def install(self, monkeypatch, where=everywhere, *, with_the_reference=False):
+        if not with_the_reference:
+            without_the_reference(monkeypatch)
         sound = getattr(self.module, self.function)
         monkeypatch.setattr(
             self.module, self.function, lambda *a, **k: self.replacement(sound, where, *a, **k)
@@ -156,10 +174,10 @@ def enters_onto_its_own_colour(sound, where, move):
 
 
 @breaks("home-path-exclusivity", BoardView, "cell_at")
-def turns_into_the_next_lane(sound, where, view, owner, progress, **yard):
-    theirs = sound(view, (owner + 1) % view.players, progress, **yard)
+def turns_into_the_next_lane(sound, where, view, owner, progress):
+    theirs = sound(view, (owner + 1) % view.players, progress)
     wrong = all_of(where(view), owner == MOVER, view.in_lane(progress))
-    return ite(wrong, theirs, sound(view, owner, progress, **yard))
+    return ite(wrong, theirs, sound(view, owner, progress))
 
 
 @breaks("home-path-exclusivity", movement, "victims_of")
@@ -171,10 +189,10 @@ def entry_captures_in_a_lane(sound, where, move):
 
 
 @breaks("home-path-exclusivity", BoardView, "cell_at")
-def opponents_are_seen_in_the_movers_lane(sound, _where, view, owner, progress, **yard):
-    """No step of the mover's own shows this: it appears when the next player takes the chair."""
-    own = sound(view, owner, progress, **yard)
-    return ite(view.in_lane(progress), sound(view, MOVER, progress, **yard), own)
+def opponents_are_seen_in_the_movers_lane(sound, _where, view, owner, progress):
+    """No step of the mover's own shows this: it appears when the next player is to move."""
+    own = sound(view, owner, progress)
+    return ite(view.in_lane(progress), sound(view, MOVER, progress), own)
 
 
 def _concluding(sound, where, popped, transition, spoil):
@@ -206,20 +224,23 @@ def a_move_is_remembered_by_the_next_player(sound, where, popped, transition):
     return _concluding(sound, where, popped, transition, spoil)
 
 
-@breaks("earned-win", rules, "_wins")
-def one_piece_is_overlooked(sound, where, view, own):
-    won, nearly = (any_of(*sound(view, pieces).values()) for pieces in (own, own[:-1]))
-    return {"win": any_of(won, all_of(where(view), nearly))}
+@breaks("earned-win", rules, "wins_after")
+def one_piece_is_overlooked(sound, where, state, step):
+    own, *others = sound(state, step)
+    nearly = has_won(state.view, step.pieces[: len(state.own) - 1])
+    return [{"win": any_of(*own.values(), all_of(where(state.view), nearly))}, *others]
 
 
 @breaks("earned-win", rules, "moving")
 def a_capture_wins(sound, where, attempt, move):
     transition = sound(attempt, move)
     wrong = all_of(where(attempt.view), transition.events.get("capture", False))
-    return transition._replace(won=any_of(transition.won, wrong))
+    winner = ite(wrong, MOVER, transition.next_player)
+    return transition._replace(won=any_of(transition.won, wrong), next_player=winner)
 
 
 @breaks("earned-win", rules, "moving")
 def nobody_ever_wins(sound, where, attempt, move):
     transition = sound(attempt, move)
-    return transition._replace(won=all_of(transition.won, not_(where(attempt.view))))
+    won = all_of(transition.won, not_(where(attempt.view)))
+    return transition._replace(won=won, next_player=ite(won, MOVER, 1 % attempt.view.players))

@@ -1,3 +1,7 @@
+import inspect
+from popcheck.checks.conformance import comparison, samples
+from popcheck.model.language import compiler
+from popcheck.model.rules import viewpoint, winning
 import json
 from typing import NamedTuple
 
@@ -16,6 +20,25 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 collect_seldom()
+
+
+@pytest.fixture(autouse=True)
+def nothing_outlives_a_patch(request):
+    """What was computed with sound code must not hide a planted bug, nor the other way round."""
+    caches = (
+        comparison.check_game,
+        samples.played_samples,
+        samples.searched_samples,
+        viewpoint.known_view,
+        winning._can_win_with_a_piece_waiting,
+        compiler.compile_expression,
+    )
+    patches = "monkeypatch" in inspect.signature(request.function).parameters
+    for cache in caches if patches else ():
+        cache.cache_clear()
+    yield
+    for cache in caches if patches else ():
+        cache.cache_clear()
 
 
 class Run(NamedTuple):

@@ -1,5 +1,8 @@
 """Each invariant accepts lawful steps, and objects to a step that is forged to break it."""
 
+from popcheck.model.claims import invariant_for
+from popcheck.model.rules.formulas import Formula
+from popcheck.model.rules.state import Action
 from dataclasses import replace
 
 import pytest
@@ -14,12 +17,12 @@ from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
 
 CONSERVATION, EXACT, STACKING, EXCLUSIVITY, TURN_ORDER, EARNED_WIN = INVARIANTS
-# In a scene the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
+# In a state the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
 # mover's lane and 32 its goal; the rival's are 33 to 37.
 PLAYED, OWN, RIVAL = 2, 3, 7
 
 
-def objections(settings, short, pop, played, changes):
+def objections(settings, short, pop, played, changes, **fields):
     """A change is a piece's new progress, some new fields, or None to remove it."""
     game, position = staged(settings, short)
     state = viewpoint.state_at(game.board, only(game.readings), position)
@@ -30,7 +33,7 @@ def objections(settings, short, pop, played, changes):
         else:
             pieces[index] = change and pieces[index]._replace(**change)
     step = rules.standstill(state, True, {})._replace(
-        played=played, pieces=tuple(filter(None, pieces))
+        action=Action(played), pieces=tuple(filter(None, pieces)), **fields
     )
     return {name for name, it in INVARIANTS.items() if not it.survives(state, step, pop)}
 
@@ -75,6 +78,47 @@ def objections(settings, short, pop, played, changes):
 )
 def test_a_forged_move_breaks_exactly_these_invariants(short, pop, changes, broken):
     assert objections("", short, pop, PLAYED, changes) == broken
+
+
+WON = {"won": True, "next_player": 0}
+GOAL = "lane-shape=path-to-goal"
+
+
+@pytest.mark.parametrize(
+    ("settings", "short", "changes", "fields", "broken"),
+    [
+        ("", "0:27,f2,f3,f4/-", {0: 28}, WON, set()),
+        ("", "0:27,f2,f3,f4/-", {0: 28}, {}, {EARNED_WIN}),
+        ("", "0:27,f2,f3,f4/-", {0: 28}, {"won": True}, {EARNED_WIN}),
+        ("", "0:27,f2,f3,f4/-", {0: 28}, WON | {"again": True}, {TURN_ORDER}),
+        ("", "0:26,f2,f3,f4/-", {0: 27}, WON, {EARNED_WIN}),
+        (GOAL, "0:27,f2,f3,f4/-", {0: 28}, WON, {EARNED_WIN}),
+        (GOAL, "0:f4,f5,f5,f5/-", {0: 32}, {}, {EARNED_WIN}),
+        ("", "0:3,5,7,9/-", {0: 4}, {"memory": (1, 0, 0, 0)}, {TURN_ORDER}),
+        ("", "0:3,5,7,9/-", {0: 4}, {"next_player": 0}, {TURN_ORDER}),
+        ("", "0:3,5,7,9/-", {0: 4}, {"again": True}, {TURN_ORDER}),
+        ("", "0:3,5,7,9/-/-", {0: 4}, {"next_player": 2}, {TURN_ORDER}),
+        ("", "0:3,5,7,9/f1", {0: 4, RIVAL: 0}, {}, {CONSERVATION, EXCLUSIVITY}),
+    ],
+)
+def test_a_forged_sequel_breaks_exactly_these_invariants(settings, short, changes, fields, broken):
+    assert objections(settings, short, 1, 0, changes, **fields) == broken
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        {"step": "target < origin"},
+        {"when": "pop == 3", "step": "target < origin"},
+        {"position": "not any(piece.progress == 6 for piece in mine)"},
+        {"position": "not any(piece.progress == 20 for piece in mine)"},
+    ],
+)
+def test_a_false_claim_objects_from_any_players_side(claim):
+    game, position = staged("", "0:3/20")
+    state = viewpoint.known_state(game.board, game.readings, position)
+    (step,) = rules.successors_of(state, 3).transitions
+    assert not invariant_for(game.rules, Formula.read(claim)).survives(state, step, 3)
 
 
 @pytest.mark.parametrize("before", [3, 28, 33])
@@ -133,7 +177,7 @@ def test_the_readings_that_break_an_invariant(settings, short, pop, broken):
         ([YARD, 0], (0, 1, 0, 0), False),
     ],
 )
-def test_a_well_formed_scene_is_in_range(own, memory, well_formed):
+def test_a_well_formed_state_is_in_range(own, memory, well_formed):
     game, _ = staged("tries=three", "0:-/-")
     view = viewpoint.view_for(game.board, only(game.readings), 0)
     assert is_well_formed(viewpoint.state_of(view, [own, [YARD, YARD]], memory)) is well_formed

@@ -1,5 +1,6 @@
 """The rules on integers, compiled and left symbolic all agree, under any readings."""
 
+from popcheck.model.rules.variables import variables_of
 import random
 from dataclasses import replace
 from itertools import compress
@@ -86,7 +87,7 @@ def test_rules_with_every_reading_unknown_agree_once_the_readings_are_filled_in(
     state = viewpoint.state_of(
         viewpoint.view_for(board, Choices(catalogue()), 0),
         viewpoint.unknown_pieces(board.players, board.pieces),
-        viewpoint.unknown_memory(Choices(catalogue()), board.pieces),
+        viewpoint.view_for(board, Choices(catalogue()), 0).unknown_memory,
     )
     rows = [
         [o.guard, o.again, o.won, *o.memory, *(piece.progress for piece in o.pieces)]
@@ -128,7 +129,7 @@ def test_the_reasons_against_a_move_are_the_same_when_the_position_is_unknown():
     for _ in range(10):
         game = random_game(rng, Board(8, 3, 2))
         view = viewpoint.known_view(game.board, game.readings, 0)
-        memory = viewpoint.unknown_memory(view.choices, 2)
+        memory = view.unknown_memory
         unknown = viewpoint.state_of(view, viewpoint.unknown_pieces(2, 2), memory)
         terms = reasons(rules.successors_of(unknown, number("pop")))
         program = flatten(terms.values())
@@ -177,7 +178,7 @@ def test_memory_means_nothing_under_readings_that_do_not_use_it(pop):
 
 
 def test_no_unknown_reading_shares_its_name_with_a_memory_field():
-    unknowns = [*map(reading_number, QUESTIONS), *viewpoint.unknown_memory(Choices(catalogue()), 4)]
+    unknowns = [*map(reading_number, QUESTIONS), *(it.unknown for it in variables_of(Choices(catalogue()), 4))]
     assert len(flatten(unknowns).inputs) == len(QUESTIONS) + len(Memory._fields)
 
 

@@ -1,5 +1,7 @@
 """The graph and the diagrams give the same answers, and each of their proofs can fail."""
 
+from functools import partial
+from popcheck.checks.explore.guesses import cut_down
 from dataclasses import replace
 from random import Random
 
@@ -93,6 +95,10 @@ def test_the_graph_gives_a_shortest_counterexample():
         "turning_in_costs_a_step",
         "lands_on_its_own_colour",
         "entry_captures_in_a_lane",
+        "a_count_is_handed_on",
+        "the_winner_pops_again",
+        "a_capture_wins",
+        "nobody_ever_wins",
     ],
 )
 def test_each_invariant_refutes_broken_rules(explore, fault, monkeypatch):
@@ -110,11 +116,11 @@ def test_diagrams_count_and_prove_nothing_when_a_piece_leaves_the_board(monkeypa
     assert "proved" not in verdicts(found.properties).values()
 
 
-@pytest.mark.parametrize("patience", [0, 100])
-def test_the_guess_changes_no_answer(patience):
+@pytest.mark.parametrize("rounds", [0, 100])
+def test_the_guess_changes_no_answer(rounds):
     game = game_of(DEAD_LANE)
     space = StateSpace(game, Logic.sized_for(game, 200), Clock(300))
-    layout, dynamics = space.layout, replace(space.dynamics, patience=patience)
+    layout, dynamics = space.layout, replace(space.dynamics, search=partial(cut_down, rounds))
     start = space.logic.any_of(map(layout.only, game.openings()))
     listed = set().union(*(all_that_follows(game, opening) for opening in game.openings()))
     exact = space.logic.any_of(map(layout.only, listed))

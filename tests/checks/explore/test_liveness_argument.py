@@ -1,7 +1,7 @@
 """The liveness argument: it agrees with exact searches, and each of its premises can fail."""
 
 import pytest
-from broken_rules import FAULTS, for_the_last_seat
+from broken_rules import FAULTS, for_the_last_seat, without_the_reference
 from explore_support import DEAD_LANE, STALL, by_diagrams, game_of, refuted, verdicts
 from mixes import HOUSE_RULES, compare, ruleset_with
 
@@ -80,14 +80,14 @@ def test_a_dead_lane_is_refuted_on_the_full_board():
         ),
     ],
 )
-def test_each_plan_proves_what_the_earlier_ones_cannot(readings, plan):
+def test_each_ranking_proves_what_the_earlier_ones_cannot(readings, plan):
     game = game_of(readings, "0,1", 8, 3, ruleset="fundex").with_readings({"lane-move": "allowed"})
     space = ReadingSpace(only(game.readings), game.readings)
     survey = LivenessResults(space, game.board, Clock(60))
     (part,) = survey.parts(space.every)
     part.argue(space.every, 10**6)
     part.argue_harder(10**6)
-    assert [name for name, where in survey.plans.items() if where.satisfiable()] == [plan]
+    assert [name for name, where in survey.rankings.items() if where.satisfiable()] == [plan]
     assert not refuted(by_diagrams(game).properties)
 
 
@@ -173,11 +173,8 @@ def test_players_who_all_wait_for_each_other(tmp_path):
 
 
 def test_a_loser_who_could_not_finish_alone(tmp_path):
-    rule = 'bar = "in_lane(target) and players == 1"'
-    game = house_game(tmp_path, rule, seats=(0, 2))
-    found = argued(game)
-    assert verdicts(found) == ALL_PROVED | {"no-doomed-player": "unknown"}
-    assert "One colour alone" in found["no-doomed-player"].note
+    rule = 'bar = "in_lane(target) and all(p.waiting for p in rivals)"'
+    assert_no_false_proof(house_game(tmp_path, rule, seats=(0, 2)), "", "no-doomed-player")
 
 
 def test_a_dead_lane_that_arises_only_in_company(tmp_path):
@@ -193,7 +190,7 @@ def test_a_loser_whose_lane_could_only_be_spoiled_in_company(tmp_path):
     """Only one player at a time can take the first cell too soon, so the other can still win."""
     rule = (
         'bar = "on_track(origin) and target == lane_start and not any(p.in_lane for p in mine) '
-        'and (players == 1 or any(p.in_lane for p in rivals))"'
+        'and not any(p.on_track for p in rivals)"'
     )
     game = house_game(tmp_path, rule, DEAD_LANE, seats=(0, 2), pieces=2)
     assert refuted(by_diagrams(game).properties) >= {"no-doomed-player"}
@@ -207,12 +204,13 @@ def test_a_lane_that_closes_once_a_rival_is_in_its_own(tmp_path):
     assert all(finding.verdict in (exact[name], "unknown") for name, finding in found.items())
 
 
-def test_one_chair_speaks_for_all_only_if_they_are_alike(monkeypatch):
+def test_one_mover_speaks_for_all_only_if_they_are_alike(monkeypatch):
     sound = rules.voiding
 
     def stalls_in_the_last_seat(popped):
         return sound(popped) | {"repop": all_of(for_the_last_seat(popped.view))}
 
+    without_the_reference(monkeypatch)
     monkeypatch.setattr(rules, "voiding", stalls_in_the_last_seat)
     found = argued(game_of("", FOUR, lane=1))
     assert refuted(found) == set(LIVENESS)

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 import z3
-from broken_rules import FAULTS, refuting_game, setup_for, small
+from broken_rules import FAULTS, refuting_game, setup_for, small, without_the_reference
 
 from popcheck.checks.invariants.prove import Prover
 from popcheck.model import QUESTIONS, Board, Replay, Step
@@ -133,6 +133,7 @@ def test_a_failure_that_no_game_reaches_is_unknown(lane_move, verdict, monkeypat
         barriers = sound(move)
         return barriers | {"own-on-track": all_of(barriers.get("own-on-track", False), not_(deep))}
 
+    without_the_reference(monkeypatch)
     monkeypatch.setattr(movement, "landing_barriers", faulty)
     readings = {"lane-target": "first", "lane-move": lane_move}
     finding = Prover(small(players=2, pieces=3, readings=readings)).prove(STACKING).finding
@@ -149,6 +150,7 @@ def test_nothing_is_proved_where_a_cell_and_its_progress_part(lane_jump, monkeyp
         back, wrong = sound(move, index, hit), move.view.choices.reads("lane-jump", "barred")
         return back._replace(progress=ite(wrong, move.state.pieces[index].progress, back.progress))
 
+    without_the_reference(monkeypatch)
     monkeypatch.setattr(movement, "sent_back", faulty)
     setup = small("lane-jump", players=2, readings={"lane-jump": lane_jump})
     for proof in Prover(setup).prove_all().values():

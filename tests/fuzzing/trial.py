@@ -1,0 +1,145 @@
+"""One random ruleset, put to the reference's exhaustive search and to every other method."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from fuzzing.generator import random_ruleset, random_seats
+
+from popcheck.checks import check_engine
+from popcheck.checks.conformance.adapter import reference_for
+from popcheck.checks.explore.argument import argue_liveness, by_argument_alone
+from popcheck.checks.explore.graph import explore_graph
+from popcheck.checks.explore.symbolic import explore_symbolically
+from popcheck.checks.gate.serve import serve
+from popcheck.checks.invariants.prove import Prover
+from popcheck.checks.limits import Clock, Limits
+from popcheck.checks.simulation.runner import Simulator
+from popcheck.checks.solver.consistency import require_consistent
+from popcheck.model import InputError, reference
+from popcheck.model.claims import invariants_of
+from popcheck.model.rules.readings import only
+from popcheck.spec import load_ruleset
+from popcheck.spec.setup import Setup
+
+MOST_STATES, SECONDS, GATE_CASES = 1500, 20, 200
+
+
+@dataclass
+class Trial:
+    status: str = "run"
+    """Or `refused`, if it is bad input, or `too large` for the reference."""
+    verdicts: Counter = field(default_factory=Counter)
+    """By method and verdict."""
+    faults: list = field(default_factory=list)
+
+
+class Served:
+    """`verify serve` without its process: each request goes through its lines of JSON."""
+
+    def __init__(self, setup):
+        self._request = b""
+        self._replies = serve(setup, lambda: self._request)
+
+    def _ask(self, **request):
+        self._request = f"{json.dumps(request)}\n".encode()
+        return json.loads(next(self._replies))
+
+    def board(self, track, lane, pieces, seats, **more):
+        size = {"track": track, "lane": lane, "pieces": pieces, "seats": seats, **more}
+        return self._ask(cmd="board", **size)["ok"]
+
+    def outcomes(self, position, pop):
+        return self._ask(cmd="outcomes", position=position, pop=pop)["outcomes"]
+
+
+def setup_for(seed, folder):
+    path = folder / f"random-{seed}.toml"
+    path.write_text(random_ruleset(seed))
+    ruleset = load_ruleset(path)
+    setup = Setup(ruleset, ruleset.board, seats=random_seats(seed, ruleset.board))
+    setup.require_playable()
+    require_consistent(setup)
+    return setup
+
+
+def _judge(trial, method, findings, truth, board):
+    """A refutation on another board says nothing of this one, and is replayed anyway."""
+    for name, finding in findings.items():
+        example, fails = finding.counterexample, name in truth.failed
+        if finding.verdict != "waived":
+            trial.verdicts[method, finding.verdict] += 1
+        is_open = truth.off_board and not fails
+        if finding.verdict == "proved" and (fails or is_open):
+            trial.faults.append(f"{method} proves {name}")
+        if example and example.replay.game.board == board and not fails and not is_open:
+            trial.faults.append(f"{method} refutes {name}")
+
+
+def _explore(method, explore, trial, setup, truth):
+    found = explore(setup.game(), Limits(SECONDS, 400))
+    found = found[0] if method == "graph" else found
+    _judge(trial, method, found.properties, truth, setup.game().board)
+    if found.live_states not in (None, None if truth.off_board else truth.states):
+        trial.faults.append(f"{method} counts {found.live_states}, not {truth.states}")
+
+
+def _argue(trial, setup, truth):
+    game = setup.game()
+    found = by_argument_alone(game, Clock(SECONDS))
+    _judge(trial, "argument alone", found, truth, game.board)
+    if any(finding.verdict == "unknown" for finding in found.values()):
+        found = argue_liveness(game, Clock(SECONDS), 400, 0)
+    _judge(trial, "argument, then diagrams", found, truth, game.board)
+
+
+def _prove(trial, setup, truth):
+    prover = Prover(setup, SECONDS)
+    found = {name: prover.in_force(name) for name in invariants_of(setup.rules)}
+    _judge(trial, "prove", found, truth, setup.game().board)
+
+
+def _simulate(trial, setup, _truth):
+    game = setup.game()
+    Simulator(game.board, only(game.readings), None).compare(game)
+    trial.verdicts["simulator", "pass"] += 1
+
+
+def _gate(trial, setup, truth):
+    """The model is a right engine, so it may fail only for a game that cannot be finished."""
+    result = check_engine(Served(setup), setup.ruleset, seats=setup.seats, budget=GATE_CASES)
+    trial.verdicts["gate", result.verdict] += 1
+    is_unfinishable = "can-finish" in truth.failed and "can-finish" not in setup.rules.waived
+    if result.failures or result.breakdown or "cannot be trusted" in result.reason:
+        trial.faults.append(f"the gate blames the model: {result.summary}")
+    elif result.verdict == ("pass" if is_unfinishable else "fail") and not truth.off_board:
+        trial.faults.append(f"the gate says {result.verdict}: {result.reason}")
+
+
+METHODS = {
+    "graph": partial(_explore, "graph", explore_graph),
+    "diagrams": partial(_explore, "diagrams", explore_symbolically),
+    "argument": _argue,
+    "prove": _prove,
+    "simulator": _simulate,
+    "gate": _gate,
+}
+
+
+def run_trial(seed, folder, methods=METHODS):
+    setup = None
+    with suppress(InputError):
+        setup = setup_for(seed, folder)
+    if setup is None:
+        return Trial("refused")
+    if (truth := reference.explore(reference_for(setup.game()), MOST_STATES)) is None:
+        return Trial("too large")
+    trial = Trial()
+    for name in methods:
+        try:
+            METHODS[name](trial, setup, truth)
+        except Exception as error:
+            trial.faults.append(f"{name} raises {error!r:.60}: {error}")
+    return trial
