@@ -37,7 +37,7 @@ def broken_by(game: Game, state: State, pop: int, step: Step) -> set[str]:
         "exact-home-entry": (game.in_lane(target) and (origin == YARD or target != origin + pop))
         or any(game.in_lane(to) for to in pushed.values()),
         # A progress can only name a cell of the piece's own lane, so no other lane is checked.
-        "home-path-exclusivity": (game.in_lane(origin) and target < 0)
+        "home-path-exclusivity": (game.in_lane(origin) and target == YARD)
         or any(piece.in_lane for piece in pushed),
         "turn-order": after.turn != due or (step.ends_turn and after.counters),
         "earned-win": winners if after.winner is None else after.winner not in winners,
