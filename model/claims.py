@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from popcheck.model.properties import INVARIANTS, LEMMAS, LIVENESS, Invariant
+from popcheck.model.properties import INVARIANTS, LEMMAS, LIVENESS, Invariant, on_the_board
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.formulas import Formula
@@ -31,14 +31,14 @@ def invariant_for(rules: Rules, formula: Formula) -> Invariant:
 
 
 @cache
-def _claims_of(rules: Rules) -> dict[str, Invariant]:
-    return {name: invariant_for(rules, claim.formula) for name, claim in rules.claims.items()}
-
-
 def invariants_of(rules: Rules) -> dict[str, Invariant]:
     """What has to hold of every position and step. A waived one is left out."""
-    every = {**INVARIANTS, **_claims_of(rules)}
-    return {name: invariant for name, invariant in every.items() if name not in rules.waived}
+    claims = {name: invariant_for(rules, claim.formula) for name, claim in rules.claims.items()}
+    return {
+        name: it if name == "piece-conservation" else on_the_board(it)
+        for name, it in {**INVARIANTS, **claims}.items()
+        if name not in rules.waived
+    }
 
 
 def statements_of(rules: Rules) -> dict[str, Invariant]:

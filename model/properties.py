@@ -5,6 +5,7 @@ it checks could not fail.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from popcheck.model.terms.values import (
     all_of,
     any_of,
     between,
+    by_branches,
     iff,
     implies,
     ite,
@@ -243,6 +245,22 @@ class Invariant(NamedTuple):
     def is_broken_by(self, state: State, transitions: Iterable[Transition], pop: Num) -> Bool:
         """Whether some enabled transition breaks it."""
         return any_of(*(all_of(t.guard, not_(self.survives(state, t, pop))) for t in transitions))
+
+
+def on_the_board(invariant: Invariant) -> Invariant:
+    """The same, but silent on a step that takes a piece off the board, where words lose sense."""
+
+    def of_position(state: State) -> Bool:
+        return (holds := invariant.of_position(state)) is True or implies(is_in_range(state), holds)
+
+    def of_step(state: State, step: Transition, pop: Num) -> Bool:
+        if (holds := invariant.of_step(state, step, pop)) is True:
+            return True
+        fits = partial(by_branches, lambda at: between(YARD, at, state.view.end))
+        moved = (implies(old.present, fits(new.progress)) for _, old, new in _changes(state, step))
+        return implies(all_of(*moved), holds)
+
+    return Invariant(of_position, of_step)
 
 
 INVARIANTS = {

@@ -1,19 +1,19 @@
 """Deliberately broken rules. Each wraps one function of the model, and is written over terms."""
 
-from popcheck.model.rules.winning import has_won
-from popcheck.checks.conformance.comparison import DisagreementError
-from popcheck.checks.checker.induction import InductionChecker
-from popcheck.checks.checker.liveness import LivenessChecker
-from popcheck.checks.invariants import fuzz
-from popcheck.checks.solver.evaluation import StepEvaluation
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from popcheck.checks.checker.induction import InductionChecker
+from popcheck.checks.checker.liveness import LivenessChecker
+from popcheck.checks.conformance.comparison import DisagreementError
+from popcheck.checks.invariants import fuzz
+from popcheck.checks.solver.evaluation import StepEvaluation
 from popcheck.model.explanation import violations
 from popcheck.model.rules import movement
 from popcheck.model.rules import turn as rules
 from popcheck.model.rules.geometry import MOVER, BoardView
+from popcheck.model.rules.winning import has_won
 from popcheck.model.terms.values import all_of, any_of, ite, not_
 from popcheck.spec import load_ruleset
 from popcheck.spec.setup import Setup

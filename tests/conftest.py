@@ -1,15 +1,15 @@
 import inspect
-from popcheck.checks.conformance import comparison, samples
-from popcheck.model.language import compiler
-from popcheck.model.rules import viewpoint, winning
 import json
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from popcheck.checks.conformance import comparison, samples
 from popcheck.checks.garbage import collect_seldom
 from popcheck.cli.main import run
+from popcheck.model.language import compiler
+from popcheck.model.rules import viewpoint, winning
 
 settings.register_profile(
     "seeded",

@@ -16,7 +16,6 @@ from popcheck.model.terms.values import (
     count,
     iff,
     implies,
-    when,
 )
 
 Alike = Callable[[Transition, Transition], Bool]
@@ -27,7 +26,7 @@ def look_alike(
 ) -> Bool:
     """Whether two transitions have the same outcome, but for what is remembered."""
     places = (place(a) == place(b) for a, b in zip(one.pieces, other.pieces, strict=False))
-    is_same_winner = when(one.won, lambda: one.next_player == other.next_player)
+    is_same_winner = implies(one.won, one.next_player == other.next_player)
     return all_of(iff(one.again, other.again), iff(one.won, other.won), is_same_winner, *places)
 
 

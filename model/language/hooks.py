@@ -17,7 +17,7 @@ _OVER = ANY_MOVE | Known.OUTCOME
 
 
 class Hook(NamedTuple):
-    """Of several rules with one key, any truth counts, lists add up, and the last number holds."""
+    """A key of a rule: the kind of its value, and what it can see."""
 
     kind: Kind
     sees: Known

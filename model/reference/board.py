@@ -58,7 +58,7 @@ class Board:
         self.players, self.side = len(self.seats), self.track // self.corners
         self.in_force = rules = Rules(self.rules, self.answers)
         self.parsed_claims = [
-            (name, key, parse(text))
+            (name, key, parse(keys.get("when", "true")), parse(text))
             for name, keys in self.claims.items()
             for key, text in keys.items()
         ]
@@ -72,7 +72,9 @@ class Board:
         marks = {"safe": (), "again": (), "warp": ()} | self.marks
         words |= {
             "starts": self.marked((0,)),
-            "marks": SimpleNamespace(**{name: self.marked(at) for name, at in marks.items()}),
+            "marks": SimpleNamespace(
+                **{name.replace("-", "_"): self.marked(at) for name, at in marks.items()}
+            ),
             "on_track": self.on_track,
             "in_lane": self.in_lane,
             "finished": lambda progress: progress >= self.finish_line,

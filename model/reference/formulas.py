@@ -31,6 +31,8 @@ OPERATORS: dict[type, Callable[..., Any]] = {
 BUILT_IN: Words = {
     "true": True,
     "false": False,
+    "TRUE": True,
+    "FALSE": False,
     "any": lambda items: any(item is not False for item in items),
     "all": lambda items: all(item is not False for item in items),
     "count": lambda items: sum(item is not False for item in items),

@@ -10,14 +10,16 @@ def is_off_board(game: Game, state: State) -> bool:
 
 
 def _false_claims(game: Game, key: str, words: Words) -> set[str]:
-    return {name for name, k, body in game.parsed_claims if k == key and not evaluate(body, words)}
+    claims = ((name, when, body) for name, k, when, body in game.parsed_claims if k == key)
+    return {name for name, when, it in claims if evaluate(when, words) and not evaluate(it, words)}
 
 
 def broken_at(game: Game, state: State) -> set[str]:
-    """Gives the invariants and claims that a position breaks, however it came about."""
-    broken = {"piece-conservation"} if is_off_board(game, state) else set()
+    """Gives the invariants and claims that a position on the board breaks."""
+    broken = set()
     for player in range(game.players):
-        words = game.position_words(state if player == state.turn else State(player, state.pieces))
+        theirs = State(player, state.pieces, game.lasting(state.counters))
+        words = game.position_words(state if player == state.turn else theirs)
         broken |= _false_claims(game, "position", words)
         if any(piece.paired and piece.progress < game.goal for piece in words["mine"]):
             broken.add("no-own-stacking")
@@ -27,6 +29,8 @@ def broken_at(game: Game, state: State) -> set[str]:
 def broken_by(game: Game, state: State, pop: int, step: Step) -> set[str]:
     """Gives the invariants and claims that a step breaks, or the position that it leaves."""
     after, words = step.after, step.words
+    if is_off_board(game, after):
+        return {"piece-conservation"}
     origin, target = words["origin"], words["target"]
     pushed = {p: step.changes[p] for p in words["sent_back"] if step.changes[p] != p.progress}
     on_target = words["standing_on"](target)
@@ -39,7 +43,8 @@ def broken_by(game: Game, state: State, pop: int, step: Step) -> set[str]:
         # A progress can only name a cell of the piece's own lane, so no other lane is checked.
         "home-path-exclusivity": (game.in_lane(origin) and target == YARD)
         or any(piece.in_lane for piece in pushed),
-        "turn-order": after.turn != due or (step.ends_turn and after.counters),
+        "turn-order": after.turn != due
+        or (step.ends_turn and after.counters != game.lasting(after.counters)),
         "earned-win": winners if after.winner is None else after.winner not in winners,
     }
     broken = {name for name, is_broken in breaks.items() if is_broken}

@@ -116,21 +116,26 @@ class Game(Board):
             if names := self.winning_rules(winner, pieces):
                 return [self.step(move, State(winner, pieces, (), winner), True, *names)]
 
-        passes = self.next_turn(State(turn, pieces))
         extra = rules.true("again", words) or rules.true("again_otherwise", words)
         again = extra or (set() if words["can_move"] else rules.true("retry", words))
-        if not again:
-            return [self.step(move, passes, True)]
-        if names := rules.true("end_turn", words):
-            return [self.step(move, passes, True, *names)]
-        stays = self.step(move, State(turn, pieces), False, *again)
-        steps = [stays._replace(after=State(turn, pieces, self.next_counters(state, stays.words)))]
-        if extra and rules.true("may_decline", words):
-            steps.append(self.step(move, passes, True, "bonus-declined"))
+        stops = rules.true("end_turn", words) if again else set()
+        ways = [(True, stops)] if stops or not again else [(False, again)]
+        if extra and not stops and rules.true("may_decline", words):
+            ways.append((True, {"bonus-declined"}))
+        steps = []
+        for ends_turn, names in ways:
+            step = self.step(move, state, ends_turn, *names)
+            after = State(turn, pieces, self.next_counters(state, step.words))
+            steps.append(step._replace(after=self.next_turn(after) if ends_turn else after))
         return steps
 
     def next_turn(self, state: State) -> State:
-        return State((state.turn + 1) % self.players, state.pieces)
+        return State((state.turn + 1) % self.players, state.pieces, self.lasting(state.counters))
+
+    def lasting(self, counters: Counters) -> Counters:
+        """Gives those of the counters that outlast a turn."""
+        names = {rule.keys["counter"] for rule, _, _ in self.in_force.by_key["lasts"]}
+        return tuple((name, value) for name, value in counters if name in names)
 
     def next_counters(self, state: State, words: Words) -> Counters:
         counters = dict(state.counters)

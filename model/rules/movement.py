@@ -9,7 +9,7 @@ from popcheck.model.language.lists import Stretch, has_cell
 from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, Piece
 from popcheck.model.rules.readings import GuardedRule
-from popcheck.model.rules.state import Context, Move, Pieces, on_cell
+from popcheck.model.rules.state import Context, Move, Pieces, joined, on_cell
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, ite, not_, when
 
 if TYPE_CHECKING:
@@ -206,8 +206,7 @@ def try_piece(move: Moving) -> Move:
     if travels is not False:
         landing = landing_barriers(move)
         legal = all_of(travels, not_(any_of(*landing.values())))
-        for rule, applies in landing.items():
-            barriers[rule] = any_of(barriers.get(rule, False), all_of(travels, applies))
+        barriers = joined(barriers, {rule: all_of(travels, it) for rule, it in landing.items()})
     return Move(move.played, move.origin, move.target, barriers, legal)
 
 
@@ -264,6 +263,8 @@ def play(move: Moving) -> tuple[tuple[Piece, ...], Mapping[str, Bool]]:
     """Every piece after a legal move, and what happened."""
     view, origin, target = move.view, move.origin, move.target
     pieces = list(move.state.pieces)
+    # This notes the rules that share the target, even if no other rule has asked who is there.
+    _ = move.landed_on
     for index, hit in move.victims.items():
         pieces[index] = sent_back(move, index, hit)
     pieces[move.played] = view.piece_at(MOVER, target)
@@ -274,6 +275,5 @@ def play(move: Moving) -> tuple[tuple[Piece, ...], Mapping[str, Bool]]:
         "advance": all_of(view.on_track(origin), view.on_track(target)),
         "turn-in": all_of(view.on_track(origin), view.in_lane(target)),
         "lane-advance": view.in_lane(origin),
-        **move.remarks,
-        **(_causes(move) if move.victims else {}),
+        **joined(move.remarks, _causes(move) if move.victims else {}),
     }

@@ -94,6 +94,15 @@ def on_cell(state: State, progress: Num, but: int | None) -> Pieces:
     return there if exists is True else [(it, all_of(exists, is_on)) for it, is_on in there]
 
 
+def joined(*named: Mapping[str, Bool]) -> dict[str, Bool]:
+    """For each rule's name, whether any of its conditions in these mappings holds."""
+    found: dict[str, Bool] = {}
+    for conditions in named:
+        for name, holds in conditions.items():
+            found[name] = any_of(found.get(name, False), holds)
+    return found
+
+
 class Move(NamedTuple):
     """Where a pop would take one piece, and the rules that may bar it."""
 

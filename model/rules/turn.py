@@ -18,6 +18,7 @@ from popcheck.model.rules.state import (
     State,
     Successors,
     Transition,
+    joined,
     listed,
 )
 from popcheck.model.rules.winning import wins_after
@@ -92,8 +93,7 @@ class Ending(Context):
 def barred(move: Move, rule: str, applies: Bool) -> Move:
     if applies is False or move.legal is False:
         return move
-    barriers = {**move.barriers}
-    barriers[rule] = any_of(barriers.get(rule, False), all_of(move.legal, applies))
+    barriers = joined(move.barriers, {rule: all_of(move.legal, applies)})
     return move._replace(barriers=barriers, legal=all_of(move.legal, not_(applies)))
 
 
@@ -147,7 +147,8 @@ def conclude(popped: Popped, step: Transition) -> list[Transition]:
     earned = decide("again", True)
     granted = any_of(earned, decide("again_otherwise", not_(earned)))
     wanted = any_of(granted, decide("retry", all_of(events.get("lost-pop", False), not_(granted))))
-    events |= {rule: all_of(not_(step.won), wanted, stops) for rule, stops in stopping.items()}
+    stops = {rule: all_of(not_(step.won), wanted, it) for rule, it in stopping.items()}
+    events = joined(events, stops)
     again = all_of(goes_on, wanted)
     ways = [
         step._replace(next_player=ite(again, MOVER, step.next_player), again=again, events=events)
@@ -172,15 +173,12 @@ def moving(attempt: Moving, move: Move) -> Transition:
     pieces, events = movement.play(attempt)
     step = standstill(state, move.legal, events)._replace(action=Action(move.played), pieces=pieces)
     wins = wins_after(state, step)
-    named = {
-        rule: any_of(events.get(rule, False), *(by_rule.get(rule, False) for by_rule in wins))
-        for by_rule in wins
-        for rule in by_rule
-    }
     winners, next_player = [any_of(*by_rule.values()) for by_rule in wins], step.next_player
     for player in reversed(range(len(winners))):
         next_player = ite(winners[player], player, next_player)
-    return step._replace(next_player=next_player, won=any_of(*winners), events={**events, **named})
+    return step._replace(
+        next_player=next_player, won=any_of(*winners), events=joined(events, *wins)
+    )
 
 
 def voiding(popped: Popped) -> dict[str, Bool]:

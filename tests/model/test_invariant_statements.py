@@ -1,20 +1,20 @@
 """Each invariant accepts lawful steps, and objects to a step that is forged to break it."""
 
-from popcheck.model.claims import invariant_for
-from popcheck.model.rules.formulas import Formula
-from popcheck.model.rules.state import Action
 from dataclasses import replace
 
 import pytest
 from shorthand import in_short, staged
 
 from popcheck.model import YARD
+from popcheck.model.claims import invariant_for
 from popcheck.model.explanation import violations
 from popcheck.model.properties import INVARIANTS, is_well_formed
 from popcheck.model.rules import turn as rules
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.formulas import Formula
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.readings import only
+from popcheck.model.rules.state import Action
 
 CONSERVATION, EXACT, STACKING, EXCLUSIVITY, TURN_ORDER, EARNED_WIN = INVARIANTS
 # In a state the mover's pieces are 0 to 3 and the rival's 4 to 7. Squares 28 to 31 are the
@@ -66,8 +66,8 @@ def objections(settings, short, pop, played, changes, **fields):
         ("0:f1,f2/-", 5, {PLAYED: 31}, {EXACT}),
         ("0:f2/-", 6, {PLAYED: 28}, {EXACT}),
         ("0:0,9/-", 1, {PLAYED: 29}, {EXACT}),
-        ("0:3,f1/-", 1, {PLAYED: 4, OWN: 0}, {CONSERVATION}),
-        ("0:3,f2/-", 1, {PLAYED: 4, OWN: 30}, {CONSERVATION, EXACT}),
+        ("0:3,f1/-", 1, {PLAYED: 4, OWN: 0}, {CONSERVATION, EXCLUSIVITY}),
+        ("0:3,f2/-", 1, {PLAYED: 4, OWN: 30}, {CONSERVATION, EXACT, EXCLUSIVITY}),
         ("0:27,f2/-", 6, {PLAYED: {"progress": 28, "cell": 33}}, {EXCLUSIVITY}),
         ("0:f3,f4/-", 6, {PLAYED: {"cell": 36}}, {EXCLUSIVITY}),
         ("0:27,f1/-", 1, {PLAYED: 28, OWN: YARD}, {EXCLUSIVITY}),
@@ -111,11 +111,11 @@ def test_a_forged_sequel_breaks_exactly_these_invariants(settings, short, change
         {"step": "target < origin"},
         {"when": "pop == 3", "step": "target < origin"},
         {"position": "not any(piece.progress == 6 for piece in mine)"},
-        {"position": "not any(piece.progress == 20 for piece in mine)"},
+        {"position": "not any(piece.progress == 21 for piece in mine)"},
     ],
 )
 def test_a_false_claim_objects_from_any_players_side(claim):
-    game, position = staged("", "0:3/20")
+    game, position = staged("", "0:3/21")
     state = viewpoint.known_state(game.board, game.readings, position)
     (step,) = rules.successors_of(state, 3).transitions
     assert not invariant_for(game.rules, Formula.read(claim)).survives(state, step, 3)

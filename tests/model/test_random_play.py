@@ -1,6 +1,5 @@
 """The rules on integers, compiled and left symbolic all agree, under any readings."""
 
-from popcheck.model.rules.variables import variables_of
 import random
 from dataclasses import replace
 from itertools import compress
@@ -16,6 +15,7 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import catalogue, reading_number
 from popcheck.model.rules.readings import Choices, only
 from popcheck.model.rules.state import State
+from popcheck.model.rules.variables import variables_of
 from popcheck.model.terms.program import Ref, flatten
 from popcheck.model.terms.values import COMPARISONS, OPERATIONS, number
 
@@ -178,7 +178,10 @@ def test_memory_means_nothing_under_readings_that_do_not_use_it(pop):
 
 
 def test_no_unknown_reading_shares_its_name_with_a_memory_field():
-    unknowns = [*map(reading_number, QUESTIONS), *(it.unknown for it in variables_of(Choices(catalogue()), 4))]
+    unknowns = [
+        *map(reading_number, QUESTIONS),
+        *(it.unknown for it in variables_of(Choices(catalogue()), 4)),
+    ]
     assert len(flatten(unknowns).inputs) == len(QUESTIONS) + len(Memory._fields)
 
 

@@ -1,8 +1,7 @@
 """The graph and the diagrams give the same answers, and each of their proofs can fail."""
 
-from functools import partial
-from popcheck.checks.explore.guesses import cut_down
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
@@ -19,6 +18,7 @@ from explore_support import (
 )
 
 from popcheck.checks.diagrams.logic import Logic
+from popcheck.checks.explore.guesses import cut_down
 from popcheck.checks.explore.symbolic import StateSpace
 from popcheck.checks.limits import Clock
 from popcheck.model import QUESTIONS

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from popcheck.checks.routes.playouts import wander
+from popcheck.checks.solver.examples import fewest_changes
 from popcheck.checks.solver.smt import Solver
 from popcheck.checks.solver.symbolic_step import SymbolicStep, readings_in
-from popcheck.checks.solver.examples import fewest_changes
 from popcheck.model import Board, Game, Readings
 from popcheck.model.explanation import explain
 from popcheck.model.rules.catalogue import catalogue
