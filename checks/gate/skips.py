@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.limits import MAX_SKIPS
-from popcheck.checks.routes.parking import StepTest
+from popcheck.checks.routes.best_first import StepTest
 from popcheck.model import Board, InputError, Position, Readings
 from popcheck.model.compiled import compile_test
 from popcheck.model.conditions import Condition

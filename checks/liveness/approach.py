@@ -4,36 +4,26 @@ The search plays one game forwards, best first, and pays for each step that othe
 forbid. A game that is found is real; failing to find one proves nothing.
 """
 
-import heapq
 from collections.abc import Callable, Iterator
-from itertools import combinations, count
+from functools import cache
+from itertools import combinations, islice
 from math import inf, log2
 from random import Random
-from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.liveness.steps import Steps
-from popcheck.checks.routes.one_colour import with_piece_moved
+from popcheck.checks.routes.best_first import Neighbour, Search, steps_from, steps_to
 from popcheck.checks.routes.playouts import wander, without_loops
-from popcheck.checks.routes.search import Routes, steps_to
+from popcheck.checks.routes.search import ENTRY_WORTH, Routes, moved
 from popcheck.model import YARD, Game, Position, Replay, Step
 
-_PRICE_OF_HALVING, _ENTRY_WORTH = 5, 4
+_PRICE_OF_HALVING = 5
 _POSITIONS_A_PLAYER, _ATTEMPTS, _ATTEMPTS_AT_A_ROUTE = 70, 4, 2
 _GAMES_TO_TRY, _POPS_A_GAME = 20, 800
 
 
-class _Way(NamedTuple):
-    rank: float
-    order: int
-    ceiling: float
-    step: Step | None
-    position: Position
-    allowed: Diagram
-
-
 class Approach:
-    """`is_trap` speaks of `game`, and `trapped` of every combination."""
+    """`is_trap` tests a position of `game`; `trapped` gives the combinations that it traps."""
 
     def __init__(
         self,
@@ -70,10 +60,9 @@ class Approach:
         game, turn = self._game, position.turn
         for at in (game.end, game.lane_start):
             if YARD in (own := position.pieces[turn]) and at not in own:
-                own = with_piece_moved(own, YARD, at)
-                if not game.is_home(own):
-                    pieces = position.pieces
-                    yield position._replace(pieces=(*pieces[:turn], own, *pieces[turn + 1 :]))
+                pieces = moved(position.pieces, turn, YARD, at)
+                if not game.is_home(pieces[turn]):
+                    yield position._replace(pieces=pieces)
 
     def _distance(self, own: tuple[int, ...], target: tuple[int, ...], is_mover: bool) -> float:
         """Pieces that wait in the target are spare. The mover's should be off the track, though."""
@@ -81,8 +70,8 @@ class Approach:
 
         def to_go(at: int, to: int) -> int:
             if at > to:
-                return 2 * (lane_start + _ENTRY_WORTH)
-            return to - at + (_ENTRY_WORTH if at == YARD else 0)
+                return 2 * (lane_start + ENTRY_WORTH)
+            return to - at + (ENTRY_WORTH if at == YARD else 0)
 
         def astray(at: int) -> float:
             if at >= lane_start:
@@ -98,60 +87,56 @@ class Approach:
     def _search(self, target: Position, random: Random, *, dives: bool) -> Replay | None:
         game, space = self._game, self._space
         cares = [p for p, own in enumerate(target.pieces) if own[-1] != YARD or p == target.turn]
-        distances: dict[tuple[int, tuple[int, ...]], float] = {}
+        search, seen, nearly = Search(()), set[object](), None
+        # For each position visited, the combinations under which the game to it is legal.
+        allowed: dict[Position, Diagram] = {}
+
+        @cache
+        def distance_of(player: int, own: tuple[int, ...]) -> float:
+            return self._distance(own, target.pieces[player], player == target.turn)
 
         def distance(position: Position) -> float:
-            far = 0.0
-            for player in cares:
-                if (key := (player, position.pieces[player])) not in distances:
-                    distances[key] = self._distance(
-                        key[1], target.pieces[player], player == target.turn
-                    )
-                far += distances[key]
-            return far
+            return sum(distance_of(player, position.pieces[player]) for player in cares)
 
-        came_from: dict[Position, Step | None] = {}
-        seen, order, nearly = set[object](), count(), None
-        waiting = [
-            _Way(distance(start), next(order), inf, None, start, self._wanted)
-            for start in game.openings()
-        ]
-        heapq.heapify(waiting)
-        while waiting and len(came_from) < _POSITIONS_A_PLAYER * game.board.players:
-            rank, _, ceiling, step, position, allowed = way = heapq.heappop(waiting)
+        def priced(
+            position: Position, step: Step | None, before: Diagram, rank: float, ceiling: float
+        ) -> Iterator[Neighbour]:
+            """The neighbour, unless its step loses combinations: then it is ranked again."""
             likeness = (position.turn, position.memory, *(position.pieces[p] for p in cares))
-            if position in came_from or (likeness in seen and not dives):
-                continue
-            if step and (fewer := allowed & self._steps.allowing_step(*step, position)) != allowed:
-                lost = log2(space.count(allowed) / max(space.count(fewer), 1))
+            if position in allowed or (likeness in seen and not dives):
+                return
+            if step and (fewer := before & self._steps.allowing_step(*step, position)) != before:
+                lost = log2(space.count(before) / max(space.count(fewer), 1))
                 price = 1 + _PRICE_OF_HALVING * lost
                 # It gives way to the other steps from here, but not to those from earlier on.
                 rank = min(rank + price, inf if dives else max(rank, ceiling) + price / 20000)
-                heapq.heappush(waiting, way._replace(rank=rank, allowed=fewer))
-                continue
+                search.add(rank, priced(position, step, fewer, rank, ceiling))
+            else:
+                seen.add(likeness)
+                allowed[position] = before
+                yield position, step
+
+        for start in game.openings():
+            search.add(distance(start), priced(start, None, self._wanted, 0, 0))
+        for position in islice(search, _POSITIONS_A_PLAYER * game.board.players):
             self._tick()
-            seen.add(likeness)
-            came_from[position] = step
             if self._is_trap(position):
-                replay = Replay(game, tuple(steps_to(position, came_from)), position)
+                replay = Replay(game, tuple(steps_to(position, search.came_from)), position)
                 if (
                     dives
                     or distance(position) < 1
-                    or not (allowed & ~self._trapped(position)).satisfiable()
+                    or not (allowed[position] & ~self._trapped(position)).satisfiable()
                 ):
                     return replay
                 nearly = nearly or replay
             # Later steps come first among equals, so that the search presses on.
-            lead = len(came_from) * (1000 if dives else 0.01)
+            lead = len(allowed) * (1000 if dives else 0.01)
             ceiling = distance(position) - lead + 0.005
-            for pop in game.board.faces:
-                for outcome in game.successors(position, pop):
-                    if outcome.winner is None and outcome not in came_from:
-                        # Whoever has nowhere to go moves as little as can be.
-                        gain = abs(sum(map(sum, outcome.pieces)) - sum(map(sum, position.pieces)))
-                        stirs = (min(gain, 8) + 4 * random.random()) / (40 if dives else 3000)
-                        rank, step = distance(outcome) - lead + stirs, Step(position, pop)
-                        heapq.heappush(
-                            waiting, _Way(rank, next(order), ceiling, step, outcome, allowed)
-                        )
+            for outcome, step in steps_from(game, position):
+                if outcome not in allowed:
+                    # Whoever has nowhere to go moves as little as can be.
+                    gain = abs(sum(map(sum, outcome.pieces)) - sum(map(sum, position.pieces)))
+                    stirs = (min(gain, 8) + 4 * random.random()) / (40 if dives else 3000)
+                    rank = distance(outcome) - lead + stirs
+                    search.add(rank, priced(outcome, step, allowed[position], rank, ceiling))
         return nearly

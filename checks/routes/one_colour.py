@@ -1,24 +1,20 @@
-"""Quick estimates of what one colour can do alone, which steer the search for routes."""
+"""Estimates from one colour playing alone, which steer the search for routes.
 
-from collections import deque
-from collections.abc import Iterator
+Opponents can make an estimate wrong, so a search that fails with them is tried again without.
+"""
+
+from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cached_property
-from itertools import product
+from functools import cache, cached_property
+from itertools import islice, product
 
-from popcheck.checks.routes.memories import Memories
+from popcheck.checks.routes.best_first import Search, steps_from
 from popcheck.model import YARD, Game, Memory, Position
-from popcheck.model.position import BLANK
 from popcheck.model.rules.readings import only
+from popcheck.model.rules.traits import Trait, traits_of
 
 Own = tuple[int, ...]
-# Pieces that have come farther than this have time to sort out any awkward beginning.
-_ROOM_TO_MANOEUVRE = 24
-_PRIORITIES = {"first", "last", "void"}
-_WITH_RIVALS = {
-    *("players", "rivals", "rivals_after", "passed", "jumped", "landed_on", "standing_on"),
-    *("capturing", "sent_back", "send_back", "send_to"),
-}
+_EARLY_POSITIONS, _MOST_MEMORIES = 150, 24
 
 
 def alone(game: Game) -> Game:
@@ -33,97 +29,80 @@ def with_piece_moved(own: Own, origin: int, target: int) -> Own:
     return tuple(pieces)
 
 
+def _signs(own: Own) -> tuple[int, bool]:
+    """What a memory mostly goes with: the pieces waiting, and whether one has just entered."""
+    return own.count(YARD), 0 in own
+
+
 class OneColour:
+    """Takes a game of one colour. The estimates come from its least advanced positions."""
+
     def __init__(self, game: Game) -> None:
-        self._game = alone(game)
-        self.memories = Memories(self._game)
-        self.origins = game.origins
-        # A ruleset's own rules may do things that one colour alone never sees.
-        own = [it.formula for it in only(game.readings).sources if it.is_own and it.formula.hooks]
-        self._is_bundled = not own
-        self._needs_rivals = any(_WITH_RIVALS & {*it.hooks, *game.rules.words_in(it)} for it in own)
-        self._known: dict[tuple[Own, Memory, bool], bool] = {}
-
-    def can_rest(self, own: Own) -> bool:
-        """Whether a turn can probably end with these pieces, without help from a capture."""
-        return self._can_arrive(own, BLANK, resting=True)
-
-    def _can_arrive(self, own: Own, memory: Memory, *, resting: bool) -> bool:
-        if memory == BLANK and own == self._game.set_up:
-            return True
-        if own[-1] == YARD:
-            return memory == BLANK
-        if sum(own) > _ROOM_TO_MANOEUVRE or self._needs_rivals:
-            return True
-        key = (own, memory, resting)
-        if key not in self._known:
-            self._known[key] = False
-            after = Position(0, (own,), memory)
-            self._known[key] = any(
-                (ends := self._game.successors(before, pop).get(after)) is not None
-                and (ends or not resting)
-                and self._can_arrive(before.pieces[0], before.memory, resting=False)
-                for before, pop in self._guess_steps_into(own)
-            )
-        return self._known[key]
-
-    def _guess_steps_into(self, own: Own) -> Iterator[tuple[Position, int]]:
-        moves = [
-            (with_piece_moved(own, target, origin), pop)
-            for target in dict.fromkeys(own)
-            for origin, pop in self.origins(target)
-        ]
-        for (pieces, pop), memory in product(
-            [*moves, *product([own], self._game.board.faces)], self.memories.worth_trying
-        ):
-            yield Position(0, (pieces,), memory), pop
-
-    def lane_of(self, own: Own) -> Own:
-        return tuple(progress for progress in own if progress >= self._game.lane_start)
-
-    def has_possible_lane(self, own: Own) -> bool:
-        is_plain = own[-1] < self._game.lane_start or not self._is_bundled
-        return is_plain or self.lane_of(own) in self._lane_steps
-
-    @property
-    def lanes(self) -> list[Own]:
-        """The ways of filling a lane that can arise."""
-        return list(self._lane_steps)
-
-    def dead_lanes(self) -> list[Own]:
-        """The ways of filling a lane that can arise and seem never to be completed."""
-        steps, pieces = self._lane_steps, self._game.board.pieces
-        hopeful = {
-            lane for lane in steps if self._game.is_home(((YARD,) * pieces + lane)[-pieces:])
-        }
-        while more := {lane for lane in steps.keys() - hopeful if steps[lane] & hopeful}:
-            hopeful |= more
-        return [lane for lane in steps if lane not in hopeful]
+        self._game, choices = game, only(game.readings)
+        watches = Trait.WATCHES_RIVALS in traits_of(choices)
+        self._depends_on_rivals = watches or bool(choices.ruled("send_to"))
+        self._rests, self._horizon = {game.set_up}, 0
+        self.between_turns = {game.opening().memory}
+        """The memories that a turn can begin with."""
+        met: dict[object, Counter[Memory]] = defaultdict(Counter)
+        search = Search(game.openings())
+        for position in islice(search, _EARLY_POSITIONS):
+            self._horizon = sum(position.pieces[0])
+            for outcome, step in steps_from(game, position):
+                (own,) = outcome.pieces
+                met[_signs(own)][outcome.memory] += 1
+                if game.successors(*step)[outcome]:
+                    self._rests.add(own)
+                    self.between_turns.add(outcome.memory)
+                search.add(sum(own), [(outcome, step)])
+        self._common = _commonest(sum(met.values(), Counter(self.between_turns)))
+        likely = {signs: _commonest(counts) for signs, counts in met.items()}
+        self.likely_memories = cache(lambda own: likely.get(_signs(own), self._common))
+        """The memories that were met with pieces like these, the commonest first."""
 
     @cached_property
-    def _lane_steps(self) -> dict[Own, set[Own]]:
-        """The ways in which a lane can come to be filled, and what each can become next."""
-        unhindered = {
-            source.topic: self._game.rules.of_play[source.topic][0]
-            for source in only(self._game.readings).sources
-            if source.formula.hooks and _PRIORITIES.issuperset(source.formula.hooks)
-        }
-        game = self._game.with_readings(unhindered)
-        approaches = (YARD, *range(max(game.lane_start - game.board.die, 0), game.lane_start))
-        steps: dict[Own, set[Own]] = {}
-        waiting: deque[Own] = deque([()])
-        while waiting:
-            if (lane := waiting.popleft()) not in steps:
-                outside = game.board.pieces - len(lane)
-                starts = {
-                    (*[YARD] * (outside - 1), at, *lane) if outside else lane for at in approaches
-                }
-                steps[lane] = {
-                    self.lane_of(outcome.pieces[0])
-                    for own, pop in product(starts, game.board.faces)
-                    for outcome in game.successors(Position(0, (own,)), pop)
-                    # Broken rules may let a piece run on for ever.
-                    if game.is_on_the_board(outcome)
-                }
-                waiting += sorted(steps[lane])
-        return steps
+    def memories(self) -> list[Memory]:
+        """The common memories, and then small counts, which only opponents may bring about."""
+        ranges = (range(min(most, 3) + 1) for most in self._game.memory_limits.values())
+        counts = sorted(islice(product(*ranges), _MOST_MEMORIES**3), key=sum)[:_MOST_MEMORIES]
+        return list(dict.fromkeys((*self._common, *map(self._game.rules.memory_of, counts))))
+
+    def can_rest(self, own: Own) -> bool:
+        """Whether a turn can probably end with these pieces. Only early positions are doubted."""
+        is_early = own[-1] != YARD and sum(own) < self._horizon
+        return not is_early or own in self._rests or self._depends_on_rivals
+
+    def has_possible_lane(self, own: Own) -> bool:
+        """Whether play can probably fill a lane as these pieces do."""
+        is_plain = own[-1] < self._game.lane_start or self._depends_on_rivals
+        return is_plain or self._lane_of(own) in self._lanes
+
+    def _lane_of(self, own: Own) -> Own:
+        return tuple(progress for progress in own if progress >= self._game.lane_start)
+
+    @cached_property
+    def _lanes(self) -> set[Own]:
+        """Every filling that moves into the lane and within it can bring about."""
+        game, first, lanes = self._game, self._game.lane_start, [Own()]
+        origins = (origin for at in range(first, game.end + 1) for origin, _ in game.origins(at))
+        comers = {YARD, *(origin for origin in origins if origin < first)}
+        # The other pieces wait or are out, since either kind may have a prior claim on a pop.
+        companies = [YARD] * game.board.pieces, [at % first for at in range(1, game.board.pieces)]
+        for lane in lanes:
+            outside = game.board.pieces - len(lane)
+            starts = {
+                (*sorted([at, *others][:outside]), *lane) for at in comers for others in companies
+            }
+            reached = {
+                self._lane_of(outcome.pieces[0])
+                for own, pop, memory in product(starts, game.board.faces, self._common)
+                for outcome in game.successors(Position(0, (own,), memory), pop)
+                # Broken rules may let a piece run on for ever.
+                if game.is_on_the_board(outcome)
+            }
+            lanes += reached.difference(lanes)
+        return set(lanes)
+
+
+def _commonest(counts: Counter[Memory]) -> list[Memory]:
+    return [memory for memory, _ in counts.most_common(_MOST_MEMORIES)]

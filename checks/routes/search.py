@@ -4,160 +4,174 @@ The search guesses its way backwards, and keeps a guess only if the model plays 
 route that is found is real; failing to find one proves nothing.
 """
 
-import heapq
-from collections.abc import Callable, Iterator, Mapping
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache, partial
 from random import Random
 
-from popcheck.checks.routes.one_colour import OneColour, Own, with_piece_moved
-from popcheck.model import YARD, Game, Position, Replay, Step
+from popcheck.checks.routes.best_first import Neighbour, Search, StepTest, steps_to
+from popcheck.checks.routes.one_colour import OneColour, Own, alone, with_piece_moved
+from popcheck.model import YARD, Game, Memory, Position, Replay, Step
+from popcheck.model.rules.readings import only
 
 DEFAULT_ATTEMPTS = 12
-_GUESSES_PER_STEP = 12
-_ENTRY_WORTH = 4
-_AWKWARD_REST = 12
+ENTRY_WORTH = 4
+"""How many cells of progress the entry of a piece counts for."""
+_SPARE_GUESSES, _GUESSES_PER_CELL = 150, 1.5
+_UNLIKELY, _RARE_MEMORY, _NOISE = 12, 3, 5
+_one_colour = lru_cache(maxsize=64)(OneColour)
 Pieces = tuple[Own, ...]
+Guesses = Iterable[tuple[float, Iterator[Neighbour]]]
+"""Steps that may have led to a position, in groups of equal rank."""
 
 
 def distance(position: Position) -> int:
     """Roughly how much play lies between the opening and this position."""
-    return sum(p + _ENTRY_WORTH for own in position.pieces for p in own if p != YARD)
+    return sum(p + ENTRY_WORTH for own in position.pieces for p in own if p != YARD)
 
 
 def _worth(progress: int) -> int:
-    return 0 if progress == YARD else progress + _ENTRY_WORTH
+    return 0 if progress == YARD else progress + ENTRY_WORTH
 
 
-def steps_to(position: Position, came_from: Mapping[Position, Step | None]) -> list[Step]:
-    """The steps by which a search reached a position, from where it began."""
-    steps = []
-    while step := came_from[position]:
-        steps.append(step)
-        position = step.position
-    return steps[::-1]
-
-
-def _moved(pieces: Pieces, player: int, origin: int, target: int) -> Pieces:
+def moved(pieces: Pieces, player: int, origin: int, target: int) -> Pieces:
     own = with_piece_moved(pieces[player], origin, target)
     return (*pieces[:player], own, *pieces[player + 1 :])
 
 
 class Routes:
-    """Routes in one game. Those found are remembered, so that later ones can join them."""
+    """Routes in one game. Those found are remembered, so that later ones can join them.
 
-    def __init__(self, game: Game, plausible: Callable[[Position], bool] | None = None) -> None:
-        self.game = game
-        self._plausible = plausible
-        self._came_from: dict[Position, Step | None] = dict.fromkeys(game.openings())
-        self._one_colour = OneColour(game)
+    A route keeps to `plausible` positions, takes no step that `avoids` holds for, and begins with
+    the turn of `opener`, or of anyone.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        plausible: Callable[[Position], bool] | None = None,
+        avoids: StepTest | None = None,
+        opener: int | None = None,
+    ) -> None:
+        self.game, self._plausible, self._avoids = game, plausible, avoids
+        self.guesses = 0
+        openings = game.openings() if opener is None else [game.opening(opener)]
+        self._came_from: dict[Position, Step | None] = dict.fromkeys(openings)
         route = range(game.end + 1)
-        self._cells = [
-            [game.cell(player, at) for at in route] for player in range(game.board.players)
-        ]
+        self._cells = [[game.cell(p, at) for at in route] for p in range(game.board.players)]
         self._may_stack = [game.room(at) > 1 for at in route]
         self._may_mix = [game.may_mix(at) for at in route]
-        memories = self._one_colour.memories.worth_trying
-        self._memories = [(it, sum(it._asdict().values())) for it in memories]
+        self._pushes = bool(only(game.readings).ruled("send_to"))
+
+    @cached_property
+    def one_colour(self) -> OneColour:
+        return _one_colour(alone(self.game))
 
     def find(self, target: Position, attempts: int = DEFAULT_ATTEMPTS) -> Replay | None:
-        """A replay that ends in `target`, if one turns up."""
-        if not self.reaches(target, attempts):
-            return None
-        return Replay(self.game, tuple(steps_to(target, self._came_from)), target)
-
-    def reaches(self, target: Position, attempts: int = DEFAULT_ATTEMPTS) -> bool:
-        if target in self._came_from:
-            return True
+        """A short replay that ends in `target`, if one turns up."""
         if not self.game.is_on_the_board(target):
-            return False
-        if not all(map(self._one_colour.has_possible_lane, target.pieces)):
-            return False
+            return None
+        # The estimate of lanes can be wrong, so a target that it rules out gets one try without it.
+        prunes = all(map(self.one_colour.has_possible_lane, target.pieces))
+        effort = _SPARE_GUESSES + _GUESSES_PER_CELL * distance(target) * len(target.pieces)
         # A greedy search that has gone wrong seldom recovers, so start afresh with more noise.
-        effort = 150 + distance(target) * len(target.pieces) * _GUESSES_PER_STEP // 8
-        for attempt in range(attempts):
-            found = self._search(target, effort * (1 + attempt // 3), attempt)
-            if found is not None:
-                return found
-        return False
-
-    def _search(self, target: Position, effort: int, attempt: int) -> bool | None:
-        """Whether a route was found, or None if the effort ran out before the guesses did."""
-        leads_to: dict[Position, Step | None] = {target: None}
-        order, noise = count(), Random(attempt).random if attempt else float
-        guesses = [(0.0, next(order), 0, target, 0, target)]
-        for _ in range(effort):
-            if not guesses:
-                return False
-            _, _, depth, before, pop, after = heapq.heappop(guesses)
-            if depth:
-                if before in leads_to or not self._is_step(before, pop, after):
-                    continue
-                leads_to[before] = Step(after, pop)
-                if before in self._came_from:
-                    self._remember(before, leads_to)
-                    return True
-            # The first attempt looks for a short game; the later ones dive for any.
-            base = distance(before) + (-depth if attempt else depth / 4)
-            for change, earlier, earlier_pop in self._guess_steps_into(before):
-                rank = base + change + 5 * noise()
-                heapq.heappush(
-                    guesses, (rank, next(order), depth + 1, earlier, earlier_pop, before)
-                )
+        for attempt in range(attempts) if prunes else [1]:
+            noise = Random(attempt).random if attempt else None
+            guess = partial(self._ranked_guesses, noise, prunes)
+            if self._search(target, guess, effort * (1 + attempt // 3)):
+                return Replay(self.game, tuple(steps_to(target, self._came_from)), target)
         return None
 
-    def _remember(self, position: Position, leads_to: dict[Position, Step | None]) -> None:
-        while onward := leads_to[position]:
-            self._came_from.setdefault(onward.position, Step(position, onward.pop))
-            position = onward.position
+    def _search(
+        self, target: Position, guess: Callable[[Position, int], Guesses], most_guesses: float
+    ) -> bool:
+        """Search backwards until a known route is met. `guess` takes a position and its depth."""
+        search, last_guess, depths = Search([target]), self.guesses + most_guesses, {target: 0}
+        for position in search:
+            if position in self._came_from:
+                while onward := search.came_from[position]:
+                    self._came_from[onward.position] = Step(position, onward.pop)
+                    position = onward.position
+                return True
+            if self.guesses >= last_guess:
+                break
+            onward = search.came_from[position]
+            depth = depths[position] = depths[onward.position] + 1 if onward else 0
+            for rank, neighbours in guess(position, depth):
+                search.add(rank, neighbours)
+        return False
 
     def _is_step(self, before: Position, pop: int, after: Position) -> bool:
-        game, own = self.game, before.pieces[before.turn]
         return (
-            after in game.successors(before, pop)
-            and not game.is_home(own)
-            and self._one_colour.has_possible_lane(own)
+            after in self.game.successors(before, pop)
+            and not (self._avoids and self._avoids(before, pop))
             and (self._plausible is None or self._plausible(before))
         )
 
-    def _guess_steps_into(self, position: Position) -> Iterator[tuple[int, Position, int]]:
-        """Steps that may have led here, each with how much nearer the opening it seems."""
-        penalties = {position.turn: 0}
-        if not any(position.memory) and position.winner is None:
-            rests = self._one_colour.can_rest(position.pieces[position.turn])
-            last = self.game.board.previous_player(position.turn)
-            penalties.setdefault(last, 0 if rests else _AWKWARD_REST)
-        for mover, penalty in penalties.items():
-            for change, pieces, pop in self._undo(position.pieces, mover):
-                for memory, weight in self._memories:
-                    yield change + penalty + weight, Position(mover, pieces, memory), pop
+    def _ranked_guesses(
+        self, noise: Callable[[], float] | None, prunes: bool, after: Position, depth: int
+    ) -> Guesses:
+        """Nearest the opening first. Without noise this seeks a short game; with it, any game."""
+        estimates, base = self.one_colour, distance(after) + (-depth if noise else depth / 4)
 
-    def _undo(self, pieces: Pieces, mover: int) -> Iterator[tuple[int, Pieces, int]]:
+        def confirmed(
+            mover: int, pieces: Pieces, pop: int, memories: Iterable[Memory]
+        ) -> Iterator[Neighbour]:
+            self.guesses += 1
+            if after.winner is None or not any(map(self.game.is_home, pieces)):
+                for before in (Position(mover, pieces, memory) for memory in memories):
+                    if self._is_step(before, pop, after):
+                        yield before, Step(after, pop)
+
+        for mover, penalty in self._movers(after).items():
+            for change, pieces, pop in self._undone(after.pieces, mover):
+                if prunes and not estimates.has_possible_lane(pieces[mover]):
+                    continue
+                rank = base + penalty + change + (_NOISE * noise() if noise else 0)
+                likely = estimates.likely_memories(pieces[mover])
+                yield rank, confirmed(mover, pieces, pop, likely)
+                if len(likely) < len(estimates.memories):
+                    rare = (after.memory, *estimates.memories)
+                    yield rank + _RARE_MEMORY, confirmed(mover, pieces, pop, rare)
+
+    def _movers(self, after: Position) -> dict[int, int]:
+        """Who may have made the step into this position, each with a penalty if it is unlikely."""
+        if after.winner is not None:
+            # The winner may have been pushed home.
+            return dict.fromkeys(range(self.game.board.players), _UNLIKELY) | {after.turn: 0}
+        estimates, last = self.one_colour, self.game.board.previous_player(after.turn)
+        begins_a_turn = after.memory in estimates.between_turns
+        is_likely = begins_a_turn and estimates.can_rest(after.pieces[after.turn])
+        return {after.turn: 0, last: 0 if is_likely or last == after.turn else _UNLIKELY}
+
+    def _undone(self, pieces: Pieces, mover: int) -> Iterator[tuple[int, Pieces, int]]:
+        """The pieces before each pass, move or capture, with the change in distance and the pop."""
         for pop in self.game.board.faces:
             yield 0, pieces, pop
-        cells, lane_start = self._cells[mover], self.game.lane_start
-        taken = {
+        cells, taken = self._cells[mover], self._taken(pieces, mover)
+        for target in dict.fromkeys(pieces[mover]):
+            victims = [
+                (player, now, self._cells[player].index(cells[target]))
+                for player, own in enumerate(pieces)
+                # A route that turns off early leaves out a cell.
+                if player != mover and target != YARD and cells[target] in self._cells[player]
+                for now in dict.fromkeys(own)
+                if now == YARD or self._pushes
+            ]
+            for origin, pop in self.game.origins(target):
+                if origin == YARD or cells[origin] not in taken:
+                    change = _worth(origin) - _worth(target)
+                    before = moved(pieces, mover, target, origin)
+                    yield change, before, pop
+                    for victim, now, then in victims:
+                        restored = moved(before, victim, now, then)
+                        yield change + _worth(then) - _worth(now), restored, pop
+
+    def _taken(self, pieces: Pieces, mover: int) -> set[int]:
+        """The cells that a piece of the mover's cannot have come from."""
+        return {
             self._cells[player][progress]
             for player, own in enumerate(pieces)
             for progress in own
             if progress != YARD
             and not (self._may_stack if player == mover else self._may_mix)[progress]
         }
-        for target in dict.fromkeys(pieces[mover]):
-            victims = [
-                (player, self._cells[player].index(cells[target]))
-                for player, own in enumerate(pieces)
-                if player != mover
-                and own[0] == YARD
-                and YARD < target < lane_start
-                # A route that turns off early leaves out a cell.
-                and cells[target] in self._cells[player]
-            ]
-            for origin, pop in self._one_colour.origins(target):
-                if origin != YARD and cells[origin] in taken:
-                    continue
-                change = _worth(origin) - _worth(target)
-                before = _moved(pieces, mover, target, origin)
-                yield change, before, pop
-                for victim, progress in victims:
-                    restored = _moved(before, victim, YARD, progress)
-                    yield change + progress + _ENTRY_WORTH, restored, pop

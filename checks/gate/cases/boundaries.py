@@ -39,7 +39,7 @@ def _reachable_step(
             position = any_step.position(solution)
             solver.add(not_(any_step.is_at(position)))
             pop = value_of(any_step.pop, solution)
-            for way in (*Rewinder(game).with_a_piece_parked(position), position):
+            for way in (*Rewinder(game).after_a_prefix(position), position):
                 holds = (
                     way == position
                     or Solver(wanted, any_step.is_at(way), any_step.pop == pop).solve()

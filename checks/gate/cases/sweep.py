@@ -55,7 +55,7 @@ class Sweep:
         board, first, rewinder = self._game.board, self._game.lane_start, self._rewinder
         out, side = sketch.by_player(board.players), board.track // 4
         helpers, spares = [set(), {sketch.rival}, {0}], [side + 2, 2 * side + 3]
-        if rewinder.nobody_idles and not rewinder.parks:
+        if rewinder.nobody_idles and not rewinder.has_prefix:
             helpers = [set(range(1, len(out))), set(range(len(out)))]
             spares = [2 * side + 3, first - 2, 3 * side + 1, first - 4]
         for helped, spare in product(helpers, spares):
@@ -68,7 +68,7 @@ class Sweep:
                     for player, own in enumerate(out)
                 ]
             )
-            ways = rewinder.with_a_piece_parked(dressed) if rewinder.parks else [dressed]
+            ways = rewinder.after_a_prefix(dressed) if rewinder.has_prefix else [dressed]
             yield from (way for way in ways if not helped or self._is_possible(way))
 
     def _is_possible(self, position: Position) -> bool:

@@ -5,17 +5,15 @@ Pieces only go forwards, so a game starts at the least advanced position that is
 goes on to the nearest one ahead for as long as there is any.
 """
 
-import heapq
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, count
-from operator import le, sub
+from itertools import chain
+from operator import sub
 from typing import Any
 
 import numpy as np
 
 from popcheck.checks.gate.cases.driver import Stop
-from popcheck.checks.routes.parking import StepTest
-from popcheck.checks.routes.search import steps_to
+from popcheck.checks.routes.best_first import StepTest, play_towards
 from popcheck.model import Game, Position, Step
 
 _CANDIDATES, _EXPANSIONS = 4, 40
@@ -86,35 +84,18 @@ class _Planner:
         return nearest
 
     def _way(self, start: Position, target: Position) -> list[Step] | None:
-        goal, order = _flat(target), count()
-        came_from: dict[Position, Step | None] = {start: None}
-        frontier = [(0, 0, 0, start)]
-        for _ in range(_EXPANSIONS):
-            if not frontier:
-                break
-            position = heapq.heappop(frontier)[-1]
-            for pop in self._game.board.faces:
-                if self._avoids and self._avoids(position, pop):
-                    continue
-                for outcome in self._game.successors(position, pop):
-                    if outcome in came_from or not all(map(le, _flat(outcome), goal)):
-                        continue
-                    came_from[outcome] = Step(position, pop)
-                    if outcome == target:
-                        return steps_to(target, came_from)
-                    if outcome.winner is None:
-                        heapq.heappush(
-                            frontier,
-                            (*_rank(outcome, goal, self._game.board.die), next(order), outcome),
-                        )
-        return None
+        goal, die = _flat(target), self._game.board.die
+
+        def rank(position: Position) -> tuple[int, int] | None:
+            """Fewest moves to go, and then the most cells, which leave room for later turns."""
+            gaps = list(map(sub, goal, _flat(position)))
+            if min(gaps) < 0:
+                return None
+            return sum([_moves_for(gap, die) for gap in gaps if gap]), -sum(gaps)
+
+        way = play_towards(self._game, start, rank, target.__eq__, _EXPANSIONS, self._avoids)
+        return way[0] if way else None
 
 
 def _moves_for(cells: Any, die: int) -> Any:
     return -(-cells // die)
-
-
-def _rank(position: Position, goal: tuple[int, ...], die: int) -> tuple[int, int]:
-    """Fewest moves to go, and then the most cells, which leave room for turns still to come."""
-    gaps = list(map(sub, goal, _flat(position)))
-    return sum([_moves_for(gap, die) for gap in gaps if gap]), -sum(gaps)
