@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from itertools import combinations, islice
 
+from popcheck.checks.gate.cases.determinism import DeterminismCheck
 from popcheck.checks.gate.cases.driver import Driver
-from popcheck.checks.gate.cases.second_thoughts import SecondThoughts
 from popcheck.checks.gate.cases.via import write_via
 from popcheck.checks.gate.judge.blame import blame_for
 from popcheck.checks.gate.judge.consistency import Contradiction
@@ -15,7 +15,7 @@ from popcheck.checks.gate.judge.fewest_faults import drop_parts_of_faults
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case, Referee, pieces_in_play, simplicity
 from popcheck.checks.gate.protocol.link import EngineError
-from popcheck.checks.gate.results import Blame, Conflict, Exhibit, Failure
+from popcheck.checks.gate.results import Blame, Conflict, EngineFailure, Exhibit
 from popcheck.checks.gate.skips import covering
 from popcheck.model import YARD, Game, Position, Step
 from popcheck.model.position import BLANK
@@ -35,7 +35,7 @@ def exhibit_of(referee: Referee, case: Case, *, with_via: bool = True) -> Exhibi
     )
 
 
-def inconsistency(referee: Referee, found: Contradiction) -> Failure:
+def inconsistency(referee: Referee, found: Contradiction) -> EngineFailure:
     case, other, played = found
     problem = "the engine gives two different answers to one question"
     if played:
@@ -45,7 +45,7 @@ def inconsistency(referee: Referee, found: Contradiction) -> Failure:
     elif referee.fits(case):
         case, other = other, case
     first, second = (_bare_exhibit(referee, it) for it in (case, other))
-    return Failure(
+    return EngineFailure(
         Blame("inconsistent", problem, ""), first, other=second, rerun="case" if played else ""
     )
 
@@ -66,12 +66,12 @@ class Diagnosis:
         self._inference, self._driver, self._fit = inference, driver, inference.referee
         self._contradiction: Contradiction | None = None
 
-    def failures(self) -> tuple[Failure, ...]:
+    def failures(self) -> tuple[EngineFailure, ...]:
         departures = (self._departure(q, r) for q, r in self._inference.departures.items())
         found = (*filter(None, departures), *self._faults())
         return (inconsistency(self._fit, self._contradiction),) if self._contradiction else found
 
-    def _departure(self, question: str, reading: str) -> Failure | None:
+    def _departure(self, question: str, reading: str) -> EngineFailure | None:
         right = self._fit.changed({question: self._inference.defaults[question]})
 
         board = self._inference.cases[0].board
@@ -79,7 +79,7 @@ class Diagnosis:
         if given != usual:
             exhibit = Exhibit(Game(board, right.readings), given, 0, (usual,), (given,))
             blame = Blame("entry", "the pieces are set up otherwise", question)
-            return Failure(blame, exhibit, (question, reading), rerun="run")
+            return EngineFailure(blame, exhibit, (question, reading), rerun="run")
 
         def shows_it(case: Case) -> bool:
             return not right.fits(case) and self._fit.fits(case) and right.is_live(case)
@@ -89,16 +89,16 @@ class Diagnosis:
             return None
         case = self._smallest(cases, shows_it)
         found = blame_for(right, case)._replace(topic=question)
-        return Failure(found, exhibit_of(right, case), (question, reading))
+        return EngineFailure(found, exhibit_of(right, case), (question, reading))
 
-    def _faults(self) -> list[Failure]:
-        """A fault can mislead the best fit, and then right answers are among its misfits too.
+    def _faults(self) -> list[EngineFailure]:
+        """A fault can mislead the best fit, and then right answers are among its mismatches too.
 
         So an answer is blamed only if each fair excuse for it is contradicted by another.
         """
-        blamed, excused = list[Failure](), list[Failure]()
+        blamed, excused = list[EngineFailure](), list[EngineFailure]()
         places: dict[Hashable, int] = {}
-        for fault in faults_in(self._fit, self._inference.misfits, self._inference.cases):
+        for fault in faults_in(self._fit, self._inference.mismatches, self._inference.cases):
             if len(blamed) == MOST_FAULTS or not (failure := self._failure(fault)):
                 continue
             case, found = failure
@@ -116,7 +116,7 @@ class Diagnosis:
                 blamed.append(found)
         return blamed or excused[:1]
 
-    def _failure(self, fault: Fault) -> tuple[Case, Failure] | None:
+    def _failure(self, fault: Fault) -> tuple[Case, EngineFailure] | None:
         alike = [
             it for it in (*fault.findings, *fault.side_effects) if it.symptom.kind == fault.key[0]
         ]
@@ -141,7 +141,9 @@ class Diagnosis:
             shared["rule"] = min(fault.rules, key=lambda rule: (rule == "advance", rule))
         skip = covering(fit, shared, fault.all_cases)
         blame, exhibit = blame_for(fit, case), exhibit_of(fit, case)
-        return case, Failure(blame, exhibit, None, conflict, len(fault.all_cases), shared, skip)
+        return case, EngineFailure(
+            blame, exhibit, None, conflict, len(fault.all_cases), shared, skip
+        )
 
     def _conflict(self, case: Case) -> Conflict | None:
         """If another allowed reading would excuse this answer, one that contradicts it."""
@@ -161,7 +163,9 @@ class Diagnosis:
         starts = sorted(cases, key=simplicity)[:_STARTING_POINTS]
         if self._driver and not self._contradiction:
             try:
-                self._contradiction = SecondThoughts(self._driver, self._inference).doubt(starts[0])
+                self._contradiction = DeterminismCheck(self._driver, self._inference).check(
+                    starts[0]
+                )
                 with self._driver.off_the_record():
                     shrunk = [self._shrunk(self._driver, case, shows_it) for case in starts]
                 return min(shrunk, key=simplicity)
@@ -193,7 +197,7 @@ class Diagnosis:
         return None
 
 
-def _joined(failure: Failure, other: Failure, *, is_news: bool) -> Failure:
+def _joined(failure: EngineFailure, other: EngineFailure, *, is_news: bool) -> EngineFailure:
     """What one of them shares, or is skipped by, need not hold for both."""
     return replace(
         failure,

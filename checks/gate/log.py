@@ -111,7 +111,7 @@ def _conflict(
     for question, among in allowed.items():
         for reading in among:
             rival = referee.changed({question: reading})
-            if rival.fits(case) and (earlier := rival.first_misfit(lines)):
+            if rival.fits(case) and (earlier := rival.first_mismatch(lines)):
                 return Contradiction(question, reading, lines[earlier])
     return None
 
@@ -124,10 +124,10 @@ def _explained(referee: Referee, case: Case) -> tuple[Blame, Exhibit]:
 
 def _excuse(inference: Inference, rest: Iterable[Case]) -> dict[str, str]:
     for case in rest:
-        if inference.misfits:
+        if inference.mismatches:
             break
         inference.observe(case)
-    return {} if inference.misfits else inference.departures
+    return {} if inference.mismatches else inference.departures
 
 
 def _near_the_defaults(allowed: Choices) -> list[Readings]:

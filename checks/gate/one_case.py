@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from popcheck.checks.gate.cases.determinism import PICKS_TO_REPEAT_ONE, DeterminismCheck
 from popcheck.checks.gate.cases.driver import Driver
-from popcheck.checks.gate.cases.second_thoughts import PICKS_TO_REPEAT_ONE, SecondThoughts
 from popcheck.checks.gate.cases.via import Way, read_via, retrace
 from popcheck.checks.gate.conversation import broken_off, converse, refusal
 from popcheck.checks.gate.diagnosis import exhibit_of, inconsistency
@@ -14,7 +14,7 @@ from popcheck.checks.gate.judge.inference import Inference, allowed_readings
 from popcheck.checks.gate.judge.referee import Case
 from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError, Link
-from popcheck.checks.gate.results import Blame, EngineResult, Exhibit, Failure
+from popcheck.checks.gate.results import Blame, EngineFailure, EngineResult, Exhibit
 from popcheck.model import Game, Step
 from popcheck.model.rules.readings import only, spell
 from popcheck.spec.setup import Setup
@@ -64,7 +64,7 @@ def with_reruns_tried(
         if case and again.verdict == "pass" and not result.is_inconsistent:
             problem = "the engine gives another answer when it is started afresh"
             other = replace(failure.exhibit, got=case.answer)
-            found = Failure(
+            found = EngineFailure(
                 Blame("inconsistent", problem, ""), failure.exhibit, other=other, rerun=""
             )
             return replace(result, failures=(found,))
@@ -119,8 +119,8 @@ def _verdict(driver: Driver, inference: Inference, answered: list[Case]) -> Engi
     if referee.fits(case):
         reason = "the answer to this one case is right; no other was checked"
         return EngineResult("pass", reason, 1, dict(only(referee.readings)))
-    if contradiction := SecondThoughts(driver, inference).doubt(case):
+    if contradiction := DeterminismCheck(driver, inference).check(case):
         failure = inconsistency(referee, contradiction)
         return EngineResult("fail", "the engine is inconsistent", 1, failures=(failure,))
-    failure = Failure(blame_for(referee, case), exhibit_of(referee, case))
+    failure = EngineFailure(blame_for(referee, case), exhibit_of(referee, case))
     return EngineResult("fail", "the answer to this case is wrong", 1, failures=(failure,))

@@ -110,7 +110,11 @@ def second_copy(troubles: Sequence[str]) -> Iterator[str]:
 def adapter_slips(inference: Inference) -> Iterator[str]:
     """Signs that a failure lies in how the engine is hooked up, and not in its rules."""
     cases = inference.cases
-    if inference.misfits and inference.referee.complete and all(len(c.answer) == 1 for c in cases):
+    if (
+        inference.mismatches
+        and inference.referee.complete
+        and all(len(c.answer) == 1 for c in cases)
+    ):
         picking = Inference(inference.allowed, complete=False)
         for case in takewhile(lambda _: not picking.has_failed, cases):
             picking.observe(case)

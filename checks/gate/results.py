@@ -42,7 +42,7 @@ class Conflict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Failure:
+class EngineFailure:
     blame: Blame
     exhibit: Exhibit
     follows: tuple[str, str] | None = None
@@ -57,7 +57,7 @@ class Failure:
     """For an inconsistent engine, what else it said."""
     rerun: Literal["case", "run", ""] = "case"
     """What shows it again: asking that one case, the whole run, or nothing that we know of."""
-    also: tuple["Failure", ...] = ()
+    also: tuple["EngineFailure", ...] = ()
     """Other ways in which what is probably the same fault shows."""
 
 
@@ -105,7 +105,7 @@ class EngineResult:
     skips: Mapping[str, int] = field(default_factory=dict)
     """For each condition, the cases that met it."""
     seconds: float = 0
-    failures: tuple[Failure, ...] = ()
+    failures: tuple[EngineFailure, ...] = ()
     breakdown: Breakdown | None = None
     can_finish: Finding | None = None
 

@@ -9,7 +9,7 @@ from popcheck.checks.garbage import collecting_seldom
 from popcheck.checks.gate import remarks
 from popcheck.checks.gate.cases.boundaries import can_apply
 from popcheck.checks.gate.cases.campaign import Campaign
-from popcheck.checks.gate.cases.crew import Crew
+from popcheck.checks.gate.cases.copies import Copies
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.conversation import broken_off, converse, refusal
 from popcheck.checks.gate.diagnosis import Diagnosis, inconsistency
@@ -28,7 +28,7 @@ from popcheck.model import Board, Game
 from popcheck.model.rules.readings import Choices
 from popcheck.spec.setup import Setup
 
-_CASES_WORTH_A_HELPER = 30_000
+_CASES_WORTH_A_COPY = 30_000
 
 
 @dataclass(frozen=True)
@@ -60,25 +60,25 @@ class Gate:
         return replace(result, seconds=time.monotonic() - began)
 
     def _judged(self, connect: Callable[[], Link], starts_afresh: bool) -> EngineResult:
-        is_long = self.budget is None or self.budget >= _CASES_WORTH_A_HELPER
-        crew = Crew(self.jobs - 1 if is_long else 0, connect, self.time_limit)
+        is_long = self.budget is None or self.budget >= _CASES_WORTH_A_COPY
+        copies = Copies(self.jobs - 1 if is_long else 0, connect, self.time_limit)
         try:
             result = converse(
-                self.setup, connect, self.time_limit, lambda c: self._examine(c, crew)
+                self.setup, connect, self.time_limit, lambda c: self._examine(c, copies)
             )
         finally:
-            crew.dismiss()
+            copies.close()
         if starts_afresh and result.started:
             result = with_reruns_tried(self.setup, result, connect, self.time_limit)
         if result.is_inconsistent:
             readings = dict.fromkeys(self.allowed, ())
             reason = "the engine is inconsistent, so none of its answers can be trusted"
             result = replace(result, verdict="fail", reason=reason, readings=readings)
-        if crew.has_helped and (result.is_inconsistent or result.breakdown):
+        if copies.have_run and (result.is_inconsistent or result.breakdown):
             result = replace(result, warnings=(*result.warnings, remarks.TWO_COPIES))
         return result
 
-    def _examine(self, client: Client, crew: Crew) -> EngineResult:
+    def _examine(self, client: Client, copies: Copies) -> EngineResult:
         offered = seatings(self.setup)
         boards = tuple(board for board in offered if client.accepts(board))
         if not boards:
@@ -86,13 +86,13 @@ class Gate:
         inference = Inference(self.allowed, complete=client.offers == "all")
         inference.fit_the_board(boards[0])
         driver = Driver(client, boards[0], lambda: inference.referee.readings)
-        campaign = Campaign(driver, inference, boards, self.skips, crew, self.budget, self.seed)
+        campaign = Campaign(driver, inference, boards, self.skips, copies, self.budget, self.seed)
         smallest = min(boards, key=lambda board: board.players)
 
         def meanwhile() -> None:
             from popcheck.checks.gate.judge.coverage import program_for
 
-            if crew.has_helped and inference.referee.complete and not inference.has_failed:
+            if copies.have_run and inference.referee.complete and not inference.has_failed:
                 can_finish(Game(smallest, inference.referee.readings))
                 for board in boards:
                     program_for(seen_by(board, 0), inference.referee.readings)
@@ -118,13 +118,13 @@ class Gate:
             skipped=campaign.skipped.total(),
             skips={condition: met[condition] for condition in self.skips.conditions},
         )
-        return self._with_remarks(result, inference, crew)
+        return self._with_remarks(result, inference, copies)
 
     def _decide(
         self, campaign: Campaign, inference: Inference, driver: Driver, board: Board
     ) -> EngineResult:
         reason = "no allowed combination of readings explains the engine's answers"
-        if contradiction := campaign.doubts.contradiction:
+        if contradiction := campaign.determinism.contradiction:
             return EngineResult(
                 "fail", reason, failures=(inconsistency(inference.referee, contradiction),)
             )
@@ -146,7 +146,9 @@ class Gate:
             verdict, reason, readings=readings, combination=game.readings, can_finish=finding
         )
 
-    def _with_remarks(self, result: EngineResult, inference: Inference, crew: Crew) -> EngineResult:
+    def _with_remarks(
+        self, result: EngineResult, inference: Inference, copies: Copies
+    ) -> EngineResult:
         # It needs numpy, for which the first games should not wait.
         from popcheck.checks.gate.judge.coverage import coverage_of
 
@@ -163,7 +165,7 @@ class Gate:
             warnings += remarks.broken_invariants(self.setup, referee, breaches)
             warnings += remarks.hidden_by_choices(referee)
             warnings += remarks.unchecked(self.setup, result.boards, coverage)
-            warnings += remarks.second_copy(crew.troubles)
+            warnings += remarks.second_copy(copies.errors)
             result = replace(result, reason=result.reason + remarks.what_was_left_out(result))
         elif result.failures:
             warnings += remarks.adapter_slips(inference)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from popcheck.checks.gate.results import Blame, EngineResult, Exhibit, Failure
+from popcheck.checks.gate.results import Blame, EngineFailure, EngineResult, Exhibit
 from popcheck.model import Game, Position
 from popcheck.model.notation import write_progress
 from popcheck.model.rules.readings import spell
@@ -38,7 +38,7 @@ def departure_words(setup: Setup, question: str, reading: str) -> str:
     return f"{setting}, which the text admits but {source} rules out: {sentence}"
 
 
-def shared_words(setup: Setup, failure: Failure) -> str:
+def shared_words(setup: Setup, failure: EngineFailure) -> str:
     """What all the wrong answers of a fault have in common, as in "only on pop 1"."""
     game, parts = failure.exhibit.game, []
     for name, value in failure.shared.items():
@@ -61,7 +61,7 @@ def shared_words(setup: Setup, failure: Failure) -> str:
     return f"only {', '.join(parts)}" if parts else ""
 
 
-def headline(setup: Setup, failure: Failure) -> str:
+def headline(setup: Setup, failure: EngineFailure) -> str:
     if failure.follows:
         return f"The engine follows {departure_words(setup, *failure.follows)}"
     problem, shared = failure.blame.problem, shared_words(setup, failure)
@@ -86,11 +86,11 @@ def clause_words(setup: Setup, blame: Blame, readings: Mapping[str, str]) -> lis
     return parts or [f"No clause is recorded on this: {setup.ask(topic)}"]
 
 
-def example_words(failure: Failure) -> str:
+def example_words(failure: EngineFailure) -> str:
     return f"With {case_words(failure.exhibit)}: {failure.blame.problem}."
 
 
-def other_answer(failure: Failure) -> str:
+def other_answer(failure: EngineFailure) -> str:
     """What else an inconsistent engine said."""
     other = failure.other
     assert other

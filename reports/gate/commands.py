@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from popcheck.checks.gate.limits import DEFAULT_TIME_LIMIT, DEFAULT_TIMEOUT
-from popcheck.checks.gate.results import Exhibit, Failure
+from popcheck.checks.gate.results import EngineFailure, Exhibit
 from popcheck.reports.common.command_lines import game_flags
 from popcheck.spec.setup import Setup
 
@@ -33,7 +33,7 @@ class Invocation:
     timeout: float = DEFAULT_TIMEOUT
     time_limit: float = DEFAULT_TIME_LIMIT
 
-    def rerun(self, setup: Setup, failure: Failure) -> str | None:
+    def rerun(self, setup: Setup, failure: EngineFailure) -> str | None:
         if failure.rerun == "case":
             return self.one_case(setup, failure.exhibit)
         flags = [*self._whole_run(setup, {}, ()), "--jobs", "1"]
@@ -48,7 +48,7 @@ class Invocation:
         return self._line([*game_flags(setup, game), *case, *via])
 
     def accepting(
-        self, setup: Setup, failures: Sequence[Failure], *, with_skips: bool
+        self, setup: Setup, failures: Sequence[EngineFailure], *, with_skips: bool
     ) -> str | None:
         """The run that accepts the readings which these failures name, and writes the lock."""
         follows = dict(failure.follows for failure in failures if failure.follows)

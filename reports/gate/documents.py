@@ -3,7 +3,7 @@
 from typing import Any
 
 from popcheck.checks.gate.cases.vectors import Vector
-from popcheck.checks.gate.results import Breakdown, EngineResult, Failure
+from popcheck.checks.gate.results import Breakdown, EngineFailure, EngineResult
 from popcheck.checks.gate.wording import headline, is_house_rule, shared_words
 from popcheck.reports.common.documents import finding_json
 from popcheck.reports.gate.cases import blame_json, exhibit_json
@@ -38,7 +38,7 @@ def gate_json(setup: Setup, result: EngineResult, asked: Invocation) -> dict[str
     }
 
 
-def _failure_json(setup: Setup, failure: Failure, asked: Invocation) -> dict[str, Any]:
+def _failure_json(setup: Setup, failure: EngineFailure, asked: Invocation) -> dict[str, Any]:
     data = {
         "message": headline(setup, failure),
         **blame_json(setup, failure.blame),

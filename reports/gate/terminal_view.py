@@ -9,7 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from popcheck.checks.gate.remarks import gaps_in_the_sweep
-from popcheck.checks.gate.results import Breakdown, EngineResult, Failure
+from popcheck.checks.gate.results import Breakdown, EngineFailure, EngineResult
 from popcheck.checks.gate.wording import (
     case_words,
     example_words,
@@ -109,7 +109,7 @@ class GateView:
             parts += [terminal.BLANK_LINE, section]
         return Group(*parts)
 
-    def failure(self, failure: Failure) -> RenderableType:
+    def failure(self, failure: EngineFailure) -> RenderableType:
         exhibit, complete = failure.exhibit, self.result.engine["offers"] == "all"
         more = [("Also said", other_answer(failure))] if failure.other else []
         more.append(("Also", "\n".join(map(example_words, failure.also))))
@@ -133,7 +133,7 @@ class GateView:
             parts.append(terminal.indented(terminal.line(text)))
         return Group(*parts, _rerun(self.asked.rerun(self.setup, failure)))
 
-    def _briefly(self, failure: Failure) -> RenderableType:
+    def _briefly(self, failure: EngineFailure) -> RenderableType:
         return Group(
             terminal.heading(headline(self.setup, failure)),
             terminal.indented(terminal.line(example_words(failure))),

@@ -11,12 +11,12 @@ from itertools import cycle
 from random import Random
 
 from popcheck.checks.gate.cases.boundaries import boundaries, witness
-from popcheck.checks.gate.cases.crew import Crew
-from popcheck.checks.gate.cases.crowds import crowd, line_up
+from popcheck.checks.gate.cases.copies import Copies
+from popcheck.checks.gate.cases.dense import dense_position, line_up
+from popcheck.checks.gate.cases.determinism import DeterminismCheck
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.cases.games import Games
-from popcheck.checks.gate.cases.second_thoughts import SecondThoughts
-from popcheck.checks.gate.cases.shifts import Shift, Worked, shifts_for
+from popcheck.checks.gate.cases.shards import Shard, ShardResult, shards_for
 from popcheck.checks.gate.cases.visits import Visits
 from popcheck.checks.gate.judge.best_fit import refit
 from popcheck.checks.gate.judge.inference import Inference
@@ -34,9 +34,9 @@ _CASES_TO_SEE_A_WIN = 12_000
 _CASES_TO_PLACE_BLAME, _ROUNDS_TO_PLACE_BLAME = 1500, 4
 _WITNESSES_PER_READING = 3
 _MOST_SWEEPS = 4
-_CASES_PER_CROWD, _CASES_PER_CROWD_IN_REPLAY = 800, 2500
+_CASES_PER_DENSE_POSITION, _CASES_PER_DENSE_POSITION_IN_REPLAY = 800, 2500
 # The share of the budget that may be spent by the end of a stage.
-_UNTIL_CROWDS, _UNTIL_SITTINGS, _UNTIL_GAMES = 0.1, 0.12, 0.14
+_UNTIL_DENSE_POSITIONS, _UNTIL_SITTINGS, _UNTIL_GAMES = 0.1, 0.12, 0.14
 # The share of a pop's answers that, if wrong, has games steered round that pop.
 _OFTEN_WRONG = 0.2
 _STAGE_NAMES = {
@@ -57,12 +57,12 @@ class Campaign:
         inference: Inference,
         boards: Sequence[Board],
         skips: Skips,
-        crew: Crew,
+        copies: Copies,
         budget: int | None,
         seed: int,
     ) -> None:
         self._driver, self._inference, self._seed = driver, inference, seed
-        self._skips, self._crew = skips, crew
+        self._skips, self._copies = skips, copies
         self._budget, self._stretches = budget or DEFAULT_BUDGET, budget is None
         # Readings are learnt on the first board, and routes are easiest to find with few players.
         first = min(boards, key=lambda board: board.players)
@@ -73,11 +73,11 @@ class Campaign:
         self._visits = Visits(driver, inference, self._games)
         self._fitted_to = 0
         """How many wrong answers there were when the readings were last fitted."""
-        self.doubts = SecondThoughts(driver, inference)
+        self.determinism = DeterminismCheck(driver, inference)
         self.sources: Counter[str] = Counter()
         """How many cases each kind of search contributed."""
         self.sweep: Counter[str] = Counter()
-        """What became of the sweep's situations, as in `Worked.tally`."""
+        """What became of the sweep's situations, as in `ShardResult.tally`."""
         self.skipped: Counter[tuple[str, ...]] = Counter()
         """The cases that were left out, by the conditions that they meet."""
         driver.observe, driver.steering = inference.observe, Steering(skips)
@@ -92,7 +92,7 @@ class Campaign:
             ("witnesses", self._witnesses),
             ("boundaries", self._boundaries),
             ("games", self._visit_every_seating),
-            ("hypothesis", self._crowds),
+            ("hypothesis", self._dense_positions),
             ("sittings", self._sittings),
             ("games", lambda: self._play(self._chief, _UNTIL_GAMES)),
             ("games", self._place_blame),
@@ -110,7 +110,7 @@ class Campaign:
                 stage()
             finally:
                 self.sources[source] += len(self._inference.cases) - before
-            if self.doubts.find_a_contradiction():
+            if self.determinism.find_a_contradiction():
                 return
 
     def _leaves_out(self, case: Case) -> bool:
@@ -168,7 +168,7 @@ class Campaign:
     def _play_for_a_win(self) -> None:
         """No engine passes without one, and a small budget must not be the reason."""
         inference, has_room = self._inference, self._for_cases(_CASES_TO_SEE_A_WIN)
-        while has_room() and not inference.misfits and not shows_a_win(inference.cases):
+        while has_room() and not inference.mismatches and not shows_a_win(inference.cases):
             self._games.play(self._boards[0], has_room)
 
     def _sittings(self) -> None:
@@ -185,11 +185,11 @@ class Campaign:
         inference, board = self._inference, self._boards[0]
         if self._stretches:
             # The readings seldom change after the first games, so helpers need not wait.
-            self._crew.begin(self._shifts(), unless_busy=True)
+            self._copies.begin(self._shards(), unless_busy=True)
         tried: Counter[tuple[str, str]] = Counter()
         # Later answers only rule rivals out, so those that had no witness need no second look.
         while waiting := [p for p in inference.unsettled() if tried[p] < _WITNESSES_PER_READING]:
-            if inference.misfits:
+            if inference.mismatches:
                 return
             ours, rival = inference.referee, inference.rival(*waiting[0])
             step = rival and witness(board, ours.readings, rival.readings, ours.complete)
@@ -215,31 +215,35 @@ class Campaign:
             referee = self._inference.referee
             self._visits.visit(board, boundaries(board, referee.readings), board.faces)
 
-    def _crowds(self) -> None:
-        has_room = self._until(_UNTIL_CROWDS)
-        each = _CASES_PER_CROWD if self._driver.can_jump else _CASES_PER_CROWD_IN_REPLAY
+    def _dense_positions(self) -> None:
+        has_room = self._until(_UNTIL_DENSE_POSITIONS)
+        each = (
+            _CASES_PER_DENSE_POSITION
+            if self._driver.can_jump
+            else _CASES_PER_DENSE_POSITION_IN_REPLAY
+        )
         for _, board in zip(range(1 + self._budget // each), cycle(self._chief)):
             if has_room():
-                position = crowd(self._inference.referee.game_on(board), self._random)
+                position = dense_position(self._inference.referee.game_on(board), self._random)
                 self._visits.visit_if_reached(board, position)
 
-    def _shifts(self) -> list[Shift]:
+    def _shards(self) -> list[Shard]:
         inference, jumps = self._inference, self._driver.can_jump
         steering = Steering(self._skips, frozenset() if jumps else self._troubled_pops())
-        doubted = bool(inference.misfits) and not jumps
-        like = Shift((), inference.referee.readings, self._seed, steering, doubted)
+        doubted = bool(inference.mismatches) and not jumps
+        like = Shard((), inference.referee.readings, self._seed, steering, doubted)
         usual = most = max(self._budget - len(inference.cases), 0)
         if self._stretches:
             usual, most = self._budget, MOST_CASES_TO_FINISH_THE_SWEEP
-        return shifts_for(self._chief, like, jumps=jumps, usual_cases=usual, most_cases=most)
+        return shards_for(self._chief, like, jumps=jumps, usual_cases=usual, most_cases=most)
 
     def _troubled_pops(self) -> frozenset[int]:
         """The one pop, if any, on which most wrong answers fall, and which entering can spare."""
         inference = self._inference
-        for pop, wrong in Counter(case.pop for case in inference.misfits).most_common(1):
+        for pop, wrong in Counter(case.pop for case in inference.mismatches).most_common(1):
             asked = sum(case.pop == pop for case in inference.cases)
             is_needed = inference.referee.game_on(self._boards[0]).entry_faces == (pop,)
-            if wrong > max(_OFTEN_WRONG * asked, len(inference.misfits) / 2) and not is_needed:
+            if wrong > max(_OFTEN_WRONG * asked, len(inference.mismatches) / 2) and not is_needed:
                 return frozenset([pop])
         return frozenset()
 
@@ -247,31 +251,31 @@ class Campaign:
         """Again if it changes the readings, since they decide what is worth asking."""
         inference = self._inference
         for _ in range(_MOST_SWEEPS):
-            shifts, results = self._shifts(), list[Worked]()
+            shards, results = self._shards(), list[ShardResult]()
             try:
-                self._crew.finish(shifts, self._driver, results)
+                self._copies.finish(shards, self._driver, results)
             finally:
-                self.sweep = sum((worked.tally for worked in results), Counter())
-                self.skipped += sum((worked.skipped for worked in results), Counter())
-                inference.cases += (case for worked in results for case in worked.cases)
-            self._visits.take_in((), (case for worked in results for case in worked.misfits))
-            if self.doubts.find_a_contradiction():
+                self.sweep = sum((result.tally for result in results), Counter())
+                self.skipped += sum((result.skipped for result in results), Counter())
+                inference.cases += (case for result in results for case in result.cases)
+            self._visits.take_in((), (case for result in results for case in result.mismatches))
+            if self.determinism.find_a_contradiction():
                 return
             self._refit()
-            if inference.referee.readings == shifts[0].readings or not self._shifts()[0].most_cases:
+            if inference.referee.readings == shards[0].readings or not self._shards()[0].most_cases:
                 return
 
     def _refit(self) -> bool:
         inference = self._inference
-        if len(inference.misfits) in (0, self._fitted_to):
+        if len(inference.mismatches) in (0, self._fitted_to):
             return False
         changed = refit(inference)
-        self._fitted_to = len(inference.misfits)
+        self._fitted_to = len(inference.mismatches)
         return changed
 
     def _place_blame(self) -> None:
         """Play on past the faults, until more answers no longer change the best fit."""
-        if not self._fitted_to and self._inference.misfits:
+        if not self._fitted_to and self._inference.mismatches:
             for _ in range(_ROUNDS_TO_PLACE_BLAME):
                 boards = self._random.sample(self._chief, len(self._chief))
                 self._play_while(boards, self._for_cases(_CASES_TO_PLACE_BLAME))

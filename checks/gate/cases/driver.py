@@ -14,7 +14,7 @@ from popcheck.checks.routes.rewind import route_to
 from popcheck.model import Board, Position, Readings, Step
 from popcheck.model.position import BLANK, visible
 
-_MOST_SECOND_THOUGHTS, _PATIENCE = 16, 100
+_MOST_REPEATS, _PATIENCE = 16, 100
 # An engine may pick its opener or its moves at random.
 _ATTEMPTS_TO_RETRACE = 40
 
@@ -195,7 +195,7 @@ class Driver:
         if leg.outcome is None or leg.pop not in self._asked:
             return leg.outcome is None
         case = self._asked[leg.pop][0]
-        for _ in range(_MOST_SECOND_THOUGHTS):
+        for _ in range(_MOST_REPEATS):
             if self._patience <= 0 or leg.outcome in case.answer:
                 break
             first, (case,) = case.answer, self.ask([leg.pop])

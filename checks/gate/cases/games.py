@@ -101,7 +101,7 @@ class Games:
             novelty, turn = self.novelty(board), driver.position.turn
             novelty.mark(driver.position, in_turn)
             moves = self._legal_moves(cases)
-            if in_turn >= (_LONGEST_FAULTY_TURN if self._inference.misfits else _LONGEST_TURN):
+            if in_turn >= (_LONGEST_FAULTY_TURN if self._inference.mismatches else _LONGEST_TURN):
                 moves = [move for move in moves if move[1].turn != turn]
             if ((not moves or stale > _PATIENCE) and self._win(cases)) or not moves:
                 return
@@ -127,7 +127,7 @@ class Games:
         """The outcomes that the engine offers, the readings allow, and play can go on from."""
         inference, moves = self._inference, []
         for case in cases:
-            legal = inference.referee.expected(case) if inference.misfits else case.answer
+            legal = inference.referee.expected(case) if inference.mismatches else case.answer
             moves += [(case, o) for o in case.answer if o.winner is None and o in legal]
         return moves
 

@@ -1,21 +1,21 @@
-"""The sweep's sketches for one chair, each staged as a position that a game is proved to reach."""
+"""The sweep's scenarios for one chair, each reached as a position that a game is proved to reach."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, product
 from random import Random
 
-from popcheck.checks.gate.cases.sketches import Sketch, Sketcher
+from popcheck.checks.gate.cases.scenarios import Scenario, ScenarioMaker
 from popcheck.checks.gate.seatings import game_on
 from popcheck.checks.gate.skips import Steering
 from popcheck.checks.routes.rewind import Rewinder
 from popcheck.model import YARD, Board, Position, Readings
 
-_GUESSES_TO_BEGIN, _GUESSES_PER_SKETCH, _GUESSES_IN_HASTE = 10_000, 120, 100
+_GUESSES_TO_BEGIN, _GUESSES_PER_SCENARIO, _GUESSES_IN_HASTE = 10_000, 120, 100
 
 
 class Sweep:
-    """The sketches are shuffled, so that any share of them is a fair sample."""
+    """The scenarios are shuffled, so that any share of them is a fair sample."""
 
     def __init__(
         self, chair: Board, readings: Readings, seed: int, steering: Steering | None = None
@@ -23,38 +23,38 @@ class Sweep:
         self._game = game = game_on(chair, readings)
         self._rewinder = Rewinder(game, steering.test_on(chair, readings) if steering else None)
         random = Random(seed)
-        self.sketches = [
-            sketch
-            for sketch in Sketcher(game, self._rewinder.one_colour, random).sketches()
-            if self._is_possible(self._position(sketch.by_player(chair.players)))
+        self.scenarios = [
+            scenario
+            for scenario in ScenarioMaker(game, self._rewinder.one_colour, random).scenarios()
+            if self._is_possible(self._position(scenario.by_player(chair.players)))
         ]
-        random.shuffle(self.sketches)
-        self._staged: list[Position | None] = []
+        random.shuffle(self.scenarios)
+        self._reached: list[Position | None] = []
         self._patience = _GUESSES_TO_BEGIN
 
-    def staged(self, place: int) -> Position | None:
-        """A position with the pieces of this sketch that is proved reachable, if one turns up.
+    def position_for(self, index: int) -> Position | None:
+        """A position with the pieces of this scenario that is proved reachable, if one turns up.
 
         Later routes join earlier ones, so the order is fixed, whatever is asked for first.
         """
-        while len(self._staged) <= place:
-            self._staged.append(self._stage(self.sketches[len(self._staged)]))
-        return self._staged[place]
+        while len(self._reached) <= index:
+            self._reached.append(self._reach(self.scenarios[len(self._reached)]))
+        return self._reached[index]
 
-    def _stage(self, sketch: Sketch) -> Position | None:
-        # Under some readings few sketches can be staged, and trying hard would take minutes.
-        ways, most, before = self._dressed(sketch), None, self._rewinder.guesses
+    def _reach(self, scenario: Scenario) -> Position | None:
+        # Under some readings few scenarios can be reached, and trying hard would take minutes.
+        ways, most, before = self._padded(scenario), None, self._rewinder.guesses
         if self._patience <= 0:
             ways, most = islice(ways, 1), _GUESSES_IN_HASTE
         found = next((p for p in ways if self._rewinder.reaches(p, most)), None)
-        self._patience += _GUESSES_PER_SKETCH - (self._rewinder.guesses - before)
+        self._patience += _GUESSES_PER_SCENARIO - (self._rewinder.guesses - before)
         return found
 
-    def _dressed(self, sketch: Sketch) -> Iterator[Position]:
-        """The bare sketch; then with other pieces about, which can take the pops that it cannot."""
+    def _padded(self, scenario: Scenario) -> Iterator[Position]:
+        """The bare scenario; then with other pieces about, which can take the pops that it cannot."""
         board, first, rewinder = self._game.board, self._game.lane_start, self._rewinder
-        out, side = sketch.by_player(board.players), board.track // 4
-        helpers, spares = [set(), {sketch.rival}, {0}], [side + 2, 2 * side + 3]
+        out, side = scenario.by_player(board.players), board.track // 4
+        helpers, spares = [set(), {scenario.rival}, {0}], [side + 2, 2 * side + 3]
         if rewinder.nobody_idles and not rewinder.has_prefix:
             helpers = [set(range(1, len(out))), set(range(len(out)))]
             spares = [2 * side + 3, first - 2, 3 * side + 1, first - 4]
@@ -62,13 +62,13 @@ class Sweep:
             if not helped and spare != spares[0]:
                 continue
             extra = max(min(spare, first - 1), 0)
-            dressed = self._position(
+            padded = self._position(
                 [
                     (*own, extra) if player in helped and len(own) < board.pieces else own
                     for player, own in enumerate(out)
                 ]
             )
-            ways = rewinder.after_a_prefix(dressed) if rewinder.has_prefix else [dressed]
+            ways = rewinder.after_a_prefix(padded) if rewinder.has_prefix else [padded]
             yield from (way for way in ways if not helped or self._is_possible(way))
 
     def _is_possible(self, position: Position) -> bool:

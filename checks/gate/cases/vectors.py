@@ -50,9 +50,9 @@ def _distinct(cases: Iterator[tuple[Game, Step]]) -> Iterator[tuple[Game, Step]]
 
 def _swept(game: Game, mover: int, seed: int) -> Iterator[tuple[Game, Step]]:
     sweep = sweep_for(seen_by(game.board, mover), game.readings, seed)
-    for place, sketch in enumerate(sweep.sketches):
-        if position := sweep.staged(place):
-            yield from ((game, Step(renumbered(position, -mover), pop)) for pop in sketch.pops)
+    for place, scenario in enumerate(sweep.scenarios):
+        if position := sweep.position_for(place):
+            yield from ((game, Step(renumbered(position, -mover), pop)) for pop in scenario.pops)
 
 
 def _played(game: Game, random: Random) -> Iterator[tuple[Game, Step]]:

@@ -39,12 +39,12 @@ class Visits:
                 driver.ask(pops)
                 self._games.novelty(board).mark(position)
 
-    def take_in(self, fitting: Iterable[Case], misfits: Iterable[Case]) -> None:
+    def take_in(self, fitting: Iterable[Case], mismatches: Iterable[Case]) -> None:
         """Answers that were sorted by the present candidate."""
         inference, referee = self._inference, self._inference.referee
         inference.cases += fitting
-        for case in misfits:
-            if self._driver.can_jump and not inference.misfits:
+        for case in mismatches:
+            if self._driver.can_jump and not inference.mismatches:
                 # The engine's own readings may not lead here. If so, the way here shows it first.
                 if inference.referee is referee:
                     self._driver.walk_to(case.board, case.position)

@@ -1,4 +1,4 @@
-"""Working one shift of the sweep: by jumping to each situation, or by touring them in games."""
+"""Working one shard of the sweep: by jumping to each situation, or by touring them in games."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from popcheck.checks.gate.cases.driver import Driver, Leg, Stop
 from popcheck.checks.gate.cases.itinerary import Goal, itinerary_for
-from popcheck.checks.gate.cases.shifts import Place, Shift, Worked
+from popcheck.checks.gate.cases.shards import Rotation, Shard, ShardResult
 from popcheck.checks.gate.cases.sweep import sweep_for
 from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.seatings import game_on, renumbered, seen_by
@@ -18,9 +18,9 @@ _SLICE = 100
 _STRIKES = 3
 
 
-def work(shift: Shift, driver: Driver, worked: Worked) -> None:
-    """Fills `worked` as it goes, so that nothing is lost if the engine breaks off."""
-    worker = _Worker(shift, driver, worked)
+def run_shard(shard: Shard, driver: Driver, result: ShardResult) -> None:
+    """Fills `result` as it goes, so that nothing is lost if the engine breaks off."""
+    worker = _Worker(shard, driver, result)
     with driver.off_the_record(worker.judge):
         if driver.can_jump:
             worker.jump_about()
@@ -29,27 +29,29 @@ def work(shift: Shift, driver: Driver, worked: Worked) -> None:
 
 
 class _Worker:
-    def __init__(self, shift: Shift, driver: Driver, worked: Worked) -> None:
-        self._shift, self._driver, self._worked = shift, driver, worked
-        self._referee = Referee(shift.readings, complete=driver.client.offers == "all")
-        self._game = game_on(shift.board, shift.readings)
+    def __init__(self, shard: Shard, driver: Driver, result: ShardResult) -> None:
+        self._shard, self._driver, self._result = shard, driver, result
+        self._referee = Referee(shard.readings, complete=driver.client.offers == "all")
+        self._game = game_on(shard.board, shard.readings)
         self._rewinders: dict[int, Rewinder] = {}
 
     def judge(self, case: Case) -> None:
-        (self._worked.cases if self._referee.fits(case) else self._worked.misfits).append(case)
+        (self._result.cases if self._referee.fits(case) else self._result.mismatches).append(case)
 
     def jump_about(self) -> None:
-        shift, tally = self._shift, self._worked.tally
-        sweep = sweep_for(seen_by(shift.board, 0), shift.readings, shift.seed)
-        tally["planned"] = len(sweep.sketches) * len(shift.places)
-        costs = accumulate(len(sketch.pops) * len(shift.places) for sketch in sweep.sketches)
-        affordable = sum(cost <= shift.most_cases for cost in costs)
+        shard, tally = self._shard, self._result.tally
+        sweep = sweep_for(seen_by(shard.board, 0), shard.readings, shard.seed)
+        tally["planned"] = len(sweep.scenarios) * len(shard.rotations)
+        costs = accumulate(
+            len(scenario.pops) * len(shard.rotations) for scenario in sweep.scenarios
+        )
+        affordable = sum(cost <= shard.most_cases for cost in costs)
         posted: list[Case] = []
         for at in range(0, affordable, _SLICE):
-            # The engine answers one slice while the next is staged.
-            places = range(at, min(at + _SLICE, affordable))
-            staged = [(sweep.staged(place), sweep.sketches[place].pops) for place in places]
-            earlier, posted = posted, [] if self._is_late(len(posted)) else self._post(staged)
+            # The engine answers one slice while the next is reached.
+            indices = range(at, min(at + _SLICE, affordable))
+            reached = [(sweep.position_for(i), sweep.scenarios[i].pops) for i in indices]
+            earlier, posted = posted, [] if self._is_late(len(posted)) else self._post(reached)
             for case in self._driver.collect(earlier):
                 self.judge(case)
             if tally["late"]:
@@ -57,11 +59,11 @@ class _Worker:
         for case in self._driver.collect(posted):
             self.judge(case)
 
-    def _post(self, staged: Sequence[tuple[Position | None, Sequence[int]]]) -> list[Case]:
-        tally, posted = self._worked.tally, []
-        for board, first in self._shift.places:
+    def _post(self, reached: Sequence[tuple[Position | None, Sequence[int]]]) -> list[Case]:
+        tally, posted = self._result.tally, []
+        for board, first in self._shard.rotations:
             steps = []
-            for position, pops in staged:
+            for position, pops in reached:
                 if position is None:
                     tally["unproved"] += 1
                     continue
@@ -73,95 +75,97 @@ class _Worker:
         return posted
 
     def go_on_tour(self) -> None:
-        shift, tally = self._shift, self._worked.tally
-        plan = itinerary_for(replace(shift, places=shift.places[:1], usual_cases=0, most_cases=0))
-        tally["planned"] = plan.planned * len(shift.places)
-        if not shift.most_cases:
+        shard, tally = self._shard, self._result.tally
+        plan = itinerary_for(
+            replace(shard, rotations=shard.rotations[:1], usual_cases=0, most_cases=0)
+        )
+        tally["planned"] = plan.planned * len(shard.rotations)
+        if not shard.most_cases:
             return
-        for cause, amount in plan.unstaged().items():
-            tally[cause] += amount * len(shift.places)
+        for cause, amount in plan.unreached().items():
+            tally[cause] += amount * len(shard.rotations)
         for stops in plan.games():
-            for place in shift.places:
-                if not self._play(place, stops, plan.goals):
+            for rotation in shard.rotations:
+                if not self._play(rotation, stops, plan.goals):
                     return
 
-    def _play(self, place: Place, stops: Sequence[Stop], goals: Sequence[Goal]) -> bool:
+    def _play(self, rotation: Rotation, stops: Sequence[Stop], goals: Sequence[Goal]) -> bool:
         """A game that the engine leaves is begun again. Returns whether there is room for more."""
-        tally, at, strikes = self._worked.tally, 0, 0
+        tally, at, strikes = self._result.tally, 0, 0
         while at < len(stops):
-            if self._asked >= self._shift.most_cases or self._is_late():
+            if self._asked >= self._shard.most_cases or self._is_late():
                 return False
-            route = self._open(place, stops[at].position) if strikes < _STRIKES else None
+            route = self._open(rotation, stops[at].position) if strikes < _STRIKES else None
             way = [] if route is None else [stops[at]._replace(steps=route), *stops[at + 1 :]]
-            legs, ends, verdicts = self._legs(place, way, goals)
+            legs, ends, verdicts = self._legs(rotation, way, goals)
             done = self._driver.lead(legs)
             reached = sum(end <= done for end in ends)
             for verdict in verdicts[:reached]:
                 tally.update(verdict)
             if not reached:
-                is_walled_off = route is None and strikes < _STRIKES and self._shift.steering.skips
+                is_walled_off = route is None and strikes < _STRIKES and self._shard.steering.skips
                 tally["skipped" if is_walled_off else "missed"] += len(goals[stops[at].goal][1])
-            if self._shift.is_doubted or self._worked.misfits:
+            if self._shard.is_doubted or self._result.mismatches:
                 strikes = 0 if reached else strikes + 1
             at += reached or 1
         return True
 
-    def _open(self, place: Place, target: Position) -> list[Step] | None:
+    def _open(self, rotation: Rotation, target: Position) -> list[Step] | None:
         """Begin a game, and find the way from the opening that the engine chose."""
-        shift, driver = self._shift, self._driver
-        driver.begin(place.board, 0)
-        opening = renumbered(driver.position, place.first)
+        shard, driver = self._shard, self._driver
+        driver.begin(rotation.board, 0)
+        opening = renumbered(driver.position, rotation.first)
         if opening.turn not in self._rewinders:
-            avoids = shift.steering.test_on(shift.board, shift.readings)
+            avoids = shard.steering.test_on(shard.board, shard.readings)
             self._rewinders[opening.turn] = Rewinder(self._game, avoids, opening.turn)
         if opening != self._game.opening(opening.turn):
             return None
         return self._rewinders[opening.turn].route(target)
 
     def _legs(
-        self, place: Place, stops: Sequence[Stop], goals: Sequence[Goal]
+        self, rotation: Rotation, stops: Sequence[Stop], goals: Sequence[Goal]
     ) -> tuple[list[Leg], list[int], list[list[str]]]:
         """With, for each stop, the number of legs before it and what becomes of its situations."""
         legs, ends, verdicts, asks = list[Leg](), [], [], list[int]()
-        trusted = not self._shift.is_doubted and not self._worked.misfits
+        trusted = not self._shard.is_doubted and not self._result.mismatches
         for steps, target, goal in stops:
             outcomes = [*(step.position for step in steps), target][1:]
             for step, outcome in zip(steps, outcomes, strict=True):
                 is_forced = trusted and len(self._game.successors(*step)) == 1
                 asks = asks if step.pop in asks else [*asks, step.pop]
-                outcome = renumbered(visible(outcome), -place.first)
+                outcome = renumbered(visible(outcome), -rotation.first)
                 legs.append(Leg(asks, step.pop, outcome, is_forced))
                 asks = []
-            here = renumbered(target, -place.first)
-            wanted = [self._unskipped(place.board, here, pops) for pops in goals[goal][1]]
+            here = renumbered(target, -rotation.first)
+            wanted = [self._unskipped(rotation.board, here, pops) for pops in goals[goal][1]]
             asks = sorted(set().union(*wanted))
             ends.append(len(legs))
             verdicts.append(["covered" if pops else "skipped" for pops in wanted])
         return [*legs, Leg(asks)], ends, verdicts
 
     def _unskipped(self, board: Board, position: Position, pops: Sequence[int]) -> Sequence[int]:
-        skips, kept = self._shift.steering.skips, []
+        skips, kept = self._shard.steering.skips, []
         if not skips:
             return pops
-        met_by = skips.met_on(board, self._shift.readings)
+        met_by = skips.met_on(board, self._shard.readings)
         for pop in pops:
             if met := met_by(position, pop):
-                self._worked.skipped[tuple(met)] += 1
+                self._result.skipped[tuple(met)] += 1
             else:
                 kept.append(pop)
         return kept
 
     @property
     def _asked(self) -> int:
-        return len(self._worked.cases) + len(self._worked.misfits)
+        return len(self._result.cases) + len(self._result.mismatches)
 
     def _is_late(self, posted: int = 0) -> bool:
         """Stretching the budget must not cost a slow engine its verdict."""
         if (
-            self._asked + posted < self._shift.usual_cases
+            self._asked + posted < self._shard.usual_cases
             or self._driver.client.has_time_to_spare()
         ):
             return False
-        tally = self._worked.tally
+        tally = self._result.tally
         tally["late"] = tally["planned"] - (tally.total() - tally["planned"])
         return True

@@ -13,7 +13,7 @@ from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case, Referee, simplicity
 
 _ENOUGH_VOTES, _MOST_CHANGES = 150, 20
-_MISFITS_SORTED, _OF_EACH_SORT = 1500, 3
+_MISMATCHES_SORTED, _OF_EACH_SORT = 1500, 3
 # For the default, another allowed reading and a house rule: the odds and the votes that it needs.
 _BURDEN_OF_PROOF = ((1, 1), (2, 1), (4, 3))
 
@@ -37,10 +37,10 @@ def refit(inference: Inference) -> bool:
 
 def _hopefuls(inference: Inference) -> Iterator[tuple[str, str]]:
     """Changes that bring some wrong answer nearer, the fairest first; then each way back."""
-    referee, misfits = inference.referee, inference.misfits
+    referee, mismatches = inference.referee, inference.mismatches
     sorts: dict[object, list[Case]] = defaultdict(list)
     for symptom, cases in symptoms_in(
-        referee, misfits[:: 1 + len(misfits) // _MISFITS_SORTED]
+        referee, mismatches[:: 1 + len(mismatches) // _MISMATCHES_SORTED]
     ).items():
         sorts[symptom.sort, symptom.kind, symptom.meets_its_own].append(min(cases, key=simplicity))
     sample = [c for cases in sorts.values() for c in cases[:: 1 + len(cases) // _OF_EACH_SORT]]
@@ -73,7 +73,7 @@ def _rank(inference: Inference, question: str, reading: str) -> int:
 
 
 def _wins(inference: Inference, question: str, rival: Referee, voters: list[Case]) -> bool:
-    holder, wrong = inference.referee, set(inference.misfits)
+    holder, wrong = inference.referee, set(inference.mismatches)
     theirs, ours = (_rank(inference, question, it.readings[question]) for it in (rival, holder))
     ayes = noes = 0
 

@@ -6,7 +6,7 @@ the engine's very answer. Otherwise no clause is cited.
 
 from collections.abc import Iterator
 
-from popcheck.checks.gate.judge.differences import Difference, difference
+from popcheck.checks.gate.judge.differences import AnswerDiff, difference
 from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.results import Blame
 from popcheck.model import YARD, Play
@@ -29,7 +29,7 @@ def blame_for(referee: Referee, case: Case) -> Blame:
     return Inquiry(referee, case, difference(referee, case)).blame()
 
 
-def kind_of(found: Difference, pop: int, lane_start: int) -> str:
+def kind_of(found: AnswerDiff, pop: int, lane_start: int) -> str:
     """The part of the rules: entry, track, lane, capture, turn or winner."""
     if found.sort in _KINDS or found.origin is None:
         return _KINDS[found.sort]
@@ -39,7 +39,7 @@ def kind_of(found: Difference, pop: int, lane_start: int) -> str:
 
 
 class Inquiry:
-    def __init__(self, referee: Referee, case: Case, found: Difference) -> None:
+    def __init__(self, referee: Referee, case: Case, found: AnswerDiff) -> None:
         self._referee, self._case, self._found = referee, case, found
         self._game, self._mover = referee.game_on(case.board), case.position.turn
         self._why = explain(case.board, referee.readings, referee.states(case)[0], case.pop)

@@ -35,12 +35,12 @@ def answered_otherwise(referee: Referee, case: Case, cases: Sequence[Case]) -> C
 def misplayed(referee: Referee, case: Case, since: Sequence[Case]) -> Contradiction | None:
     """Whether all that a replay engine said after `choose` is right for another position."""
     before = case.before
-    if before is None or len(since) < 2 or referee.first_misfit(since) is None:
+    if before is None or len(since) < 2 or referee.first_mismatch(since) is None:
         return None
     for played in (*before.answer, before.position):
         if played != case.position and played.winner is None:
             earlier = before.before if played == before.position else before
             moved = (Case(c.board, played, c.pop, c.answer, earlier) for c in since)
-            if referee.first_misfit(moved) is None:
+            if referee.first_mismatch(moved) is None:
                 return Contradiction(case, before, played)
     return None

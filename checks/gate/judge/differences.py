@@ -25,7 +25,7 @@ Sort: TypeAlias = Literal[
 ]
 
 
-class Difference(NamedTuple):
+class AnswerDiff(NamedTuple):
     sort: Sort
     origin: int | None = None
     """Where the mover's piece in question stood, and where it goes."""
@@ -36,7 +36,7 @@ class Difference(NamedTuple):
     """The player and progress of another piece that is in the wrong place afterwards."""
 
 
-def difference(referee: Referee, case: Case) -> Difference:
+def difference(referee: Referee, case: Case) -> AnswerDiff:
     """The first difference of an answer that is known to be wrong."""
     position, mover = case.position, case.position.turn
     expected = sorted(referee.expected(case), key=lambda outcome: outcome[:2])
@@ -47,7 +47,7 @@ def difference(referee: Referee, case: Case) -> Difference:
         if not game.is_on_the_board(
             given._replace(pieces=given.pieces[:mover] + given.pieces[mover + 1 :])
         ):
-            return Difference("garbled", given=given)
+            return AnswerDiff("garbled", given=given)
     unoffered = [
         right
         for right in missing
@@ -57,24 +57,24 @@ def difference(referee: Referee, case: Case) -> Difference:
         origin, target = _move(case, given)
         for right in (*missing, *expected):
             if right.pieces == given.pieces:
-                return Difference(_sequel(mover, right, given), origin, target, right, given)
+                return AnswerDiff(_sequel(mover, right, given), origin, target, right, given)
         for right in (*missing, *expected):
             if origin is not None and _move(case, right) == (origin, target):
-                return _victims(case, Difference("taken", origin, target, right, given), lane_start)
+                return _victims(case, AnswerDiff("taken", origin, target, right, given), lane_start)
         for right in missing:
             if _loses_pieces_besides(case, right, given):
-                found = Difference("taken", *_move(case, right), right, given)
+                found = AnswerDiff("taken", *_move(case, right), right, given)
                 return _victims(case, found, lane_start)
         if origin is not None:
             meant = next((right for right in missing if _move(case, right)[0] == origin), None)
-            return Difference("misplaced" if meant else "illegal", origin, target, meant, given)
+            return AnswerDiff("misplaced" if meant else "illegal", origin, target, meant, given)
         if given.pieces != position.pieces:
-            return _victims(case, Difference("taken", None, None, position, given), lane_start)
+            return _victims(case, AnswerDiff("taken", None, None, position, given), lane_start)
         if not unoffered:
-            return Difference("idle", given=given)
+            return AnswerDiff("idle", given=given)
     if unoffered:
-        return Difference("missing", *_move(case, unoffered[0]), unoffered[0])
-    return Difference("ending" if case.answer else "empty", *_move(case, missing[0]), missing[0])
+        return AnswerDiff("missing", *_move(case, unoffered[0]), unoffered[0])
+    return AnswerDiff("ending" if case.answer else "empty", *_move(case, missing[0]), missing[0])
 
 
 def distance(referee: Referee, case: Case) -> tuple[int, ...]:
@@ -126,7 +126,7 @@ def _sequel(mover: int, right: Position, given: Position) -> Sort:
     return "next"
 
 
-def _victims(case: Case, found: Difference, lane_start: int) -> Difference:
+def _victims(case: Case, found: AnswerDiff, lane_start: int) -> AnswerDiff:
     assert found.right and found.given
     pairs = list(enumerate(zip(found.right.pieces, found.given.pieces, strict=True)))
     gone = [

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from popcheck.checks.gate.judge.blame import Inquiry, kind_of
-from popcheck.checks.gate.judge.differences import Difference, difference
+from popcheck.checks.gate.judge.differences import AnswerDiff, difference
 from popcheck.checks.gate.judge.referee import Case, Referee, pieces_in_play
 from popcheck.model import YARD
 
@@ -40,7 +40,7 @@ class Symptom(NamedTuple):
     meets_its_own: bool
 
 
-class _Finding(NamedTuple):
+class _Evidence(NamedTuple):
     symptom: Symptom
     cases: list[Case]
     rule: str
@@ -55,8 +55,8 @@ class _Finding(NamedTuple):
 class _Asked:
     """All the answers, beside which the wrong ones may stand out."""
 
-    def __init__(self, cases: Sequence[Case], misfits: Sequence[Case]) -> None:
-        self._cases, self._wrong = cases, set(misfits)
+    def __init__(self, cases: Sequence[Case], mismatches: Sequence[Case]) -> None:
+        self._cases, self._wrong = cases, set(mismatches)
 
     @cached_property
     def by_seat(self) -> Counter[int | None]:
@@ -81,9 +81,9 @@ class _Asked:
 
 @dataclass(eq=False)
 class Fault:
-    findings: list[_Finding]
+    findings: list[_Evidence]
     asked: _Asked
-    side_effects: list[_Finding] = field(default_factory=list)
+    side_effects: list[_Evidence] = field(default_factory=list)
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -163,11 +163,11 @@ class Fault:
         return min(pieces_in_play(case.position) for case in self.cases)
 
 
-def faults_in(referee: Referee, misfits: Sequence[Case], cases: Sequence[Case]) -> list[Fault]:
+def faults_in(referee: Referee, mismatches: Sequence[Case], cases: Sequence[Case]) -> list[Fault]:
     """The widest first. `cases` are all the answers, right and wrong."""
-    asked = _Asked(cases, misfits)
-    groups: dict[tuple[str, str, str], list[_Finding]] = defaultdict(list)
-    for finding in _findings(referee, misfits):
+    asked = _Asked(cases, mismatches)
+    groups: dict[tuple[str, str, str], list[_Evidence]] = defaultdict(list)
+    for finding in _findings(referee, mismatches):
         groups[finding.symptom.kind, finding.symptom.sort, finding.rule].append(finding)
     parts = [Fault(part, asked) for group in groups.values() for part in _split(group, asked)]
     faults: list[Fault] = []
@@ -182,29 +182,29 @@ def faults_in(referee: Referee, misfits: Sequence[Case], cases: Sequence[Case]) 
     return sorted(faults, key=lambda fault: -len(fault.findings))
 
 
-def symptoms_in(referee: Referee, misfits: Iterable[Case]) -> dict[Symptom, list[Case]]:
+def symptoms_in(referee: Referee, mismatches: Iterable[Case]) -> dict[Symptom, list[Case]]:
     """Each distinct question counts once."""
     found: dict[Symptom, list[Case]] = defaultdict(list)
-    for case in {(c.board, c.position, c.pop, c.answer): c for c in misfits}.values():
+    for case in {(c.board, c.position, c.pop, c.answer): c for c in mismatches}.values():
         found[_symptom(referee, case, difference(referee, case))].append(case)
     return found
 
 
-def _symptom(referee: Referee, case: Case, found: Difference) -> Symptom:
+def _symptom(referee: Referee, case: Case, found: AnswerDiff) -> Symptom:
     kind = kind_of(found, case.pop, referee.game_on(case.board).lane_start)
     seat, own = case.board.seats[case.position.turn], _own(case)
     return Symptom(found.sort, kind, seat, case.pop, *found[1:3], found.target in own)
 
 
-def _findings(referee: Referee, misfits: Sequence[Case]) -> Iterator[_Finding]:
+def _findings(referee: Referee, mismatches: Sequence[Case]) -> Iterator[_Evidence]:
     explained: dict[Symptom, tuple[str, frozenset[str]]] = {}
-    for symptom, cases in symptoms_in(referee, misfits).items():
+    for symptom, cases in symptoms_in(referee, mismatches).items():
         case, for_any_seat = cases[0], symptom._replace(seat=0)
         if symptom.sort in ("illegal", "passes", "again") and for_any_seat not in explained:
             inquiry = Inquiry(referee, case, difference(referee, case))
             explained[for_any_seat] = inquiry.deciding_rule, frozenset(inquiry.rules)
         rule, rules = explained.get(for_any_seat, ("", frozenset()))
-        yield _Finding(symptom, cases, rule, rules, _traits(referee, symptom, case))
+        yield _Evidence(symptom, cases, rule, rules, _traits(referee, symptom, case))
 
 
 def _traits(referee: Referee, symptom: Symptom, case: Case) -> dict[str, int | None]:
@@ -223,7 +223,7 @@ def _traits(referee: Referee, symptom: Symptom, case: Case) -> dict[str, int | N
     return {"seat": symptom.seat, **traits}
 
 
-def _split(findings: list[_Finding], asked: _Asked) -> Iterator[list[_Finding]]:
+def _split(findings: list[_Evidence], asked: _Asked) -> Iterator[list[_Evidence]]:
     for name in ("pop", "seat", "cell", "offset"):
         counts = Counter(f.traits[name] for f in findings if f.traits[name] is not None)
         (value, most), (_, next_most), *_ = *counts.most_common(2), (None, 0), (None, 0)
@@ -237,7 +237,7 @@ def _split(findings: list[_Finding], asked: _Asked) -> Iterator[list[_Finding]]:
     yield findings
 
 
-def _is_the_worst_seat(seat: int | None, findings: list[_Finding], asked: _Asked) -> bool:
+def _is_the_worst_seat(seat: int | None, findings: list[_Evidence], asked: _Asked) -> bool:
     """Some seats are asked far more than others."""
     wrong = Counter[int | None](f.symptom.seat for f in findings for _ in f.cases)
     rates = {it: amount / asked.by_seat[it] for it, amount in wrong.items()}

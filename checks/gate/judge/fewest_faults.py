@@ -13,7 +13,7 @@ _MOSTLY = 0.75
 
 
 def drop_parts_of_faults(inference: Inference) -> None:
-    while inference.misfits and (simpler := next(_simpler_accounts(inference), None)):
+    while inference.mismatches and (simpler := next(_simpler_accounts(inference), None)):
         inference.adopt(simpler)
 
 
@@ -23,11 +23,11 @@ def _simpler_accounts(inference: Inference) -> Iterator[Referee]:
     ways_back = [{q: default} for q, default in changes.items() if default in inference.possible[q]]
     if len(ways_back) > 1:
         ways_back.append({q: default for way in ways_back for q, default in way.items()})
-    faults = faults_in(referee, inference.misfits, cases) if ways_back else []
+    faults = faults_in(referee, inference.mismatches, cases) if ways_back else []
     is_broad = any(not (fault.traits or fault.rules) for fault in faults)
     for way in ways_back:
         without, departs = referee.changed(way), len(way) == 1 and way.keys() <= departures.keys()
-        at_issue = [c for c in inference.misfits if without.expected(c) != referee.expected(c)]
+        at_issue = [c for c in inference.mismatches if without.expected(c) != referee.expected(c)]
         if not (at_issue or (departs and is_broad)):
             continue
         exceptions = [case for case in at_issue if without.fits(case)]
@@ -51,7 +51,7 @@ def _length(faults: Sequence[Fault]) -> tuple[int, int]:
 def _is_a_part(inference: Inference, faults: Sequence[Fault], without: Sequence[Fault]) -> bool:
     """Whether the answers that a reading explains would, without it, mostly join wider faults."""
     broad = {fault.key for fault in faults if not (fault.traits or fault.rules)}
-    wrong, balance = set[Case](inference.misfits), 0
+    wrong, balance = set[Case](inference.mismatches), 0
     for fault in without:
         explained = sum(case not in wrong for case in fault.all_cases)
         is_wider = fault.key in broad and explained < _MOSTLY * len(fault.all_cases)

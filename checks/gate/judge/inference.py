@@ -41,12 +41,12 @@ class Inference:
         self.referee = Referee(self.defaults, complete)
         """The candidate. It departs from the allowed readings only if it has to."""
         self.cases: list[Case] = []
-        self.misfits: list[Case] = []
+        self.mismatches: list[Case] = []
         """The answers that the candidate does not explain, once no combination explains all."""
         self.surprises: list[Case] = []
         """The answers that the candidate of their time did not explain."""
         self._survived: dict[Readings, int] = {}
-        self._lessons: list[tuple[Readings, Case]] = []
+        self._counterexamples: list[tuple[Readings, Case]] = []
         """Each combination that was refuted, with an answer that refutes it."""
         self._solvers: dict[object, tuple[Solver, int]] = {}
         self._departures = self._distance = 0
@@ -59,11 +59,11 @@ class Inference:
     @property
     def has_failed(self) -> bool:
         """Whether every allowed combination is ruled out."""
-        return bool(self.misfits or self.departures)
+        return bool(self.mismatches or self.departures)
 
     def adopt(self, referee: Referee) -> None:
         self.referee = referee
-        self.misfits = [case for case in self.cases if not referee.fits(case)]
+        self.mismatches = [case for case in self.cases if not referee.fits(case)]
         self._excluded.clear()
 
     def fit_the_board(self, board: Board) -> None:
@@ -106,11 +106,11 @@ class Inference:
         if self.referee.fits(case):
             return
         self.surprises.append(case)
-        revised = None if self.misfits else self._revised(case)
+        revised = None if self.mismatches else self._revised(case)
         if revised:
             self.referee = revised
         else:
-            self.misfits.append(case)
+            self.mismatches.append(case)
 
     def rival(self, question: str, reading: str) -> Referee | None:
         """A combination with this reading that explains every answer, if there is one."""
@@ -142,7 +142,7 @@ class Inference:
 
     def consistent_readings(self) -> dict[str, tuple[str, ...]]:
         """For each question, the readings of the combinations that explain every answer."""
-        if self.misfits:
+        if self.mismatches:
             return dict.fromkeys(self.allowed, ())
         found = set(self.referee.readings.items())
         while waiting := [pair for pair in self.unsettled() if pair not in found]:
@@ -167,7 +167,11 @@ class Inference:
 
     def can_excuse(self, case: Case) -> bool:
         """Whether allowed or followed readings explain this answer, and all the right ones too."""
-        followed, complete, wrong = self.referee.readings, self.referee.complete, set(self.misfits)
+        followed, complete, wrong = (
+            self.referee.readings,
+            self.referee.complete,
+            set(self.mismatches),
+        )
         choices = self.allowed.replace(
             {q: tuple(dict.fromkeys((*among, followed[q]))) for q, among in self.allowed.items()}
         )
@@ -176,7 +180,7 @@ class Inference:
             if (solution := solver.solve()) is None:
                 break
             excuse = Referee(readings_in(solution, self._rules), complete)
-            if not (against := excuse.first_misfit(c for c in self.cases if c not in wrong)):
+            if not (against := excuse.first_mismatch(c for c in self.cases if c not in wrong)):
                 return True
             solver.add(explains(against, choices, complete, f"memory{attempt}"))
         return False
@@ -186,12 +190,12 @@ class Inference:
         scope = self.possible if widely else self._scope
         key = tuple(scope.values())
         solver, taught = self._solvers.get(key) or (Solver(scope.are_kept), 0)
-        for number, (readings, case) in enumerate(self._lessons[taught:], taught):
+        for number, (readings, case) in enumerate(self._counterexamples[taught:], taught):
             solver.add(
                 not_(self._rules.are(readings)),
                 explains(case, scope, self.referee.complete, f"memory{number}"),
             )
-        self._solvers[key] = solver, len(self._lessons)
+        self._solvers[key] = solver, len(self._counterexamples)
         return solver
 
     @property
@@ -208,15 +212,15 @@ class Inference:
 
     def _survives(self, rival: Referee) -> bool:
         cases = islice(self.cases, self._survived.get(rival.readings, 0), None)
-        misfit = rival.first_misfit(cases)
-        if misfit is None:
+        mismatch = rival.first_mismatch(cases)
+        if mismatch is None:
             self._survived[rival.readings] = len(self.cases)
             return True
-        if misfit.earlier_in_turn:
+        if mismatch.earlier_in_turn:
             # The first step of a turn needs no memory, and makes a far smaller formula.
             nearby = (case for case in islice(cases, _LOOK_AHEAD) if not case.earlier_in_turn)
-            misfit = rival.first_misfit(nearby) or misfit
-        self._lessons.append((rival.readings, misfit))
+            mismatch = rival.first_mismatch(nearby) or mismatch
+        self._counterexamples.append((rival.readings, mismatch))
         return False
 
     def _search(self, *conditions: Bool, widely: bool = False) -> Referee | None:
@@ -226,9 +230,9 @@ class Inference:
                 return proposal
         return None
 
-    def _revised(self, misfit: Case) -> Referee | None:
+    def _revised(self, mismatch: Case) -> Referee | None:
         """The combination with the fewest departures, and then the nearest to the defaults."""
-        self._lessons.append((self.referee.readings, misfit))
+        self._counterexamples.append((self.referee.readings, mismatch))
         outside = count(not_(self.possible.reads(q, *among)) for q, among in self.allowed.items())
         lax = {source.topic for source in self._rules.by_hook["may_pass"]}
         distance = total(

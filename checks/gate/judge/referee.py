@@ -121,7 +121,7 @@ class Referee:
     def game_on(self, board: Board) -> Game:
         return self._entry(board)[0]
 
-    def first_misfit(self, cases: Iterable[Case]) -> Case | None:
+    def first_mismatch(self, cases: Iterable[Case]) -> Case | None:
         return next((case for case in cases if not self.fits(case)), None)
 
     def expected(self, case: Case) -> set[Position]:

@@ -12,7 +12,7 @@ _SAMPLE = 6000
 
 def tighten(inference: Inference) -> bool:
     """Returns whether the candidate changed. It explains every answer before and after."""
-    if inference.referee.complete or inference.misfits:
+    if inference.referee.complete or inference.mismatches:
         return False
     before, sample = inference.referee, inference.cases[:: 1 + len(inference.cases) // _SAMPLE]
 

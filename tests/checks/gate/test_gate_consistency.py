@@ -17,7 +17,7 @@ from zoo import (
 )
 
 from popcheck.checks import check_engine
-from popcheck.checks.gate.cases import campaign, crew
+from popcheck.checks.gate.cases import campaign, copies
 
 slow = pytest.mark.slow
 GATE = f"engine --ruleset trouble {ON_TINY} {QUICK}"
@@ -80,8 +80,8 @@ def test_a_crash_that_one_case_does_not_cause_has_no_rerun(verify):
 @pytest.mark.parametrize("engine", ["Engine", "Engine,Replayed"])
 def test_any_number_of_jobs_gives_the_same_result(verify, engine, monkeypatch):
     monkeypatch.setattr(campaign, "DEFAULT_BUDGET", 1)
-    unpacked, helped = crew._unpacked, []
-    monkeypatch.setattr(crew, "_unpacked", lambda packed: helped.append(1) or unpacked(packed))
+    unpacked, helped = copies._unpacked, []
+    monkeypatch.setattr(copies, "_unpacked", lambda packed: helped.append(1) or unpacked(packed))
     flags = "engine --ruleset trouble --track 12 --lane 2 --pieces 2 --json --jobs"
     faulty = (*ZOO, "trouble", engine, "no-capture:seat=1:origin=5:pop=4")
     alone = verify(f"{flags} 1 --", *faulty).json

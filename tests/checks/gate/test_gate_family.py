@@ -182,10 +182,10 @@ def test_a_replay_engine_that_opens_with_a_piece_out():
 
 @slow
 @pytest.mark.parametrize("seats", [(0, 2), (0, 1, 2, 3)], ids=str)
-def test_the_sweep_is_staged_where_every_turn_moves_a_piece(seats):
+def test_the_sweep_is_reached_where_every_turn_moves_a_piece(seats):
     setup = setup_of("maedn-schmidt")
     sweep = Sweep(setup.size.resized(seats=seats), setup.readings, seed=0)
-    assert sum(sweep.staged(place) is not None for place in range(400)) > 380
+    assert sum(sweep.position_for(place) is not None for place in range(400)) > 380
 
 
 @slow

@@ -75,8 +75,8 @@ def test_the_time_limit_ends_a_run_without_a_verdict(verify):
 
 
 def test_only_the_wait_for_the_engine_counts_towards_the_time_limit(verify, monkeypatch):
-    crowds = Campaign._crowds
-    monkeypatch.setattr(Campaign, "_crowds", lambda self: (skip_ahead(), crowds(self)))
+    crowds = Campaign._dense_positions
+    monkeypatch.setattr(Campaign, "_dense_positions", lambda self: (skip_ahead(), crowds(self)))
     clock, skipped = time.monotonic, []
     monkeypatch.setattr(time, "monotonic", lambda: clock() + sum(skipped))
 

@@ -1,4 +1,4 @@
-"""The sweep is staged under awkward readings too, and a pass owns up to what it did not ask."""
+"""The sweep is reached under awkward readings too, and a pass owns up to what it did not ask."""
 
 import pytest
 from gate_support import SMALL, TINY
@@ -26,23 +26,23 @@ def each_admitted_reading():
 @pytest.mark.parametrize(("name", "question", "reading"), [*each_admitted_reading()])
 @pytest.mark.parametrize("seats", [(0, 2), (0, 1, 2)], ids=str)
 def test_nearly_every_situation_is_reached_under_each_reading(name, question, reading, seats):
-    assert_staged(load_ruleset(name).game(Board(seats=seats), {question: reading}))
+    assert_reached(load_ruleset(name).game(Board(seats=seats), {question: reading}))
 
 
-def assert_staged(game):
+def assert_reached(game):
     sweep = Sweep(game.board, game.readings, seed=0)
-    staged = [position for position in map(sweep.staged, range(400)) if position]
-    assert len(staged) >= 396
-    for position in staged[::20]:
+    reached = [position for position in map(sweep.position_for, range(400)) if position]
+    assert len(reached) >= 396
+    for position in reached[::20]:
         route = route_to(game, position, thorough=True)
         assert Replay(game, tuple(route), position).is_legal()
 
 
 def test_situations_without_a_route_are_named_in_the_verdict(monkeypatch):
-    stage = Sweep._stage
+    stage = Sweep._reach
     monkeypatch.setattr("popcheck.checks.gate.cases.worker.sweep_for", Sweep)
     monkeypatch.setattr(
-        Sweep, "_stage", lambda s, sketch: None if sketch.theirs else stage(s, sketch)
+        Sweep, "_reach", lambda s, scenario: None if scenario.theirs else stage(s, scenario)
     )
     result = check_engine(Engine("trouble"), "trouble", budget=5000, **TINY)
     assert result.verdict == "pass"
@@ -67,7 +67,7 @@ def test_finishing_is_proved_where_opponents_can_block():
 
 
 def test_a_wrong_answer_counts_although_the_sweep_that_met_it_changed_the_readings(monkeypatch):
-    for stage in ("_witnesses", "_boundaries", "_crowds", "_sittings", "_play_for_a_win"):
+    for stage in ("_witnesses", "_boundaries", "_dense_positions", "_sittings", "_play_for_a_win"):
         monkeypatch.setattr(campaign.Campaign, stage, lambda _: None)
     monkeypatch.setattr(campaign.Campaign, "_play_while", lambda *_: None)
     monkeypatch.setattr(campaign, "_MOST_SWEEPS", 1)
@@ -90,4 +90,4 @@ OWN_COUNTERS = {
 def test_nearly_every_situation_is_reached_under_a_rulesets_own_counters(tmp_path, rule):
     head = 'format = 2\nextends = "trouble"\n[rules.mine]\nsays = "Mine."\ncounter = "n"\n'
     (tmp_path / "mine.toml").write_text(head + OWN_COUNTERS[rule])
-    assert_staged(load_ruleset(tmp_path / "mine.toml").game())
+    assert_reached(load_ruleset(tmp_path / "mine.toml").game())

@@ -1,6 +1,6 @@
-"""The sweep, cut into shifts that depend on nothing but their description.
+"""The sweep, cut into shards that depend on nothing but their description.
 
-So any copy of the engine can work any shift, and the cases are the same. A shift is planned once,
+So any copy of the engine can work any shard, and the cases are the same. A shard is planned once,
 and played at every place of the table that looks the same.
 """
 
@@ -15,7 +15,7 @@ from popcheck.checks.gate.skips import Steering
 from popcheck.model import Board, Readings
 
 
-class Place(NamedTuple):
+class Rotation(NamedTuple):
     """A board, and its player who stands for the plan's player 0."""
 
     board: Board
@@ -23,8 +23,8 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shift:
-    places: tuple[Place, ...]
+class Shard:
+    rotations: tuple[Rotation, ...]
     readings: Readings
     seed: int
     steering: Steering
@@ -36,38 +36,38 @@ class Shift:
 
     @property
     def board(self) -> Board:
-        return in_order_from(*self.places[0])
+        return in_order_from(*self.rotations[0])
 
 
 @dataclass
-class Worked:
+class ShardResult:
     cases: list[Case] = field(default_factory=list)
-    misfits: list[Case] = field(default_factory=list)
-    """The answers, not among `cases`, that the shift's readings don't explain."""
+    mismatches: list[Case] = field(default_factory=list)
+    """The answers, not among `cases`, that the shard's readings don't explain."""
     tally: Counter[str] = field(default_factory=Counter)
     """Situations: planned, covered, skipped, missed, unproved, and late for the time limit."""
     skipped: Counter[tuple[str, ...]] = field(default_factory=Counter)
     """The cases left out, by the conditions that they meet."""
 
 
-def shifts_for(
-    boards: Sequence[Board], like: Shift, *, jumps: bool, usual_cases: int, most_cases: int
-) -> list[Shift]:
+def shards_for(
+    boards: Sequence[Board], like: Shard, *, jumps: bool, usual_cases: int, most_cases: int
+) -> list[Shard]:
     """The longest first. The cases are shared out by length."""
     # A skip may tell seats apart, which the rules never do. Games then go round it seat by seat.
     alike = jumps or not like.steering.skips.name_seats
-    groups: dict[object, list[Place]] = defaultdict(list)
+    groups: dict[object, list[Rotation]] = defaultdict(list)
     for board in boards:
         chairs = [seen_by(board, mover) for mover in range(board.players)]
         first = min(chairs, key=lambda chair: chair.seats)
         for mover, chair in enumerate(chairs):
             if jumps or (chair == first if alike else mover == 0):
-                groups[chair if alike else board].append(Place(board, mover))
+                groups[chair if alike else board].append(Rotation(board, mover))
 
-    def length(places: Sequence[Place]) -> int:
-        board = places[0].board
+    def length(rotations: Sequence[Rotation]) -> int:
+        board = rotations[0].board
         chairs = 1 if jumps else len({seen_by(board, m) for m in range(board.players)})
-        movers = len(places) * chairs if alike else board.players
+        movers = len(rotations) * chairs if alike else board.players
         return movers * (board.players + 1) * (1 if jumps else board.players)
 
     ordered = sorted(groups.values(), key=length, reverse=True)
@@ -75,9 +75,9 @@ def shifts_for(
     return [
         replace(
             like,
-            places=tuple(places),
-            usual_cases=usual_cases * length(places) // whole,
-            most_cases=most_cases * length(places) // whole,
+            rotations=tuple(rotations),
+            usual_cases=usual_cases * length(rotations) // whole,
+            most_cases=most_cases * length(rotations) // whole,
         )
-        for places in ordered
+        for rotations in ordered
     ]

@@ -1,6 +1,6 @@
 """The situations of the sweep: every origin and pop against whatever can stand near the target.
 
-A sketch is drawn from the mover's chair, so one serves every seating that looks the same from it.
+A scenario is drawn from the mover's chair, so one serves every seating that looks the same from it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from popcheck.model import YARD, Game, Position
 _MOST_LANES = 32
 
 
-class Sketch(NamedTuple):
+class Scenario(NamedTuple):
     """The pieces that are out of their yards, the mover's and one rival's, and the pops to try."""
 
     pops: tuple[int, ...]
@@ -32,14 +32,14 @@ class Sketch(NamedTuple):
         return out
 
 
-class Sketcher:
+class ScenarioMaker:
     def __init__(self, game: Game, one_colour: OneColour, random: Random) -> None:
         self._game, self._board, self._random = game, game.board, random
         self._first, self._end = game.lane_start, game.end
         self._faces, self._rivals = tuple(game.board.faces), range(1, game.board.players)
         self._lanes = self._lane_states(one_colour)
 
-    def sketches(self) -> list[Sketch]:
+    def scenarios(self) -> list[Scenario]:
         parts = (
             self._on_the_way,
             self._shared_cells,
@@ -48,7 +48,7 @@ class Sketcher:
             self._endings,
             self._rival_lanes,
         )
-        drawn = dict.fromkeys(sketch for part in parts for sketch in part())
+        drawn = dict.fromkeys(scenario for part in parts for scenario in part())
         return [it for it in drawn if max(len(it.own), len(it.theirs)) <= self._board.pieces]
 
     def _lane_states(self, one_colour: OneColour) -> list[tuple[int, ...]]:
@@ -81,36 +81,36 @@ class Sketcher:
         """With these pops a piece that far ahead is beyond, on and before the target."""
         return tuple(pop for pop in (gap - 1, gap, gap + 1) if pop in self._faces)
 
-    def _on_the_way(self) -> Iterator[Sketch]:
+    def _on_the_way(self) -> Iterator[Scenario]:
         fullest = [lane for lane in self._lanes if len(lane) == self._board.pieces - 1]
         for origin in range(self._end + 1):
-            yield Sketch(self._faces, (origin,))
+            yield Scenario(self._faces, (origin,))
             if fullest and origin < self._first:
-                yield Sketch(self._faces, (origin, *self._random.choice(fullest)))
+                yield Scenario(self._faces, (origin, *self._random.choice(fullest)))
             for gap in self._faces:
                 near, there = self._near(gap), origin + gap
                 if there <= self._end:
-                    yield Sketch(near, (origin, there))
+                    yield Scenario(near, (origin, there))
                 if there < self._end:
-                    yield Sketch((gap,), (origin, there, there + 1))
+                    yield Scenario((gap,), (origin, there, there + 1))
                 if self._stacks(origin) and there <= self._end:
-                    yield Sketch((gap,), (origin, origin, there))
+                    yield Scenario((gap,), (origin, origin, there))
                 if self._stacks(there):
-                    yield Sketch(near[-2:], (origin, there, there))
+                    yield Scenario(near[-2:], (origin, there, there))
                 for rival in self._rivals:
                     theirs = self._as_rival(rival, there)
-                    yield Sketch(near, (origin,), rival, (theirs,))
+                    yield Scenario(near, (origin,), rival, (theirs,))
                     if self._stacks(theirs):
-                        yield Sketch(near, (origin,), rival, (theirs, theirs))
+                        yield Scenario(near, (origin,), rival, (theirs, theirs))
                 for pop, far in self._jumps(origin, gap):
-                    yield Sketch((pop,), (origin, far))
+                    yield Scenario((pop,), (origin, far))
                     for rival in self._rivals if far < self._first else ():
-                        yield Sketch((pop,), (origin,), rival, (self._as_rival(rival, far),))
+                        yield Scenario((pop,), (origin,), rival, (self._as_rival(rival, far),))
             # Equal progress is not the same cell, though an engine may take it to be.
             gap = self._random.choice(self._faces)
             if origin + gap < self._first:
                 for rival in self._rivals:
-                    yield Sketch((gap,), (origin,), rival, (origin + gap,))
+                    yield Scenario((gap,), (origin,), rival, (origin + gap,))
 
     def _jumps(self, origin: int, pop: int) -> Iterator[tuple[int, int]]:
         """Where the pop takes a piece, if a rule sends it elsewhere than the count leads."""
@@ -118,7 +118,7 @@ class Sketcher:
             if target not in (origin, origin + pop) and (origin, pop) in self._game.origins(target):
                 yield pop, target
 
-    def _shared_cells(self) -> Iterator[Sketch]:
+    def _shared_cells(self) -> Iterator[Scenario]:
         """Two colours on one cell, which are no pair."""
         for there in filter(self._game.may_mix, range(self._first)):
             for rival, size in product(self._rivals, (1, 2)):
@@ -127,28 +127,28 @@ class Sketcher:
                     (self._as_rival(rival, there),) * size,
                 )
                 if self._can_meet(there, 0, rival, size):
-                    yield Sketch(self._faces, (there,), rival, theirs)
+                    yield Scenario(self._faces, (there,), rival, theirs)
                     if there >= gap:
-                        yield Sketch(self._near(gap), (there - gap, there), rival, theirs)
+                        yield Scenario(self._near(gap), (there - gap, there), rival, theirs)
                 gap = min(gap, there)
                 pops = self._near(gap) if gap else self._game.entry_faces
                 for other in self._rivals:
                     if other != rival and self._can_meet(there, other, rival, size):
                         third = other, self._as_rival(other, there)
-                        yield Sketch(pops, (there - gap,) if gap else (), rival, theirs, third)
+                        yield Scenario(pops, (there - gap,) if gap else (), rival, theirs, third)
 
-    def _second_laps(self) -> Iterator[Sketch]:
+    def _second_laps(self) -> Iterator[Scenario]:
         """A route that comes round to its start has one cell twice, and pieces can meet there."""
         for late in range(self._board.track, self._first):
             early = late - self._board.track
             piles = [(late,), (early, late)] if self._stacks(late) else [(late,)]
             for gap in self._faces:
                 if gap <= late:
-                    yield Sketch(self._near(gap), (early, late - gap))
+                    yield Scenario(self._near(gap), (early, late - gap))
                 for rival, pile in product(self._rivals, piles):
                     there = self._board.progress_on(0, self._board.cell(rival, late))
                     if gap <= there:
-                        yield Sketch(self._near(gap), (there - gap,), rival, pile)
+                        yield Scenario(self._near(gap), (there - gap,), rival, pile)
 
     def _can_meet(self, there: int, player: int, other: int, size: int) -> bool:
         """Whether one piece and some of another colour can come together there, with no capture."""
@@ -170,27 +170,27 @@ class Sketcher:
             joins(player, other, size) or joins(other, player, 1)
         )
 
-    def _entries(self) -> Iterator[Sketch]:
+    def _entries(self) -> Iterator[Scenario]:
         entering = self._game.entry_faces
-        yield Sketch(self._faces, ())
+        yield Scenario(self._faces, ())
         for rival in self._rivals:
             for theirs in range(self._end + 1):
-                yield Sketch(entering, (), rival, (theirs,))
+                yield Scenario(entering, (), rival, (theirs,))
             on_start = self._as_rival(rival, 0)
-            yield Sketch(self._faces, (), rival, (on_start,))
+            yield Scenario(self._faces, (), rival, (on_start,))
             for lane in self._lanes:
-                yield Sketch(entering, lane, rival, (on_start,))
-                yield Sketch(entering, (), rival, (on_start, *lane))
+                yield Scenario(entering, lane, rival, (on_start,))
+                yield Scenario(entering, (), rival, (on_start, *lane))
             for size in (2, 3) if self._stacks(on_start) else ():
-                yield Sketch(entering, (), rival, (on_start,) * size)
+                yield Scenario(entering, (), rival, (on_start,) * size)
 
-    def _endings(self) -> Iterator[Sketch]:
+    def _endings(self) -> Iterator[Scenario]:
         for lane in self._lanes:
-            yield Sketch(self._faces, lane)
+            yield Scenario(self._faces, lane)
             for origin in range(max(self._first - len(self._faces) - 1, 0), self._first):
-                yield Sketch(self._faces, (origin, *lane))
+                yield Scenario(self._faces, (origin, *lane))
 
-    def _rival_lanes(self) -> Iterator[Sketch]:
+    def _rival_lanes(self) -> Iterator[Scenario]:
         """Each state of a rival's lane, against the moves that might be thought to touch it."""
         board = self._board
         last = min(board.track, self._first)
@@ -200,11 +200,11 @@ class Sketcher:
                     origin = self._random.randrange(1, board.track)
                     if origin + pop < last:
                         victim = self._as_rival(rival, origin + pop)
-                        yield Sketch((pop,), (origin,), rival, (victim, *lane))
+                        yield Scenario((pop,), (origin,), rival, (victim, *lane))
                     for held in dict.fromkeys(lane):
                         alongside = board.progress_on(0, board.cell(rival, held - pop))
-                        yield Sketch((pop,), (alongside,), rival, lane)
+                        yield Scenario((pop,), (alongside,), rival, lane)
                 for held in dict.fromkeys(lane):
                     pop = min(held - self._first + self._random.choice((1, 2, 3)), board.die)
                     if held >= pop:
-                        yield Sketch((pop,), (held - pop,), rival, lane)
+                        yield Scenario((pop,), (held - pop,), rival, lane)

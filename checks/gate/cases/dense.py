@@ -9,7 +9,7 @@ _FEWEST, _MOST = 3, 14
 _CHANCE_OF_THE_LANE = 1 / 3
 
 
-def crowd(game: Game, random: Random) -> Position:
+def dense_position(game: Game, random: Random) -> Position:
     """Drawn at random. It need not be reachable."""
     board = game.board
     out: list[list[int]] = [[] for _ in board.seats]

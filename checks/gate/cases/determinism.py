@@ -12,26 +12,26 @@ from popcheck.checks.gate.judge.consistency import (
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case
 
-_DOUBTS_PER_STAGE = 4
+_CHECKS_PER_STAGE = 4
 PICKS_TO_REPEAT_ONE = 40
 """How often an engine that picks its own move is asked, to see one pick again."""
 
 
-class SecondThoughts:
+class DeterminismCheck:
     def __init__(self, driver: Driver, inference: Inference) -> None:
         self._driver, self._inference = driver, inference
-        self._doubted = 0
+        self._checked = 0
         self.contradiction: Contradiction | None = None
 
     def find_a_contradiction(self) -> bool:
         """Among a few of the surprises since the last time, the first of them included."""
-        new = self._inference.surprises[self._doubted :]
-        self._doubted += len(new)
-        for case in new[:: 1 + len(new) // _DOUBTS_PER_STAGE]:
-            self.contradiction = self.contradiction or self.doubt(case)
+        new = self._inference.surprises[self._checked :]
+        self._checked += len(new)
+        for case in new[:: 1 + len(new) // _CHECKS_PER_STAGE]:
+            self.contradiction = self.contradiction or self.check(case)
         return self.contradiction is not None
 
-    def doubt(self, case: Case) -> Contradiction | None:
+    def check(self, case: Case) -> Contradiction | None:
         referee = self._inference.referee
         if misplay := None if self._driver.can_jump else self._misplay(case):
             return misplay

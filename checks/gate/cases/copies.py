@@ -1,0 +1,150 @@
+"""Sharing the sweep with copies of the engine, each run by a worker process.
+
+Workers take shards from the front of the list, and this process from the back. A shard that a
+worker cannot finish, for whatever reason, is run here.
+"""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from popcheck.checks.gate.cases.driver import Driver
+from popcheck.checks.gate.cases.shards import Shard, ShardResult
+from popcheck.checks.gate.cases.worker import run_shard
+from popcheck.checks.gate.judge.referee import Case
+from popcheck.checks.gate.protocol.client import Client
+from popcheck.checks.gate.protocol.link import EngineError, Link
+from popcheck.checks.parallel import Pool
+
+_NICENESS = 4
+_Packed = tuple[Any, ...]
+_copy: Generator[_Packed, Shard, None] | None = None
+
+
+class Copies:
+    def __init__(self, amount: int, connect: Callable[[], Link], time_limit: float) -> None:
+        self._amount, self._job = amount, partial(_run_on_the_copy, connect, time_limit)
+        self._pool = Pool(amount, _prepare) if amount else None
+        self._shards: Sequence[Shard] = ()
+        self._futures: dict[int, Future[_Packed | None]] = {}
+        self.have_run = False
+        self.errors: list[str] = []
+        """Why copies stopped that had started well."""
+
+    def begin(self, shards: Sequence[Shard], *, unless_busy: bool = False) -> None:
+        """Give the workers these shards in place of any others."""
+        if self._amount and shards != self._shards and not (unless_busy and self._shards):
+            if self._shards:
+                self.close()
+            pool = self._pool = self._pool or Pool(self._amount, _prepare)
+            self._shards, self.have_run = shards, True
+            self._futures = {
+                at: pool.submit(partial(self._job, it)) for at, it in enumerate(shards)
+            }
+
+    def finish(self, shards: Sequence[Shard], driver: Driver, results: list[ShardResult]) -> None:
+        """Fills `results` in the order of the shards."""
+        self.begin(shards)
+        results += (ShardResult() for _ in shards)
+        for index in reversed(range(len(shards))):
+            if index not in self._futures or self._futures[index].cancel():
+                run_shard(shards[index], driver, results[index])
+        for index, future in self._futures.items():
+            if future.cancelled():
+                continue
+            if packed := self._result_of(future):
+                results[index] = _unpacked(packed)
+            else:
+                run_shard(shards[index], driver, results[index])
+        self.close()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+        self._pool, self._futures = None, {}
+
+    def _result_of(self, future: Future[_Packed | None]) -> _Packed | None:
+        try:
+            return future.result()
+        except Exception as error:
+            self.errors += [str(error)] if isinstance(error, EngineError) else []
+            return None
+
+
+def _prepare() -> None:
+    # Cases have no cycles, and a worker is short-lived.
+    gc.disable()
+    if sys.platform != "win32":
+        # The parent can take over any shard, but nobody can take over its own work.
+        os.nice(_NICENESS)
+
+
+def _run_on_the_copy(
+    connect: Callable[[], Link], time_limit: float, shard: Shard
+) -> _Packed | None:
+    """In a worker, whose first shard starts its copy. None if that failed, or has since stopped."""
+    global _copy
+    if _copy is None:
+        _copy = _serve(connect, time_limit, shard)
+        return next(_copy, None)
+    with suppress(StopIteration):
+        return _copy.send(shard)
+    return None
+
+
+def _serve(
+    connect: Callable[[], Link], time_limit: float, shard: Shard
+) -> Generator[_Packed, Shard, None]:
+    """Start a copy, and yield the result of each shard that is sent in."""
+    link = driver = None
+
+    def end(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if link:
+            link.close()
+        # Freeing every case one by one would keep the parent waiting.
+        os._exit(0)
+
+    signal.signal(signal.SIGTERM, end)
+    try:
+        link = connect()
+        client = Client(link, time_limit, shard.readings.rules.counters)
+        if client.accepts(shard.rotations[0].board):
+            driver = Driver(client, shard.board, lambda: shard.readings)
+        while driver:
+            run_shard(shard, driver, result := ShardResult())
+            shard = yield _packed(result)
+    except EngineError:
+        # An engine that cannot be started twice is no fault.
+        if driver:
+            raise
+    finally:
+        if link:
+            link.close()
+        link = None
+
+
+def _packed(result: ShardResult) -> _Packed:
+    """The cases as rows that share equal values, which are pickled many times faster."""
+    cases, shared = [*result.cases, *result.mismatches], dict[Any, Any]().setdefault
+    index = {case: at for at, case in enumerate(cases)}
+    rows = [
+        (c.board, shared(c.position, c.position), c.pop, shared(c.answer, c.answer)) for c in cases
+    ]
+    befores = [case.before and index[case.before] for case in cases]
+    return rows, befores, len(result.cases), result.tally, result.skipped
+
+
+def _unpacked(packed: _Packed) -> ShardResult:
+    rows, befores, fitting, tally, skipped = packed
+    cases = [Case(*row) for row in rows]
+    for case, before in zip(cases, befores, strict=True):
+        if before is not None:
+            case.before = cases[before]
+    return ShardResult(cases[:fitting], cases[fitting:], tally, skipped)
