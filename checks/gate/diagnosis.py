@@ -17,6 +17,7 @@ from popcheck.checks.gate.judge.referee import Case, Referee, pieces_in_play, si
 from popcheck.checks.gate.protocol.link import EngineError
 from popcheck.checks.gate.results import Blame, Conflict, EngineFailure, Exhibit
 from popcheck.checks.gate.skips import covering
+from popcheck.checks.routes.search import with_pieces_out
 from popcheck.model import YARD, Game, Position, Step
 from popcheck.model.position import BLANK
 
@@ -51,7 +52,7 @@ def inconsistency(referee: Referee, found: Contradiction) -> EngineFailure:
 
 
 def _bare_exhibit(referee: Referee, case: Case) -> Exhibit:
-    """The readings of an inconsistent engine are in doubt, and may not allow the position."""
+    """An exhibit that skips validation, since an inconsistent engine's readings are in doubt."""
     game, state = Game(case.board, referee.readings), referee.states(case)[0]
     return Exhibit(
         game, state, case.pop, tuple(referee.expected(case)), case.answer, write_via(case)
@@ -92,9 +93,9 @@ class Diagnosis:
         return EngineFailure(found, exhibit_of(right, case), (question, reading))
 
     def _faults(self) -> list[EngineFailure]:
-        """A fault can mislead the best fit, and then right answers are among its mismatches too.
+        """A failure for each fault that no allowed readings can excuse.
 
-        So an answer is blamed only if each fair excuse for it is contradicted by another.
+        A fault can mislead the best fit, and then right answers are among its mismatches too.
         """
         blamed, excused = list[EngineFailure](), list[EngineFailure]()
         places: dict[Hashable, int] = {}
@@ -146,17 +147,13 @@ class Diagnosis:
         )
 
     def _conflict(self, case: Case) -> Conflict | None:
-        """If another allowed reading would excuse this answer, one that contradicts it."""
-        for question, among in self._inference.allowed.items():
-            for reading in among:
-                rival = self._fit.changed({question: reading})
-                if rival.fits(case):
-                    cases = self._inference.cases
-                    against = (c for c in cases if not rival.fits(c) and self._fit.fits(c))
-                    live = filter(self._fit.is_live, against)
-                    if found := list(islice(live, _CASES_TO_CHOOSE_FROM)):
-                        exhibit = exhibit_of(self._fit, min(found, key=simplicity))
-                        return Conflict(question, reading, exhibit)
+        """An allowed reading that would excuse this answer, with an answer that rules it out."""
+        fit, cases = self._fit, self._inference.cases
+        for question, rival in fit.neighbours_that_fit(case, self._inference.allowed):
+            against = (c for c in cases if not rival.fits(c) and fit.fits(c) and fit.is_live(c))
+            if found := list(islice(against, _CASES_TO_CHOOSE_FROM)):
+                exhibit = exhibit_of(fit, min(found, key=simplicity))
+                return Conflict(question, rival.readings[question], exhibit)
         return None
 
     def _smallest(self, cases: list[Case], shows_it: ShowsIt) -> Case:
@@ -198,7 +195,7 @@ class Diagnosis:
 
 
 def _joined(failure: EngineFailure, other: EngineFailure, *, is_news: bool) -> EngineFailure:
-    """What one of them shares, or is skipped by, need not hold for both."""
+    """Two failures as one, keeping only the traits and the skip that both have."""
     return replace(
         failure,
         wrong_answers=failure.wrong_answers + other.wrong_answers,
@@ -212,8 +209,5 @@ def _with_pieces(position: Position, amount: int) -> Iterator[Position]:
     """The position with all but this many pieces put back in their yards, in every way."""
     out = [(player, p) for player, own in enumerate(position.pieces) for p in own if p != YARD]
     for kept in dict.fromkeys(combinations(out, amount)) if amount >= 0 else ():
-        pieces = []
-        for player, own in enumerate(position.pieces):
-            stay = tuple(progress for owner, progress in kept if owner == player)
-            pieces.append((YARD,) * (len(own) - len(stay)) + stay)
-        yield position._replace(pieces=tuple(pieces))
+        stay = ([at for owner, at in kept if owner == p] for p in range(len(position.pieces)))
+        yield position._replace(pieces=with_pieces_out(stay, len(position.pieces[0])))

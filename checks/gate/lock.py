@@ -143,7 +143,7 @@ class Lock:
 
 
 def readings_to_lock(result: EngineResult) -> Mapping[str, tuple[str, ...]]:
-    """A picked move is also right under laxer readings, which would let most changes through."""
+    """Every fitting reading; for an engine that picks, only the tightest, as lax ones hide bugs."""
     if result.engine["offers"] == "all":
         return result.readings
     return {question: (reading,) for question, reading in result.combination.items()}
@@ -152,7 +152,7 @@ def readings_to_lock(result: EngineResult) -> Mapping[str, tuple[str, ...]]:
 def write_lock(
     path: Path, setup: Setup, readings: Mapping[str, tuple[str, ...]], skips: tuple[str, ...] = ()
 ) -> None:
-    """Comments in an earlier lock stay, and one of format 1 becomes format 2."""
+    """Write a lock of format 2, keeping the comments of an earlier one."""
     import tomlkit
 
     lock = Lock.to_update(path)
@@ -187,7 +187,7 @@ def write_lock(
 
 
 def _update(table: Any, values: Mapping[str, Any]) -> None:
-    """What is empty is left out, and what is unchanged is not touched."""
+    """Set these keys and drop the empty ones. Unchanged keys keep their formatting."""
     for key, value in values.items():
         if not value:
             table.pop(key, None)
@@ -198,6 +198,6 @@ def _update(table: Any, values: Mapping[str, Any]) -> None:
 
 
 def _seen_from(lock: Path, file: Path) -> str:
-    """On Windows there is no relative path to another drive."""
+    """The file's path relative to the lock, or absolute if it is on another Windows drive."""
     folder, file = lock.resolve().parent, file.resolve()
     return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()

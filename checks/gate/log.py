@@ -18,7 +18,7 @@ from popcheck.model.rules.readings import Choices
 from popcheck.spec.setup import Setup
 
 
-class Contradiction(NamedTuple):
+class LogConflict(NamedTuple):
     """A reading that would make a step legal, and the earlier line that rules it out."""
 
     question: str
@@ -36,7 +36,7 @@ class IllegalStep:
     exhibit: Exhibit | None = None
     follows: Mapping[str, str] = field(default_factory=dict)
     """Readings that are not allowed, under which the whole log would be legal."""
-    conflict: Contradiction | None = None
+    conflict: LogConflict | None = None
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class LogResult:
 
 
 def check_log(path: Path, setup: Setup, *, strict: bool = False) -> LogResult:
-    """The first illegal step is the first after which no allowed combination explains the log."""
+    """Find the first step after which no allowed combination of readings explains the log."""
     entries, allowed = list(read_log(path, setup)), allowed_readings(setup)
     # The number that f1 stands for depends on where the lane turns off.
     questions = dict.fromkeys(source.topic for source in setup.rules.by_hook["lane_start"])
@@ -107,17 +107,15 @@ def _judged(path: Path, entries: Sequence[Entry], allowed: Choices) -> LogResult
 
 def _conflict(
     referee: Referee, allowed: Choices, case: Case, lines: Mapping[Case, int]
-) -> Contradiction | None:
-    for question, among in allowed.items():
-        for reading in among:
-            rival = referee.changed({question: reading})
-            if rival.fits(case) and (earlier := rival.first_mismatch(lines)):
-                return Contradiction(question, reading, lines[earlier])
+) -> LogConflict | None:
+    for question, rival in referee.neighbours_that_fit(case, allowed):
+        if earlier := rival.first_mismatch(lines):
+            return LogConflict(question, rival.readings[question], lines[earlier])
     return None
 
 
 def _explained(referee: Referee, case: Case) -> tuple[Blame, Exhibit]:
-    """Against the readings that held so far, and with the step as it was written."""
+    """Why a step, as it was written, is illegal under the readings that held until then."""
     written = replace(case, answer=case.answer[:1])
     return blame_for(referee, written), exhibit_of(referee, written, with_via=False)
 
@@ -139,7 +137,7 @@ def _near_the_defaults(allowed: Choices) -> list[Readings]:
 
 
 def _why_impossible(position: Position, games: Sequence[Game]) -> str:
-    """Nothing, if play can go on from the position under one of these games' readings."""
+    """Why no game can begin at this position; empty if one of these games can."""
     problems = []
     for game in games:
         try:

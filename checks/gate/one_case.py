@@ -48,7 +48,7 @@ def judge_one(
 def with_reruns_tried(
     setup: Setup, result: EngineResult, connect: Connect, time_limit: float
 ) -> EngineResult:
-    """Each case is put to a new process. One that is answered rightly there was no rule's fault."""
+    """Put each failing case to a new process. A right answer there shows leftover state."""
 
     def rerun(exhibit: Exhibit) -> tuple[EngineResult, Case | None]:
         way = read_via(exhibit.via, exhibit.game) if exhibit.via else None
@@ -97,7 +97,7 @@ def _put(
 def _ask(
     driver: Driver, inference: Inference, game: Game, step: Step, way: Way | None
 ) -> list[Case]:
-    """The answer; of several picks, a wrong one. Nothing if the position cannot be reached."""
+    """The answer, or none if the position is not reached. Of several picks, a wrong one wins."""
     board, position, referee = game.board, step.position, inference.referee
     in_play = bool(way and retrace(driver, board, way, position))
     if not in_play and not driver.can_jump:

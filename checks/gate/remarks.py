@@ -62,7 +62,7 @@ def broken_invariants(
 
 
 def hidden_by_choices(referee: Referee, chooser: str = "The engine") -> Iterator[str]:
-    """Where only the move that was made is seen, a lax reading excuses real faults too."""
+    """A warning for each lax reading that could hide a fault, as only the chosen move is seen."""
     choices = only(referee.readings)
     for hook, (habit, hidden) in _WHAT_A_CHOICE_HIDES.items():
         for ruled in () if referee.complete else choices.ruled(hook):
@@ -76,7 +76,7 @@ def hidden_by_choices(referee: Referee, chooser: str = "The engine") -> Iterator
 
 
 def unchecked(setup: Setup, boards: Sequence[Board], coverage: Mapping[str, int]) -> Iterator[str]:
-    """What was asked for, or is in the rules, and no case bears on."""
+    """A warning for each setting or rule that no case checked."""
     yield from not_modelled(setup)
     for question, reading in setup.overrides.items():
         if question not in setup.rules.of_play and not decides_seats(setup, question):

@@ -38,7 +38,7 @@ class Skips:
 
     @property
     def name_seats(self) -> bool:
-        """No rule can tell one seat from another, but a skip may."""
+        """Whether a skip names a seat, which breaks the symmetry that the rules have."""
         return any(map(_SEAT.search, self.conditions))
 
     def met_on(self, board: Board, readings: Readings) -> Callable[[Position, int], list[str]]:
@@ -82,7 +82,7 @@ def _test_on(steering: Steering, board: Board, readings: Readings) -> StepTest:
 
 
 def covering(referee: Referee, shared: Mapping[str, int | str], cases: Sequence[Case]) -> str:
-    """A condition, made of what these answers share, that every one of them is seen to meet."""
+    """A skip condition that all these answers meet, made of what they share; or empty."""
     board, terms = cases[0].board, []
     for name, value in shared.items():
         if name in ("seat", "pop", "origin"):

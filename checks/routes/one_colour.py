@@ -1,6 +1,7 @@
 """Estimates from one colour playing alone, which steer the search for routes.
 
-Opponents can make an estimate wrong, so a search that fails with them is tried again without.
+Opponents can make an estimate wrong. So `Routes.find` only ranks by them, or does without one
+that rules its target out.
 """
 
 from collections import Counter, defaultdict
@@ -95,7 +96,7 @@ class OneColour:
             }
             reached = {
                 self._lane_of(outcome.pieces[0])
-                for own, pop, memory in product(starts, game.board.faces, self._common)
+                for own, pop, memory in product(starts, game.board.faces, self.memories)
                 for outcome in game.successors(Position(0, (own,), memory), pop)
                 # Broken rules may let a piece run on for ever.
                 if game.is_on_the_board(outcome)

@@ -4,7 +4,7 @@ The search guesses its way backwards, and keeps a guess only if the model plays 
 route that is found is real; failing to find one proves nothing.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from random import Random
 
@@ -31,6 +31,11 @@ def distance(position: Position) -> int:
 
 def _worth(progress: int) -> int:
     return 0 if progress == YARD else progress + ENTRY_WORTH
+
+
+def with_pieces_out(out: Iterable[Sequence[int]], size: int) -> Pieces:
+    """Each player's `size` pieces: these, and the rest in the yard."""
+    return tuple((YARD,) * (size - len(own)) + tuple(sorted(own)) for own in out)
 
 
 def moved(pieces: Pieces, player: int, origin: int, target: int) -> Pieces:

@@ -28,7 +28,7 @@ from popcheck.reports.gate.commands import Invocation, shell_line
 from popcheck.spec.setup import Setup
 
 _MOST_SEATINGS_LISTED = 6
-_SOURCES = {"hypothesis": "crowds"}
+_SOURCES = {"hypothesis": "dense"}
 _AS_A_RULE = (
     "A variant that is written as a rule of your own ruleset is checked like any other, where a "
     "skip checks nothing: see docs/language.md in popcheck's source."

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from popcheck.checks.gate.judge.formulas import part_ways, rules_in_play
 from popcheck.checks.gate.seatings import game_on
-from popcheck.checks.routes.one_colour import with_piece_moved
 from popcheck.checks.routes.rewind import Rewinder, route_to
+from popcheck.checks.routes.search import moved
 from popcheck.checks.solver.smt import Solver, value_of
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import YARD, Board, Position, Readings, Step
@@ -56,9 +56,7 @@ def _nudged(position: Position, end: int) -> Iterator[Position]:
         for origin in dict.fromkeys(own[own.count(YARD) :]):
             for target in (origin - 1, origin + 1):
                 if target <= end:
-                    pieces = list(position.pieces)
-                    pieces[player] = with_piece_moved(own, origin, target)
-                    yield position._replace(pieces=tuple(pieces))
+                    yield position._replace(pieces=moved(position.pieces, player, origin, target))
 
 
 @lru_cache(maxsize=16)

@@ -45,7 +45,7 @@ _STAGE_NAMES = {
     "witnesses": "cases that tell readings apart",
     "boundaries": "the boundary of each rule",
     "sittings": "wins, and the games after them",
-    "hypothesis": "crowded positions",
+    "hypothesis": "dense positions",
     "sweep": "every seat, cell and pop",
 }
 
@@ -77,14 +77,14 @@ class Campaign:
         self.sources: Counter[str] = Counter()
         """How many cases each kind of search contributed."""
         self.sweep: Counter[str] = Counter()
-        """What became of the sweep's situations, as in `ShardResult.tally`."""
+        """What became of the sweep's scenarios, as in `ShardResult.tally`."""
         self.skipped: Counter[tuple[str, ...]] = Counter()
         """The cases that were left out, by the conditions that they meet."""
         driver.observe, driver.steering = inference.observe, Steering(skips)
         driver.leaves_out = self._leaves_out if skips else None
 
     def run(self, progress: Progress, meanwhile: Callable[[], None]) -> None:
-        """`meanwhile` is work that is best done while helpers are busy with the sweep."""
+        """`meanwhile` is work that is best done while other copies are busy with the sweep."""
         stages: list[tuple[str, Callable[[], None]]] = [
             ("runs", self._runs),
             ("games", self._learn),
@@ -121,7 +121,7 @@ class Campaign:
         return bool(met)
 
     def _for_cases(self, amount: float) -> Callable[[], bool]:
-        """Skipped cases count too, so that a skip of everything cannot make a stage endless."""
+        """A test that holds for this many more cases. Skipped ones count, so every stage ends."""
         cases, skipped = self._inference.cases, self.skipped
         last = len(cases) + skipped.total() + amount
         return lambda: len(cases) + skipped.total() < last
@@ -155,7 +155,7 @@ class Campaign:
                 for pop in game.bonus_faces or game.entry_faces:
                     self._games.repeat_for_each_player(board, pop)
             else:
-                # It keeps to one turn order too, and so short a game has no capture.
+                # The sweep leaves this turn order out, and so short a game has no capture.
                 self._visits.visit_if_reached(board, line_up(game))
 
     def _play(self, boards: Sequence[Board], share: float) -> None:
@@ -166,7 +166,7 @@ class Campaign:
             self._play(self._boards, 1)
 
     def _play_for_a_win(self) -> None:
-        """No engine passes without one, and a small budget must not be the reason."""
+        """Play past the budget until a game is won, since no engine passes without a win."""
         inference, has_room = self._inference, self._for_cases(_CASES_TO_SEE_A_WIN)
         while has_room() and not inference.mismatches and not shows_a_win(inference.cases):
             self._games.play(self._boards[0], has_room)
@@ -184,7 +184,7 @@ class Campaign:
     def _witnesses(self) -> None:
         inference, board = self._inference, self._boards[0]
         if self._stretches:
-            # The readings seldom change after the first games, so helpers need not wait.
+            # The readings seldom change after the first games, so other copies need not wait.
             self._copies.begin(self._shards(), unless_busy=True)
         tried: Counter[tuple[str, str]] = Counter()
         # Later answers only rule rivals out, so those that had no witness need no second look.
@@ -200,7 +200,7 @@ class Campaign:
                 self._visits.visit(board, [step.position], [step.pop])
 
     def _settle(self) -> None:
-        """The last word on the readings. Tighter ones get their chance to be refuted too."""
+        """Choose the final readings: tighten them, and try to refute each tighter combination."""
         self._witnesses()
         while tighten(self._inference):
             tightest = self._inference.referee
@@ -238,7 +238,7 @@ class Campaign:
         return shards_for(self._chief, like, jumps=jumps, usual_cases=usual, most_cases=most)
 
     def _troubled_pops(self) -> frozenset[int]:
-        """The one pop, if any, on which most wrong answers fall, and which entering can spare."""
+        """The pop, if any, that gets most of the wrong answers and is not the only way to enter."""
         inference = self._inference
         for pop, wrong in Counter(case.pop for case in inference.mismatches).most_common(1):
             asked = sum(case.pop == pop for case in inference.cases)
@@ -248,7 +248,7 @@ class Campaign:
         return frozenset()
 
     def _sweep(self) -> None:
-        """Again if it changes the readings, since they decide what is worth asking."""
+        """Run the sweep, and again if it changes the readings, which decide what it asks."""
         inference = self._inference
         for _ in range(_MOST_SWEEPS):
             shards, results = self._shards(), list[ShardResult]()

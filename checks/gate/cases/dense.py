@@ -1,8 +1,9 @@
-"""Crowded positions: many pieces within one pop of each other, or in lanes."""
+"""Dense positions: many pieces within one pop of each other, or in lanes."""
 
 from random import Random
 
-from popcheck.model import YARD, Game, Position
+from popcheck.checks.routes.search import with_pieces_out
+from popcheck.model import Game, Position
 
 _SPREAD = 8
 _FEWEST, _MOST = 3, 14
@@ -10,7 +11,7 @@ _CHANCE_OF_THE_LANE = 1 / 3
 
 
 def dense_position(game: Game, random: Random) -> Position:
-    """Drawn at random. It need not be reachable."""
+    """A random dense position, which need not be reachable."""
     board = game.board
     out: list[list[int]] = [[] for _ in board.seats]
     centre, holders = random.randrange(board.track), dict[int, int]()
@@ -23,14 +24,11 @@ def dense_position(game: Game, random: Random) -> Position:
         has_room = len(own) < board.pieces and own.count(progress) < game.room(progress)
         if has_room and (holders.setdefault(cell, player) == player or game.may_mix(progress)):
             own.append(progress)
-    pieces = ((YARD,) * (board.pieces - len(own)) + tuple(sorted(own)) for own in out)
-    return Position(random.randrange(board.players), tuple(pieces))
+    return Position(random.randrange(board.players), with_pieces_out(out, board.pieces))
 
 
 def line_up(game: Game) -> Position:
-    """A piece of each rival just ahead of the mover's, which shows where each is taken to sit."""
-    board, pieces = game.board, []
-    for player in range(board.players):
-        cell = board.cell(0, 1 + player)
-        pieces.append((*[YARD] * (board.pieces - 1), board.progress_on(player, cell)))
-    return Position(0, tuple(pieces))
+    """A piece of each rival just ahead of the mover's, to show where the engine seats each."""
+    board = game.board
+    out = ([board.progress_on(p, board.cell(0, 1 + p))] for p in range(board.players))
+    return Position(0, with_pieces_out(out, board.pieces))

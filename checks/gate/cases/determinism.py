@@ -1,4 +1,4 @@
-"""Asking again about the answers that were not expected."""
+"""The determinism check: asking again about unexpected answers, before any rule is blamed."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ class DeterminismCheck:
         self.contradiction: Contradiction | None = None
 
     def find_a_contradiction(self) -> bool:
-        """Among a few of the surprises since the last time, the first of them included."""
+        """Check a sample of the new surprises. Returns whether a contradiction is known."""
         new = self._inference.surprises[self._checked :]
         self._checked += len(new)
         for case in new[:: 1 + len(new) // _CHECKS_PER_STAGE]:
@@ -39,7 +39,7 @@ class DeterminismCheck:
         return Contradiction(case, other) if other else self._asked_again(case)
 
     def _misplay(self, case: Case) -> Contradiction | None:
-        """One answer may fit another position by chance, so every pop is tried there."""
+        """Whether `choose` played another entry. Every pop is asked, as one may fit by chance."""
         driver, skipped = self._driver, self._driver.leaves_out
         others = (replace(case, pop=pop) for pop in case.board.faces if pop != case.pop)
         pops = [other.pop for other in others if not (skipped and skipped(other))]

@@ -10,6 +10,7 @@ from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError
 from popcheck.checks.gate.seatings import game_on
 from popcheck.checks.gate.skips import Steering
+from popcheck.checks.routes.best_first import outcomes_of
 from popcheck.checks.routes.rewind import route_to
 from popcheck.model import Board, Position, Readings, Step
 from popcheck.model.position import BLANK, visible
@@ -30,16 +31,11 @@ class Leg(NamedTuple):
 
 
 class Stop(NamedTuple):
-    """A wanted position of a planned game, with the steps to it from the stop before."""
+    """A wanted position, the steps to it from the stop before, and each of its scenarios' pops."""
 
     steps: Sequence[Step]
     position: Position
-    goal: int
-
-
-def legs_along(steps: Sequence[Step], target: Position) -> list[Leg]:
-    outcomes = [*(step.position for step in steps), target][1:]
-    return [Leg((pop,), pop, visible(o)) for (_, pop), o in zip(steps, outcomes, strict=True)]
+    pops: list[Sequence[int]]
 
 
 class Driver:
@@ -60,13 +56,13 @@ class Driver:
         """For each pop asked where the game stands: the case, and the engine's own list."""
         self._as_given = self.position
         self._patience = _PATIENCE if client.offers == "one" else 0
-        """An engine that picks at random may pick the wanted move if asked again; others never."""
+        """How many more times to ask again for a wanted move, which a random picker may pick."""
 
     @contextmanager
     def off_the_record(
         self, observe: Callable[[Case], None] = lambda _case: None
     ) -> Iterator[None]:
-        """For a while, answers go elsewhere and nothing is skipped."""
+        """Within this block, answers go to this `observe` and nothing is skipped."""
         usual = self.observe, self.leaves_out
         self.observe, self.leaves_out = observe, None
         try:
@@ -118,7 +114,7 @@ class Driver:
             yield case
 
     def route_to(self, board: Board, target: Position) -> list[Step] | None:
-        """Any game that reaches a position, which is what makes it fair to jump there."""
+        """A game that reaches a position. Without one, it is not fair to ask about it."""
         return route_to(game_on(board, self._readings()), target, thorough=True)
 
     def walk_to(self, board: Board, target: Position) -> bool:
@@ -134,10 +130,11 @@ class Driver:
             route = route_to(game, target, avoids, self.position.turn, thorough=True)
         if route is None or self.position != visible(route[0].position if route else target):
             return False
-        return self.lead(legs_along(route, target)) == len(route)
+        ways = zip(route, outcomes_of(route, target), strict=True)
+        return self.lead([Leg((pop,), pop, visible(o)) for (_, pop), o in ways]) == len(route)
 
     def ask_again(self, case: Case) -> Case | None:
-        """The same question, come to in the same way. None if the engine won't go that way."""
+        """Ask a case again after the same earlier steps. None if the engine won't replay them."""
         way = [case]
         while before := way[-1].earlier_in_turn if self.can_jump else way[-1].before:
             way.append(before)
@@ -175,7 +172,7 @@ class Driver:
         return done
 
     def _run_ahead(self, forced: Sequence[Leg], last: Leg) -> int:
-        """A replay engine's forced moves need no round trip each."""
+        """Send a replay engine's forced moves in one batch. Returns how many it followed."""
         client = self.client
         for leg in (*forced, last):
             client.ask((self.position, pop) for pop in leg.asks)

@@ -69,7 +69,7 @@ class Games:
             driver.advance(*moves[gains.index(max(gains))])
 
     def _win(self, cases: list[Case]) -> bool:
-        """Play a winning move if there is one, and begin anew: a sitting has more than one game."""
+        """Play a winning move if there is one, and then a new game, to see that it starts clean."""
         wins = ((case, o) for case in cases for o in case.answer if o.winner is not None)
         if win := next(wins, None):
             self._driver.advance(*win)
@@ -139,6 +139,6 @@ def _gain(case: Case, outcome: Position) -> int:
 
 
 def _appeal(case: Case, outcome: Position) -> float:
-    """Below 1, so that it only breaks ties: moves that get on with the game come first."""
+    """A tie-breaker below 1, which favours moves that get on with the game."""
     gain = sum(map(sum, outcome.pieces)) - sum(map(sum, case.position.pieces))
     return 0.99 if gain > 0 else 0.6

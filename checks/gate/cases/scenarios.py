@@ -1,15 +1,16 @@
-"""The situations of the sweep: every origin and pop against whatever can stand near the target.
+"""The scenarios of the sweep: every origin and pop against whatever can stand near the target.
 
-A scenario is drawn from the mover's chair, so one serves every seating that looks the same from it.
+A scenario is written from the mover's point of view, so it serves every seating that looks alike.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations_with_replacement, product
 from random import Random
 from typing import NamedTuple
 
 from popcheck.checks.routes.one_colour import OneColour
-from popcheck.model import YARD, Game, Position
+from popcheck.checks.routes.search import with_pieces_out
+from popcheck.model import YARD, Board, Game, Position
 
 _MOST_LANES = 32
 
@@ -24,12 +25,15 @@ class Scenario(NamedTuple):
     third: tuple[int, int] | None = None
     """Another rival, and the progress of one piece."""
 
-    def by_player(self, players: int) -> list[Sequence[int]]:
-        out: list[Sequence[int]] = [()] * players
+    def position(self, board: Board, padded: Collection[int] = (), spare: int = 0) -> Position:
+        """Player 0 is to move. Each `padded` player who has a piece left gets one on `spare`."""
+        out: list[Sequence[int]] = [()] * board.players
         out[0], out[self.rival] = self.own, self.theirs
         if self.third:
             out[self.third[0]] = self.third[1:]
-        return out
+        for player in padded:
+            out[player] = (*out[player], spare)[: board.pieces]
+        return Position(0, with_pieces_out(out, board.pieces))
 
 
 class ScenarioMaker:
@@ -52,7 +56,7 @@ class ScenarioMaker:
         return [it for it in drawn if max(len(it.own), len(it.theirs)) <= self._board.pieces]
 
     def _lane_states(self, one_colour: OneColour) -> list[tuple[int, ...]]:
-        """Of many, all those with at most one piece short of the end, and a sample of the rest."""
+        """The fillings of a lane. If there are many, only the simplest and a sample of the rest."""
         cells = range(self._first, self._end + 1)
         lanes = [
             lane
@@ -78,7 +82,7 @@ class ScenarioMaker:
         return progress <= self._end and self._game.room(progress) > 1
 
     def _near(self, gap: int) -> tuple[int, ...]:
-        """With these pops a piece that far ahead is beyond, on and before the target."""
+        """The pops that stop just short of, on and just past a piece that is `gap` ahead."""
         return tuple(pop for pop in (gap - 1, gap, gap + 1) if pop in self._faces)
 
     def _on_the_way(self) -> Iterator[Scenario]:
@@ -119,7 +123,7 @@ class ScenarioMaker:
                 yield pop, target
 
     def _shared_cells(self) -> Iterator[Scenario]:
-        """Two colours on one cell, which are no pair."""
+        """Two colours on one cell, which an engine may mistake for a pair."""
         for there in filter(self._game.may_mix, range(self._first)):
             for rival, size in product(self._rivals, (1, 2)):
                 gap, theirs = (
@@ -138,7 +142,7 @@ class ScenarioMaker:
                         yield Scenario(pops, (there - gap,) if gap else (), rival, theirs, third)
 
     def _second_laps(self) -> Iterator[Scenario]:
-        """A route that comes round to its start has one cell twice, and pieces can meet there."""
+        """Meetings on a cell that a route passes twice, since it comes round to its start."""
         for late in range(self._board.track, self._first):
             early = late - self._board.track
             piles = [(late,), (early, late)] if self._stacks(late) else [(late,)]

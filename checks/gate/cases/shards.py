@@ -1,7 +1,7 @@
-"""The sweep, cut into shards that depend on nothing but their description.
+"""The sweep, cut into shards.
 
-So any copy of the engine can work any shard, and the cases are the same. A shard is planned once,
-and played at every place of the table that looks the same.
+A shard depends on nothing but its description, so any copy of the engine gets the same cases from
+it. It is planned once, and played on every rotation of the board that looks the same.
 """
 
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ from popcheck.model import Board, Readings
 
 
 class Rotation(NamedTuple):
-    """A board, and its player who stands for the plan's player 0."""
+    """A board, and which of its players takes the part of the plan's player 0."""
 
     board: Board
     first: int
@@ -45,7 +45,7 @@ class ShardResult:
     mismatches: list[Case] = field(default_factory=list)
     """The answers, not among `cases`, that the shard's readings don't explain."""
     tally: Counter[str] = field(default_factory=Counter)
-    """Situations: planned, covered, skipped, missed, unproved, and late for the time limit."""
+    """Scenarios: planned, covered, skipped, missed, unproved, and late for the time limit."""
     skipped: Counter[tuple[str, ...]] = field(default_factory=Counter)
     """The cases left out, by the conditions that they meet."""
 
@@ -53,21 +53,21 @@ class ShardResult:
 def shards_for(
     boards: Sequence[Board], like: Shard, *, jumps: bool, usual_cases: int, most_cases: int
 ) -> list[Shard]:
-    """The longest first. The cases are shared out by length."""
+    """Shards with the settings of `like`, longest first. The budget is shared out by length."""
     # A skip may tell seats apart, which the rules never do. Games then go round it seat by seat.
     alike = jumps or not like.steering.skips.name_seats
     groups: dict[object, list[Rotation]] = defaultdict(list)
     for board in boards:
-        chairs = [seen_by(board, mover) for mover in range(board.players)]
-        first = min(chairs, key=lambda chair: chair.seats)
-        for mover, chair in enumerate(chairs):
-            if jumps or (chair == first if alike else mover == 0):
-                groups[chair if alike else board].append(Rotation(board, mover))
+        views = [seen_by(board, mover) for mover in range(board.players)]
+        first = min(views, key=lambda view: view.seats)
+        for mover, view in enumerate(views):
+            if jumps or (view == first if alike else mover == 0):
+                groups[view if alike else board].append(Rotation(board, mover))
 
     def length(rotations: Sequence[Rotation]) -> int:
         board = rotations[0].board
-        chairs = 1 if jumps else len({seen_by(board, m) for m in range(board.players)})
-        movers = len(rotations) * chairs if alike else board.players
+        views = 1 if jumps else len({seen_by(board, m) for m in range(board.players)})
+        movers = len(rotations) * views if alike else board.players
         return movers * (board.players + 1) * (1 if jumps else board.players)
 
     ordered = sorted(groups.values(), key=length, reverse=True)

@@ -1,6 +1,6 @@
-"""The sweep's scenarios for one chair, each reached as a position that a game is proved to reach."""
+"""The sweep's scenarios for one view of the board, each turned into a reachable position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, product
 from random import Random
@@ -18,24 +18,24 @@ class Sweep:
     """The scenarios are shuffled, so that any share of them is a fair sample."""
 
     def __init__(
-        self, chair: Board, readings: Readings, seed: int, steering: Steering | None = None
+        self, view: Board, readings: Readings, seed: int, steering: Steering | None = None
     ) -> None:
-        self._game = game = game_on(chair, readings)
-        self._rewinder = Rewinder(game, steering.test_on(chair, readings) if steering else None)
+        self._game = game = game_on(view, readings)
+        self._rewinder = Rewinder(game, steering.test_on(view, readings) if steering else None)
         random = Random(seed)
         self.scenarios = [
             scenario
             for scenario in ScenarioMaker(game, self._rewinder.one_colour, random).scenarios()
-            if self._is_possible(self._position(scenario.by_player(chair.players)))
+            if self._is_possible(scenario.position(game.board))
         ]
         random.shuffle(self.scenarios)
         self._reached: list[Position | None] = []
         self._patience = _GUESSES_TO_BEGIN
 
     def position_for(self, index: int) -> Position | None:
-        """A position with the pieces of this scenario that is proved reachable, if one turns up.
+        """A reachable position that has the pieces of this scenario, if one turns up.
 
-        Later routes join earlier ones, so the order is fixed, whatever is asked for first.
+        Later routes join earlier ones, so scenarios are always tried in the same order.
         """
         while len(self._reached) <= index:
             self._reached.append(self._reach(self.scenarios[len(self._reached)]))
@@ -51,25 +51,19 @@ class Sweep:
         return found
 
     def _padded(self, scenario: Scenario) -> Iterator[Position]:
-        """The bare scenario; then with other pieces about, which can take the pops that it cannot."""
+        """The bare scenario, and then with spare pieces added, which can use up awkward pops."""
         board, first, rewinder = self._game.board, self._game.lane_start, self._rewinder
-        out, side = scenario.by_player(board.players), board.track // 4
-        helpers, spares = [set(), {scenario.rival}, {0}], [side + 2, 2 * side + 3]
+        side, everyone = board.track // 4, set(range(board.players))
+        paddings, spares = [set(), {scenario.rival}, {0}], [side + 2, 2 * side + 3]
         if rewinder.nobody_idles and not rewinder.has_prefix:
-            helpers = [set(range(1, len(out))), set(range(len(out)))]
+            paddings = [everyone - {0}, everyone]
             spares = [2 * side + 3, first - 2, 3 * side + 1, first - 4]
-        for helped, spare in product(helpers, spares):
-            if not helped and spare != spares[0]:
+        for players, spare in product(paddings, spares):
+            if not players and spare != spares[0]:
                 continue
-            extra = max(min(spare, first - 1), 0)
-            padded = self._position(
-                [
-                    (*own, extra) if player in helped and len(own) < board.pieces else own
-                    for player, own in enumerate(out)
-                ]
-            )
+            padded = scenario.position(board, players, max(min(spare, first - 1), 0))
             ways = rewinder.after_a_prefix(padded) if rewinder.has_prefix else [padded]
-            yield from (way for way in ways if not helped or self._is_possible(way))
+            yield from (way for way in ways if not players or self._is_possible(way))
 
     def _is_possible(self, position: Position) -> bool:
         """Whether the rules let these pieces stand together, and leave the game open."""
@@ -82,10 +76,6 @@ class Sweep:
                 elif own.count(progress) > 1 and own.count(progress) > game.room(progress):
                     return False
         return self._rewinder.is_plausible(position)
-
-    def _position(self, out: Sequence[Sequence[int]]) -> Position:
-        size = self._game.board.pieces
-        return Position(0, tuple((YARD,) * (size - len(own)) + tuple(sorted(own)) for own in out))
 
 
 sweep_for = lru_cache(maxsize=32)(Sweep)

@@ -1,71 +1,91 @@
-"""Games that each pass through many wanted positions, for an engine that cannot jump to them.
+"""Games that each pass through many of the sweep's positions, for an engine that cannot jump.
 
 A walk from the opening to each position would spend dozens of cases on the way to one or two.
-Pieces only go forwards, so a game starts at the least advanced position that is still wanted, and
+Pieces mostly go forwards, so a game starts at the least advanced position that is still wanted, and
 goes on to the nearest one ahead for as long as there is any.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, tee
 from operator import sub
 from typing import Any
 
 import numpy as np
 
 from popcheck.checks.gate.cases.driver import Stop
-from popcheck.checks.routes.best_first import StepTest, play_towards
-from popcheck.model import Game, Position, Step
+from popcheck.checks.gate.cases.sweep import Sweep, sweep_for
+from popcheck.checks.gate.seatings import game_on, in_order_from, renumbered, seen_by
+from popcheck.checks.gate.skips import Steering
+from popcheck.checks.routes.best_first import play_towards
+from popcheck.model import Board, Position, Readings, Step
 
-_CANDIDATES, _EXPANSIONS = 4, 40
+_CANDIDATES, _POSITIONS_PER_CANDIDATE = 4, 40
 _CELLS_WORTH_A_STEP = 4
+_Goal = tuple[list[Position], list[Sequence[int]]]
+"""Positions of which one is to be visited, with the pops of their scenarios."""
 
 
-def _flat(position: Position) -> tuple[int, ...]:
-    return tuple(chain.from_iterable(position.pieces))
+class Tour:
+    """The games for one board. They are planned only as far as they are played."""
 
+    def __init__(self, board: Board, readings: Readings, seed: int, steering: Steering) -> None:
+        self._game, self._seed, self._steering = game_on(board, readings), seed, steering
+        self._avoids = steering.test_on(board, readings)
+        # Players who see the same board share their scenarios, and any one of them will do.
+        movers: dict[Board, list[int]] = defaultdict(list)
+        for mover in range(board.players):
+            view = in_order_from(board, mover)
+            movers[view if steering.skips.name_seats else seen_by(view, 0)].append(mover)
+        self._sweeps = [(Sweep(it, readings, seed, steering), it, movers[it]) for it in movers]
+        self.planned = sum(len(sweep.scenarios) for sweep, *_ in self._sweeps)
+        self.unreached: Counter[str] = Counter()
+        """The scenarios that no game passes, by cause. `games` fills it in."""
+        self._games: Iterator[list[Stop]] | None = None
 
-def tour(
-    game: Game, goals: Mapping[Position, int], avoids: StepTest | None
-) -> Iterator[list[Stop]]:
-    """Games that together stop once for each goal, at any of the positions that stand for it."""
-    planner = _Planner(game, goals, avoids)
-    for first in planner.starts():
-        stops = [first]
-        while onward := planner.onward(stops[-1].position):
-            stops.append(onward)
-        yield stops
+    def games(self) -> Iterator[list[Stop]]:
+        self._games, games = tee(self._games or self._plan(list(self._goals())))
+        return games
 
+    def _goals(self) -> Iterator[_Goal]:
+        for sweep, view, movers in self._sweeps:
+            pops_at: dict[Position, list[Sequence[int]]] = defaultdict(list)
+            for index, scenario in enumerate(sweep.scenarios):
+                if position := sweep.position_for(index):
+                    pops_at[position].append(scenario.pops)
+                elif self._steering and sweep_for(
+                    seen_by(view, 0), self._game.readings, self._seed
+                ).position_for(index):
+                    self.unreached["skipped" if self._steering.skips else "missed"] += 1
+                else:
+                    self.unreached["unproved"] += 1
+            for position, pops in pops_at.items():
+                yield [renumbered(position, -mover) for mover in movers], pops
 
-class _Planner:
-    def __init__(self, game: Game, goals: Mapping[Position, int], avoids: StepTest | None) -> None:
-        self._game, self._avoids = game, avoids
-        self._wanted = sorted(goals, key=lambda position: sum(_flat(position)))
-        shape = len(goals), game.board.players * game.board.pieces
-        self._pieces = np.array([*map(_flat, self._wanted)], np.int16).reshape(shape).T.copy()
-        self._turns = np.array([position.turn for position in self._wanted], np.int16)
-        self._goals = np.array([goals[position] for position in self._wanted], np.int32)
-        self._waiting = np.ones(len(goals), bool)
-
-    def starts(self) -> Iterator[Stop]:
-        """A position for every goal that is still wanted, the least advanced first."""
-        for index in range(len(self._wanted)):
-            if self._waiting[index]:
-                yield self._stop(index, ())
-
-    def onward(self, position: Position) -> Stop | None:
-        """A wanted position close ahead."""
-        for index in self._nearest(position):
-            if (steps := self._way(position, self._wanted[index])) is not None:
-                return self._stop(index, steps)
-        return None
-
-    def _stop(self, index: int, steps: Sequence[Step]) -> Stop:
-        goal = self._goals[index]
-        self._waiting &= self._goals != goal
-        return Stop(steps, self._wanted[index], int(goal))
+    def _plan(self, goals: Sequence[_Goal]) -> Iterator[list[Stop]]:
+        board = self._game.board
+        goal_of = {it: goal for goal, (positions, _) in enumerate(goals) for it in positions}
+        wanted = sorted(goal_of, key=lambda position: sum(_flat(position)))
+        shape = len(wanted), board.players * board.pieces
+        self._pieces = np.array([*map(_flat, wanted)], np.int16).reshape(shape).T.copy()
+        self._turns = np.array([position.turn for position in wanted], np.int16)
+        self._waiting = np.ones(len(wanted), bool)
+        numbers = np.array([goal_of[position] for position in wanted], np.int32)
+        for first in (index for index in range(len(wanted)) if self._waiting[index]):
+            stops, onward = [], [(first, list[Step]())]
+            for index, steps in onward:
+                here = wanted[index]
+                self._waiting &= numbers != numbers[index]
+                stops.append(Stop(steps, here, goals[numbers[index]][1]))
+                for near in self._nearest(here):
+                    if way := self._way(here, wanted[near]):
+                        onward.append((near, way))
+                        break
+            yield stops
 
     def _nearest(self, position: Position) -> list[int]:
-        """A guess, by the rounds that the player with the most moves to make would need."""
+        """The waiting positions ahead that seem fewest rounds away for the slowest player."""
         board, here = self._game.board, np.array(_flat(position), np.int16)[:, None]
         ahead = np.flatnonzero(self._waiting & (self._pieces >= here).all(axis=0))
         gains = (self._pieces[:, ahead] - here).reshape(board.players, board.pieces, -1)
@@ -84,7 +104,7 @@ class _Planner:
         return nearest
 
     def _way(self, start: Position, target: Position) -> list[Step] | None:
-        goal, die = _flat(target), self._game.board.die
+        game, goal, die = self._game, _flat(target), self._game.board.die
 
         def rank(position: Position) -> tuple[int, int] | None:
             """Fewest moves to go, and then the most cells, which leave room for later turns."""
@@ -93,9 +113,16 @@ class _Planner:
                 return None
             return sum([_moves_for(gap, die) for gap in gaps if gap]), -sum(gaps)
 
-        way = play_towards(self._game, start, rank, target.__eq__, _EXPANSIONS, self._avoids)
+        way = play_towards(game, start, rank, target.__eq__, _POSITIONS_PER_CANDIDATE, self._avoids)
         return way[0] if way else None
+
+
+def _flat(position: Position) -> tuple[int, ...]:
+    return tuple(chain.from_iterable(position.pieces))
 
 
 def _moves_for(cells: Any, die: int) -> Any:
     return -(-cells // die)
+
+
+tour_for = lru_cache(maxsize=4)(Tour)

@@ -40,7 +40,7 @@ class Visits:
                 self._games.novelty(board).mark(position)
 
     def take_in(self, fitting: Iterable[Case], mismatches: Iterable[Case]) -> None:
-        """Answers that were sorted by the present candidate."""
+        """Record answers that were already compared with the present candidate."""
         inference, referee = self._inference, self._inference.referee
         inference.cases += fitting
         for case in mismatches:

@@ -1,15 +1,14 @@
-"""Working one shard of the sweep: by jumping to each situation, or by touring them in games."""
+"""Running one shard of the sweep: by jumping to each scenario, or by touring them in games."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate
 
 from popcheck.checks.gate.cases.driver import Driver, Leg, Stop
-from popcheck.checks.gate.cases.itinerary import Goal, itinerary_for
 from popcheck.checks.gate.cases.shards import Rotation, Shard, ShardResult
 from popcheck.checks.gate.cases.sweep import sweep_for
 from popcheck.checks.gate.judge.referee import Case, Referee
 from popcheck.checks.gate.seatings import game_on, renumbered, seen_by
+from popcheck.checks.routes.best_first import outcomes_of
 from popcheck.checks.routes.rewind import Rewinder
 from popcheck.model import Board, Position, Step
 from popcheck.model.position import visible
@@ -42,13 +41,11 @@ class _Worker:
         shard, tally = self._shard, self._result.tally
         sweep = sweep_for(seen_by(shard.board, 0), shard.readings, shard.seed)
         tally["planned"] = len(sweep.scenarios) * len(shard.rotations)
-        costs = accumulate(
-            len(scenario.pops) * len(shard.rotations) for scenario in sweep.scenarios
-        )
+        costs = accumulate(len(it.pops) * len(shard.rotations) for it in sweep.scenarios)
         affordable = sum(cost <= shard.most_cases for cost in costs)
         posted: list[Case] = []
         for at in range(0, affordable, _SLICE):
-            # The engine answers one slice while the next is reached.
+            # The engine answers one slice while routes are found for the next.
             indices = range(at, min(at + _SLICE, affordable))
             reached = [(sweep.position_for(i), sweep.scenarios[i].pops) for i in indices]
             earlier, posted = posted, [] if self._is_late(len(posted)) else self._post(reached)
@@ -75,36 +72,35 @@ class _Worker:
         return posted
 
     def go_on_tour(self) -> None:
+        # It needs numpy, for which the sweep of a position engine should not wait.
+        from popcheck.checks.gate.cases.tour import tour_for
+
         shard, tally = self._shard, self._result.tally
-        plan = itinerary_for(
-            replace(shard, rotations=shard.rotations[:1], usual_cases=0, most_cases=0)
-        )
-        tally["planned"] = plan.planned * len(shard.rotations)
-        if not shard.most_cases:
-            return
-        for cause, amount in plan.unreached().items():
-            tally[cause] += amount * len(shard.rotations)
-        for stops in plan.games():
-            for rotation in shard.rotations:
-                if not self._play(rotation, stops, plan.goals):
+        tour = tour_for(shard.board, shard.readings, shard.seed, shard.steering)
+        tally["planned"] = tour.planned * len(shard.rotations)
+        if shard.most_cases:
+            games = tour.games()
+            tally.update({cause: n * len(shard.rotations) for cause, n in tour.unreached.items()})
+            for stops in games:
+                if not all(self._play(rotation, stops) for rotation in shard.rotations):
                     return
 
-    def _play(self, rotation: Rotation, stops: Sequence[Stop], goals: Sequence[Goal]) -> bool:
-        """A game that the engine leaves is begun again. Returns whether there is room for more."""
+    def _play(self, rotation: Rotation, stops: Sequence[Stop]) -> bool:
+        """Play one game, restarting where the engine leaves it. False once the budget is spent."""
         tally, at, strikes = self._result.tally, 0, 0
         while at < len(stops):
             if self._asked >= self._shard.most_cases or self._is_late():
                 return False
             route = self._open(rotation, stops[at].position) if strikes < _STRIKES else None
             way = [] if route is None else [stops[at]._replace(steps=route), *stops[at + 1 :]]
-            legs, ends, verdicts = self._legs(rotation, way, goals)
+            legs, ends, verdicts = self._legs(rotation, way)
             done = self._driver.lead(legs)
             reached = sum(end <= done for end in ends)
             for verdict in verdicts[:reached]:
                 tally.update(verdict)
             if not reached:
                 is_walled_off = route is None and strikes < _STRIKES and self._shard.steering.skips
-                tally["skipped" if is_walled_off else "missed"] += len(goals[stops[at].goal][1])
+                tally["skipped" if is_walled_off else "missed"] += len(stops[at].pops)
             if self._shard.is_doubted or self._result.mismatches:
                 strikes = 0 if reached else strikes + 1
             at += reached or 1
@@ -123,21 +119,20 @@ class _Worker:
         return self._rewinders[opening.turn].route(target)
 
     def _legs(
-        self, rotation: Rotation, stops: Sequence[Stop], goals: Sequence[Goal]
+        self, rotation: Rotation, stops: Sequence[Stop]
     ) -> tuple[list[Leg], list[int], list[list[str]]]:
-        """With, for each stop, the number of legs before it and what becomes of its situations."""
+        """The game's legs; and for each stop, the legs before it and its scenarios' tally keys."""
         legs, ends, verdicts, asks = list[Leg](), [], [], list[int]()
         trusted = not self._shard.is_doubted and not self._result.mismatches
-        for steps, target, goal in stops:
-            outcomes = [*(step.position for step in steps), target][1:]
-            for step, outcome in zip(steps, outcomes, strict=True):
+        for steps, target, scenarios in stops:
+            for step, outcome in zip(steps, outcomes_of(steps, target), strict=True):
                 is_forced = trusted and len(self._game.successors(*step)) == 1
                 asks = asks if step.pop in asks else [*asks, step.pop]
                 outcome = renumbered(visible(outcome), -rotation.first)
                 legs.append(Leg(asks, step.pop, outcome, is_forced))
                 asks = []
             here = renumbered(target, -rotation.first)
-            wanted = [self._unskipped(rotation.board, here, pops) for pops in goals[goal][1]]
+            wanted = [self._unskipped(rotation.board, here, pops) for pops in scenarios]
             asks = sorted(set().union(*wanted))
             ends.append(len(legs))
             verdicts.append(["covered" if pops else "skipped" for pops in wanted])
@@ -160,7 +155,7 @@ class _Worker:
         return len(self._result.cases) + len(self._result.mismatches)
 
     def _is_late(self, posted: int = 0) -> bool:
-        """Stretching the budget must not cost a slow engine its verdict."""
+        """Whether to stop and count the rest as late, so that a slow engine gets a verdict."""
         if (
             self._asked + posted < self._shard.usual_cases
             or self._driver.client.has_time_to_spare()

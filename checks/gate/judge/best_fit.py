@@ -36,7 +36,7 @@ def refit(inference: Inference) -> bool:
 
 
 def _hopefuls(inference: Inference) -> Iterator[tuple[str, str]]:
-    """Changes that bring some wrong answer nearer, the fairest first; then each way back."""
+    """Changes to vote on: those that bring a wrong answer nearer, and then each default."""
     referee, mismatches = inference.referee, inference.mismatches
     sorts: dict[object, list[Case]] = defaultdict(list)
     for symptom, cases in symptoms_in(
@@ -60,7 +60,7 @@ def _hopefuls(inference: Inference) -> Iterator[tuple[str, str]]:
 
 
 def _vote(holder: Referee, rival: Referee, case: Case) -> int:
-    """Of an answer that is wrong for the holder: 1 if it is nearer the rival's, -1 if farther."""
+    """1 if a wrong answer is nearer to the rival's than to the holder's, -1 if farther, else 0."""
     if rival.expected(case) == holder.expected(case):
         return 0
     new, old = distance(rival, case), distance(holder, case)

@@ -25,7 +25,7 @@ _KINDS = {
 
 
 def blame_for(referee: Referee, case: Case) -> Blame:
-    """For an answer that is known to be wrong."""
+    """The blame for an answer that is known to be wrong."""
     return Inquiry(referee, case, difference(referee, case)).blame()
 
 
@@ -46,7 +46,7 @@ class Inquiry:
 
     @property
     def rules(self) -> tuple[str, ...]:
-        """Those that bar the move in question, or else those that lead to the right outcome."""
+        """The rules that bar the move in question, or else those that lead to the right outcome."""
         if self._found.sort == "illegal":
             barred = (r.rules for r in self._why.refusals if r.origin == self._found.origin)
             return next(barred, ())
@@ -187,7 +187,7 @@ class Inquiry:
         return f"player {player}'s piece on {self._place(progress)}"
 
     def _cell(self, player: int, progress: int | None) -> object:
-        """Equal for two pieces only if they stand together."""
+        """A value that is equal for two pieces only if they stand together."""
         if progress is None or not YARD < progress <= self._game.end:
             return object()
         return self._game.cell(player, progress)
@@ -214,7 +214,7 @@ class Inquiry:
         return next((name for name in named if name in self.rules), "")
 
     def _moving_topic(self) -> str:
-        """A rule that gives the move another target has the last word on where it ends."""
+        """The topic that decides where the move ends. A rule that redirects it comes first."""
         plain = next((rule for rule in self.rules if rule in _MOVES), "")
         return self._topic(self._fired("jump_to", "move_to") or plain)
 
@@ -225,7 +225,7 @@ class Inquiry:
         return next((q for q in questions if q in involved or not involved), "")
 
     def _rivals_that_agree(self) -> Iterator[tuple[str, Referee]]:
-        """Those that move the lane would change what the position means."""
+        """Single changes of reading that give this answer, and leave the lane where it is."""
         referee, case = self._referee, self._case
         for question, readings in self._game.rules.of_play.items():
             for reading in readings:

@@ -1,4 +1,4 @@
-"""Asking again before blaming: whether a surprising answer is the engine's only one."""
+"""Whether two of an engine's answers contradict each other."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,14 +17,14 @@ class Contradiction(NamedTuple):
 
 
 def contradicts(referee: Referee, case: Case, other: Case) -> bool:
-    """An engine that picks may pick again, but not a legal move for ever after an illegal one."""
+    """Whether the answers differ; for an engine that picks, whether only the second is legal."""
     if referee.complete:
         return set(case.answer) != set(other.answer)
     return referee.fits(other) and not referee.fits(case)
 
 
 def answered_otherwise(referee: Referee, case: Case, cases: Sequence[Case]) -> Case | None:
-    """Within a turn an engine may remember, so only the first pops of turns are compared."""
+    """Another answer to the same question. Only first pops count, as a turn may have memory."""
     if not referee.complete or case.earlier_in_turn:
         return None
     same = (c for c in cases if c.position == case.position and c.pop == case.pop)

@@ -1,7 +1,7 @@
 """From many wrong answers to a few faults, by what the answers share.
 
 Answers with the same sort of difference are one fault, unless a pop, a seat or a cell stands out
-among them. A fault takes in those that are its side effects, and is reported with its kin.
+among them. A fault absorbs its side effects, and is reported together with similar faults.
 """
 
 from collections import Counter, defaultdict
@@ -53,7 +53,7 @@ class _Evidence(NamedTuple):
 
 
 class _Asked:
-    """All the answers, beside which the wrong ones may stand out."""
+    """All the answers, as the baseline for the wrong ones."""
 
     def __init__(self, cases: Sequence[Case], mismatches: Sequence[Case]) -> None:
         self._cases, self._wrong = cases, set(mismatches)
@@ -63,7 +63,7 @@ class _Asked:
         return Counter(case.board.seats[case.position.turn] for case in self._cases)
 
     def has_right_answer(self, triggers: Iterable[Trigger], but_for: int) -> bool:
-        """Whether one is right that differs from a trigger only in the part at this index."""
+        """Whether a right answer differs from one of the triggers only at index `but_for`."""
 
         def rest(trigger: Trigger) -> tuple[int | None, ...]:
             return trigger[:but_for] + trigger[but_for + 1 :]
@@ -117,13 +117,13 @@ class Fault:
 
     @property
     def kin(self) -> Hashable:
-        """Equal for faults that share the same, and differ from the rules in a like way."""
+        """A key that is equal for faults with the same traits and a similar sort of difference."""
         _, sort, rule = self.key
         return _FAMILIES.get(sort) or (sort, rule), *self.traits.items()
 
     @property
     def rules(self) -> frozenset[str]:
-        """Those that take part in every step that earns a pop too many."""
+        """For a fault that grants a pop too many, the rules that take part in all its steps."""
         if self.key[1] != "again":
             return frozenset()
         return frozenset.intersection(*(finding.rules for finding in self.findings))
@@ -164,7 +164,7 @@ class Fault:
 
 
 def faults_in(referee: Referee, mismatches: Sequence[Case], cases: Sequence[Case]) -> list[Fault]:
-    """The widest first. `cases` are all the answers, right and wrong."""
+    """The faults behind the mismatches, widest first. `cases` has the right answers too."""
     asked = _Asked(cases, mismatches)
     groups: dict[tuple[str, str, str], list[_Evidence]] = defaultdict(list)
     for finding in _findings(referee, mismatches):
@@ -183,7 +183,7 @@ def faults_in(referee: Referee, mismatches: Sequence[Case], cases: Sequence[Case
 
 
 def symptoms_in(referee: Referee, mismatches: Iterable[Case]) -> dict[Symptom, list[Case]]:
-    """Each distinct question counts once."""
+    """The wrong answers grouped by symptom, without repeats."""
     found: dict[Symptom, list[Case]] = defaultdict(list)
     for case in {(c.board, c.position, c.pop, c.answer): c for c in mismatches}.values():
         found[_symptom(referee, case, difference(referee, case))].append(case)
@@ -208,7 +208,7 @@ def _findings(referee: Referee, mismatches: Sequence[Case]) -> Iterator[_Evidenc
 
 
 def _traits(referee: Referee, symptom: Symptom, case: Case) -> dict[str, int | None]:
-    """An entry's pop and place are those of every entry, and tell nothing."""
+    """The seat, pop and places of a symptom. An entry's are left out, as all entries share them."""
     board, origin, target = case.board, symptom.origin, symptom.target
     traits: dict[str, int | None] = dict.fromkeys(("pop", "origin", "target", "cell", "offset"))
     if origin != YARD or symptom.sort == "illegal":
@@ -238,7 +238,7 @@ def _split(findings: list[_Evidence], asked: _Asked) -> Iterator[list[_Evidence]
 
 
 def _is_the_worst_seat(seat: int | None, findings: list[_Evidence], asked: _Asked) -> bool:
-    """Some seats are asked far more than others."""
+    """Whether this seat stands out by its rate of wrong answers, as some are asked far more."""
     wrong = Counter[int | None](f.symptom.seat for f in findings for _ in f.cases)
     rates = {it: amount / asked.by_seat[it] for it, amount in wrong.items()}
     return rates.pop(seat) >= _TIMES_THE_NEXT * max(rates.values(), default=0)

@@ -1,6 +1,6 @@
-"""A vote can go to a reading only because it excuses part of a fault. Such a reading is dropped.
+"""Dropping a reading that won its vote only because it excuses part of a fault.
 
-An engine that never captures has a fault, and not safe starts and a fault besides.
+An engine that never captures has one fault; it does not have safe starts and a smaller fault.
 """
 
 from collections.abc import Iterator, Sequence
@@ -44,7 +44,7 @@ def _simpler_accounts(inference: Inference) -> Iterator[Referee]:
 
 
 def _length(faults: Sequence[Fault]) -> tuple[int, int]:
-    """Of their report: its headlines, and all the differences that it names."""
+    """The size of their report: its headlines, and then all the differences that it names."""
     return len({fault.kin for fault in faults}), len(faults)
 
 

@@ -1,8 +1,8 @@
-"""Which combinations of readings explain the answers so far.
+"""Which combinations of readings explain the answers, by counterexample-guided synthesis (CEGIS).
 
-One candidate is compared with every answer. When it fails, z3 proposes the next from the few
-cases that have refuted a proposal, and the proposal is again compared with every answer. So z3
-is trusted to say that no combination is left, and never that one fits.
+One candidate is checked against every answer, and an answer that refutes it becomes a
+counterexample. z3 proposes the next candidate from the counterexamples alone. So z3 is trusted to
+say that no combination is left, and never that one fits.
 """
 
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ class Inference:
         self.mismatches: list[Case] = []
         """The answers that the candidate does not explain, once no combination explains all."""
         self.surprises: list[Case] = []
-        """The answers that the candidate of their time did not explain."""
+        """The answers that refuted the candidate when they arrived."""
         self._survived: dict[Readings, int] = {}
         self._counterexamples: list[tuple[Readings, Case]] = []
         """Each combination that was refuted, with an answer that refutes it."""
@@ -67,7 +67,7 @@ class Inference:
         self._excluded.clear()
 
     def fit_the_board(self, board: Board) -> None:
-        """Before any answer: leave out the readings that this board cannot carry."""
+        """Leave out the readings that this board cannot carry. Call it before any answer."""
 
         def is_playable(question: str, reading: str) -> bool:
             with suppress(InputError):
@@ -91,7 +91,7 @@ class Inference:
         )
 
     def see_opening(self, board: Board, opening: Position) -> None:
-        """Before any answer: how a replay engine opens a game, which no step could show."""
+        """Keep the readings that fit a replay engine's opening, which no step could show."""
         for question in dict.fromkeys(s.topic for s in self._rules.by_hook["begin_on_start"]):
             among = dict.fromkeys(
                 (*self.allowed.get(question, ()), *self.possible.get(question, ()))
@@ -186,11 +186,11 @@ class Inference:
         return False
 
     def _solver(self, *, widely: bool = False) -> Solver:
-        """All that was learnt: about the readings in scope or, in larger formulas, about any."""
+        """A solver with every counterexample. `widely` admits any reading, at a cost in size."""
         scope = self.possible if widely else self._scope
         key = tuple(scope.values())
-        solver, taught = self._solvers.get(key) or (Solver(scope.are_kept), 0)
-        for number, (readings, case) in enumerate(self._counterexamples[taught:], taught):
+        solver, added = self._solvers.get(key) or (Solver(scope.are_kept), 0)
+        for number, (readings, case) in enumerate(self._counterexamples[added:], added):
             solver.add(
                 not_(self._rules.are(readings)),
                 explains(case, scope, self.referee.complete, f"memory{number}"),
@@ -231,7 +231,7 @@ class Inference:
         return None
 
     def _revised(self, mismatch: Case) -> Referee | None:
-        """The combination with the fewest departures, and then the nearest to the defaults."""
+        """The next candidate: with the fewest departures, and then nearest to the defaults."""
         self._counterexamples.append((self.referee.readings, mismatch))
         outside = count(not_(self.possible.reads(q, *among)) for q, among in self.allowed.items())
         lax = {source.topic for source in self._rules.by_hook["may_pass"]}

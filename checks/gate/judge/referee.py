@@ -17,7 +17,7 @@ from popcheck.model.explanation import explain, explanation_of
 from popcheck.model.position import BLANK, visible
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
-from popcheck.model.rules.readings import only
+from popcheck.model.rules.readings import Choices, only
 from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import Num
@@ -25,7 +25,7 @@ from popcheck.model.terms.values import Num
 # Most rival readings are refuted within a few cases, sooner than their rules would compile.
 _CALLS_BEFORE_COMPILING = 30
 # Turning each position round costs less, for a while, than compiling the rules for each mover.
-_CALLS_FROM_ONE_CHAIR = 4000
+_CALLS_FROM_ONE_VIEW = 4000
 _NO_GAME = Game()
 
 
@@ -38,7 +38,7 @@ class Case:
     before: "Case | None" = None
     """The step that led here, if the position was reached by play."""
     joins_a_game: bool = False
-    """Whether play is joined here, so that nothing is known of the turn so far."""
+    """Whether a log begins here in mid-play, so that nothing is known of the turn so far."""
 
     @property
     def earlier_in_turn(self) -> "Case | None":
@@ -59,9 +59,10 @@ def simplicity(case: Case) -> tuple[int, int]:
 
 
 def other_victims(case: Case, outcome: Position) -> Iterator[tuple[Position, int]]:
-    """The outcome, had another rival of the same cell been taken; with the two's greater progress.
+    """Each outcome in which another rival piece on the same cell is taken instead.
 
-    Where only some of a stack go back, the model has to say which, but no rulebook does.
+    Each comes with the greater progress of the two pieces. Where only some of a stack go back, the
+    model has to say which, but no rulebook does.
     """
     board, before = case.board, case.position
     rivals = [player for player in range(board.players) if player != before.turn]
@@ -81,7 +82,7 @@ def other_victims(case: Case, outcome: Position) -> Iterator[tuple[Position, int
 def state_for(
     view: BoardView, position: Position, memory: Sequence[Num], resting: int | None = None
 ) -> State:
-    """Pieces that stand together move alike, so one of them is tried; none of those `resting`."""
+    """The state in which one piece of each stack may move, and none that is on `resting`."""
     own, *rivals = viewpoint.from_turn(position.pieces, position.turn)
     tried = [progress for progress in dict.fromkeys(own) if progress != resting]
     ordered = [*tried, *(Counter(own) - Counter(tried)).elements()]
@@ -89,10 +90,10 @@ def state_for(
 
 
 @lru_cache(maxsize=1024)
-def _seen_from_chair(board: Board, turn: int, readings: Readings) -> tuple[Game, Iterator[int]]:
-    """The game with this mover as player 0, and a count of calls for all who would share it."""
+def _movers_view(board: Board, turn: int, readings: Readings) -> tuple[Game, Iterator[int]]:
+    """The game with this mover as player 0, and a shared count of the calls made to it."""
     if turn:
-        return _seen_from_chair(seen_by(board, turn), 0, readings)
+        return _movers_view(seen_by(board, turn), 0, readings)
     return game_on(board, readings), count()
 
 
@@ -110,6 +111,11 @@ class Referee:
 
     def changed(self, changes: dict[str, str]) -> "Referee":
         return Referee(self.readings.replace(changes), self.complete)
+
+    def neighbours_that_fit(self, case: Case, among: Choices) -> Iterator[tuple[str, "Referee"]]:
+        """Each change of one reading that explains this answer, with its question."""
+        rivals = ((q, self.changed({q: r})) for q, readings in among.items() for r in readings)
+        return ((question, rival) for question, rival in rivals if rival.fits(case))
 
     def fits(self, case: Case) -> bool:
         if self._remembers:
@@ -186,7 +192,7 @@ class Referee:
         return False
 
     def _refuses_a_move_to_nowhere(self, case: Case) -> bool:
-        """No rulebook says whether a piece that bounces back to its own cell has made a move."""
+        """Whether the answer only omits a bounce to the same cell, which no rulebook settles."""
         position, pop, pieces = case.position, case.pop, case.position.pieces
         game, foremost = self.game_on(case.board), pieces[position.turn][-1]
         if foremost < game.lane_start or foremost + pop <= game.end:
@@ -218,11 +224,11 @@ class Referee:
             game, compiled = self._entry(board)
         if position.turn not in compiled:
             turn = position.turn
-            chair, calls = _seen_from_chair(game.board, turn, self.readings)
+            view, calls = _movers_view(game.board, turn, self.readings)
             if (so_far := next(calls)) < _CALLS_BEFORE_COMPILING:
                 return {play.outcome for play in explain(board, self.readings, position, pop).plays}
-            if so_far < _CALLS_FROM_ONE_CHAIR:
-                outcomes = chair.successors(renumbered(position, turn), pop)
+            if so_far < _CALLS_FROM_ONE_VIEW:
+                outcomes = view.successors(renumbered(position, turn), pop)
                 return {renumbered(outcome, -turn) for outcome in outcomes}
             compiled.add(turn)
         return game.successors(position, pop)

@@ -11,7 +11,7 @@ _SAMPLE = 6000
 
 
 def tighten(inference: Inference) -> bool:
-    """Returns whether the candidate changed. It explains every answer before and after."""
+    """Adopt the fitting readings that leave the fewest choices. Returns whether they changed."""
     if inference.referee.complete or inference.mismatches:
         return False
     before, sample = inference.referee, inference.cases[:: 1 + len(inference.cases) // _SAMPLE]

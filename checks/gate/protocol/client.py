@@ -68,7 +68,7 @@ class Client:
         self._unsent.append({"cmd": "choose", "pop": pop, "index": index})
 
     def ask(self, steps: Iterable[tuple[Position, int]]) -> None:
-        """`answer` gives each reply in turn. A replay engine answers from where its game stands."""
+        """Queue requests, whose replies `answer` gives in turn. A replay engine gets only pops."""
         if self.mode == "replay":
             self._unsent += [{"cmd": "outcomes", "pop": pop} for _, pop in steps]
         else:
@@ -88,7 +88,7 @@ class Client:
         reply = self._reply("outcomes")
         if not isinstance(reply, str):
             return self._outcomes(reply, board)
-        # The same situation gets the same line at many places of the table.
+        # The same situation gets the same line on many rotations of the board.
         key = reply, len(board.seats)
         if (outcomes := self._known_lines.get(key)) is None:
             outcomes = self._outcomes(_parsed(reply), board)

@@ -61,7 +61,7 @@ def respond(engine: Any, request: Message) -> Message:
 
 
 def _features(engine: Any, request: Message) -> Message:
-    """A method, like a program, is told only of those that it knows."""
+    """The optional board keys that the engine's `board` method has parameters for."""
     given: Message = {key: request[key] for key in ("corners", "die", "marks") if key in request}
     takes = inspect.signature(engine.board).parameters if given else {}
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values()):

@@ -119,7 +119,7 @@ class ProcessLink:
         return f"{late}; it hangs, does not read its input, or does not flush its output"
 
     def _note_offspring(self) -> None:
-        """Children may leave the process group, and cannot be traced once their parent is gone."""
+        """Record the engine's children, which cannot be traced once their parent is gone."""
         if self._process.returncode is None:
             with suppress(psutil.Error):
                 self._offspring.update(psutil.Process(self._process.pid).children(recursive=True))

@@ -1,4 +1,4 @@
-"""A worker that dies gives no result, and a message that says how and in which job."""
+"""A job's exception reaches the caller. A worker's death is named, with the job under way."""
 
 import multiprocessing
 import os
@@ -29,4 +29,12 @@ def test_the_cause_is_named(death, fate):
     jobs = {"waiting": partial(time.sleep, 60), "dying": death, "not begun": int}
     with pytest.raises(LimitError, match=f"^a worker process {fate}, during waiting or dying$"):
         run_jobs(jobs, 2, quietly)
+    assert not multiprocessing.active_children()
+
+
+def test_the_exception_of_a_job_reaches_the_caller():
+    with pytest.raises(ValueError, match="not a number"):
+        run_jobs(
+            {"waiting": partial(time.sleep, 60), "bad": partial(int, "not a number")}, 2, quietly
+        )
     assert not multiprocessing.active_children()

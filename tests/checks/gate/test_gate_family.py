@@ -185,7 +185,7 @@ def test_a_replay_engine_that_opens_with_a_piece_out():
 def test_the_sweep_is_reached_where_every_turn_moves_a_piece(seats):
     setup = setup_of("maedn-schmidt")
     sweep = Sweep(setup.size.resized(seats=seats), setup.readings, seed=0)
-    assert sum(sweep.position_for(place) is not None for place in range(400)) > 380
+    assert sum(sweep.position_for(index) is not None for index in range(400)) > 380
 
 
 @slow

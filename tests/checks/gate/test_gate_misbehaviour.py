@@ -75,8 +75,8 @@ def test_the_time_limit_ends_a_run_without_a_verdict(verify):
 
 
 def test_only_the_wait_for_the_engine_counts_towards_the_time_limit(verify, monkeypatch):
-    crowds = Campaign._dense_positions
-    monkeypatch.setattr(Campaign, "_dense_positions", lambda self: (skip_ahead(), crowds(self)))
+    dense = Campaign._dense_positions
+    monkeypatch.setattr(Campaign, "_dense_positions", lambda self: (skip_ahead(), dense(self)))
     clock, skipped = time.monotonic, []
     monkeypatch.setattr(time, "monotonic", lambda: clock() + sum(skipped))
 
@@ -155,7 +155,7 @@ def test_no_child_is_left_after_an_interrupt(tmp_path, name):
 
 @POSIX_ONLY
 @pytest.mark.slow
-def test_an_interrupt_ends_the_helper_and_its_engine_too(tmp_path):
+def test_an_interrupt_ends_the_worker_and_its_engine_too(tmp_path):
     command = [
         *VERIFY,
         "engine",

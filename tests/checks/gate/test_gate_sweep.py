@@ -1,4 +1,4 @@
-"""The sweep is reached under awkward readings too, and a pass owns up to what it did not ask."""
+"""Scenarios are reached under awkward readings too, and a pass owns up to what it did not ask."""
 
 import pytest
 from gate_support import SMALL, TINY
@@ -39,10 +39,10 @@ def assert_reached(game):
 
 
 def test_situations_without_a_route_are_named_in_the_verdict(monkeypatch):
-    stage = Sweep._reach
+    reach = Sweep._reach
     monkeypatch.setattr("popcheck.checks.gate.cases.worker.sweep_for", Sweep)
     monkeypatch.setattr(
-        Sweep, "_reach", lambda s, scenario: None if scenario.theirs else stage(s, scenario)
+        Sweep, "_reach", lambda s, scenario: None if scenario.theirs else reach(s, scenario)
     )
     result = check_engine(Engine("trouble"), "trouble", budget=5000, **TINY)
     assert result.verdict == "pass"
