@@ -69,7 +69,7 @@ class Games:
             driver.advance(*moves[gains.index(max(gains))])
 
     def _win(self, cases: list[Case]) -> bool:
-        """Play a winning move if there is one, and begin anew: a sitting has more than one game."""
+        """Play a winning move if there is one, and then a new game, to see that it starts clean."""
         wins = ((case, o) for case in cases for o in case.answer if o.winner is not None)
         if win := next(wins, None):
             self._driver.advance(*win)
@@ -101,7 +101,7 @@ class Games:
             novelty, turn = self.novelty(board), driver.position.turn
             novelty.mark(driver.position, in_turn)
             moves = self._legal_moves(cases)
-            if in_turn >= (_LONGEST_FAULTY_TURN if self._inference.misfits else _LONGEST_TURN):
+            if in_turn >= (_LONGEST_FAULTY_TURN if self._inference.mismatches else _LONGEST_TURN):
                 moves = [move for move in moves if move[1].turn != turn]
             if ((not moves or stale > _PATIENCE) and self._win(cases)) or not moves:
                 return
@@ -127,7 +127,7 @@ class Games:
         """The outcomes that the engine offers, the readings allow, and play can go on from."""
         inference, moves = self._inference, []
         for case in cases:
-            legal = inference.referee.expected(case) if inference.misfits else case.answer
+            legal = inference.referee.expected(case) if inference.mismatches else case.answer
             moves += [(case, o) for o in case.answer if o.winner is None and o in legal]
         return moves
 
@@ -139,6 +139,6 @@ def _gain(case: Case, outcome: Position) -> int:
 
 
 def _appeal(case: Case, outcome: Position) -> float:
-    """Below 1, so that it only breaks ties: moves that get on with the game come first."""
+    """A tie-breaker below 1, which favours moves that get on with the game."""
     gain = sum(map(sum, outcome.pieces)) - sum(map(sum, case.position.pieces))
     return 0.99 if gain > 0 else 0.6
