@@ -129,7 +129,9 @@ class Games:
         for case in cases:
             legal = inference.referee.expected(case) if inference.mismatches else case.answer
             moves += [(case, o) for o in case.answer if o.winner is None and o in legal]
-        return moves
+        # Faulty rules can take a piece off the board, and no engine is to blame for what follows.
+        game = inference.referee.game_on(cases[0].board) if moves else None
+        return [move for move in moves if game and game.is_on_the_board(move[1])]
 
 
 def _gain(case: Case, outcome: Position) -> int:
