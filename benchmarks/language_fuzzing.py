@@ -60,9 +60,8 @@ def main():
         if statuses["run"] == options.rulesets:
             break
     print(f"\n{dict(statuses)}, {faults} faults\n")
-    print(
-        "| Method | Proved or passed | Refuted or failed | Undecided |\n| --- | ---: | ---: | ---: |"
-    )
+    print("| Method | Proved or passed | Refuted or failed | Undecided |")
+    print("| --- | ---: | ---: | ---: |")
     decided = total = 0
     for method in dict.fromkeys(method for method, _ in verdicts):
         good, bad = (sum(verdicts[method, it] for it in DECIDED[n::2]) for n in (0, 1))

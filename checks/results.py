@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from popcheck.model import Replay
+from popcheck.model import Game, Replay
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.traits import Trait, traits_of
@@ -59,6 +59,10 @@ class Finding:
 
 
 Findings: TypeAlias = Mapping[str, Finding]
+
+
+def scope_of(game: Game) -> str:
+    return f"every reachable position of the {game.board}"
 
 
 def waiver(rules: Rules, name: str) -> Finding:

@@ -61,7 +61,7 @@ class Rejection(NamedTuple):
     obligation: Obligation
 
 
-def _obligations(step: SymbolicStep, lemmas: Sequence[Lemma]) -> Iterator[tuple[str, str, Bool]]:
+def obligations(step: SymbolicStep, lemmas: Sequence[Lemma]) -> Iterator[tuple[str, str, Bool]]:
     """For the last lemma, each part's name, its claim, and the condition under which it fails."""
     state, transitions = step.state, step.successors.transitions
     statements = statements_of(step.choices.rules)
@@ -120,23 +120,23 @@ class InductionChecker:
         but = "".join(f"\nExcept with {spell(readings)}." for readings in sets)
         if (key := (step.board, repr(lemmas))) in self._accepted:
             return None
-        obligations = [
+        parts = [
             Obligation(
                 f"{name}.{part}",
                 f"{name} {claim}, for {step.board.players} players.{but}",
                 [step.setting, fails, *excepted],
                 sets,
             )
-            for part, claim, fails in _obligations(step, lemmas)
+            for part, claim, fails in obligations(step, lemmas)
         ]
-        for it in obligations:
+        for it in parts:
             if (
                 smt.Solver(*it.assertions, timeout=timeout, any_size=self.any_size).solve()
                 is not None
             ):
                 return it
         self._accepted.add(key)
-        self.discharged += ((step.board, it) for it in obligations)
+        self.discharged += ((step.board, it) for it in parts)
         return None
 
     @property
@@ -172,7 +172,7 @@ class InductionChecker:
                 games = games_among(step.board, self._choices, self._base)
             if step is self._steps[:2][-1]:
                 # The proof is for any seats, so some that are out of order are tried too.
-                seats = tuple((1 - seat) % step.board.corners for seat in step.board.seats)
+                seats = tuple((-1 - seat) % step.board.corners for seat in step.board.seats)
                 games.append(Game(replace(step.board, seats=seats), self._base))
             groups = [played_samples(it) for it in games]
             if self.any_size:

@@ -11,11 +11,12 @@ from popcheck.checks.conformance.comparison import check_game
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.limits import Clock
-from popcheck.checks.results import require_support
+from popcheck.checks.results import Finding, require_support, scope_of
 from popcheck.checks.solver.by_place import AnyPosition, SymbolicState
 from popcheck.checks.solver.evaluation import compare_circuit
 from popcheck.checks.solver.sat import Search
 from popcheck.model import Board, Game, Position
+from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.traits import Trait
 from popcheck.model.solo import solo_board
@@ -71,6 +72,24 @@ def _ranked(
         Premise(board, premises.can_raise_or_wait, (it.positions, it.weights, ranking), movers),
         Premise(board, premises.somebody_can_raise, (it.positions, ranking, raisers), raisers[:1]),
     ]
+
+
+class Proofs:
+    """For each property, the combinations of readings for which a certificate was accepted."""
+
+    def __init__(self, space: ReadingSpace) -> None:
+        self._space, self._proved = space, dict.fromkeys(LIVENESS, space.none)
+
+    def __getitem__(self, name: str) -> Diagram:
+        return self._proved[name]
+
+    def finding(self, name: str, game: Game) -> Finding | None:
+        is_proved = self._space.has(self._proved[name], game.readings)
+        return Finding("proved", scope_of(game), METHOD) if is_proved else None
+
+    def add(self, checker: "LivenessChecker", certificate: Certificate, among: Diagram) -> None:
+        for name, proved in checker.check(certificate, among).items():
+            self._proved[name] |= proved
 
 
 class LivenessChecker:

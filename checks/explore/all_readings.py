@@ -42,7 +42,7 @@ def _decide_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
             settle_exactly(results, part.among)
     except LimitError:
         stopped_by = f"the time limit ran out for some combinations while {results.clock.stage}"
-    proved = {name: space.condition(where) for name, where in results.proved.items()}
+    proved = {name: space.condition(results.proved(name)) for name in results.kept}
     games = [
         (it.kind, it.breaks, it.replay, space.condition(it.combinations))
         for it in results.refutations
@@ -77,7 +77,7 @@ def explore_all_readings(
     shares: list[_Shard] = [done[name] for name in jobs]
     for share in shares:
         for name, condition in share.proved.items():
-            results.proved[name] |= space.where(condition)
+            results.proved_otherwise[name] |= space.where(condition)
         for readings, findings in share.exact.items():
             results.record_exactly(readings, findings)
         for kind, breaks, replay, condition in share.refutations:
@@ -103,7 +103,7 @@ def explore_all_readings(
         board,
         space.count(space.every),
         tally(proved, refuted),
-        {name: tally(results.proved[name], results.refuted[name]) for name in results.kept},
+        {name: tally(results.proved(name), results.refuted[name]) for name in results.kept},
         described(refuted, refuted),
         described(~proved & ~refuted, ~proved | refuted),
         len(results.refutations),

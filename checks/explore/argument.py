@@ -7,12 +7,12 @@ from popcheck.checks.checker.liveness import METHOD
 from popcheck.checks.counterexamples import trap
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
-from popcheck.checks.explore.results import Exploration, scope_of
+from popcheck.checks.explore.results import Exploration
 from popcheck.checks.explore.symbolic import explore_symbolically, small_board, suits_diagrams
 from popcheck.checks.limits import Clock, Limits
 from popcheck.checks.liveness.search import LivenessResults
 from popcheck.checks.liveness.traps import CONSEQUENCES, LISTED, is_confined
-from popcheck.checks.results import Finding, LimitError, with_waivers
+from popcheck.checks.results import Finding, LimitError, scope_of, with_waivers
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.model import Game
@@ -76,10 +76,8 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
         note = str(error)
 
     def finding(name: str) -> Finding:
-        if refutation := results.refutation(name, game.readings):
-            return refutation
-        if results.proved[name].satisfiable():
-            return Finding("proved", scope_of(game), METHOD)
+        if found := results.refutation(name, game.readings) or results.argued.finding(name, game):
+            return found
         failed = (
             premise for premise, where in results.failed_premises.items() if where.satisfiable()
         )

@@ -18,7 +18,7 @@ from popcheck.checks.counterexamples import (
     broken_at_the_opening,
     trap,
 )
-from popcheck.checks.explore.results import Exploration, GraphFacts, scope_of
+from popcheck.checks.explore.results import Exploration, GraphFacts
 from popcheck.checks.limits import Clock, Limits, estimate_states, most_states
 from popcheck.checks.results import (
     Counterexample,
@@ -26,6 +26,7 @@ from popcheck.checks.results import (
     LimitError,
     Progress,
     quietly,
+    scope_of,
     waiver,
     with_waivers,
 )

@@ -62,7 +62,3 @@ class AllReadings(NamedTuple):
     games: int
     """How many replays it took to refute all that are refuted."""
     stopped_by: str = ""
-
-
-def scope_of(game: Game) -> str:
-    return f"every reachable position of the {game.board}"

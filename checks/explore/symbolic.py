@@ -21,7 +21,7 @@ from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram, Logic
 from popcheck.checks.diagrams.relation import build_relation
 from popcheck.checks.explore.guesses import Colour, cut_down
-from popcheck.checks.explore.results import Exploration, scope_of
+from popcheck.checks.explore.results import Exploration
 from popcheck.checks.limits import Clock, Limits, estimate_states
 from popcheck.checks.results import (
     Counterexample,
@@ -30,6 +30,7 @@ from popcheck.checks.results import (
     LimitError,
     Progress,
     quietly,
+    scope_of,
     waiver,
     with_waivers,
 )

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from popcheck.checks.checker.liveness import Certificate, closure
+from popcheck.checks.checker.liveness import Certificate, Proofs, closure
 from popcheck.checks.checker.premises import Lanes, Positions, Ranking
 from popcheck.checks.counterexamples import trap as trap_example
 from popcheck.checks.diagrams.logic import Diagram
@@ -43,7 +43,9 @@ class LivenessResults:
     def __init__(self, space: ReadingSpace, board: Board, clock: Clock) -> None:
         self.space, self.board, self.clock = space, board, clock
         self.kept = [name for name in LIVENESS if name not in space.base.rules.waived]
-        self.proved = dict.fromkeys(LIVENESS, space.none)
+        self.argued = Proofs(space)
+        self.proved_otherwise = dict.fromkeys(LIVENESS, space.none)
+        """By an exact search, or by the checker of another process."""
         self.refuted = dict.fromkeys(LIVENESS, space.none)
         self.trapped = dict.fromkeys(LIVENESS, space.none)
         """There is a trap, which play may or may not reach."""
@@ -58,9 +60,12 @@ class LivenessResults:
         for family in families_in(self.space, self.board, among, self.clock):
             yield FamilySearch(self, family, among & family.members)
 
+    def proved(self, name: str) -> Diagram:
+        return self.argued[name] | self.proved_otherwise[name]
+
     @property
     def all_proved(self) -> Diagram:
-        return self.space.every & self.space.logic.all_of(self.proved[name] for name in self.kept)
+        return self.space.every & self.space.logic.all_of(self.proved(name) for name in self.kept)
 
     def any_of(self, sets: Mapping[str, Diagram]) -> Diagram:
         return self.space.logic.any_of(sets[name] for name in self.kept)
@@ -75,7 +80,7 @@ class LivenessResults:
         self.exact[readings], only_these = findings, self.space.including(readings)
         for name, finding in findings.items():
             if finding.verdict == "proved":
-                self.proved[name] |= only_these
+                self.proved_otherwise[name] |= only_these
             elif finding.verdict == "refuted":
                 self.refuted[name] |= only_these
                 self.trapped[name] |= only_these
@@ -206,7 +211,7 @@ class FamilySearch:
         certificate = certificate._replace(ranking=ranking, raisers=raisers)
         # With any lane allowed, those that can finish may yet be shown to have no doomed player.
         wanted = self._open(ending) | (
-            finish_alone & ~results.proved["no-doomed-player"] & ~results.trapped["can-finish"]
+            finish_alone & ~results.proved("no-doomed-player") & ~results.trapped["can-finish"]
         )
         proved = self._try(certificate._replace(alone=None), wanted, effort)
         self._try(certificate, proved & finish_alone)
@@ -218,14 +223,12 @@ class FamilySearch:
             it for part in self.family.checker.premises(certificate).values() for it in part
         )
         among = self.family.holding([last], self.family.holding(easy, among), effort)
-        for name, proved in (
-            self.family.checker.check(certificate, among).items() if among.satisfiable() else ()
-        ):
-            self._results.proved[name] |= proved
+        if among.satisfiable():
+            self._results.argued.add(self.family.checker, certificate, among)
         return among
 
     def _open(self, among: Diagram) -> Diagram:
-        return among & ~self._results.proved["can-finish"] & ~self._results.trapped["can-finish"]
+        return among & ~self._results.proved("can-finish") & ~self._results.trapped["can-finish"]
 
     def refute(self, among: Diagram) -> None:
         """Find games that reach the traps, until each of these combinations loses some property.

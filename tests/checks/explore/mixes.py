@@ -83,7 +83,7 @@ def compare(ruleset, seed):
         readings = base.replace(dict(zip(choices, picks, strict=True)))
         exact = explore_symbolically(Game(board, readings), Limits(), names=LIVENESS).properties
         for name in LIVENESS:
-            is_proved = space.has(survey.proved[name], readings)
+            is_proved = space.has(survey.proved(name), readings)
             refutation = survey.refutation(name, readings)
             assert not (is_proved and refutation), (seed, name)
             argued = "proved" if is_proved else "refuted" if refutation else "undecided"

@@ -1,5 +1,7 @@
 """The liveness argument: it agrees with exact searches, and each of its premises can fail."""
 
+from collections import Counter
+
 import pytest
 from broken_rules import FAULTS, for_the_last_seat, without_the_reference
 from explore_support import DEAD_LANE, STALL, by_diagrams, game_of, refuted, verdicts
@@ -98,12 +100,14 @@ def test_it_refutes_what_the_diagrams_refute(readings):
 
 
 @pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 14))]
+    "seeds", [[1], *(pytest.param(range(n, n + 4), marks=pytest.mark.slow) for n in (2, 6, 10))]
 )
-def test_random_mixes_agree_with_exact_search(seed, tmp_path):
-    pairs = compare(ruleset_with(tmp_path, HOUSE_RULES), seed)
-    assert pairs.total() == 12
+def test_random_mixes_agree_with_exact_search(seeds, tmp_path):
+    ruleset = ruleset_with(tmp_path, HOUSE_RULES)
+    pairs = sum((compare(ruleset, seed) for seed in seeds), Counter())
+    assert pairs.total() == 12 * len(seeds)
     assert (pairs["proved", "fails"], pairs["refuted", "holds"]) == (0, 0)
+    assert pairs["proved", "holds"] + pairs["refuted", "fails"] >= pairs.total() * 2 / 3
 
 
 def test_where_the_argument_fails_a_cheap_exact_answer_is_used():
@@ -174,7 +178,9 @@ def test_players_who_all_wait_for_each_other(tmp_path):
 
 def test_a_loser_who_could_not_finish_alone(tmp_path):
     rule = 'bar = "in_lane(target) and all(p.waiting for p in rivals)"'
-    assert_no_false_proof(house_game(tmp_path, rule, seats=(0, 2)), "", "no-doomed-player")
+    found = argued(house_game(tmp_path, rule, seats=(0, 2)))
+    assert verdicts(found) == ALL_PROVED | {"no-doomed-player": "unknown"}
+    assert "One colour alone" in found["no-doomed-player"].note
 
 
 def test_a_dead_lane_that_arises_only_in_company(tmp_path):

@@ -2,20 +2,19 @@
 
 from random import Random
 
-import pytest
 from broken_rules import refuting_game, settled, setup_for, small
 
+from popcheck.checks.conformance.samples import sample_at
 from popcheck.checks.invariants import fuzz as fuzzer
-from popcheck.checks.invariants.agreement import SolverRules
 from popcheck.checks.invariants.fuzz import fuzz
 from popcheck.checks.routes.playouts import wander
-from popcheck.checks.solver import smt
-from popcheck.model import QUESTIONS, Board, Game, Readings, compiled
-from popcheck.model.properties import INVARIANTS
+from popcheck.checks.solver.evaluation import StepEvaluation
+from popcheck.checks.solver.symbolic_step import SymbolicStep
+from popcheck.model import QUESTIONS, Board, Game, Readings
+from popcheck.model.properties import BOOKKEEPING
 from popcheck.model.rules import movement
 from popcheck.model.rules.catalogue import catalogue
 from popcheck.model.rules.readings import Choices
-from popcheck.model.terms.program import infix
 from popcheck.model.terms.values import Term
 
 STACKING = "no-own-stacking"
@@ -64,14 +63,6 @@ def test_a_fault_under_another_reading_does_not_refute_those_in_force():
     assert found.under_other_readings[STACKING].replay.game.readings["own-landing"] == "stack"
 
 
-def misprint_for_z3(monkeypatch):
-    monkeypatch.setitem(smt._SMT, "lt", smt._SMT["le"])
-
-
-def misprint_for_python(monkeypatch):
-    monkeypatch.setitem(compiled._PYTHON, "lt", infix("<="))
-
-
 def differ_on_an_unknown_track(monkeypatch):
     """The proofs would then be of a rule that no game plays."""
     sound = movement.target_of
@@ -82,35 +73,21 @@ def differ_on_an_unknown_track(monkeypatch):
     )
 
 
-@pytest.mark.parametrize(
-    ("spoil", "evaluation"),
-    [
-        (misprint_for_z3, "z3"),
-        (differ_on_an_unknown_track, "z3"),
-        (misprint_for_python, "compiled Python"),
-    ],
-)
-def test_evaluations_that_disagree_leave_no_verdict(spoil, evaluation, monkeypatch, verify):
-    spoil(monkeypatch)
+def test_a_rule_that_differs_for_z3_leaves_no_verdict(monkeypatch, verify):
+    differ_on_an_unknown_track(monkeypatch)
     run = verify("fuzz --ruleset trouble --players 2 --track 12 --examples 20 --json")
-    assert run.status == 3
-    assert run.json["disagreement"]["evaluation"] == evaluation
-    assert [p["verdict"] for p in run.json["properties"].values()] == ["unknown"] * len(INVARIANTS)
-
-
-def test_the_bare_command_withdraws_its_proofs_when_evaluations_disagree(monkeypatch, verify):
-    monkeypatch.setattr(SolverRules, "outcomes", lambda *_: set())
-    size = "--players 2 --track 8 --lane 2 --pieces 2"
-    run = verify(f"--ruleset maedn {size} --games 50 --jobs 1 --json")
-    assert run.status == 3
-    assert {found["verdict"] for found in run.json["properties"].values()} == {"unknown"}
+    assert (run.status, run.json["disagreement"]["evaluation"]) == (3, "z3's formula")
+    assert {p["verdict"] for p in run.json["properties"].values()} == {"unknown"}
 
 
 def test_the_proved_formula_plays_like_the_model_under_any_readings_size_and_seats():
-    random, rules = Random(0), SolverRules(Board(pieces=2).with_players(3), Choices(catalogue()))
+    step = SymbolicStep(
+        Board(pieces=2).with_players(3), Choices(catalogue()), turn=None, any_size=True
+    )
+    random, evaluation = Random(0), StepEvaluation(step)
     for _ in range(12):
         seats = tuple(random.sample(range(4), 3))
         board = Board(random.choice((8, 12, 28)), random.randint(2, 5), 2, seats)
         game = Game(board, Readings({q: random.choice(among) for q, among in QUESTIONS.items()}))
         for step in random.sample(wander(game, random, 200).steps, 4):
-            assert rules.outcomes(game, step) == set(game.successors(*step))
+            assert BOOKKEEPING not in evaluation.compare(sample_at(game, step))

@@ -24,7 +24,7 @@ NEAR = Readings({"own-landing": "stack"})
 def fires(any_step, rule):
     moves, options = any_step.successors
     return any_of(
-        *(all_of(option.enabled, option.events.get(rule, False)) for option in options),
+        *(all_of(option.guard, option.events.get(rule, False)) for option in options),
         *(move.barriers.get(rule, False) for move in moves),
     )
 

@@ -6,9 +6,9 @@ import pytest
 from broken_rules import FAULTS, small
 from support import require
 
-from popcheck.checks.solver import obligations
+from popcheck.checks.checker.induction import Lemma, Obligation, obligations
 from popcheck.checks.solver.symbolic_step import SymbolicStep
-from popcheck.model.properties import INVARIANTS
+from popcheck.model.properties import BOOKKEEPING, INVARIANTS
 
 
 def cvc5_says(script):
@@ -45,14 +45,15 @@ def test_files_of_an_earlier_proof_are_kept_and_named(verify, tmp_path):
 
 def every_obligation(name):
     setup = small(players=2)
-    any_step = SymbolicStep(setup.boards[0], setup.choices, turn=None, any_size=True)
-    induction, next_chair = obligations.invariance(name, any_step)
+    step = SymbolicStep(setup.boards[0], setup.choices, turn=None, any_size=True)
+    first = Lemma(BOOKKEEPING)
+    found = [
+        *obligations(step, [first, Lemma(name)]),
+        *obligations(step, [first, Lemma(name, False)]),
+    ]
+    found.append(("bookkeeping", *next(obligations(step, [first]))[1:]))
     return {
-        "positions": obligations.follows_from_range(name, any_step),
-        "steps": obligations.steps_are_in_order(name, any_step),
-        "induction": induction,
-        "next-chair": next_chair,
-        "bookkeeping": obligations.bookkeeping(any_step),
+        part: Obligation(part, claim, [step.setting, fails], ()) for part, claim, fails in found
     }
 
 
@@ -73,10 +74,10 @@ def test_each_kind_of_obligation_is_sat_once_a_rule_is_broken(kind, fault, monke
     assert cvc5_says(every_obligation(name)[kind].script()) == "sat"
 
 
-def test_the_next_chair_obligation_is_sat_when_only_the_movers_view_is_right(monkeypatch):
+def test_the_next_player_obligation_is_sat_when_only_the_movers_view_is_right(monkeypatch):
     FAULTS["opponents_are_seen_in_the_movers_lane"].install(monkeypatch)
     found = every_obligation("home-path-exclusivity")
-    assert [cvc5_says(found[kind].script()) for kind in ("induction", "next-chair")] == [
+    assert [cvc5_says(found[kind].script()) for kind in ("induction", "next-player")] == [
         "unsat",
         "sat",
     ]
