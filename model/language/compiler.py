@@ -53,7 +53,7 @@ class Scope:
 class Expression(NamedTuple):
     run: Run
     uses: frozenset[str]
-    """Its words, with each mark as `marks.NAME`."""
+    """Its words, with each mark as `marks.NAME` and each attribute as `piece.NAME`."""
 
 
 class _Part(NamedTuple):
@@ -108,7 +108,7 @@ class _Compiler:
     def _word(self, node: ast.expr, name: str, words: Mapping[str, Word], what: str) -> Word:
         word = words.get(name)
         if word and word.needs in self.sees:
-            self.uses.add(name)
+            self.uses.add(f"piece.{name}" if words is ATTRIBUTES else name)
             return word
         valid = [known for known, word in words.items() if word.needs in self.sees]
         if words is NAMES:

@@ -160,7 +160,7 @@ class Rules:
     def marks_in(self, formula: Formula) -> set[str]:
         if not any("marks" in text for _, text in formula.expressions):
             return set()
-        return {word.removeprefix("marks.") for word in self.words_in(formula) if "." in word}
+        return {word[6:] for word in self.words_in(formula) if word.startswith("marks.")}
 
     def are(self, readings: Mapping[str, str]) -> Bool:
         """The condition that the unknown readings are these."""
