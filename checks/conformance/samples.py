@@ -26,6 +26,7 @@ class Sample(NamedTuple):
     """The invariants and claims that some outcome breaks, but for those that are waived."""
 
 
+@lru_cache(maxsize=4096)
 def sample_at(game: Game, step: Step) -> Sample:
     """What the reference says of a step. Of opponents who only wait, nothing is kept."""
     plain, players, position = _reference_for(game), game.board.players, step.position

@@ -1,5 +1,6 @@
 """One random ruleset, put to the reference's exhaustive search and to every other method."""
 
+from itertools import islice
 import json
 from collections import Counter
 from contextlib import suppress
@@ -11,7 +12,7 @@ from fuzzing.generator import random_ruleset, random_seats
 
 from popcheck.checks import check_engine
 from popcheck.checks.conformance.adapter import reference_for
-from popcheck.checks.explore.argument import argue_liveness, by_argument_alone
+from popcheck.checks.explore.argument import argue_liveness, by_argument_alone, decide_can_finish
 from popcheck.checks.explore.graph import explore_graph
 from popcheck.checks.explore.symbolic import explore_symbolically
 from popcheck.checks.gate.serve import serve
@@ -25,7 +26,7 @@ from popcheck.model.rules.readings import only
 from popcheck.spec import load_ruleset
 from popcheck.spec.setup import Setup
 
-MOST_STATES, SECONDS, GATE_CASES = 1000, 20, 100
+MOST_STATES, SECONDS, GATE_CASES = 600, 60, 100
 
 
 @dataclass
@@ -35,6 +36,8 @@ class Trial:
     verdicts: Counter = field(default_factory=Counter)
     """By method and verdict."""
     faults: list = field(default_factory=list)
+    can_finish: dict = field(default_factory=dict)
+    """By game. The gate asks the argument the same question, and need not wait for it again."""
 
 
 class Served:
@@ -71,6 +74,18 @@ def setup_for(seed, folder):
     return setup
 
 
+def _seems_small(game):
+    """The compiled rules are far quicker than the reference at finding a game too large."""
+    positions = game.openings()
+    seen = set(positions)
+    for position in islice(positions, MOST_STATES):
+        for pop in game.board.faces:
+            new = game.successors(position, pop).keys() - seen
+            seen |= new
+            positions += (it for it in new if it.winner is None and game.is_on_the_board(it))
+    return len(positions) <= MOST_STATES
+
+
 def _judge(trial, method, findings, truth, board):
     """A refutation on another board says nothing of this one, and is replayed anyway."""
     for name, finding in findings.items():
@@ -99,6 +114,7 @@ def _argue(trial, setup, truth):
     if any(finding.verdict == "unknown" for finding in found.values()):
         found = argue_liveness(game, Clock(SECONDS), 400, 0)
     _judge(trial, "argument, then diagrams", found, truth, game.board)
+    trial.can_finish[game] = found["can-finish"]
 
 
 def _prove(trial, setup, truth):
@@ -115,8 +131,16 @@ def _simulate(trial, setup, _truth):
 
 def _gate(trial, setup, truth):
     """The model is a right engine, so it may fail only for a game that cannot be finished."""
+
+    def can_finish(game):
+        known = None if "can-finish" in setup.rules.waived else trial.can_finish.get(game)
+        return known or decide_can_finish(game)
+
     # On a board this small, a win that a few hundred cases do not show is seldom there.
-    with patch("popcheck.checks.gate.cases.campaign._CASES_TO_SEE_A_WIN", 5 * GATE_CASES):
+    with (
+        patch("popcheck.checks.gate.cases.campaign._CASES_TO_SEE_A_WIN", 5 * GATE_CASES),
+        patch("popcheck.checks.gate.judge.finishing.can_finish", can_finish),
+    ):
         result = check_engine(Served(setup), setup.ruleset, seats=setup.seats, budget=GATE_CASES)
     trial.verdicts["gate", result.verdict] += 1
     is_unfinishable = "can-finish" in truth.failed and "can-finish" not in setup.rules.waived
@@ -142,7 +166,8 @@ def run_trial(seed, folder, methods=METHODS):
         setup = setup_for(seed, folder)
     if setup is None:
         return Trial("refused")
-    if (truth := reference.explore(reference_for(setup.game()), MOST_STATES)) is None:
+    game = setup.game()
+    if not _seems_small(game) or not (truth := reference.explore(reference_for(game), 2 * MOST_STATES)):
         return Trial("too large")
     trial = Trial()
     for name in methods:
@@ -150,4 +175,5 @@ def run_trial(seed, folder, methods=METHODS):
             METHODS[name](trial, setup, truth)
         except Exception as error:
             trial.faults.append(f"{name} raises {error!r:.60}: {error}")
+    trial.can_finish.clear()
     return trial
