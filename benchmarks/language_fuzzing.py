@@ -2,6 +2,7 @@
 
 Seeds are tried in order until RULESETS of them are accepted and small enough to search. It fails
 on a false verdict, a wrong count, a disagreement or a crash, or if under 90% are decided.
+Ctrl-C ends it early, with the figures so far.
 
     python benchmarks/language_fuzzing.py [--rulesets 3000] [--first 0] [--jobs 2] [--only METHOD]
 """
@@ -9,6 +10,7 @@ on a false verdict, a wrong count, a disagreement or a crash, or if under 90% ar
 import argparse
 import sys
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from itertools import count, islice
 from multiprocessing import Pool
@@ -49,16 +51,17 @@ def main():
     parser.add_argument("--only", action="append", choices=METHODS)
     options = parser.parse_args()
     statuses, verdicts, faults = Counter(), Counter(), 0
-    for seed, trial in trials(options):
-        statuses[trial.status] += 1
-        verdicts += trial.verdicts
-        faults += len(trial.faults)
-        for fault in trial.faults:
-            print(f"seed {seed}: {fault}", flush=True)
-        if seed % SEEDS_A_ROUND == 0:
-            print(f"seed {seed}: {dict(statuses)}", file=sys.stderr, flush=True)
-        if statuses["run"] == options.rulesets:
-            break
+    with suppress(KeyboardInterrupt):
+        for seed, trial in trials(options):
+            statuses[trial.status] += 1
+            verdicts += trial.verdicts
+            faults += len(trial.faults)
+            for fault in trial.faults:
+                print(f"seed {seed}: {fault}", flush=True)
+            if seed % SEEDS_A_ROUND == 0:
+                print(f"seed {seed}: {dict(statuses)}", file=sys.stderr, flush=True)
+            if statuses["run"] == options.rulesets:
+                break
     print(f"\n{dict(statuses)}, {faults} faults\n")
     print("| Method | Proved or passed | Refuted or failed | Undecided |")
     print("| --- | ---: | ---: | ---: |")

@@ -1,11 +1,11 @@
 """One random ruleset, put to the reference's exhaustive search and to every other method."""
 
-from itertools import islice
 import json
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from unittest.mock import patch
 
 from fuzzing.generator import random_ruleset, random_seats
@@ -167,7 +167,9 @@ def run_trial(seed, folder, methods=METHODS):
     if setup is None:
         return Trial("refused")
     game = setup.game()
-    if not _seems_small(game) or not (truth := reference.explore(reference_for(game), 2 * MOST_STATES)):
+    if not _seems_small(game) or not (
+        truth := reference.explore(reference_for(game), 2 * MOST_STATES)
+    ):
         return Trial("too large")
     trial = Trial()
     for name in methods:
