@@ -134,7 +134,7 @@ def captured_piece_restarts(sound, where, move, index, hit):
     )
 
 
-@breaks("piece-conservation", rules, "moving")
+@breaks("piece-conservation", rules, "transition_for")
 def last_piece_vanishes(sound, _where, attempt, move):
     transition = sound(attempt, move)
     return transition._replace(pieces=transition.pieces[:-1])
@@ -231,7 +231,7 @@ def one_piece_is_overlooked(sound, where, state, step):
     return [{"win": any_of(*own.values(), all_of(where(state.view), nearly))}, *others]
 
 
-@breaks("earned-win", rules, "moving")
+@breaks("earned-win", rules, "transition_for")
 def a_capture_wins(sound, where, attempt, move):
     transition = sound(attempt, move)
     wrong = all_of(where(attempt.view), transition.events.get("capture", False))
@@ -239,7 +239,7 @@ def a_capture_wins(sound, where, attempt, move):
     return transition._replace(won=any_of(transition.won, wrong), next_player=winner)
 
 
-@breaks("earned-win", rules, "moving")
+@breaks("earned-win", rules, "transition_for")
 def nobody_ever_wins(sound, where, attempt, move):
     transition = sound(attempt, move)
     won = all_of(transition.won, not_(where(attempt.view)))

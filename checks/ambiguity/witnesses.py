@@ -149,7 +149,13 @@ class WitnessSearch:
 
         # Memory that only one of the readings keeps is no obstacle to asking the other.
         fit = (is_well_formed(replace(state, memory=(0,) * len(state.memory))) for state in states)
-        return Solver(any_step.is_live, *fit, not_(agree(first, second)), timeout=self._timeout)
+        return Solver(
+            any_step.is_live,
+            *fit,
+            not_(agree(first, second)),
+            timeout=self._timeout,
+            lazily=any_step.seats_are_real,
+        )
 
     def _find(self, pair: tuple[str, str], base: Readings, board: Board | None = None) -> bool:
         board = board or self._setup.boards[0]

@@ -49,7 +49,12 @@ class Obligation(NamedTuple):
     name: str
     claim: str
     assertions: Sequence[Bool]
+    """The last is about the seats, and is seldom needed."""
     exceptions: Sequence[Mapping[str, str]]
+
+    def solver(self, timeout: float, any_size: bool) -> smt.Solver:
+        *others, seats = self.assertions
+        return smt.Solver(*others, timeout=timeout, any_size=any_size, lazily=seats)
 
     def script(self) -> str:
         return smt.script(self.assertions, f"{self.claim}\nThe claim holds if this is unsat.")
@@ -124,16 +129,13 @@ class InductionChecker:
             Obligation(
                 f"{name}.{part}",
                 f"{name} {claim}, for {step.board.players} players.{but}",
-                [step.setting, fails, *excepted],
+                [step.setting, fails, *excepted, step.seats_are_real],
                 sets,
             )
             for part, claim, fails in obligations(step, lemmas)
         ]
         for it in parts:
-            if (
-                smt.Solver(*it.assertions, timeout=timeout, any_size=self.any_size).solve()
-                is not None
-            ):
+            if it.solver(timeout, self.any_size).solve() is not None:
                 return it
         self._accepted.add(key)
         self.discharged += ((step.board, it) for it in parts)

@@ -1,4 +1,13 @@
-"""Checks a certificate of liveness with a SAT solver, for a set of combinations of readings."""
+"""Checks a certificate of liveness with a SAT solver, for a set of combinations of readings.
+
+The properties say what *can* follow from every reachable position, with suitable pops and choices:
+
+- `turn-ends`: the turn can pass. It does, since some step always makes progress, which is bounded.
+- `can-finish`: somebody can win. Each player raises a bounded rank or waits without lowering it,
+  and in every round somebody raises it.
+- `no-doomed-player`: each player can win, or finish alone after a win. The same argument is made
+  for each player alone.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
@@ -15,7 +24,7 @@ from popcheck.checks.results import Finding, require_support, scope_of
 from popcheck.checks.solver.by_place import AnyPosition, SymbolicState
 from popcheck.checks.solver.evaluation import compare_circuit
 from popcheck.checks.solver.sat import Search
-from popcheck.model import Board, Game, Position
+from popcheck.model import Board, Game, Position, Readings
 from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.traits import Trait
@@ -32,8 +41,8 @@ class Premise(NamedTuple):
     board: Board
     function: Callable[..., Bool]
     arguments: tuple[Hashable, ...]
-    turns: tuple[int, ...] = ()
-    """The movers to check. None is given if the premise treats all players alike."""
+    movers: tuple[int, ...] = ()
+    """The players to check it for. If empty: all, but for those who are symmetric to another."""
 
     def at(self, states: SymbolicState, turn: int) -> Bool:
         return self.function(*self.arguments, states, turn)
@@ -43,12 +52,12 @@ class Certificate(NamedTuple):
     """Proves `turn-ends`; with a `ranking`, `can-finish` too; and with `alone`, all three."""
 
     positions: Positions
-    """They include every position that play reaches."""
+    """An inductive invariant: a set that includes every position which play reaches."""
     weights: tuple[int, ...]
-    """Of the variables, in a sum that grows while a player pops again without moving."""
+    """One for each variable, in a sum that grows while a player pops again without moving."""
     ranking: Ranking | None = None
     raisers: tuple[int, ...] = (0,)
-    """The players of whom one can always raise the rank."""
+    """At least one of these players can always raise the rank."""
     alone: Ranking | None = None
     """The ranking for one player alone."""
 
@@ -68,28 +77,12 @@ def _ranked(
         )
     # An opponent of the raiser is the likelier to fail, so those come first.
     movers = tuple(reversed(range(board.players)))
+    # One query covers all raisers. It begins from the turn of the first.
+    raising = (it.positions, ranking, raisers)
     return [
         Premise(board, premises.can_raise_or_wait, (it.positions, it.weights, ranking), movers),
-        Premise(board, premises.somebody_can_raise, (it.positions, ranking, raisers), raisers[:1]),
+        Premise(board, premises.somebody_can_raise, raising, movers=raisers[:1]),
     ]
-
-
-class Proofs:
-    """For each property, the combinations of readings for which a certificate was accepted."""
-
-    def __init__(self, space: ReadingSpace) -> None:
-        self._space, self._proved = space, dict.fromkeys(LIVENESS, space.none)
-
-    def __getitem__(self, name: str) -> Diagram:
-        return self._proved[name]
-
-    def finding(self, name: str, game: Game) -> Finding | None:
-        is_proved = self._space.has(self._proved[name], game.readings)
-        return Finding("proved", scope_of(game), METHOD) if is_proved else None
-
-    def add(self, checker: "LivenessChecker", certificate: Certificate, among: Diagram) -> None:
-        for name, proved in checker.check(certificate, among).items():
-            self._proved[name] |= proved
 
 
 class LivenessChecker:
@@ -101,7 +94,7 @@ class LivenessChecker:
 
     def __init__(self, space: ReadingSpace, board: Board, choices: Choices, clock: Clock) -> None:
         require_support(METHOD, choices, without=[Trait.LASTING_STATE])
-        self._space, self._board, self._choices, self._clock = space, board, choices, clock
+        self._space, self.board, self._choices, self._clock = space, board, choices, clock
         self.solos = [solo_board(board, choices, player) for player in range(board.players)]
         self._members = space.where(choices.are_kept)
         self._valid: dict[tuple[Premise, int], Diagram] = defaultdict(lambda: space.none)
@@ -109,34 +102,34 @@ class LivenessChecker:
         self.encodings: dict[Board, AnyPosition] = {}
         """They are large. Clearing this frees them, and they are built again if needed."""
 
-    def premises(self, it: Certificate) -> dict[str, list[Premise]]:
+    def obligations(self, it: Certificate) -> dict[str, list[Premise]]:
         """For each property, what is needed beyond the premises of those before it."""
-        board, positions = self._board, it.positions
+        board, positions = self.board, it.positions
         progress = Premise(board, premises.can_progress, (positions, it.weights))
         needed = {"turn-ends": [*closure(board, positions), progress]}
         if it.ranking:
             needed["can-finish"] = _ranked(board, it, it.ranking, it.raisers)
         if it.ranking and it.alone:
-            needed["no-doomed-player"] = self.premises_alone(it, it.alone)
+            needed["no-doomed-player"] = self.obligations_alone(it, it.alone)
         return needed
 
-    def premises_alone(self, it: Certificate, ranking: Ranking) -> list[Premise]:
+    def obligations_alone(self, it: Certificate, ranking: Ranking) -> list[Premise]:
         needed = []
         for player, solo in enumerate(self.solos):
             needed.append(
-                Premise(self._board, premises.is_inside_alone, (it.positions, solo), (player,))
+                Premise(self.board, premises.is_inside_alone, (it.positions, solo), (player,))
             )
             needed.append(Premise(solo, premises.can_progress, (it.positions, it.weights)))
             needed += [*closure(solo, it.positions), *_ranked(solo, it, ranking, (0,))]
         return list(dict.fromkeys(needed))
 
     def check(self, certificate: Certificate, among: Diagram) -> dict[str, Diagram]:
-        """The properties that it proves for all of `among`, each with those combinations."""
+        """The properties that it proves, each with those of `among` that this checker is for."""
         proved, among = dict[str, Diagram](), among & self._members
-        for name, needed in self.premises(certificate).items():
+        for name, needed in self.obligations(certificate).items():
             for premise in needed:
-                for turn in self.turns(premise):
-                    if next(self.counterexamples(premise, turn, lambda: among), None):
+                for turn in self.movers(premise):
+                    if next(self.counterexamples(premise, turn, lambda: among), None) is not None:
                         return proved
             for board in dict.fromkeys(premise.board for premise in needed):
                 self._compare(board, certificate.positions, among)
@@ -148,8 +141,8 @@ class LivenessChecker:
             self.encodings[board] = AnyPosition(board, self._choices)
         return self.encodings[board]
 
-    def turns(self, premise: Premise) -> tuple[int, ...] | range:
-        return premise.turns or self.encoding(premise.board).unlike_turns
+    def movers(self, premise: Premise) -> tuple[int, ...] | range:
+        return premise.movers or self.encoding(premise.board).unlike_turns
 
     def counterexamples(
         self,
@@ -159,9 +152,10 @@ class LivenessChecker:
         effort: float = inf,
         unless: Callable[[], Bool] | None = None,
     ) -> Iterator[Position]:
-        """Positions in which the premise fails under some of `among`, which the caller shrinks.
+        """Positions in which the premise fails under some of `among()`, until there is none.
 
-        With `unless`, some positions are passed over, so running out of them shows nothing.
+        After each one the caller must narrow `among()`, or this may never end. With `unless`, some
+        positions are passed over, so running out of them shows nothing.
         """
         search = None
         while (left := among() & self._members & ~self._valid[premise, turn]).satisfiable():
@@ -169,19 +163,46 @@ class LivenessChecker:
             search = search or Search(
                 states.circuit, not_(premise.at(states, turn)), self._clock.tick
             )
-            wanted = self._space.condition(left), not unless or not_(unless())
+            wanted = self._space.condition(left), True if unless is None else not_(unless())
             if (solution := search.solve(*wanted, effort=effort)) is None:
-                self._valid[premise, turn] |= self._space.none if unless else left
+                if unless is None:
+                    self._valid[premise, turn] |= left
                 return
             yield states.position(solution, turn)
 
     def _compare(self, board: Board, positions: Positions, among: Diagram) -> None:
-        """Compares the circuit with the reference, whose games must stay inside the positions."""
+        """Spot-checks the circuit against the reference semantics, and raises if they differ.
+
+        The games that are played for that must stay inside the positions.
+        """
         compared = self._compared[board, positions]
         if not among.satisfiable() or len(compared) == _GAMES_TO_COMPARE:
             return
         if (game := Game(board, self._space.nearest(among))) not in compared:
-            if board == self._board and not compared:
+            if board == self.board and not compared:
                 check_game(game)
             compare_circuit(self.encoding(board), game, positions.has_live)
             compared.add(game)
+
+
+class Proofs:
+    """For one board and each property, the combinations for which a certificate was accepted."""
+
+    def __init__(self, space: ReadingSpace, board: Board) -> None:
+        self._space, self._board, self._proved = space, board, dict.fromkeys(LIVENESS, space.none)
+
+    def __getitem__(self, name: str) -> Diagram:
+        return self._proved[name]
+
+    def add(self, checker: LivenessChecker, certificate: Certificate, among: Diagram) -> None:
+        if checker.board != self._board:
+            raise ValueError(f"these proofs are about the {self._board}")
+        for name, proved in checker.check(certificate, among).items():
+            self._proved[name] |= proved
+
+    def finding(self, name: str, readings: Readings) -> Finding | None:
+        scope, is_proved = (
+            scope_of(Game(self._board, readings)),
+            self._space.has(self[name], readings),
+        )
+        return Finding("proved", scope, METHOD) if is_proved else None

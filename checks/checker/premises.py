@@ -33,7 +33,7 @@ from popcheck.model.terms.values import (
 Lane: TypeAlias = tuple[int, ...]
 """The progress of each of a player's pieces that is past the track, in order."""
 Level: TypeAlias = tuple[tuple[int, ...] | None, ...]
-"""What a piece adds to a sum: for each player who counts, by progress from the yard on."""
+"""A sum over the pieces. `level[player][progress - YARD]` is a piece's worth; None ignores one."""
 
 
 class Lanes(NamedTuple):
@@ -47,12 +47,13 @@ class Lanes(NamedTuple):
         view = state.view
         places = range(viewpoint.known(view.lane_start), viewpoint.known(view.end) + 1)
         own = [p for p in state.pieces_of(owner) if (p.progress >= places[0]) is not False]
-        held = {at: count(all_of(p.present, p.progress == at) for p in own) for at in places}
-        holds = {at: [it == n for n in range(view.pieces + 1)] for at, it in held.items()}
-        ways = (
-            (all_of(*(holds[at][it.count(at)] for at in places)), by) for it, by in self.fillings
-        )
-        return any_of(*(all_of(self.space.condition(by), x) for x, by in ways if x is not False))
+        count_at = {at: count(all_of(p.present, p.progress == at) for p in own) for at in places}
+        count_is = {at: [it == n for n in range(view.pieces + 1)] for at, it in count_at.items()}
+        ways = []
+        for lane, readings in self.fillings:
+            matches = all_of(*(count_is[at][lane.count(at)] for at in places))
+            ways.append(when(matches, partial(self.space.condition, readings)))
+        return any_of(*ways)
 
 
 class Positions(NamedTuple):
@@ -86,7 +87,7 @@ class Ranking(NamedTuple):
     stands_still: bool
     """Waiting moves no piece. Otherwise it is any progress that does not lower the rank."""
     avoids: tuple[range, ...] = ()
-    """For each player, where they keep no piece while a counter of their turn is set."""
+    """For each player, places that the strategy keeps empty in mid-turn, while a counter is set."""
 
 
 def holds_at_opening(positions: Positions, states: SymbolicState, turn: int) -> Bool:
@@ -96,19 +97,19 @@ def holds_at_opening(positions: Positions, states: SymbolicState, turn: int) -> 
 
 
 def steps_stay_inside(positions: Positions, states: SymbolicState, turn: int) -> Bool:
-    """Every step leaves one of the positions, as the mover sees it."""
+    """Every step ends inside the set, as the mover sees it."""
     view = states.view(turn)
 
     def stays(it: Outcome) -> Bool:
         owners = range(states.board.players)
         lanes = (any_of(it.same_lane(o), positions.allows_lane(it.state, o)) for o in owners)
-        passes = all_of(not_(it.again), it.state.view.is_fresh(it.state.memory))
+        ends_turn = all_of(not_(it.again), it.state.view.is_fresh(it.state.memory))
         return all_of(
             not_(it.spills),
             is_well_formed(it.state),
             *lanes,
             any_of(it.won, not_(it.has_a_winner)),
-            any_of(passes, all_of(it.again, it.next_player == 0)),
+            any_of(ends_turn, all_of(it.again, it.next_player == 0)),
         )
 
     steps = (implies(it.happens, stays(it)) for it in states.outcomes(turn))
@@ -116,15 +117,17 @@ def steps_stay_inside(positions: Positions, states: SymbolicState, turn: int) ->
 
 
 def turns_begin_inside(positions: Positions, states: SymbolicState, turn: int) -> Bool:
-    """What a turn leaves, won or not, is one of the positions for the next player too."""
+    """Between turns, a position that is inside for this player is inside for the next."""
     view, following = states.view(turn), states.view(states.board.next_player(turn))
-    is_left = all_of(positions.has(view.state), view.state.view.is_fresh(view.state.memory))
-    is_same = all_of(positions.has(following.state), implies(view.is_live, following.is_live))
-    return implies(is_left, is_same)
+    between_turns = all_of(positions.has(view.state), view.state.view.is_fresh(view.state.memory))
+    inside_for_next = all_of(
+        positions.has(following.state), implies(view.is_live, following.is_live)
+    )
+    return implies(between_turns, inside_for_next)
 
 
 def is_inside_alone(positions: Positions, solo: Board, states: SymbolicState, turn: int) -> Bool:
-    """A player's pieces, even in a game that is over, make one of the positions by themselves."""
+    """A player's pieces are inside the set by themselves too, even when the game is over."""
     state, view = states.view(turn).state, viewpoint.view_for(solo, states.choices, 0)
     own = tuple(view.piece_at(0, piece.progress, piece.present) for piece in state.own)
     alone = State(view, own, (), (0,) * len(state.memory), state.playable)
@@ -174,7 +177,7 @@ def _progresses(
     That is to advance the mover or, with nothing moved, to raise a weighted sum of the variables.
     """
     passes = all_of(not_(step.again), step.next_player == 1 % len(view.players))
-    if moves:
+    if moves:  # The transition may move a piece.
         return any_of(passes, _rises(moves, [progress_of(view.state, [view.turn])]))
     before, after = (
         total(map(operator.mul, weights, it)) for it in (view.state.memory, step.memory)
@@ -190,12 +193,13 @@ def can(view: PlayerView, test: Callable[[Transition, Sequence[PieceMove]], Bool
 def can_progress(
     positions: Positions, weights: Sequence[int], states: SymbolicState, turn: int
 ) -> Bool:
+    """Some step wins or makes progress, so the turn can end."""
     view = states.view(turn)
     return implies(positions.has_live(view), can(view, partial(_progresses, view, weights=weights)))
 
 
 def _keeps_clear(ranking: Ranking, view: PlayerView, step: Transition | None = None) -> Bool:
-    """Whether the mover has no piece where the ranking `avoids` one, now or after the step."""
+    """Whether, now or after the step, no counter is set or no piece is where `avoids` says."""
     state = view.state
     own, memory = (
         (step.pieces[: len(state.own)], step.memory) if step else (state.own, state.memory)
@@ -216,6 +220,11 @@ def _raises(
 def can_raise_or_wait(
     positions: Positions, weights: Sequence[int], ranking: Ranking, states: SymbolicState, turn: int
 ) -> Bool:
+    """Some step wins, raises the rank, or makes progress without lowering it.
+
+    This is only asked of positions that keep clear. From any other, `can_progress` ends the turn,
+    and the next one begins with no counter set.
+    """
     view = states.view(turn)
 
     def will_do(step: Transition, moves: Sequence[PieceMove]) -> Bool:

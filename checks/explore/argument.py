@@ -76,7 +76,9 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
         note = str(error)
 
     def finding(name: str) -> Finding:
-        if found := results.refutation(name, game.readings) or results.argued.finding(name, game):
+        if found := results.refutation(name, game.readings) or results.argued.finding(
+            name, game.readings
+        ):
             return found
         failed = (
             premise for premise, where in results.failed_premises.items() if where.satisfiable()

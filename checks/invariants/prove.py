@@ -184,7 +184,7 @@ class Prover:
     def _failures(self, board: Board, obligation: Obligation) -> Iterator[_Exception]:
         """Sets of readings without which the obligation holds, the smallest first."""
         choices, base, found = self.setup.choices, self.setup.readings, list[_Exception]()
-        solver = Solver(*obligation.assertions, timeout=self.timeout, any_size=True)
+        solver = obligation.solver(self.timeout, any_size=True)
         while (solution := fewest_changes(solver, base, choices)) is not None:
             readings = readings_in(solution, base.rules)
             if readings != base:

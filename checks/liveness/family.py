@@ -100,7 +100,7 @@ class Family:
         try:
             for premise in premises:
                 left &= ~self._failing[premise]
-                for turn in self.checker.turns(premise) if left.satisfiable() else ():
+                for turn in self.checker.movers(premise) if left.satisfiable() else ():
                     for _, failing in self.failures(premise, turn, lambda: left, effort):  # noqa: B023
                         self._failing[premise] |= failing
                         left &= ~failing

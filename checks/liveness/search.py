@@ -43,7 +43,7 @@ class LivenessResults:
     def __init__(self, space: ReadingSpace, board: Board, clock: Clock) -> None:
         self.space, self.board, self.clock = space, board, clock
         self.kept = [name for name in LIVENESS if name not in space.base.rules.waived]
-        self.argued = Proofs(space)
+        self.argued = Proofs(space, board)
         self.proved_otherwise = dict.fromkeys(LIVENESS, space.none)
         """By an exact search, or by the checker of another process."""
         self.refuted = dict.fromkeys(LIVENESS, space.none)
@@ -152,7 +152,7 @@ class FamilySearch:
         searched = self._searched.get(positions, self._space.none)
         if (among := among & self.among & ~searched).satisfiable():
             self._stage("looking for traps")
-            progress = family.checker.premises(certificate)["turn-ends"][-1]
+            progress = family.checker.obligations(certificate)["turn-ends"][-1]
             self._note(self._search.stalls(progress, among & ~family.holding([progress], among)))
             self._note(
                 self._search.jams(positions, self._open(among) & ~self.seems_dead, alone=True)
@@ -180,7 +180,7 @@ class FamilySearch:
         self._stage("trying ranking functions")
         alone = rankings.advancing(checker.solos[0], choices)
         hopeful = ending & ~self._results.trapped["can-finish"]
-        finish = self.family.holding(checker.premises_alone(certificate, alone), hopeful)
+        finish = self.family.holding(checker.obligations_alone(certificate, alone), hopeful)
         certificate = certificate._replace(alone=alone)
         self._argued.append((certificate, ending, self._require(_NOT_ALONE, hopeful, finish)))
         draining, everybody = rankings.draining(board, choices), tuple(range(board.players))
@@ -220,7 +220,7 @@ class FamilySearch:
     def _try(self, certificate: Certificate, among: Diagram, effort: float = inf) -> Diagram:
         """Finds the combinations that the certificate suits, and has the checker prove them."""
         *easy, last = (
-            it for part in self.family.checker.premises(certificate).values() for it in part
+            it for part in self.family.checker.obligations(certificate).values() for it in part
         )
         among = self.family.holding([last], self.family.holding(easy, among), effort)
         if among.satisfiable():

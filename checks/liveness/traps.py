@@ -153,7 +153,7 @@ class Traps:
             return among & untried
 
         states = family.checker.encoding(premise.board)
-        for turn in family.checker.turns(premise):
+        for turn in family.checker.movers(premise):
             for too_many in states.at_least(turn, range(lane_start)):
                 untried = among
                 unless = partial(_any_of, too_many, false_alarms)

@@ -108,6 +108,9 @@ def _makes_a_difference(setup: Setup, source: Source) -> bool:
         same = agree(
             any_step.successors.transitions, successors_of(without, any_step.pop).transitions, alike
         )
-        if Solver(any_step.is_live, not_(same), timeout=_SECONDS).solve() is not None:
+        if (
+            Solver(any_step.is_live, any_step.seats_are_real, not_(same), timeout=_SECONDS).solve()
+            is not None
+        ):
             return True
     return False

@@ -29,7 +29,7 @@ class StepEvaluation:
     def __init__(self, step: SymbolicStep) -> None:
         self._step, state, rules = step, step.state, step.choices.rules
         self._transitions = step.successors.transitions
-        self._assumed = all_of(step.setting, nobody_has_won(state))
+        self._assumed = all_of(step.setting, step.seats_are_real, nobody_has_won(state))
         self._holds = {n: it.of_position(state) for n, it in statements_of(rules).items()}
         self._broken = {
             name: it.is_broken_by(state, self._transitions, step.pop)

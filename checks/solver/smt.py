@@ -143,11 +143,16 @@ class Evaluator:
 class Solver:
     """An incremental solver. Running out of time raises `LimitError`: it is never an answer.
 
-    `any_size` tunes it for a board of unknown size, and changes no answer.
+    `lazily` is one more assertion, which z3 is only given if it finds a solution without it. That
+    and `any_size`, which tunes it for a board of unknown size, change only the speed.
     """
 
     def __init__(
-        self, *assertions: Bool, timeout: float = DEFAULT_TIMEOUT, any_size: bool = False
+        self,
+        *assertions: Bool,
+        timeout: float = DEFAULT_TIMEOUT,
+        any_size: bool = False,
+        lazily: Bool = True,
     ) -> None:
         import z3
 
@@ -163,7 +168,7 @@ class Solver:
             # Where little is bounded, z3's eager reasoning about bounds is half of the work.
             self._solver.set("arith.propagation_mode", 0, "arith.eager_eq_axioms", False)
             self._solver.set(phase_selection=0)
-        self._timeout = timeout
+        self._timeout, self._lazily = timeout, lazily
         self.add(*assertions)
 
     def add(self, *assertions: Bool) -> None:
@@ -201,6 +206,9 @@ class Solver:
 
         with self.assuming(*assertions):
             answer = self._check()
+            if answer == z3.sat and self._lazily is not True:
+                self.add(self._lazily)
+                answer = self._check()
             if answer == z3.unsat:
                 return None
             if answer != z3.sat:

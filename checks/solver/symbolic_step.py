@@ -49,7 +49,7 @@ class SymbolicStep:
         self._lane: Num = number("lane") if any_size else board.lane
         self.size = [self._stretch, self._lane] if any_size else []
         seats = viewpoint.from_turn(board.seats, self.turn)
-        self._starts, self._any_seats = [self._stretch * seat for seat in seats], turn is None
+        self._starts = [self._stretch * seat for seat in seats]
         if turn is None:
             self._starts = [number(f"start{player}") for player in range(board.players)]
 
@@ -77,7 +77,7 @@ class SymbolicStep:
         return all_of(
             self._stretch >= self.board.least_stretch,
             self._lane >= self.board.pieces,
-            not self._any_seats or self._seats_are_real,
+            *(between(0, start, view.track - 1) for start in self._starts),
             view.is_sound,
             self.choices.are_kept,
             between(1, self.pop, self.board.die),
@@ -106,7 +106,8 @@ class SymbolicStep:
         return values
 
     @property
-    def _seats_are_real(self) -> Bool:
+    def seats_are_real(self) -> Bool:
+        """The starts are different corners. Most proofs hold without that, and are then faster."""
         corners = [self._stretch * seat for seat in range(self.board.corners)]
         return all_of(
             *(any_of(*(start == corner for corner in corners)) for start in self._starts),

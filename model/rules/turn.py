@@ -1,4 +1,8 @@
-"""A step, second half: which moves a pop allows, and the transitions that follow."""
+"""The transitions of a step: `successors_of` is the entry point.
+
+`movement.py` says what a pop does to one piece. This chooses among those moves, and says who pops
+next and what is remembered.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -35,6 +39,7 @@ class Popped(Context):
 
     def __init__(self, state: State, pop: Num) -> None:
         super().__init__(state)
+        # Formulas read `popped` from any context, this one included.
         self.pop, self.popped = pop, self
         self.entry_rules = self.view.choices.fired("entry_face", self)
         self.entry_face = any_of(*self.entry_rules.values())
@@ -102,33 +107,33 @@ def prioritised(popped: Popped) -> list[Move]:
     moves, choices = popped.moves, popped.view.choices
     for hook in ("first", "last"):
         for ruled in choices.ruled(hook):
-            named = [
+            matches = [
                 move.legal is not False
                 and when(ruled.applies(attempt), lambda: ruled.run(attempt, ()))  # noqa: B023
                 for move, attempt in zip(moves, popped.attempts, strict=True)
             ]
-            pairs = list(zip(moves, named if hook == "first" else map(not_, named), strict=True))
-            binds = any_of(*(all_of(move.legal, preferred) for move, preferred in pairs))
-            moves = [barred(move, ruled.name, all_of(binds, not_(first))) for move, first in pairs]
+            preferred = matches if hook == "first" else map(not_, matches)
+            pairs = list(zip(moves, preferred, strict=True))
+            one_is_legal = any_of(*(all_of(move.legal, it) for move, it in pairs))
+            moves = [barred(move, ruled.name, all_of(one_is_legal, not_(it))) for move, it in pairs]
     return moves
 
 
 def remembered(ending: Ending) -> Counters:
-    """The variables after a step. Each stays within its range, and keeps its value unless set."""
+    """The variables after a step, each within its range. One that does not survive it is 0."""
     view, step, before = ending.view, ending.transition, ending.state.memory
     memory: list[Num] = [0] * len(before)
     for ruled in view.choices.ruled("next"):
         formula = ruled.source.formula
-        if (is_kept := not_(step.won) if formula.lasts else step.again) is not False:
-            index, most = (
-                view.choices.rules.counters.index(formula.counter),
-                formula.most(view.pieces),
-            )
+        survives = not_(step.won) if formula.lasts else step.again
+        if survives is not False:
+            index = view.choices.rules.counters.index(formula.counter)
+            most = formula.most(view.pieces)
             value = ruled.run(ending, ())
             value = ite(value > most, most, ite(value < 0, 0, value))
             if ruled.condition:
                 value = ite(ruled.condition(ending, ()), value, before[index])
-            memory[index] = ite(all_of(is_kept, ruled.in_force), value, memory[index])
+            memory[index] = ite(all_of(survives, ruled.in_force), value, memory[index])
     return tuple(memory)
 
 
@@ -144,12 +149,13 @@ def conclude(popped: Popped, step: Transition) -> list[Transition]:
             events[rule] = any_of(events.get(rule, False), all_of(goes_on, provided, applies))
         return all_of(provided, any_of(*fired.values()))
 
+    # Each of the three keys is asked only if those before it give no further pop.
     earned = decide("again", True)
     granted = any_of(earned, decide("again_otherwise", not_(earned)))
-    wanted = any_of(granted, decide("retry", all_of(events.get("lost-pop", False), not_(granted))))
-    stops = {rule: all_of(not_(step.won), wanted, it) for rule, it in stopping.items()}
+    is_due = any_of(granted, decide("retry", all_of(events.get("lost-pop", False), not_(granted))))
+    stops = {rule: all_of(not_(step.won), is_due, it) for rule, it in stopping.items()}
     events = joined(events, stops)
-    again = all_of(goes_on, wanted)
+    again = all_of(goes_on, is_due)
     ways = [
         step._replace(next_player=ite(again, MOVER, step.next_player), again=again, events=events)
     ]
@@ -167,13 +173,14 @@ def standstill(state: State, guard: Bool, events: Mapping[str, Bool]) -> Transit
     return Transition(guard, Action(None), state.pieces, memory, following, False, False, events)
 
 
-def moving(attempt: Moving, move: Move) -> Transition:
+def transition_for(attempt: Moving, move: Move) -> Transition:
     """The transition that makes a move, and then passes the turn unless the game is won."""
     state = attempt.state
     pieces, events = movement.play(attempt)
     step = standstill(state, move.legal, events)._replace(action=Action(move.played), pieces=pieces)
     wins = wins_after(state, step)
     winners, next_player = [any_of(*by_rule.values()) for by_rule in wins], step.next_player
+    # If several have won, the first from the mover on is the winner.
     for player in reversed(range(len(winners))):
         next_player = ite(winners[player], player, next_player)
     return step._replace(
@@ -204,7 +211,7 @@ def successors_of(state: State, pop: Num) -> Successors:
         all_of(not_(forfeit), not_(void), may_pass),
         {"lost-pop": not_(can_move), "pass": can_move},
     )
-    plays = [moving(popped.attempts[m.played], m) for m in moves if m.legal is not False]
+    plays = [transition_for(popped.attempts[m.played], m) for m in moves if m.legal is not False]
     transitions = [ending for play in (*plays, passing) for ending in conclude(popped, play)]
     transitions += [
         standstill(state, void, voids)._replace(next_player=MOVER, again=True, memory=state.memory),
@@ -214,7 +221,7 @@ def successors_of(state: State, pop: Num) -> Successors:
 
 
 def _alone(state: State, pop: Num) -> Successors:
-    """A step among opponents who wait in their yards, less all that it does to them."""
+    """A step among opponents who wait in their yards. What it does to them, even a win, is undone."""
     view = state.view.with_idle_players
     idle = (
         view.piece_at(owner, YARD) for owner in range(1, view.players) for _ in range(view.pieces)

@@ -84,7 +84,7 @@ def test_what_was_shown_of_fewer_positions_is_not_taken_for_more(verify):
     write(rules(stall={"void": "any(p.progress == lane_start for p in mine)"}))
     it = Liveness(setup_of("own.toml", players=2, track=8, lane=2, pieces=2))
     narrow = it.right._replace(positions=it.without((8,)))
-    progress = it.checker.premises(narrow)["turn-ends"][-1]
+    progress = it.checker.obligations(narrow)["turn-ends"][-1]
     assert not list(it.checker.counterexamples(progress, 0, lambda: it.space.every))
     assert it.proves(positions=narrow.positions) == it.proves() == set()
 
