@@ -27,8 +27,9 @@ def nothing_outlives_a_patch(request):
     """What was computed with sound code must not hide a planted bug, nor the other way round."""
     caches = (
         comparison.check_game,
-        samples.played_samples,
+        samples.samples_of,
         samples.searched_samples,
+        samples.sample_at,
         viewpoint.known_view,
         winning._can_win_with_a_piece_waiting,
         compiler.compile_expression,

@@ -13,7 +13,8 @@ from popcheck.checks.conformance.comparison import DisagreementError, check_game
 from popcheck.checks.conformance.samples import (
     Sample,
     games_among,
-    played_samples,
+    most_varied,
+    samples_of,
     searched_samples,
     smallest_game,
 )
@@ -176,15 +177,15 @@ class InductionChecker:
                 # The proof is for any seats, so some that are out of order are tried too.
                 seats = tuple((-1 - seat) % step.board.corners for seat in step.board.seats)
                 games.append(Game(replace(step.board, seats=seats), self._base))
-            groups = [played_samples(it) for it in games]
+            groups = [samples_of(it) for it in games]
             if self.any_size:
                 most = _POSITIONS_TO_SEARCH // len(self._steps)
-                groups.append(searched_samples(smallest_game(game), most))
-                for sample in groups[-1]:
+                searched = searched_samples(smallest_game(game), most)
+                groups.append(most_varied(searched))
+                for sample in searched:
                     compare_game(sample)
-            for samples in groups:
-                stride = len(samples) // _STEPS_TO_EVALUATE + 1
-                for index, sample in enumerate(samples):
-                    false = evaluation.compare(sample) if index % stride == 0 else set()
+            for index, sample in (it for samples in groups for it in enumerate(samples)):
+                false = evaluation.compare(sample) if index < _STEPS_TO_EVALUATE else set()
+                if sample.is_reached:
                     found |= {(sample.game.readings, it): sample for it in false | sample.broken}
         return found

@@ -6,9 +6,9 @@ from random import Random
 
 from popcheck.checks.conformance.samples import (
     Sample,
-    played_samples,
     reference_openings,
     sample_at,
+    samples_of,
 )
 from popcheck.model import Game, InputError, Position, Replay, Step
 from popcheck.model.explanation import violations
@@ -77,7 +77,7 @@ def compare_game(sample: Sample) -> None:
 @lru_cache(maxsize=64)
 def check_game(game: Game) -> None:
     """Compares the public `Game`, and the invariants as it judges them, along played games."""
-    samples = played_samples(game)
+    samples = samples_of(game)
     opens_alike = game.openings() == reference_openings(game)
     DisagreementError.unless(opens_alike, "Game.opening", "the game opens otherwise", samples[0])
     for sample in samples:

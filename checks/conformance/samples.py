@@ -1,6 +1,7 @@
 """Steps of real games, each with what the reference semantics makes of it."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -9,10 +10,17 @@ from random import Random
 from typing import NamedTuple
 
 from popcheck.checks.conformance.adapter import as_position, as_state, reference_for
+from popcheck.checks.conformance.positions import (
+    dense_steps,
+    features,
+    goes_on,
+    played_steps,
+    unusual,
+)
 from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Step, reference
 from popcheck.model.rules.readings import Choices
 
-_POPS_TO_PLAY, _POPS_A_GAME, _PLAYED_SAMPLES = 2000, 1000, 120
+_SAMPLES, _VARIED = 70, 24
 _POPS_ON_A_SMALL_BOARD, _OTHER_GAMES = 200, 2
 _reference_for = lru_cache(maxsize=32)(reference_for)
 
@@ -24,6 +32,9 @@ class Sample(NamedTuple):
     """Each with whether the turn can end with it."""
     broken: frozenset[str]
     """The invariants and claims that some outcome breaks, but for those that are waived."""
+    features: frozenset[object]
+    """The names of the rules that take part, and what else makes it unlike other steps."""
+    is_reached: bool = True
 
 
 @lru_cache(maxsize=4096)
@@ -32,7 +43,7 @@ def sample_at(game: Game, step: Step) -> Sample:
     plain, players, position = _reference_for(game), game.board.players, step.position
     idle = ((YARD,) * game.board.pieces,) * len(game.board.idle_seats)
     state = as_state(position._replace(pieces=position.pieces + idle))
-    outcomes, broken = dict[Position, bool](), set[str]()
+    outcomes, broken, rules = dict[Position, bool](), set[str](), set[object]()
     for way in plain.steps(state, step.pop):
         after = as_position(way.after)
         if idle:
@@ -41,7 +52,11 @@ def sample_at(game: Game, step: Step) -> Sample:
             )
         outcomes[after] = way.ends_turn or outcomes.get(after, False)
         broken |= reference.broken_by(plain, state, step.pop, way)
-    return Sample(game, step, outcomes, frozenset(broken - game.rules.waived.keys()))
+        rules |= way.rules
+    rules.update(features(game, step, [it for it in outcomes if game.is_on_the_board(it)]))
+    return Sample(
+        game, step, outcomes, frozenset(broken - game.rules.waived.keys()), frozenset(rules)
+    )
 
 
 def reference_openings(game: Game) -> list[Position]:
@@ -49,48 +64,27 @@ def reference_openings(game: Game) -> list[Position]:
     return [Position(it.turn, it.pieces[: game.board.players]) for it in openings]
 
 
-def _goes_on(game: Game, position: Position) -> bool:
-    return position.winner is None and game.is_on_the_board(position)
-
-
-def _features(game: Game, step: Step, outcomes: Sequence[Position]) -> Iterator[object]:
-    """What a step has that others may lack. Rules tend to turn on these."""
-    (turn, pieces, memory, _), pop = step
-    yield turn, pop, any(memory)
-    for after in outcomes:
-        left, came = (
-            set(a[turn]) - set(b[turn]) for a, b in ((pieces, after[1]), (after[1], pieces))
-        )
-        zones = [sorted((at > YARD) + (at >= game.lane_start) for at in it) for it in (left, came)]
-        hit = [old != new for old, new in zip(pieces, after.pieces, strict=True)]
-        yield turn, after.turn, after.winner, *hit
-        yield pop, after.turn == turn, after.memory, sum(hit), str(zones), sum(came) - sum(left)
-        yield len(outcomes), after.turn == turn, *left
-
-
 @lru_cache(maxsize=32)
-def played_samples(game: Game) -> list[Sample]:
-    """Steps of random games, the most unusual first, and a share of all the others.
+def samples_of(game: Game) -> list[Sample]:
+    """Steps of played games and of dense positions, in the order of `most_varied`."""
+    played = played_steps(game, reference_openings(game))
+    found = [sample_at(game, step) for step in unusual(game, played, _SAMPLES)]
+    dense = unusual(game, dense_steps(game, played), _SAMPLES)
+    return most_varied(found + [sample_at(game, it)._replace(is_reached=False) for it in dense])
 
-    The compiled rules play, so that whole games are cheap. They only choose where to look.
-    """
-    random, faces = Random(0), game.board.faces
-    steps = [Step(opening, pop) for opening in reference_openings(game) for pop in faces]
-    while len(steps) < _POPS_TO_PLAY:
-        position = random.choice(steps[: len(faces) * game.board.players]).position
-        for _ in range(_POPS_A_GAME):
-            steps.append(Step(position, random.choice(faces)))
-            position = random.choice(list(game.successors(*steps[-1])) or [position])
-            if not _goes_on(game, position):
-                break
-    seen, novelty = set[object](), dict[Step, int]()
-    for step in dict.fromkeys(steps):
-        new = set(_features(game, step, list(game.successors(*step)))) - seen
-        novelty[step] = len(new)
-        seen |= new
-    unusual = sorted(filter(novelty.get, novelty), key=lambda step: -novelty[step])
-    others = random.sample(list(novelty), min(len(novelty), _PLAYED_SAMPLES // 3))
-    return [sample_at(game, step) for step in dict.fromkeys(unusual[:_PLAYED_SAMPLES] + others)]
+
+def most_varied(samples: Sequence[Sample]) -> list[Sample]:
+    """The samples, first those that between them have every feature, for a costly comparison."""
+    counts = Counter(feature for it in samples for feature in it.features)
+    first, rest = list[Sample](), list(samples)
+    while counts and len(first) < _VARIED:
+        # A rule's name is common in its own game, and is still the first thing to cover.
+        worth = {feature: 9 if isinstance(feature, str) else 1 for feature in counts}
+        first.append(max(rest, key=lambda it: sum(worth.get(f, 0) for f in it.features)))
+        rest.remove(first[-1])
+        for feature in first[-1].features:
+            del counts[feature]
+    return first + rest
 
 
 @lru_cache(maxsize=32)
@@ -105,14 +99,14 @@ def searched_samples(game: Game, most_positions: int) -> list[Sample]:
     position = positions[0]
     for _ in range(_POPS_ON_A_SMALL_BOARD):
         step = Step(position, random.choice(game.board.faces))
-        if not _goes_on(game, position := random.choice([*sample_at(game, step).outcomes])):
+        if not goes_on(game, position := random.choice([*sample_at(game, step).outcomes])):
             break
         positions.append(position)
     positions = [*dict.fromkeys(positions)][:: len(positions) * 2 // most_positions + 1]
     for position in islice(positions, most_positions):
         for pop in game.board.faces:
             found.append(sample_at(game, Step(position, pop)))
-            positions += (o for o in found[-1].outcomes if o not in positions and _goes_on(game, o))
+            positions += (o for o in found[-1].outcomes if o not in positions and goes_on(game, o))
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from popcheck.checks.conformance.comparison import DisagreementError, compare_broken
-from popcheck.checks.conformance.samples import played_samples, sample_at
+from popcheck.checks.conformance.samples import sample_at, samples_of
 from popcheck.checks.diagrams.layout import Layout
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.relation import Relation
@@ -16,8 +16,12 @@ _POSITIONS = 16
 def compare_relation(layout: Layout, relation: Relation, wrong: Mapping[str, Diagram]) -> None:
     """Compares a relation with the reference. `wrong` has the positions against each invariant."""
     game, logic = layout.game, layout.logic
-    played = dict.fromkeys(sample.step.position for sample in played_samples(game))
-    fitting = (it for it in played if layout.fits(it) and not layout.contains(relation.spills, it))
+    played = dict.fromkeys(sample.step.position for sample in samples_of(game))
+    fitting = (
+        it
+        for it in played
+        if layout.occupancy.fits(it) and not layout.contains(relation.spills, it)
+    )
     for position in list(fitting)[:_POSITIONS]:
         samples = [sample_at(game, Step(position, pop)) for pop in game.board.faces]
         here = layout.only(position)
@@ -30,7 +34,7 @@ def compare_relation(layout: Layout, relation: Relation, wrong: Mapping[str, Dia
                 # The fixpoints rely on each step's being of the kind that it is filed under.
                 gain = sum(map(sum, outcome.pieces)) - sum(map(sum, position.pieces))
                 agrees = (
-                    layout.fits(outcome)
+                    layout.occupancy.fits(outcome)
                     and layout.contains(after, outcome)
                     and layout.contains(layout.is_live, outcome) == (outcome.winner is None)
                     and (gain > 0 or not layout.contains(advanced, outcome))

@@ -175,11 +175,6 @@ class Layout:
             values |= {bit.now: bool(value >> index & 1) for index, bit in enumerate(counter.bits)}
         return values
 
-    def fits(self, position: Position) -> bool:
-        """Whether each place has room for its pieces."""
-        room, players = self.occupancy.room, enumerate(position.pieces)
-        return all(own.count(at) <= room.get(Place(p, at), 0) for p, own in players for at in own)
-
     def only(self, position: Position) -> Diagram:
         return self.logic.all_of(
             self.logic.literal(*pair) for pair in self.assignment(position).items()

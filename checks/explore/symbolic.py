@@ -9,7 +9,7 @@ from oxidd.util import DDMemoryError
 
 from popcheck.checks.checker.fixpoints import Dynamics
 from popcheck.checks.conformance.comparison import DisagreementError, check_game
-from popcheck.checks.conformance.samples import played_samples
+from popcheck.checks.conformance.samples import samples_of
 from popcheck.checks.counterexamples import (
     OFF_THE_BOARD,
     breaking_step,
@@ -146,7 +146,7 @@ class StateSpace:
 
     def count(self) -> int:
         """The number of live positions, once it is seen that played games stay among them."""
-        for sample in played_samples(self.game):
+        for sample in filter(lambda it: it.is_reached, samples_of(self.game)):
             is_in = all(self.layout.contains(self.reachable, it) for it in sample.outcomes)
             DisagreementError.unless(
                 is_in, SOURCE, "an outcome is not among their positions", sample

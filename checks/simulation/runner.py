@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popcheck.checks.conformance.comparison import compare_outcomes
-from popcheck.checks.conformance.samples import played_samples
+from popcheck.checks.conformance.samples import samples_of
 from popcheck.checks.simulation.policies import LUCK, POLICIES
 from popcheck.checks.simulation.turns import PLAYING, WON, step_updates
 from popcheck.checks.simulation.vector import WIDTH, VectorLoop, Words
@@ -86,7 +86,7 @@ class Simulator:
 
     def compare(self, game: Game) -> None:
         """Compares single steps of the random player with the reference, over a spread of draws."""
-        board, samples = game.board, played_samples(game)
+        board, samples = game.board, samples_of(game)
         sides, players = 2 * board.die, board.players
         lucks = np.linspace(-LUCK // 2, LUCK // 2 - 1, WIDTH).astype(np.int16)
         cases = [(sample, coin) for sample in samples for coin in (0, board.die)]

@@ -8,7 +8,7 @@ from popcheck.checks.conformance.comparison import (
     compare_broken,
     compare_outcomes,
 )
-from popcheck.checks.conformance.samples import Sample, played_samples, sample_at
+from popcheck.checks.conformance.samples import Sample, sample_at, samples_of
 from popcheck.checks.solver.by_place import AnyPosition, PlayerView
 from popcheck.checks.solver.sat import Search
 from popcheck.checks.solver.smt import Evaluator
@@ -20,7 +20,7 @@ from popcheck.model.rules.winning import nobody_has_won
 from popcheck.model.terms.values import Bool, Num, all_of, flag, iff, number
 
 _FORMULA, _CIRCUIT = "z3's formula", "the SAT solver's circuit"
-_POSITIONS = 12
+_POSITIONS = 16
 
 
 class StepEvaluation:
@@ -58,8 +58,11 @@ class StepEvaluation:
 def compare_circuit(states: AnyPosition, game: Game, assumed: Callable[[PlayerView], Bool]) -> None:
     """Compares a circuit with the reference. What is `assumed` must hold wherever play goes."""
     for turn in states.unlike_turns:
-        played = (it.step.position for it in played_samples(game) if it.step.position.turn == turn)
-        positions = [*dict.fromkeys(played)][: _POSITIONS // len(states.unlike_turns)]
+        fitting = (it for it in samples_of(game) if states.occupancy.fits(it.step.position))
+        reached = {
+            it.step.position: it.is_reached for it in fitting if it.step.position.turn == turn
+        }
+        positions = [*reached][: _POSITIONS // len(states.unlike_turns)]
         # The solver itself has to accept real positions, or its clauses rule out too much.
         search = Search(states.circuit, assumed(states.view(turn)), lambda: None)
         found = _outcomes_in_circuit(states, game, positions, turn)
@@ -70,9 +73,11 @@ def compare_circuit(states: AnyPosition, game: Game, assumed: Callable[[PlayerVi
                 for name, value in _values_at(states, game, position).items()
             )
             problem = "the assumptions of the liveness argument leave this position out"
-            DisagreementError.unless(search.solve(*is_there), _CIRCUIT, problem, samples[0])
+            is_allowed = not reached[position] or search.solve(*is_there)
+            DisagreementError.unless(is_allowed, _CIRCUIT, problem, samples[0])
             for sample in samples:
-                compare_outcomes(_CIRCUIT, sample, found[sample.step])
+                if reached[position] or all(map(states.occupancy.fits, sample.outcomes)):
+                    compare_outcomes(_CIRCUIT, sample, found[sample.step])
 
 
 def _values_at(states: AnyPosition, game: Game, position: Position) -> dict[str, int]:

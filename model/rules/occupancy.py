@@ -70,6 +70,13 @@ class Occupancy:
         players = viewpoint.from_turn(range(self.board.players), turn)
         return [Place(player, at) for player in players for at, _ in self._slots]
 
+    def fits(self, position: Position) -> bool:
+        """Whether each place has room for its pieces."""
+        players = enumerate(position.pieces)
+        return all(
+            own.count(at) <= self.room.get(Place(p, at), 0) for p, own in players for at in own
+        )
+
     def flags_at(self, position: Position) -> dict[str, bool]:
         return {
             place.flag(layer): position.pieces[place.player].count(place.progress) > layer

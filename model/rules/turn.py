@@ -221,7 +221,7 @@ def successors_of(state: State, pop: Num) -> Successors:
 
 
 def _alone(state: State, pop: Num) -> Successors:
-    """A step among opponents who wait in their yards. What it does to them, even a win, is undone."""
+    """A step among opponents who wait in their yards. All that it does to them is undone."""
     view = state.view.with_idle_players
     idle = (
         view.piece_at(owner, YARD) for owner in range(1, view.players) for _ in range(view.pieces)

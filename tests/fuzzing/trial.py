@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
@@ -70,7 +69,6 @@ def setup_for(seed, folder):
     ruleset = load_ruleset(path)
     setup = Setup(ruleset, ruleset.board, seats=random_seats(seed, ruleset.board))
     setup.require_playable()
-    require_consistent(setup)
     return setup
 
 
@@ -161,15 +159,14 @@ METHODS = {
 
 
 def run_trial(seed, folder, methods=METHODS):
-    setup = None
-    with suppress(InputError):
+    try:
         setup = setup_for(seed, folder)
-    if setup is None:
+        if not _seems_small(setup.game()):
+            return Trial("too large")
+        require_consistent(setup)
+    except InputError:
         return Trial("refused")
-    game = setup.game()
-    if not _seems_small(game) or not (
-        truth := reference.explore(reference_for(game), 2 * MOST_STATES)
-    ):
+    if not (truth := reference.explore(reference_for(setup.game()), 2 * MOST_STATES)):
         return Trial("too large")
     trial = Trial()
     for name in methods:
