@@ -88,7 +88,7 @@ def features(game: Game, step: Step, outcomes: Sequence[Position]) -> Iterator[o
 
 def unusual(game: Game, steps: Iterable[Step], most: int) -> list[Step]:
     """Up to `most` steps: those with a feature that no earlier one has, and then any others."""
-    seen, new, others = set[object](), [], []
+    seen, new, others = set[object](), list[Step](), list[Step]()
     for step in steps:
         found = set(features(game, step, list(game.successors(*step))))
         (others if found <= seen else new).append(step)

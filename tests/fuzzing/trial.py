@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
@@ -14,6 +15,7 @@ from popcheck.checks.conformance.adapter import reference_for
 from popcheck.checks.explore.argument import argue_liveness, by_argument_alone, decide_can_finish
 from popcheck.checks.explore.graph import explore_graph
 from popcheck.checks.explore.symbolic import explore_symbolically
+from popcheck.checks.gate.cases.campaign import Campaign
 from popcheck.checks.gate.serve import serve
 from popcheck.checks.invariants.prove import Prover
 from popcheck.checks.limits import Clock, Limits
@@ -32,6 +34,7 @@ MOST_STATES, SECONDS, GATE_CASES = 600, 60, 100
 class Trial:
     status: str = "run"
     """Or `refused`, if it is bad input, or `too large` for the reference."""
+    seed: int = 0
     verdicts: Counter = field(default_factory=Counter)
     """By method and verdict."""
     faults: list = field(default_factory=list)
@@ -138,6 +141,8 @@ def _gate(trial, setup, truth):
     with (
         patch("popcheck.checks.gate.cases.campaign._CASES_TO_SEE_A_WIN", 5 * GATE_CASES),
         patch("popcheck.checks.gate.judge.finishing.can_finish", can_finish),
+        # Seeking a position for each rule is half of the gate's time, so one seed in four does it.
+        patch.object(Campaign, "_boundaries", lambda _: None) if trial.seed % 4 else nullcontext(),
     ):
         result = check_engine(Served(setup), setup.ruleset, seats=setup.seats, budget=GATE_CASES)
     trial.verdicts["gate", result.verdict] += 1
@@ -168,7 +173,7 @@ def run_trial(seed, folder, methods=METHODS):
         return Trial("refused")
     if not (truth := reference.explore(reference_for(setup.game()), 2 * MOST_STATES)):
         return Trial("too large")
-    trial = Trial()
+    trial = Trial(seed=seed)
     for name in methods:
         try:
             METHODS[name](trial, setup, truth)
