@@ -26,7 +26,6 @@ class Case(NamedTuple):
     times_the_runs: int
     most_seconds: float | None = None
     most_ratio: float | None = None
-    is_new: bool = False
 
 
 CASES = [
@@ -34,7 +33,7 @@ CASES = [
     Case("explore --ruleset fundex --players 2", 10, most_ratio=1.1),
     Case("--ruleset fundex", 1, most_ratio=1.1),
     Case("--ruleset pressman", 1, most_ratio=1.1),
-    Case("--ruleset ludo", 1, most_seconds=60, is_new=True),
+    Case("--ruleset ludo", 1, most_seconds=60),
 ]
 
 
@@ -53,7 +52,7 @@ def summary(runs):
 
 def row(case, runs, pythons, out):
     words = [*case.words.split(), *(["--out", out] if case.words.startswith("--") else [])]
-    programs = [[python, *VERIFY[1:]] for python in pythons[: 1 if case.is_new else 2]]
+    programs = [[python, *VERIFY[1:]] for python in pythons]
     turns = [[measure([*p, *words]) for p in programs] for _ in range(runs * case.times_the_runs)]
     (seconds, megabytes), *before = map(summary, zip(*turns, strict=True))
     ratio = seconds / before[0][0] if before else 0
@@ -71,7 +70,7 @@ def row(case, runs, pythons, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=3, help="of each slow command")
-    parser.add_argument("--release", default="96aa645", help="the commit to compare with")
+    parser.add_argument("--release", default="fda7dc6", help="the commit to compare with")
     parser.add_argument("--pythons", nargs=2, help="two Pythons that already have them installed")
     parser.add_argument("--only", default="", help="only the commands that hold this text")
     options = parser.parse_args()

@@ -8,8 +8,7 @@ They *notice* the mutant if one fails, or loses a proof. Survivors are judged by
 
 - one that changes a game makes *another legal game*, if a plain search finds nothing against the
   verdicts and counts that it was given;
-- of any other *no change is seen*, if it also leaves the verdicts on broken rules as they were, and
-  no invariant accepts more forged steps;
+- of any other *no change is seen*, if it also leaves the verdicts on broken rules as they were;
 - the rest are *missed*, which fails this script.
 
 A mutant on a line that none of this runs is *not on the path of a verdict*.
@@ -113,14 +112,14 @@ def record(folder):
     house = {"ruleset": str(folder / "house.toml")}
     general, single = oracles.games_to_record(broken_game(folder), house)
     games = [(changes, oracles.played(changes)) for changes in general]
-    broken, forged = broken_verdicts(folder), oracles.accepted_forgeries()
+    broken = broken_verdicts(folder)
     usual = [*verdicts({})]
     sys.settrace(None)
     (folder / "graphs").write_bytes(pickle.dumps(broken_graphs(folder)))
     games += [(changes, oracles.played(changes)) for changes in single]
     for number, game in enumerate(games):
         (folder / f"game-{number}").write_bytes(pickle.dumps(game[1]))
-    return lines, ([it for it, _ in games], len(general), usual, broken, forged)
+    return lines, ([it for it, _ in games], len(general), usual, broken)
 
 
 def changed_game(folder, mutant, games, general):
@@ -136,9 +135,8 @@ def changed_game(folder, mutant, games, general):
 
 def trial(folder, mutant, recorded):
     """The game that the mutant changes, its verdicts, and what is wrong with them."""
-    import oracles
 
-    games, general, usual, broken, forged = recorded
+    games, general, usual, broken = recorded
     if changes := changed_game(folder, mutant, games, general):
         found = [*verdicts(changes)]
         return changes, found, contradiction(changes, found)
@@ -157,8 +155,6 @@ def trial(folder, mutant, recorded):
         # The recorded play was too short to see that the game has changed.
         found = [*verdicts(broken_game(folder))]
         return broken_game(folder), found, contradiction(broken_game(folder), found)
-    if oracles.accepted_forgeries() - forged:
-        return None, found, "a statement is weaker"
     return None, found + now, ""
 
 

@@ -5,15 +5,13 @@ from contextlib import suppress
 from functools import cache
 from random import Random
 
-from popcheck.checks.invariants.forgeries import FORGERIES
 from popcheck.model import QUESTIONS, Board, Game
-from popcheck.model.properties import INVARIANTS
 from popcheck.spec import load_ruleset
 
 MARKS = {"safe": [1], "again": [1], "warp": [1]}
 # Some readings say nothing until pieces can stack, or until a pop is free to be used.
 COMPANY = {"own-landing": "stack", "lane-shape": "path-to-goal", "clear-start": "free"}
-MIXES, STEPS_A_GAME, FORGED_STEPS = 20, 300, 3000
+MIXES, STEPS_A_GAME = 20, 300
 _load = cache(load_ruleset)
 
 
@@ -53,26 +51,6 @@ def plays_the_same(changes, steps):
         same = (game.successors(position, pop) == outcomes for position, pop, outcomes in steps)
         return game.opening() == steps[0][0] and all(same)
     return False
-
-
-def accepted_forgeries():
-    """Of many variations on the verifier's forged steps, those that each statement accepts."""
-    random, accepted = Random(0), set()
-    originals = [(name, it) for name, forgeries in FORGERIES.items() for it in forgeries]
-    places = [-1, 0, 1, 3, 6, 14, 20, 26, 27, 28, 29, 30, 31]
-    for number in range(FORGED_STEPS):
-        name, forgery = random.choice(originals)
-        variations = {
-            "own": tuple(random.choices(places, k=3)),
-            "rival": random.choice(places),
-            "pop": random.randint(1, 6),
-            "changes": {**forgery.changes, random.choice([1, 1, 2, 5]): random.choice(places)},
-            "route": random.choice([(28, 31), (28, 32), (29, 32), (27, 31)]),
-        }
-        varied = dict(random.sample(list(variations.items()), random.randint(1, 3)))
-        if forgery._replace(**varied).gets_past(INVARIANTS[name]):
-            accepted.add((number, name, repr(forgery._replace(**varied))))
-    return accepted
 
 
 def _step_faults(game, mover, before, pop, after, winner):

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.argument import settle_exactly
 from popcheck.checks.limits import Clock
-from popcheck.checks.liveness.search import FamilySearch, LivenessResults
+from popcheck.checks.liveness.results import LivenessResults
+from popcheck.checks.liveness.search import FamilySearch, searches_for
 from popcheck.checks.results import Findings, LimitError
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
 from popcheck.model import Board
@@ -17,7 +19,7 @@ from popcheck.spec.setup import Setup
 Changes = Mapping[str, str]
 _QUERIES_OF_PATIENCE = 5
 """The whole search may take as long as this many queries."""
-_EFFORT, _PARTS_IN_MEMORY = 100_000, 4
+_EFFORT, _FAMILIES_IN_MEMORY = 100_000, 4
 _PROVED_WHOLE = 1000
 """Of more combinations than this, only the mends and the single changes are proved."""
 _MISLEADS_THE_GUESS = (Trait.WATCHES_RIVALS, Trait.DISPLACES)
@@ -86,13 +88,13 @@ def find_dangers(
     results = LivenessResults(space, board, Clock(timeout * _QUERIES_OF_PATIENCE))
     dangers = list[Danger]()
     try:
-        parts = list(results.parts(examined))
-        for part in parts:
+        searches = list(searches_for(results, examined))
+        for search in searches:
             # A dead lane is enough to put a combination in a set.
-            part.look_for_traps(~part.seems_dead)
-            if len(parts) > _PARTS_IN_MEMORY:
-                part.family.checker.encodings.clear()
-        guessed = space.logic.any_of(part.seems_dead for part in parts)
+            search.look_for_traps(~search.seems_dead)
+            if len(searches) > _FAMILIES_IN_MEMORY:
+                search.family.checker.encodings.clear()
+        guessed = space.logic.any_of(search.seems_dead for search in searches)
         to_prove = examined
         if total > _PROVED_WHOLE and traits_of(setup.choices).isdisjoint(_MISLEADS_THE_GUESS):
             suspects = results.any_of(results.trapped) | guessed
@@ -101,15 +103,15 @@ def find_dangers(
             to_prove &= ~suspects | space.logic.any_of(
                 space.including(base.replace(it)) for it in sets
             )
-        for part in parts:
-            part.argue(to_prove, _EFFORT)
-            part.argue_harder(_EFFORT)
-            if len(parts) > _PARTS_IN_MEMORY:
-                part.family.checker.encodings.clear()
+        _argue(searches, to_prove)
+        if (guessed & to_prove & ~results.any_of(results.trapped)).satisfiable():
+            # The guess at dead lanes was wrong where it was tried, so it is not trusted elsewhere.
+            _argue(searches, examined & ~to_prove)
+            to_prove = examined
         settle_exactly(results, space.near(1) & ~results.any_of(results.trapped))
         suspects = results.any_of(results.trapped) | (guessed & ~to_prove)
         for readings in space.smallest_sets(suspects | ~examined, suspects & covered):
-            dangers.append(_describe(results, parts, readings))
+            dangers.append(_describe(results, searches, readings))
     except LimitError as error:
         stopped = DangerSearch(board, tuple(dangers), total, most_changes, stopped_by=str(error))
         return replace(stopped, unsettled=open_questions)
@@ -131,13 +133,25 @@ def find_dangers(
     )
 
 
-def _describe(results: LivenessResults, parts: Sequence[FamilySearch], readings: Changes) -> Danger:
+def _argue(searches: Sequence[FamilySearch], among: Diagram) -> None:
+    for search in searches if among.satisfiable() else ():
+        search.argue(among, _EFFORT)
+        search.argue_harder(_EFFORT)
+        if len(searches) > _FAMILIES_IN_MEMORY:
+            search.family.checker.encodings.clear()
+
+
+def _describe(
+    results: LivenessResults, searches: Sequence[FamilySearch], readings: Changes
+) -> Danger:
     space, base = results.space, results.space.base
     broken = base.replace(readings)
     changes = broken.differences(base)
-    for part in parts:
-        part.refute_briefly(space.including(broken))
-    traps = (trap for part in parts for trap in part.traps if space.has(trap.combinations, broken))
+    for search in searches:
+        search.refute_briefly(space.including(broken))
+    traps = (
+        trap for search in searches for trap in search.traps if space.has(trap.combinations, broken)
+    )
     kind = min((trap.kind for trap in traps), key=_GRAVEST_FIRST.index, default="deadlock")
     proved = results.all_proved
     mends = [mend for mend in space.neighbours(broken) if space.has(proved, broken.replace(mend))]

@@ -194,6 +194,8 @@ def simulate(setup: Setup, games: int, seed: int, progress: Progress = quietly) 
         progress(f"simulating games of {players} players")
         variants, random = list(_variants(setup, players)), np.random.default_rng([seed, players])
         simulator = Simulator(setup.seated(players), choices, setup.readings, players == fewest)
+        if players == fewest:
+            simulator.compare(setup.game(setup.seated(players)))
         for cells, policy in product((track, other_track), POLICIES):
             setting = Sample(players, cells, policy, games, {})
             trials.append(_Trial(simulator, setup, variants, setting, random))

@@ -9,20 +9,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from popcheck.checks.conformance.comparison import DisagreementError, check_game, compare_game
+from popcheck.checks.conformance.comparison import DisagreementError
 from popcheck.checks.conformance.samples import (
     Sample,
-    games_among,
-    most_varied,
-    samples_of,
-    searched_samples,
-    smallest_game,
 )
 from popcheck.checks.results import Finding
 from popcheck.checks.solver import smt
-from popcheck.checks.solver.evaluation import StepEvaluation
+from popcheck.checks.solver.evaluation import false_statements
 from popcheck.checks.solver.symbolic_step import SymbolicStep
-from popcheck.model import Board, Game, Readings
+from popcheck.model import Board, Readings
 from popcheck.model.claims import statements_of
 from popcheck.model.position import BLANK
 from popcheck.model.properties import BOOKKEEPING, Invariant
@@ -32,7 +27,6 @@ from popcheck.model.rules.winning import nobody_has_won
 from popcheck.model.terms.values import Bool, all_of, any_of, not_
 
 METHOD = "induction with z3"
-_STEPS_TO_EVALUATE, _POSITIONS_TO_SEARCH = 16, 120
 
 
 class Lemma(NamedTuple):
@@ -101,7 +95,7 @@ class InductionChecker:
         self, boards: Sequence[Board], choices: Choices, base: Readings, *, any_size: bool
     ) -> None:
         self._steps = [SymbolicStep(it, choices, turn=None, any_size=any_size) for it in boards]
-        self._choices, self._base, self.any_size = choices, base, any_size
+        self._base, self.any_size = base, any_size
         self.discharged: list[tuple[Board, Obligation]] = []
         """The obligations of each lemma that has been accepted."""
         self._accepted = set[tuple[Board, str]]()
@@ -165,27 +159,4 @@ class InductionChecker:
 
     @cached_property
     def _counterexamples(self) -> dict[tuple[Readings, str], Sample]:
-        """Compares the encodings with the reference, and notes where each statement is false."""
-        found: dict[tuple[Readings, str], Sample] = {}
-        for step in self._steps:
-            evaluation, game = StepEvaluation(step), Game(step.board, self._base)
-            check_game(game)
-            games = [game]
-            if step is self._steps[0]:
-                games = games_among(step.board, self._choices, self._base)
-            if step is self._steps[:2][-1]:
-                # The proof is for any seats, so some that are out of order are tried too.
-                seats = tuple((-1 - seat) % step.board.corners for seat in step.board.seats)
-                games.append(Game(replace(step.board, seats=seats), self._base))
-            groups = [samples_of(it) for it in games]
-            if self.any_size:
-                most = _POSITIONS_TO_SEARCH // len(self._steps)
-                searched = searched_samples(smallest_game(game), most)
-                groups.append(most_varied(searched))
-                for sample in searched:
-                    compare_game(sample)
-            for index, sample in (it for samples in groups for it in enumerate(samples)):
-                false = evaluation.compare(sample) if index < _STEPS_TO_EVALUATE else set()
-                if sample.is_reached:
-                    found |= {(sample.game.readings, it): sample for it in false | sample.broken}
-        return found
+        return false_statements(self._steps, self._base, any_size=self.any_size)

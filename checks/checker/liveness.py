@@ -22,7 +22,7 @@ from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.limits import Clock
 from popcheck.checks.results import Finding, require_support, scope_of
 from popcheck.checks.solver.by_place import AnyPosition, SymbolicState
-from popcheck.checks.solver.evaluation import compare_circuit
+from popcheck.checks.solver.circuit_evaluation import compare_circuit
 from popcheck.checks.solver.sat import Search
 from popcheck.model import Board, Game, Position, Readings
 from popcheck.model.properties import LIVENESS

@@ -4,12 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from random import Random
 
-from popcheck.checks.conformance.samples import (
-    Sample,
-    reference_openings,
-    sample_at,
-    samples_of,
-)
+from popcheck.checks.conformance.samples import Sample, reference_openings, sample_at, samples_of
 from popcheck.model import Game, InputError, Position, Replay, Step
 from popcheck.model.explanation import violations
 
@@ -67,9 +62,7 @@ def compare_game(sample: Sample) -> None:
     try:
         outcomes = game.outcomes(*sample.step)
     except InputError as error:
-        DisagreementError.unless(
-            False, "Game.outcomes", f"it refuses the position: {error}", sample
-        )
+        DisagreementError.unless(False, "Game.outcomes", f"it is refused: {error}", sample)
     else:
         compare_outcomes("Game.outcomes", sample, outcomes)
 
@@ -82,12 +75,12 @@ def check_game(game: Game) -> None:
     DisagreementError.unless(opens_alike, "Game.opening", "the game opens otherwise", samples[0])
     for sample in samples:
         compare_game(sample)
-    for sample in [*samples[:_SLOW_COMPARISONS], *(it for it in samples if it.broken)][:60]:
+    breaking = [it for it in samples if it.broken]
+    for sample in samples[:_SLOW_COMPARISONS] + breaking[:_SLOW_COMPARISONS]:
         plays = game.explain(*sample.step).plays
         compare_outcomes("Game.explain", sample, [play.outcome for play in plays])
-        compare_broken(
-            "the invariants", sample, violations(game.board, game.readings, *sample.step)
-        )
+        broken = violations(game.board, game.readings, *sample.step)
+        compare_broken("the invariants", sample, broken)
 
 
 def confirm_replay(replay: Replay, breaks: str = "") -> None:

@@ -1,6 +1,5 @@
 """Steps of real games, each with what the reference semantics makes of it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -35,6 +34,7 @@ class Sample(NamedTuple):
     features: frozenset[object]
     """The names of the rules that take part, and what else makes it unlike other steps."""
     is_reached: bool = True
+    """Whether play has reached its position. Otherwise that is only well-formed."""
 
 
 @lru_cache(maxsize=4096)
@@ -47,16 +47,14 @@ def sample_at(game: Game, step: Step) -> Sample:
     for way in plain.steps(state, step.pop):
         after = as_position(way.after)
         if idle:
-            after = Position(
-                0, after.pieces[:players], after.memory, 0 if after.winner == 0 else None
-            )
+            winner = 0 if after.winner == 0 else None
+            after = Position(0, after.pieces[:players], after.memory, winner)
         outcomes[after] = way.ends_turn or outcomes.get(after, False)
         broken |= reference.broken_by(plain, state, step.pop, way)
         rules |= way.rules
     rules.update(features(game, step, [it for it in outcomes if game.is_on_the_board(it)]))
-    return Sample(
-        game, step, outcomes, frozenset(broken - game.rules.waived.keys()), frozenset(rules)
-    )
+    broken -= game.rules.waived.keys()
+    return Sample(game, step, outcomes, frozenset(broken), frozenset(rules))
 
 
 def reference_openings(game: Game) -> list[Position]:
@@ -75,15 +73,14 @@ def samples_of(game: Game) -> list[Sample]:
 
 def most_varied(samples: Sequence[Sample]) -> list[Sample]:
     """The samples, first those that between them have every feature, for a costly comparison."""
-    counts = Counter(feature for it in samples for feature in it.features)
+    # A step in which some rule takes part is the first thing to cover.
+    worth = {f: 9 if isinstance(f, str) else 1 for it in samples for f in it.features}
     first, rest = list[Sample](), list(samples)
-    while counts and len(first) < _VARIED:
-        # A rule's name is common in its own game, and is still the first thing to cover.
-        worth = {feature: 9 if isinstance(feature, str) else 1 for feature in counts}
+    while worth and len(first) < _VARIED:
         first.append(max(rest, key=lambda it: sum(worth.get(f, 0) for f in it.features)))
         rest.remove(first[-1])
         for feature in first[-1].features:
-            del counts[feature]
+            worth.pop(feature, None)
     return first + rest
 
 

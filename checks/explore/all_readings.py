@@ -11,7 +11,8 @@ from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.argument import settle_exactly
 from popcheck.checks.explore.results import AllReadings, ReadingSet, Tally
 from popcheck.checks.limits import Limits
-from popcheck.checks.liveness.search import LivenessResults, Refutation
+from popcheck.checks.liveness.results import LivenessResults, Refutation
+from popcheck.checks.liveness.search import searches_for
 from popcheck.checks.parallel import run_jobs, usable_cores
 from popcheck.checks.results import Findings, LimitError, Progress, quietly
 from popcheck.model import Board, Readings, Replay
@@ -34,12 +35,12 @@ def _decide_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
     space = ReadingSpace(setup.choices, setup.readings)
     results, stopped_by = LivenessResults(space, board, limits.clock()), ""
     try:
-        for part in results.parts(space.where(members)):
-            part.argue(space.every, _EFFORT_AT_FIRST)
-            part.refute(space.every)
-            part.argue_harder(inf)
-            part.refute_each_property(space.every)
-            settle_exactly(results, part.among)
+        for search in searches_for(results, space.where(members)):
+            search.argue(space.every, _EFFORT_AT_FIRST)
+            search.refute(space.every)
+            search.argue_harder(inf)
+            search.refute_each_property(space.every)
+            settle_exactly(results, search.among)
     except LimitError:
         stopped_by = f"the time limit ran out for some combinations while {results.clock.stage}"
     proved = {name: space.condition(results.proved(name)) for name in results.kept}
@@ -59,7 +60,7 @@ def explore_all_readings(
 ) -> AllReadings:
     space = ReadingSpace(setup.choices, setup.readings)
     results = LivenessResults(space, board, limits.clock(progress))
-    families = [space.condition(part.among) for part in results.parts(space.every)]
+    families = [space.condition(search.among) for search in searches_for(results, space.every)]
     workers = workers or usable_cores()
     limits = limits if limits.started is not None else limits.from_now()
     rounds = -(-len(families) // workers)

@@ -10,7 +10,8 @@ from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.results import Exploration
 from popcheck.checks.explore.symbolic import explore_symbolically, small_board, suits_diagrams
 from popcheck.checks.limits import Clock, Limits
-from popcheck.checks.liveness.search import LivenessResults
+from popcheck.checks.liveness.results import LivenessResults
+from popcheck.checks.liveness.search import searches_for
 from popcheck.checks.liveness.traps import CONSEQUENCES, LISTED, is_confined
 from popcheck.checks.results import Finding, LimitError, scope_of, with_waivers
 from popcheck.checks.routes.playouts import wander, without_loops
@@ -68,10 +69,10 @@ def by_argument_alone(game: Game, clock: Clock) -> dict[str, Finding]:
     space = ReadingSpace(only(game.readings), game.readings)
     results, note = LivenessResults(space, game.board, clock), ""
     try:
-        for part in results.parts(space.every):
-            part.argue(space.every, _EFFORT)
-            part.argue_harder(_EFFORT)
-            part.refute_briefly(space.every)
+        for search in searches_for(results, space.every):
+            search.argue(space.every, _EFFORT)
+            search.argue_harder(_EFFORT)
+            search.refute_briefly(space.every)
     except LimitError as error:
         note = str(error)
 

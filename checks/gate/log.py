@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from popcheck.checks.conformance.comparison import check_game
 from popcheck.checks.gate.diagnosis import exhibit_of
 from popcheck.checks.gate.die import loaded_die
 from popcheck.checks.gate.judge.blame import blame_for
@@ -72,6 +73,7 @@ def check_log(path: Path, setup: Setup, *, strict: bool = False) -> LogResult:
             if results[-1].illegal is None:
                 break
         result = max(results, key=lambda result: (result.illegal is None, result.steps))
+    check_game(Game(setup.boards[0], setup.readings.replace(result.combination)))
     return replace(result, warnings=(*not_modelled(setup), *result.warnings), strict=strict)
 
 

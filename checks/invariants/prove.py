@@ -60,7 +60,7 @@ class Proof:
         return self.otherwise.verdict == "proved" and not self.breaches
 
 
-class _Exception(NamedTuple):
+class _Excepted(NamedTuple):
     """The induction fails on this board under these readings, and `changes` are to blame."""
 
     changes: Mapping[str, str]
@@ -75,7 +75,7 @@ class Prover:
     progress: Progress = quietly
     any_size: bool = True
     """False keeps `in_force` to the setup's own track and lane."""
-    _exceptions: dict[str, list[_Exception]] = field(default_factory=dict, init=False, repr=False)
+    _exceptions: dict[str, list[_Excepted]] = field(default_factory=dict, init=False, repr=False)
     """By lemma, so that those of a lemma which many proofs share are found once."""
 
     @cached_property
@@ -112,12 +112,11 @@ class Prover:
             otherwise = self._with_exceptions(name)
         except LimitError as error:
             otherwise = self._unknown(str(error))
-        failures = [
-            it for lemma in self._lemmas(name) for it in self._exceptions.get(lemma.name, ())
-        ]
-        failures = list({frozenset(it.changes.items()): it for it in reversed(failures)}.values())[
-            ::-1
-        ]
+        by_changes: dict[frozenset[tuple[str, str]], _Excepted] = {}
+        for lemma in self._lemmas(name):
+            for it in self._exceptions.get(lemma.name, ()):
+                by_changes.setdefault(frozenset(it.changes.items()), it)
+        failures = by_changes.values()
         smallest = [
             failure
             for failure in failures
@@ -144,11 +143,9 @@ class Prover:
             result = self._check(self._in_force, self._lemmas(name))
         except LimitError as error:
             return self._unknown(str(error))
-        return (
-            result
-            if isinstance(result, Finding)
-            else self._refute(name, result.board, self.setup.readings)
-        )
+        if isinstance(result, Finding):
+            return result
+        return self._refute(name, result.board, self.setup.readings)
 
     def _unknown(self, note: str) -> Finding:
         return Finding("unknown", self._in_force.scope, METHOD, note=note)
@@ -178,24 +175,22 @@ class Prover:
             if isinstance(result := self._check(self._admitted, lemmas), Finding):
                 return result
             found = self._exceptions.setdefault(lemmas[result.lemma].name, [])
-            for exception in self._failures(result.board, result.obligation):
-                found.append(exception)
+            found.extend(self._failures(result.board, result.obligation))
 
-    def _failures(self, board: Board, obligation: Obligation) -> Iterator[_Exception]:
+    def _failures(self, board: Board, obligation: Obligation) -> Iterator[_Excepted]:
         """Sets of readings without which the obligation holds, the smallest first."""
-        choices, base, found = self.setup.choices, self.setup.readings, list[_Exception]()
+        choices, base = self.setup.choices, self.setup.readings
         solver = obligation.solver(self.timeout, any_size=True)
         while (solution := fewest_changes(solver, base, choices)) is not None:
             readings = readings_in(solution, base.rules)
             if readings != base:
-                found.append(_Exception(readings.differences(base), readings, board))
-                solver.add(not_(choices.rules.are(found[-1].changes)))
-                yield found[-1]
+                solver.add(not_(choices.rules.are(changes := readings.differences(base))))
+                yield _Excepted(changes, readings, board)
             # Blame is relative to a combination that is sound, so find one.
             elif (sound := self._nearest_sound(obligation, solver)) is not None:
                 base = sound
             else:
-                yield _Exception({}, readings, board)
+                yield _Excepted({}, readings, board)
                 return
 
     def _nearest_sound(self, obligation: Obligation, solver: Solver) -> Readings | None:
@@ -212,7 +207,7 @@ class Prover:
             candidates.add(not_(filled_in(all_of(*obligation.assertions), step, but=questions)))
         return None
 
-    def _breach(self, name: str, failure: _Exception) -> Breach:
+    def _breach(self, name: str, failure: _Excepted) -> Breach:
         finding, always = self._refute(name, failure.board, failure.readings), False
         if example := finding.counterexample:
             with suppress(LimitError):

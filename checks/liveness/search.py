@@ -1,23 +1,19 @@
 """The search for certificates and traps, which sorts combinations of readings by liveness."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from popcheck.checks.checker.liveness import Certificate, Proofs, closure
+from popcheck.checks.checker.liveness import Certificate, closure
 from popcheck.checks.checker.premises import Lanes, Positions, Ranking
-from popcheck.checks.counterexamples import trap as trap_example
 from popcheck.checks.diagrams.logic import Diagram
-from popcheck.checks.diagrams.reading_space import ReadingSpace
-from popcheck.checks.limits import Clock
 from popcheck.checks.liveness import rankings
 from popcheck.checks.liveness.family import Family, families_in
-from popcheck.checks.liveness.traps import CONSEQUENCES, DEAD_LANE, LISTED, Pattern, Trap, Traps
-from popcheck.checks.results import Finding, Findings
-from popcheck.model import Board, Game, Readings, Replay
-from popcheck.model.properties import LIVENESS
+from popcheck.checks.liveness.results import LivenessResults, Refutation
+from popcheck.checks.liveness.traps import CONSEQUENCES, Trap, Traps
+from popcheck.model import Game
 
 _MISSES = 3
 _NOT_CLOSED = "Every step leads to a well-formed position."
@@ -28,81 +24,18 @@ _NO_RANKING = (
 _NOT_ALONE = "One colour alone can always advance."
 
 
-class Refutation(NamedTuple):
-    """One game, and the combinations under which it is legal and ends in a trap."""
+class _Unranked(NamedTuple):
+    """A certificate that lacks only its ranking function."""
 
-    kind: str
-    breaks: str
-    replay: Replay
-    combinations: Diagram
+    certificate: Certificate
+    ending: Diagram
+    """The combinations for which it proves `turn-ends`."""
+    finish_alone: Diagram
 
 
-class LivenessResults:
-    """What is known so far of each combination on one board. It stays true if time runs out."""
-
-    def __init__(self, space: ReadingSpace, board: Board, clock: Clock) -> None:
-        self.space, self.board, self.clock = space, board, clock
-        self.kept = [name for name in LIVENESS if name not in space.base.rules.waived]
-        self.argued = Proofs(space, board)
-        self.proved_otherwise = dict.fromkeys(LIVENESS, space.none)
-        """By an exact search, or by the checker of another process."""
-        self.refuted = dict.fromkeys(LIVENESS, space.none)
-        self.trapped = dict.fromkeys(LIVENESS, space.none)
-        """There is a trap, which play may or may not reach."""
-        self.rankings: dict[str, Diagram] = {}
-        """Which ranking function proved `can-finish` of which combinations."""
-        self.failed_premises: dict[str, Diagram] = {}
-        self.refutations: list[Refutation] = []
-        self.exact: dict[Readings, Findings] = {}
-        self.patterns: list[Pattern] = []
-
-    def parts(self, among: Diagram) -> Iterator["FamilySearch"]:
-        for family in families_in(self.space, self.board, among, self.clock):
-            yield FamilySearch(self, family, among & family.members)
-
-    def proved(self, name: str) -> Diagram:
-        return self.argued[name] | self.proved_otherwise[name]
-
-    @property
-    def all_proved(self) -> Diagram:
-        return self.space.every & self.space.logic.all_of(self.proved(name) for name in self.kept)
-
-    def any_of(self, sets: Mapping[str, Diagram]) -> Diagram:
-        return self.space.logic.any_of(sets[name] for name in self.kept)
-
-    def record(self, refutation: Refutation) -> None:
-        self.refutations.append(refutation)
-        for name in CONSEQUENCES[refutation.breaks]:
-            self.refuted[name] |= refutation.combinations
-
-    def record_exactly(self, readings: Readings, findings: Findings) -> None:
-        """The verdicts of a search of one combination's every position."""
-        self.exact[readings], only_these = findings, self.space.including(readings)
-        for name, finding in findings.items():
-            if finding.verdict == "proved":
-                self.proved_otherwise[name] |= only_these
-            elif finding.verdict == "refuted":
-                self.refuted[name] |= only_these
-                self.trapped[name] |= only_these
-
-    def refuted_under(self, readings: Readings) -> dict[str, Finding]:
-        found = {name: self.refutation(name, readings) for name in self.kept}
-        return {name: finding for name, finding in found.items() if finding}
-
-    def refutation(self, name: str, readings: Readings) -> Finding | None:
-        """The model plays the game again under these very readings."""
-        found = [
-            it
-            for it in self.refutations
-            if name in CONSEQUENCES[it.breaks] and self.space.has(it.combinations, readings)
-        ]
-        if not found:
-            exact = self.exact.get(readings, {}).get(name)
-            return exact if exact and exact.counterexample else None
-        kind, _, replay, _ = min(found, key=lambda it: len(it.replay.steps))
-        example = trap_example(replace(replay, game=Game(self.board, readings)), name)
-        method = LISTED if kind in ("endless-turn", "deadlock") else DEAD_LANE
-        return Finding("refuted", str(self.board), method, example)
+def searches_for(results: LivenessResults, among: Diagram) -> Iterator["FamilySearch"]:
+    for family in families_in(results.space, results.board, among, results.clock):
+        yield FamilySearch(results, family, among & family.members)
 
 
 class FamilySearch:
@@ -113,8 +46,7 @@ class FamilySearch:
         self._search = Traps(family, results.patterns)
         self.traps: list[Trap] = []
         self._searched: dict[Positions, Diagram] = {}
-        self._argued: list[tuple[Certificate, Diagram, Diagram]] = []
-        """Each that proves `turn-ends`, for which combinations, and which of those finish alone."""
+        self._argued: list[_Unranked] = []
 
     @cached_property
     def _certificates(self) -> list[Certificate]:
@@ -181,13 +113,13 @@ class FamilySearch:
         alone = rankings.advancing(checker.solos[0], choices)
         hopeful = ending & ~self._results.trapped["can-finish"]
         finish = self.family.holding(checker.obligations_alone(certificate, alone), hopeful)
-        certificate = certificate._replace(alone=alone)
-        self._argued.append((certificate, ending, self._require(_NOT_ALONE, hopeful, finish)))
-        draining, everybody = rankings.draining(board, choices), tuple(range(board.players))
-        self._try_ranking(self._argued[-1], draining, (rankings.RUNNER,), inf)
-        self._try_ranking(self._argued[-1], draining, everybody, effort)
+        self._require(_NOT_ALONE, hopeful, finish)
+        self._argued.append(argued := _Unranked(certificate._replace(alone=alone), ending, finish))
+        draining, runner = rankings.draining(board, choices), (rankings.RUNNER,)
+        self._try_ranking(argued, draining, runner, inf)
+        self._try_ranking(argued, draining, tuple(range(board.players)), effort)
         for ranking in (*rankings.sparing(board, choices), rankings.advancing(board, choices)):
-            self._try_ranking(self._argued[-1], ranking, (rankings.RUNNER,), inf)
+            self._try_ranking(argued, ranking, runner, inf)
         self._require(_NO_RANKING, self._open(ending), self._space.none)
 
     def argue_harder(self, effort: float) -> None:
@@ -198,30 +130,24 @@ class FamilySearch:
             ranking = rankings.advancing(board, self.family.choices)
             self._try_ranking(argued, ranking, tuple(range(board.players)), effort)
             self._stage("looking for deadlocks")
-            self._note(self._search.jams(argued[0].positions, self._open(argued[1]), alone=False))
+            positions = argued.certificate.positions
+            self._note(self._search.jams(positions, self._open(argued.ending), alone=False))
 
     def _try_ranking(
-        self,
-        argued: tuple[Certificate, Diagram, Diagram],
-        ranking: Ranking,
-        raisers: tuple[int, ...],
-        effort: float,
+        self, argued: _Unranked, ranking: Ranking, raisers: tuple[int, ...], effort: float
     ) -> None:
         (certificate, ending, finish_alone), results = argued, self._results
         certificate = certificate._replace(ranking=ranking, raisers=raisers)
         # With any lane allowed, those that can finish may yet be shown to have no doomed player.
-        wanted = self._open(ending) | (
-            finish_alone & ~results.proved("no-doomed-player") & ~results.trapped["can-finish"]
-        )
+        doubtful = finish_alone & ~results.proved("no-doomed-player")
+        wanted = self._open(ending) | (doubtful & ~results.trapped["can-finish"])
         proved = self._try(certificate._replace(alone=None), wanted, effort)
         self._try(certificate, proved & finish_alone)
         results.rankings[ranking.name] = results.rankings.get(ranking.name, proved) | proved
 
     def _try(self, certificate: Certificate, among: Diagram, effort: float = inf) -> Diagram:
         """Finds the combinations that the certificate suits, and has the checker prove them."""
-        *easy, last = (
-            it for part in self.family.checker.obligations(certificate).values() for it in part
-        )
+        *easy, last = chain(*self.family.checker.obligations(certificate).values())
         among = self.family.holding([last], self.family.holding(easy, among), effort)
         if among.satisfiable():
             self._results.argued.add(self.family.checker, certificate, among)

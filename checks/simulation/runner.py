@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,13 +59,13 @@ class Simulator:
         updates = step_updates(board, choices, base, disputes)
         self.disputes, self._base, self._half = disputes, base, board.die * LUCK
         self._open = {reading_number(q).name: q for q, among in choices.items() if len(among) > 1}
-        rules = SymbolicStep(board, choices).successors.transitions
-        parts = (
-            n
-            for it in rules
-            for n in (it.guard, it.again, *it.memory, *(p.progress for p in it.pieces))
+        # Only the rules can make large numbers. Those of the policies and tallies fit 16 bits.
+        steps = SymbolicStep(board, choices).successors.transitions
+        rows = ((it.guard, it.again, *it.memory, *(p.progress for p in it.pieces)) for it in steps)
+        fields, bits = (
+            [*updates, "stretch", "policy", *self._open],
+            flatten(chain(*rows)).bits_needed(),
         )
-        fields, bits = [*updates, "stretch", "policy", *self._open], flatten(parts).bits_needed()
         self._loop = VectorLoop(fields, ["draw"], updates, bits)
         self._column = {name: index for index, name in enumerate(self._loop.fields)}
 
@@ -87,37 +88,30 @@ class Simulator:
     def compare(self, game: Game) -> None:
         """Compares single steps of the random player with the reference, over a spread of draws."""
         board, samples = game.board, samples_of(game)
-        sides, players = 2 * board.die, board.players
+        sides = 2 * board.die
         lucks = np.linspace(-LUCK // 2, LUCK // 2 - 1, WIDTH).astype(np.int16)
         cases = [(sample, coin) for sample in samples for coin in (0, board.die)]
         rows = [self._fields(Batch(game, "random", 1), it.step.position) for it, _ in cases]
         lanes = np.repeat(np.array(rows, np.int16)[:, :, None], WIDTH, axis=2)
         draws = np.array([lucks * sides + coin + it.step.pop - 1 for it, coin in cases], np.int16)
         self._loop.run(lanes, draws[:, None, None, :].copy())
-        symbols = [variable.symbol for variable in variables_of(only(game.readings), board.pieces)]
         for sample, blocks in zip(samples, lanes.reshape(len(samples), 2, -1, WIDTH), strict=True):
-            outcomes = set()
-            for row in {tuple(row) for block in blocks for row in block.T.tolist()}:
-                it = dict(zip(self._loop.fields, row, strict=True))
-                pieces = [
-                    tuple(sorted(it[f"p{p}_{i}"] for i in range(board.pieces)))
-                    for p in range(players)
-                ]
-                first = [board.start(p) for p in range(players)].index(it["start0"])
-                memory, winner = (
-                    [it[name] for name in symbols],
-                    it["mover"] if it["status"] == WON else None,
-                )
-                outcomes.add(
-                    Position(
-                        it["mover"],
-                        tuple(from_turn(pieces, -first)),
-                        game.rules.memory_of(memory),
-                        winner,
-                    )
-                )
+            after = {tuple(row) for block in blocks for row in block.T.tolist()}
             if all(map(game.is_on_the_board, sample.outcomes)):
-                compare_outcomes("the simulator", sample, outcomes)
+                compare_outcomes(
+                    "the simulator", sample, {self._position(game, it) for it in after}
+                )
+
+    def _position(self, game: Game, row: Sequence[int]) -> Position:
+        board, it = game.board, dict(zip(self._loop.fields, row, strict=True))
+        players, mover = range(board.players), it["mover"]
+        pieces = [tuple(sorted(it[f"p{p}_{i}"] for i in range(board.pieces))) for p in players]
+        colours = from_turn(pieces, -[*map(board.start, players)].index(it["start0"]))
+        counts = [
+            it[variable.symbol] for variable in variables_of(only(game.readings), board.pieces)
+        ]
+        winner = mover if it["status"] == WON else None
+        return Position(mover, tuple(colours), game.rules.memory_of(counts), winner)
 
     def _fields(self, batch: Batch, position: Position | None = None) -> list[int]:
         """The row of the state for a position, which is by default the opening."""

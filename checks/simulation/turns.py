@@ -7,13 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from operator import attrgetter
 
-from popcheck.checks.simulation.policies import (
-    LUCK,
-    POLICIES,
-    at_random,
-    captures,
-    sensibly,
-)
+from popcheck.checks.simulation.policies import LUCK, POLICIES, at_random, captures, sensibly
 from popcheck.checks.solver.comparing import agree, is_matched, look_alike
 from popcheck.model import YARD, Board, Readings
 from popcheck.model.rules import viewpoint
@@ -23,16 +17,7 @@ from popcheck.model.rules.state import State, Transition
 from popcheck.model.rules.traits import Trait, traits_of
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.rules.variables import variables_of
-from popcheck.model.terms.values import (
-    Bool,
-    Num,
-    all_of,
-    any_of,
-    between,
-    ite,
-    not_,
-    number,
-)
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, ite, not_, number
 
 MOST_POPS = 30_000
 _IDLE_POPS, _IDLE_POPS_A_CELL = 400, 25

@@ -7,16 +7,7 @@ from popcheck.model import Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import Piece
 from popcheck.model.rules.state import State, Transition
-from popcheck.model.terms.values import (
-    Bool,
-    Num,
-    all_of,
-    any_of,
-    by_branches,
-    count,
-    iff,
-    implies,
-)
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, by_branches, count, iff, implies
 
 Alike = Callable[[Transition, Transition], Bool]
 

@@ -8,16 +8,7 @@ from typing import Any, TypeAlias, cast
 
 from popcheck.checks.results import LimitError
 from popcheck.model.terms.program import TRUTHS, Instruction, Syntax, as_source, flatten
-from popcheck.model.terms.values import (
-    COMPARISONS,
-    MEANINGS,
-    Bool,
-    Num,
-    Term,
-    all_of,
-    any_of,
-    not_,
-)
+from popcheck.model.terms.values import COMPARISONS, MEANINGS, Bool, Num, Term, all_of, any_of, not_
 
 Solution: TypeAlias = Mapping[str, int]
 DEFAULT_TIMEOUT = 60.0

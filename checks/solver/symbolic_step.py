@@ -16,14 +16,7 @@ from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.state import State, Successors
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.rules.winning import nobody_has_won
-from popcheck.model.terms.values import (
-    Bool,
-    Num,
-    all_of,
-    any_of,
-    between,
-    number,
-)
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, number
 
 
 def readings_in(solution: Solution, rules: Rules) -> Readings:

@@ -16,16 +16,7 @@ from popcheck.model.rules.state import State, Transition
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.algebra import Terms
 from popcheck.model.terms.program import Syntax, infix
-from popcheck.model.terms.values import (
-    Bool,
-    Num,
-    all_of,
-    any_of,
-    ite,
-    not_,
-    number,
-    total,
-)
+from popcheck.model.terms.values import Bool, Num, all_of, any_of, ite, not_, number, total
 from popcheck.reports.export.expressions import EXPRESSIONS, comments, heading, label_of, spelt_out
 from popcheck.spec.setup import Setup
 

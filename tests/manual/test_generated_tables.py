@@ -92,7 +92,49 @@ def questions():
         yield row(f"`{name}`", sentence_and_formula(neutral, name), *cells)
 
 
-TABLES = {"language.md": (order_of_a_step, words), "questions.md": (questions,)}
+TRUSTED = [
+    (
+        "The reference semantics, and the parser",
+        "model/reference/*.py model/language/syntax.py",
+        "Reading it. It was written from the manual, without the code below.",
+    ),
+    (
+        "The checkers",
+        "checks/checker/*.py",
+        "Tests offer them wrong certificates, and random rulesets are searched exactly.",
+    ),
+    (
+        "The exact searches",
+        "checks/explore/graph.py checks/explore/symbolic.py checks/explore/guesses.py",
+        "They agree with each other, with the reference's search, and with Spin and Storm.",
+    ),
+    (
+        "The compiler, the step and the invariants, where they are not sampled",
+        "model/language/[chlv]*.py model/rules/*.py model/terms/*.py model/compiled.py "
+        "model/properties.py model/claims.py model/solo.py",
+        "The comparison above. Tests forge steps that each invariant must reject.",
+    ),
+    (
+        "The encodings, where they are not sampled",
+        "checks/solver/s*.py checks/solver/by_place.py checks/diagrams/[lr]*.py",
+        "The comparison above",
+    ),
+]
+
+
+def trusted_code():
+    yield from head("Trusted code", "Lines, to the nearest 50", "What guards it")
+    for name, patterns, guard in TRUSTED:
+        files = [path for pattern in patterns.split() for path in DOCS.parent.glob(pattern)]
+        lines = sum(len(path.read_text("utf-8").splitlines()) for path in files)
+        yield row(name, f"{round(lines / 50) * 50:,}", guard)
+
+
+TABLES = {
+    "language.md": (order_of_a_step, words),
+    "questions.md": (questions,),
+    "trust.md": (trusted_code,),
+}
 
 
 def renewed(name):

@@ -7,7 +7,8 @@ from random import Random
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.symbolic import explore_symbolically
 from popcheck.checks.limits import Clock, Limits
-from popcheck.checks.liveness.search import LivenessResults
+from popcheck.checks.liveness.results import LivenessResults
+from popcheck.checks.liveness.search import searches_for
 from popcheck.model import Board, Game
 from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import only
@@ -73,18 +74,18 @@ def compare(ruleset, seed):
     """For four mixes, how often each pair of an argued and an exact verdict came up."""
     board, base, choices = random_family(ruleset, seed)
     space = ReadingSpace(choices, base)
-    survey = LivenessResults(space, board, Clock(300))
-    for part in survey.parts(space.every):
-        part.argue(space.every, 10**6)
-        part.argue_harder(10**6)
-        part.refute_each_property(space.every)
+    results = LivenessResults(space, board, Clock(300))
+    for search in searches_for(results, space.every):
+        search.argue(space.every, 10**6)
+        search.argue_harder(10**6)
+        search.refute_each_property(space.every)
     pairs = Counter()
     for picks in product(*choices.values()):
         readings = base.replace(dict(zip(choices, picks, strict=True)))
         exact = explore_symbolically(Game(board, readings), Limits(), names=LIVENESS).properties
         for name in LIVENESS:
-            is_proved = space.has(survey.proved(name), readings)
-            refutation = survey.refutation(name, readings)
+            is_proved = space.has(results.proved(name), readings)
+            refutation = results.refutation(name, readings)
             assert not (is_proved and refutation), (seed, name)
             argued = "proved" if is_proved else "refuted" if refutation else "undecided"
             # Diagrams give `unknown` where they hold a fault and find no game for it.

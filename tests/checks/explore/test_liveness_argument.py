@@ -11,7 +11,8 @@ from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore import argument
 from popcheck.checks.explore.argument import by_argument_alone, decide_can_finish, decide_liveness
 from popcheck.checks.limits import Clock
-from popcheck.checks.liveness.search import LivenessResults
+from popcheck.checks.liveness.results import LivenessResults
+from popcheck.checks.liveness.search import searches_for
 from popcheck.checks.routes.search import Routes
 from popcheck.model import Board, Game
 from popcheck.model.properties import LIVENESS
@@ -85,11 +86,11 @@ def test_a_dead_lane_is_refuted_on_the_full_board():
 def test_each_ranking_proves_what_the_earlier_ones_cannot(readings, plan):
     game = game_of(readings, "0,1", 8, 3, ruleset="fundex").with_readings({"lane-move": "allowed"})
     space = ReadingSpace(only(game.readings), game.readings)
-    survey = LivenessResults(space, game.board, Clock(60))
-    (part,) = survey.parts(space.every)
-    part.argue(space.every, 10**6)
-    part.argue_harder(10**6)
-    assert [name for name, where in survey.rankings.items() if where.satisfiable()] == [plan]
+    results = LivenessResults(space, game.board, Clock(60))
+    (search,) = searches_for(results, space.every)
+    search.argue(space.every, 10**6)
+    search.argue_harder(10**6)
+    assert [name for name, where in results.rankings.items() if where.satisfiable()] == [plan]
     assert not refuted(by_diagrams(game).properties)
 
 
@@ -224,7 +225,7 @@ def test_one_mover_speaks_for_all_only_if_they_are_alike(monkeypatch):
 
 
 def test_a_fault_in_the_diagrams_without_a_replay_is_never_tested(monkeypatch):
-    monkeypatch.setattr(LivenessResults, "parts", lambda *_: [])
+    monkeypatch.setattr(argument, "searches_for", lambda *_: [])
     monkeypatch.setattr(Routes, "find", lambda *_: None)
     found = decide_can_finish(game_of(DEAD_LANE))
     assert (found.verdict, "hold a fault" in found.note) == ("unknown", True)

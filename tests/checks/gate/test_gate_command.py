@@ -10,15 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from gate_support import (
-    EXAMPLES,
-    ON_SMALL,
-    PYTHON_ENGINE,
-    QUICK,
-    SAMPLES,
-    TROUBLEMAKER,
-    ZOO,
-)
+from gate_support import EXAMPLES, ON_SMALL, PYTHON_ENGINE, QUICK, SAMPLES, TROUBLEMAKER, ZOO
 from hypothesis import given
 from hypothesis import strategies as st
 from support import require
