@@ -2,7 +2,8 @@
 
 Seeds are tried in order until RULESETS of them are accepted and small enough to search. It fails
 on a false verdict, a wrong count, a disagreement or a crash, or if under 90% are decided.
-Ctrl-C ends it early, with the figures so far.
+One seed in four also gets the extras that tests/fuzzing/trial.py names. Ctrl-C ends it
+early, with the figures so far.
 
     python benchmarks/language_fuzzing.py [--rulesets 3000] [--first 0] [--jobs 2] [--only METHOD]
 """
@@ -12,7 +13,6 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from functools import partial
-from itertools import count, islice
 from multiprocessing import Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +26,7 @@ from popcheck.checks.garbage import collect_seldom
 DECIDED = ("proved", "refuted", "pass", "fail")
 # The argument is counted once, as the commands use it.
 ASIDE = ("argument alone",)
-SEEDS_A_ROUND = 100
+SEEDS_A_WORKER = 100
 
 
 def one(seed, methods):
@@ -35,12 +35,10 @@ def one(seed, methods):
 
 
 def trials(options):
-    """A fresh pool for each round, since every ruleset stays in the caches."""
-    seeds = count(options.first)
-    while True:
-        with Pool(options.jobs, collect_seldom) as pool:
-            job = partial(one, methods=options.only or list(METHODS))
-            yield from pool.imap(job, list(islice(seeds, SEEDS_A_ROUND)))
+    """Workers are renewed now and then, since every ruleset stays in their caches."""
+    with Pool(options.jobs, collect_seldom, maxtasksperchild=SEEDS_A_WORKER) as pool:
+        job = partial(one, methods=options.only or list(METHODS))
+        yield from pool.imap(job, range(options.first, options.first + 10 * options.rulesets))
 
 
 def main():
@@ -58,7 +56,7 @@ def main():
             faults += len(trial.faults)
             for fault in trial.faults:
                 print(f"seed {seed}: {fault}", flush=True)
-            if seed % SEEDS_A_ROUND == 0:
+            if seed % SEEDS_A_WORKER == 0:
                 print(f"seed {seed}: {dict(statuses)}", file=sys.stderr, flush=True)
             if statuses["run"] == options.rulesets:
                 break

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from popcheck.checks.checker.induction import InductionChecker
 from popcheck.checks.checker.liveness import LivenessChecker
 from popcheck.checks.conformance.comparison import DisagreementError
+from popcheck.checks.explore import graph, symbolic
 from popcheck.checks.invariants import fuzz
 from popcheck.checks.solver.evaluation import StepEvaluation
 from popcheck.model.explanation import violations
@@ -73,7 +74,8 @@ def without_the_reference(monkeypatch):
     monkeypatch.setattr(DisagreementError, "unless", lambda *_: None)
     monkeypatch.setattr(InductionChecker, "_cross_examine", lambda *_: None)
     monkeypatch.setattr(LivenessChecker, "_compare", lambda *_: None)
-    monkeypatch.setattr(fuzz, "check_game", lambda _: None)
+    for module in (fuzz, graph, symbolic):
+        monkeypatch.setattr(module, "check_game", lambda _: None)
     monkeypatch.setattr(fuzz, "compare_game", lambda _: None)
     monkeypatch.setattr(StepEvaluation, "compare", lambda *_: set())
 

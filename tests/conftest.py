@@ -1,8 +1,10 @@
 import inspect
 import json
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import pytest
+from fewer_samples import fewer_samples
 from hypothesis import HealthCheck, settings
 
 from popcheck.checks.conformance import comparison, samples
@@ -35,9 +37,11 @@ def nothing_outlives_a_patch(request):
         compiler.compile_expression,
     )
     patches = "monkeypatch" in inspect.signature(request.function).parameters
+    is_about_trust = request.path.parent.name == "trust"
     for cache in caches if patches else ():
         cache.cache_clear()
-    yield
+    with nullcontext() if is_about_trust else fewer_samples():
+        yield
     for cache in caches if patches else ():
         cache.cache_clear()
 

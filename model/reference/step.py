@@ -49,7 +49,7 @@ class Game(Board):
         words = words | {"others": words["mine"], "free_between": lambda a, b: 0}
         words |= dict.fromkeys(["origin", "reach", "target"], YARD)
         words |= dict.fromkeys(["entering", "capturing", "moved"], False)
-        words |= dict.fromkeys(["path", "passed", "jumped", "landed_on", "sent_back"], ())
+        words |= dict.fromkeys(["path", "passed", "jumped", "landed_on", "sent_back"], [])  # noqa: RUF024
         words |= {"mine_after": words["mine"], "rivals_after": words["rivals"]}
         return Move(words, names, {}, set())
 

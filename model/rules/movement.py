@@ -172,11 +172,14 @@ class Staying(Context):
     origin: Num = YARD
     reach: Num = YARD
     target: Num = YARD
-    path: tuple[()] = ()
     passed: tuple[()] = ()
     jumped: tuple[()] = ()
     landed_on: tuple[()] = ()
     sent_back: tuple[()] = ()
+
+    @property
+    def path(self) -> list[Stretch]:
+        return []
 
     @property
     def others(self) -> Pieces:

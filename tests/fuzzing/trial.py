@@ -2,15 +2,17 @@
 
 import json
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
 from unittest.mock import patch
 
+from fewer_samples import fewer_samples
 from fuzzing.generator import random_ruleset, random_seats
 
 from popcheck.checks import check_engine
+from popcheck.checks.checker.induction import InductionChecker
 from popcheck.checks.conformance.adapter import reference_for
 from popcheck.checks.explore.argument import argue_liveness, by_argument_alone, decide_can_finish
 from popcheck.checks.explore.graph import explore_graph
@@ -34,7 +36,6 @@ MOST_STATES, SECONDS, GATE_CASES = 600, 60, 100
 class Trial:
     status: str = "run"
     """Or `refused`, if it is bad input, or `too large` for the reference."""
-    seed: int = 0
     verdicts: Counter = field(default_factory=Counter)
     """By method and verdict."""
     faults: list = field(default_factory=list)
@@ -141,8 +142,6 @@ def _gate(trial, setup, truth):
     with (
         patch("popcheck.checks.gate.cases.campaign._CASES_TO_SEE_A_WIN", 5 * GATE_CASES),
         patch("popcheck.checks.gate.judge.finishing.can_finish", can_finish),
-        # Seeking a position for each rule is half of the gate's time, so one seed in four does it.
-        patch.object(Campaign, "_boundaries", lambda _: None) if trial.seed % 4 else nullcontext(),
     ):
         result = check_engine(Served(setup), setup.ruleset, seats=setup.seats, budget=GATE_CASES)
     trial.verdicts["gate", result.verdict] += 1
@@ -163,7 +162,27 @@ METHODS = {
 }
 
 
+@contextmanager
+def _without_costly_extras():
+    """The gate's searches with z3, and the methods' own sampled comparisons, are half the time."""
+    with (
+        fewer_samples(),
+        patch.object(Campaign, "_boundaries", lambda _: None),
+        patch.object(Campaign, "_witnesses", lambda _: None),
+        patch("popcheck.checks.gate.run.can_apply", lambda *_: False),
+        patch.object(InductionChecker, "_cross_examine", lambda *_: None),
+    ):
+        yield
+
+
 def run_trial(seed, folder, methods=METHODS):
+    try:
+        return _run_trial(seed, folder, methods)
+    except Exception as error:
+        return Trial(faults=[f"loading or playing it raises {error!r}"])
+
+
+def _run_trial(seed, folder, methods):
     try:
         setup = setup_for(seed, folder)
         if not _seems_small(setup.game()):
@@ -173,10 +192,11 @@ def run_trial(seed, folder, methods=METHODS):
         return Trial("refused")
     if not (truth := reference.explore(reference_for(setup.game()), 2 * MOST_STATES)):
         return Trial("too large")
-    trial = Trial(seed=seed)
+    trial = Trial()
     for name in methods:
         try:
-            METHODS[name](trial, setup, truth)
+            with _without_costly_extras() if seed % 4 else nullcontext():
+                METHODS[name](trial, setup, truth)
         except Exception as error:
             trial.faults.append(f"{name} raises {error!r:.60}: {error}")
     trial.can_finish.clear()

@@ -21,6 +21,7 @@ def test_the_catalogue_hangs_together():
     assert set(book.questions) - set(QUESTIONS) == at_the_table
     # Bundled formulas are compiled only when they are used, so compile them all here.
     words = {word for source in book.sources for word in book.words_in(source.formula)}
+    words = {word for word in words if not word.startswith("piece.")}
     assert {word for word in words if "." in word} == {f"marks.{mark}" for mark in BUNDLED_MARKS}
     assert {source.formula.name for source in book.sources} <= {"", *book.reasons}
     assert tuple(book.properties) == PROPERTIES

@@ -216,3 +216,11 @@ def test_a_method_that_does_not_apply_says_so_and_gives_way():
     assert {(found[n].verdict, found[n].method) for n in LIVENESS} == {
         ("proved", "decision diagrams")
     }
+
+
+def test_the_path_of_no_move_can_be_joined_to_another(verify):
+    flags = write(rules(near={"again": "3 in path + between(2, 4)"}))
+    (outcome,) = verify(f"moves {flags} {TINY} --position 0:y,y/y,y --pop 1 --json").json[
+        "outcomes"
+    ]
+    assert outcome["turn"] == 0

@@ -177,7 +177,7 @@ DIAGRAMS, CIRCUIT = "the decision diagrams", "the SAT solver's circuit"
         (the_circuit_loses_a_case, "explore --backend argument", CIRCUIT),
         (no_state_is_live, "prove", "z3's formula"),
         (unknown_readings_are_reversed, "prove --ruleset fundex", "z3's formula"),
-        (seats_are_sorted, "prove --players 3", "z3's formula"),
+        (seats_are_sorted, "prove --players 3", "the compiled game"),
         (players_rotate_the_wrong_way, "prove --players 3", "the compiled game"),
         (the_first_rival_is_overlooked, "prove --reading capture-bonus=pop", "the compiled game"),
     ],
