@@ -18,7 +18,7 @@ def invariant_for(rules: Rules, formula: Formula) -> Invariant:
 
     def of_position(state: State) -> Bool:
         others = (viewpoint.seen_by(state, owner) for owner in range(1, state.view.players))
-        return all_of(*(holds("position", Context(chair)) for chair in (state, *others)))
+        return all_of(*(holds("position", Context(side)) for side in (state, *others)))
 
     def of_step(state: State, transition: Transition, pop: Num) -> Bool:
         return holds("step", Ending(Popped(state, pop), transition))

@@ -199,7 +199,9 @@ class Game:
     def _origins(self) -> dict[int, list[tuple[int, int]]]:
         view, found = replace(self._view, starts=(0,)), dict[int, list[tuple[int, int]]]()
         # The usual count needs no trial, which would be most of the time that a search takes.
-        is_usual = len(view.choices.ruled("move_to")) == 1 and not view.choices.ruled("jump_to")
+        is_usual = len(view.choices.with_key("move_to")) == 1 and not view.choices.with_key(
+            "jump_to"
+        )
         for origin in range(YARD, self.end + 1):
             for pop in self.entry_faces if origin == YARD else self.board.faces:
                 target = 0 if origin == YARD else origin + pop

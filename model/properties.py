@@ -177,9 +177,9 @@ def is_in_range(state: State) -> Bool:
 def _memory_is_in_range(state: State) -> Bool:
     view, counters = state.view, state.view.choices.rules.counters
     limits: dict[str, Num] = dict.fromkeys(counters, 0)
-    for ruled in view.choices.ruled("next"):
-        name, most = ruled.source.formula.counter, ruled.source.formula.most(view.pieces)
-        limits[name] = ite(ruled.in_force, most, limits[name])
+    for guarded in view.choices.with_key("next"):
+        name, most = guarded.source.formula.counter, guarded.source.formula.most(view.pieces)
+        limits[name] = ite(guarded.in_force, most, limits[name])
     return all_of(*(between(0, n, limits[c]) for c, n in zip(counters, state.memory, strict=True)))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
-from popcheck.spec.files.source import Source
+from popcheck.spec.files.source import TomlSource
 from popcheck.spec.files.text import file_lock, write_text
 from popcheck.spec.loader import bundled_name, load_ruleset
 from popcheck.spec.ruleset import Ruleset
@@ -17,7 +17,7 @@ DECISIONS_FORMAT = 1
 def load_decisions(path: str | os.PathLike[str], ruleset: Ruleset | str) -> dict[str, str]:
     """The decisions in a file, which must be for this ruleset."""
     loaded = ruleset if isinstance(ruleset, Ruleset) else load_ruleset(ruleset)
-    return _parse(Source.read(Path(path)), loaded)
+    return _parse(TomlSource.read(Path(path)), loaded)
 
 
 def check_owner(owner: str | None, ruleset: Ruleset) -> None:
@@ -27,7 +27,7 @@ def check_owner(owner: str | None, ruleset: Ruleset) -> None:
         raise InputError(f"this file is for '{owner}', not for '{ruleset.name}'")
 
 
-def _parse(source: Source, ruleset: Ruleset) -> dict[str, str]:
+def _parse(source: TomlSource, ruleset: Ruleset) -> dict[str, str]:
     from popcheck.spec.schema import DecisionsFile, parse
 
     file = parse(source, DecisionsFile, DECISIONS_FORMAT)
@@ -58,9 +58,9 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
     import tomlkit
 
     with file_lock(path):
-        source = Source.read(path) if path.exists() else Source(path, "")
+        source = TomlSource.read(path) if path.exists() else TomlSource(path, "")
         if not source.text.strip():
-            source = Source(path, empty_decisions(ruleset))
+            source = TomlSource(path, empty_decisions(ruleset))
         earlier = _parse(source, ruleset)
         document = tomlkit.parse(source.text)
         table = document.setdefault("decisions", tomlkit.table())
@@ -78,7 +78,7 @@ def save_decisions(path: Path, ruleset: Ruleset, picks: Mapping[str, str]) -> di
                 else:
                     value.comment(note)
                 table[key] = value
-        updated = Source(path, tomlkit.dumps(document))
+        updated = TomlSource(path, tomlkit.dumps(document))
         decisions = _parse(updated, ruleset)
         write_text(path, updated.text)
         return decisions

@@ -4,7 +4,7 @@ from typing import Any
 
 from popcheck.model import InputError
 from popcheck.model.rules.catalogue import bundled_table, catalogue
-from popcheck.spec.files.source import Source
+from popcheck.spec.files.source import TomlSource
 from popcheck.spec.ruleset import NEUTRAL_WORDS
 
 _KEYS = {
@@ -17,7 +17,7 @@ _KEYS = {
 _NEEDS_FORMAT_2 = "needs format = 2, which `verify upgrade FILE` gives with no change of meaning"
 
 
-def check_format_1(file: dict[str, Any], source: Source) -> None:
+def check_format_1(file: dict[str, Any], source: TomlSource) -> None:
     """Refuse any key, question or reading that format 1 does not have."""
     questions = file.get("questions", {})
     tables: list[tuple[Any, ...]] = [("", file)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from popcheck.model.errors import InputError, resolve_name
-from popcheck.spec.files.source import Source
+from popcheck.spec.files.source import TomlSource
 
 Kind: TypeAlias = Literal["contradiction", "two-meanings", "silence"]
 _KEYS = ("kind", "at", "problem", "natural", "strained")
@@ -48,7 +48,7 @@ def read_judgement(entry: Mapping[str, Any], admits: Sequence[str], ids: list[st
     return Judgement(entry.get("kind"), at, entry.get("problem", ""), natural, strained)
 
 
-def read_notes(entries: list[Any], source: Source, ids: list[str]) -> list[Note]:
+def read_notes(entries: list[Any], source: TomlSource, ids: list[str]) -> list[Note]:
     notes = []
     for index, entry in enumerate(entries):
         with source.at("notes", index, "at"):

@@ -11,7 +11,7 @@ from popcheck.model.errors import name_key, nearest_hint, resolve_name
 from popcheck.model.rules.catalogue import Rules, catalogue
 from popcheck.model.rules.formulas import ON
 from popcheck.spec import answers as answering
-from popcheck.spec.files.source import Source, full_answer, tidy
+from popcheck.spec.files.source import TomlSource, full_answer, tidy
 from popcheck.spec.format_1 import check_format_1
 from popcheck.spec.judgements import Judgement, read_judgement, read_notes
 from popcheck.spec.own_rules import rules_with
@@ -79,12 +79,12 @@ def _is_bundled(path: Path) -> bool:
     return path.parent == GAMES and path.stem in BUNDLED
 
 
-def _read(path: Path) -> Source:
+def _read(path: Path) -> TomlSource:
     """Read a ruleset's file. Bundled ones are UTF-8, which saves loading the encoding detector."""
-    return Source(path, path.read_text("utf-8")) if _is_bundled(path) else Source.read(path)
+    return TomlSource(path, path.read_text("utf-8")) if _is_bundled(path) else TomlSource.read(path)
 
 
-def _contents(source: Source) -> Table:
+def _contents(source: TomlSource) -> Table:
     if _is_bundled(source.path):
         # Checking the shape would double a quick command's time, so a test does it for these.
         file: Table = _tidied(tomllib.loads(source.text))
@@ -102,7 +102,7 @@ def _tidied(value: Any) -> Any:
     return tidy(value) if isinstance(value, str) else value
 
 
-def ruleset_in(source: Source, children: tuple[str, ...] = ()) -> Ruleset:
+def ruleset_in(source: TomlSource, children: tuple[str, ...] = ()) -> Ruleset:
     """The ruleset that a file describes. `children`, the files that extend it, reveal cycles."""
     path, file = source.path, _contents(source)
     if file["format"] == 1:
@@ -138,7 +138,7 @@ def ruleset_in(source: Source, children: tuple[str, ...] = ()) -> Ruleset:
     )
 
 
-def _base_of(extends: str | None, source: Source, chain: tuple[str, ...]) -> Ruleset:
+def _base_of(extends: str | None, source: TomlSource, chain: tuple[str, ...]) -> Ruleset:
     if extends is None:
         return blank_ruleset()
     with source.at("extends"):
@@ -152,7 +152,7 @@ def _base_of(extends: str | None, source: Source, chain: tuple[str, ...]) -> Rul
     return ruleset_in(_read(parent), chain)
 
 
-def _clauses(entries: list[Table], source: Source, rules: Rules) -> dict[str, Clause]:
+def _clauses(entries: list[Table], source: TomlSource, rules: Rules) -> dict[str, Clause]:
     clauses: dict[str, Clause] = {}
     for index, entry in enumerate(entries):
         if entry["id"] in clauses:
@@ -168,7 +168,7 @@ def _clauses(entries: list[Table], source: Source, rules: Rules) -> dict[str, Cl
     return clauses
 
 
-def _check_links(own: list[Clause], source: Source, answers: dict[str, Answer]) -> None:
+def _check_links(own: list[Clause], source: TomlSource, answers: dict[str, Answer]) -> None:
     """Refuse a clause that settles a question that it also opens, or that is never answered."""
     for index, clause in enumerate(own):
         for key, topics in (("states", clause.states), ("implies", clause.implies)):
@@ -193,7 +193,12 @@ def _inherited(file: Table, base: Ruleset, rules: Rules, board: Board) -> dict[s
 
 
 def _answers(
-    file: Table, source: Source, clause_ids: list[str], rules: Rules, board: Board, base: Ruleset
+    file: Table,
+    source: TomlSource,
+    clause_ids: list[str],
+    rules: Rules,
+    board: Board,
+    base: Ruleset,
 ) -> tuple[dict[str, Answer], dict[str, Judgement]]:
     answers: dict[str, Answer] = {}
     judgements: dict[str, Judgement] = {}
@@ -216,7 +221,7 @@ def _answers(
 
 
 def _warnings(
-    source: Source, answers: dict[str, Answer], judged: dict[str, Judgement]
+    source: TomlSource, answers: dict[str, Answer], judged: dict[str, Judgement]
 ) -> Iterator[str]:
     """Warn of a list such as [1, 6] where "1-or-6" is probably meant, unless it gives a reason."""
     for question, answer in answers.items():
@@ -231,7 +236,7 @@ def _warnings(
 
 
 def _points(
-    entries: Table, source: Source, base: Ruleset, size: dict[str, int]
+    entries: Table, source: TomlSource, base: Ruleset, size: dict[str, int]
 ) -> dict[str, Standing]:
     stated = {point: Standing("stated") for key, point in SIZE_POINTS.items() if key in size}
     given: dict[str, Standing] = {}

@@ -14,7 +14,7 @@ from popcheck.model.language.syntax import ExpressionError
 from popcheck.model.language.vocabulary import FUNCTIONS, NAMES
 from popcheck.model.rules.catalogue import Rules, catalogue
 from popcheck.model.rules.formulas import OFF, ON, Additions, Claim, Formula, Question, Reading
-from popcheck.spec.files.source import Source
+from popcheck.spec.files.source import TomlSource
 from popcheck.spec.files.toml_text import Key
 
 MAX_FORMULAS, MAX_COUNTERS, MAX_COUNT = 200, 4, 250
@@ -32,7 +32,7 @@ def _template(text: str) -> str:
     return "".join(parts)
 
 
-def rules_with(base: Rules, file: Mapping[str, Any], board: Board, source: Source) -> Rules:
+def rules_with(base: Rules, file: Mapping[str, Any], board: Board, source: TomlSource) -> Rules:
     """The inherited rules plus those that this file adds, with every new expression checked."""
     reader = _RuleReader(base, source)
     for name, entry in file.get("rules", {}).items():
@@ -49,7 +49,7 @@ def rules_with(base: Rules, file: Mapping[str, Any], board: Board, source: Sourc
 
 
 class _RuleReader:
-    def __init__(self, base: Rules, source: Source) -> None:
+    def __init__(self, base: Rules, source: TomlSource) -> None:
         self._source, self._error = source, source.error
         self._questions = dict(base.additions.questions)
         self.claims, self.waived = dict(base.claims), dict(base.waived)

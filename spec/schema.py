@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from popcheck.model.errors import name_key, nearest_hint
 from popcheck.model.language.hooks import HOOKS
 from popcheck.model.rules.catalogue import catalogue
-from popcheck.spec.files.source import Source, full_answer, tidy
+from popcheck.spec.files.source import TomlSource, full_answer, tidy
 from popcheck.spec.files.toml_text import Key, check_format, parse_toml
 from popcheck.spec.judgements import Kind
 from popcheck.spec.ruleset import NEUTRAL_WORDS
@@ -151,7 +151,7 @@ _PROBLEMS = {
 }
 
 
-def parse(source: Source, model: type[Model], newest_format: int) -> Model:
+def parse(source: TomlSource, model: type[Model], newest_format: int) -> Model:
     data = parse_toml(source.text, source.path)
     misspelt = "format" not in data and any(name_key(key)[:4] == "form" for key in data)
     if not misspelt:

@@ -7,7 +7,7 @@ import tomlkit
 
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
-from popcheck.spec.files.source import Source
+from popcheck.spec.files.source import TomlSource
 from popcheck.spec.files.text import write_text
 from popcheck.spec.loader import RULESET_FORMAT, ruleset_in
 from popcheck.spec.ruleset import Answer, Ruleset
@@ -35,14 +35,14 @@ def upgrade_ruleset(path: Path) -> list[str] | None:
 
     Format 2 leaves more open by silence, so what silence used to mean is written down.
     """
-    source = Source.read(path)
+    source = TomlSource.read(path)
     before, document = ruleset_in(source), tomlkit.parse(source.text)
     if document["format"] == RULESET_FORMAT:
         return None
     document["format"] = RULESET_FORMAT
 
     def as_it_stands() -> dict[str, tuple[object, ...]]:
-        return _meaning(ruleset_in(Source(path, tomlkit.dumps(document))))
+        return _meaning(ruleset_in(TomlSource(path, tomlkit.dumps(document))))
 
     wanted, unpinned = _meaning(before), as_it_stands()
     changed = [question for question in wanted if wanted[question] != unpinned[question]]

@@ -50,7 +50,7 @@ def picks_to_blame(setup: Setup, broken: Collection[str]) -> dict[str, str]:
 
 def can_be_stalled(game: Game) -> bool:
     """Whether a position was found from which the players, by passing, need never move again."""
-    if not only(game.readings).ruled("may_pass"):
+    if not only(game.readings).with_key("may_pass"):
         return False
     random, position = Random(0), game.opening()
     for _ in range(_POPS_TO_TRY):

@@ -23,7 +23,7 @@ from popcheck.checks.limits import Clock
 from popcheck.checks.results import Finding, require_support, scope_of
 from popcheck.checks.solver.by_place import AnyPosition, SymbolicState
 from popcheck.checks.solver.circuit_evaluation import compare_circuit
-from popcheck.checks.solver.sat import Search
+from popcheck.checks.solver.sat import SatSolver
 from popcheck.model import Board, Game, Position, Readings
 from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import Choices
@@ -160,7 +160,7 @@ class LivenessChecker:
         search = None
         while (left := among() & self._members & ~self._valid[premise, turn]).satisfiable():
             states = self.encoding(premise.board)
-            search = search or Search(
+            search = search or SatSolver(
                 states.circuit, not_(premise.at(states, turn)), self._clock.tick
             )
             wanted = self._space.condition(left), True if unless is None else not_(unless())

@@ -21,7 +21,7 @@ from popcheck.model.errors import resolve_name
 from popcheck.model.rules.catalogue import bundled_table, catalogue
 from popcheck.model.rules.readings import Choices
 from popcheck.spec.decisions import check_owner
-from popcheck.spec.files.source import Source
+from popcheck.spec.files.source import TomlSource
 from popcheck.spec.files.text import write_text
 from popcheck.spec.loader import bundled_name
 from popcheck.spec.schema import Name, Strict, parse
@@ -61,14 +61,14 @@ class LockFile(Strict):
 @dataclass(frozen=True)
 class Lock:
     path: Path
-    source: Source
+    source: TomlSource
     file: LockFile
 
     @classmethod
     def read(cls, path: Path) -> "Lock":
         if not path.exists():
             raise InputError(f"{path}: there is no such lock file; add --update-lock to write it")
-        source = Source.read(path)
+        source = TomlSource.read(path)
         file = parse(source, LockFile, LOCK_FORMAT)
         newer = file.model_fields_set - {"format", "ruleset", "readings"}
         if file.format == 1 and newer:
@@ -78,7 +78,7 @@ class Lock:
     @classmethod
     def to_update(cls, path: Path) -> "Lock | None":
         """The lock that an update would change. A file that is anything else is never replaced."""
-        return cls.read(path) if path.exists() and Source.read(path).text.strip() else None
+        return cls.read(path) if path.exists() and TomlSource.read(path).text.strip() else None
 
     @property
     def ruleset(self) -> str:

@@ -65,8 +65,8 @@ def hidden_by_choices(referee: Referee, chooser: str = "The engine") -> Iterator
     """A warning for each lax reading that could hide a fault, as only the chosen move is seen."""
     choices = only(referee.readings)
     for hook, (habit, hidden) in _WHAT_A_CHOICE_HIDES.items():
-        for ruled in () if referee.complete else choices.ruled(hook):
-            question, lax = ruled.source.topic, {s[:2] for s in choices.rules.by_hook[hook]}
+        for guarded in () if referee.complete else choices.with_key(hook):
+            question, lax = guarded.source.topic, {s[:2] for s in choices.rules.by_hook[hook]}
             strict = [r for r in choices.rules.of_play[question] if (question, r) not in lax]
             advice = f" If it never does so by choice, pin --reading {question}={strict[0]}."
             yield (

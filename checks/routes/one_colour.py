@@ -41,7 +41,7 @@ class OneColour:
     def __init__(self, game: Game) -> None:
         self._game, choices = game, only(game.readings)
         watches = Trait.WATCHES_RIVALS in traits_of(choices)
-        self._depends_on_rivals = watches or bool(choices.ruled("send_to"))
+        self._depends_on_rivals = watches or bool(choices.with_key("send_to"))
         self._rests, self._horizon = {game.set_up}, 0
         self.between_turns = {game.opening().memory}
         """The memories that a turn can begin with."""

@@ -29,7 +29,7 @@ class Rewinder(Routes):
     ) -> None:
         super().__init__(game, None, avoids, opener)
         board, opening = game.board, game.opening(opener or 0)
-        self._may_pass = bool(only(game.readings).ruled("may_pass"))
+        self._may_pass = bool(only(game.readings).with_key("may_pass"))
         self._begin_out = board.pieces - game.set_up.count(YARD)
         empty = opening._replace(pieces=((YARD,) * board.pieces,) * board.players)
         pops_until_usable = not any(

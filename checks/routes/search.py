@@ -65,7 +65,7 @@ class Routes:
         self._cells = [[game.cell(p, at) for at in route] for p in range(game.board.players)]
         self._may_stack = [game.room(at) > 1 for at in route]
         self._may_mix = [game.may_mix(at) for at in route]
-        self._pushes = bool(only(game.readings).ruled("send_to"))
+        self._pushes = bool(only(game.readings).with_key("send_to"))
 
     @cached_property
     def one_colour(self) -> OneColour:

@@ -9,7 +9,7 @@ from popcheck.checks.conformance.comparison import (
 )
 from popcheck.checks.conformance.samples import sample_at, samples_of
 from popcheck.checks.solver.by_place import AnyPosition, Outcome, PlayerView
-from popcheck.checks.solver.sat import Search
+from popcheck.checks.solver.sat import SatSolver
 from popcheck.model import Game, Position, Step
 from popcheck.model.rules import viewpoint
 from popcheck.model.terms.values import Bool, Num, flag, iff, number
@@ -26,7 +26,7 @@ def compare_circuit(states: AnyPosition, game: Game, assumed: Callable[[PlayerVi
         }
         positions = [*reached][: _POSITIONS // len(states.unlike_turns)]
         # The solver itself has to accept real positions, or its clauses rule out too much.
-        search = Search(states.circuit, assumed(states.view(turn)), lambda: None)
+        search = SatSolver(states.circuit, assumed(states.view(turn)), lambda: None)
         found = _outcomes_in_circuit(states, game, positions, turn)
         for position in positions:
             samples = [sample_at(game, Step(position, pop)) for pop in game.board.faces]

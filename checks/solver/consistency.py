@@ -28,8 +28,8 @@ def _label(source: Source) -> str:
 
 def _rivals(choices: Choices, hook: str) -> list[tuple[GuardedRule, GuardedRule]]:
     """Pairs of formulas that each say where a piece goes. The usual count yields to any."""
-    ruled = [it for it in choices.ruled(hook) if it.source.reading]
-    pairs = combinations(ruled, 2)
+    guarded = [it for it in choices.with_key(hook) if it.source.reading]
+    pairs = combinations(guarded, 2)
     return [(a, b) for a, b in pairs if a.source.topic != b.source.topic]
 
 

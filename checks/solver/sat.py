@@ -87,7 +87,7 @@ class Circuit(Algebra[Literal]):
         return [partial(value_in, row) for row in range(len(rows))]
 
 
-class Search:
+class SatSolver:
     """A solver for one question about a circuit. It is told only the gates that bear on that."""
 
     def __init__(self, circuit: Circuit, question: Bool, tick: Callable[[], None]) -> None:

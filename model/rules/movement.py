@@ -39,8 +39,8 @@ class Moving(Context):
 
     def _last_of(self, candidates: Iterable[tuple[GuardedRule, Bool, Num]], otherwise: Num) -> Num:
         """The value of the last formula that applies."""
-        for ruled, applies, value in candidates:
-            self._remark(ruled.name, applies)
+        for guarded, applies, value in candidates:
+            self._remark(guarded.name, applies)
             otherwise = ite(applies, value, otherwise)
         return otherwise
 
@@ -51,10 +51,10 @@ class Moving(Context):
     def _members(self, hook: str) -> dict[int, Bool]:
         """By index, the pieces that any formula lists under this key."""
         found: dict[int, Bool] = {}
-        for ruled, applies, pieces in self.view.choices.each(hook, self):
+        for guarded, applies, pieces in self.view.choices.each(hook, self):
             members = [(index, all_of(applies, is_in)) for (index, _), is_in in pieces]
             if hook != "send_back":
-                self._remark(ruled.name, any_of(*(is_in for _, is_in in members)))
+                self._remark(guarded.name, any_of(*(is_in for _, is_in in members)))
             for index, is_in in members:
                 found[index] = any_of(found.get(index, False), is_in)
         return found
@@ -90,11 +90,11 @@ class Moving(Context):
     def path(self) -> list[Stretch]:
         """The cells passed, by the `move_to` formula that decides where the count ends."""
         path, overruled = list[Stretch](), list[Bool]()
-        for ruled, applies, reach in reversed(self._counts):
-            formula = ruled.source.formula
+        for guarded, applies, reach in reversed(self._counts):
+            formula = guarded.source.formula
             if formula.get("path"):
                 own = self.view.choices.rules.compiled(formula, "path").run(self, ())
-            elif ruled is self._counts[0][0]:
+            elif guarded is self._counts[0][0]:
                 own = [Stretch(self.origin, reach)]
             else:
                 own = self.view.between(self.origin, reach)
@@ -223,13 +223,13 @@ def victims_of(move: Moving) -> dict[int, Bool]:
         for index, hit in sorted(struck.items(), key=lambda item: item[0])
         if index != move.played
     }
-    for ruled, applies, most in choices.each("capture_at_most", move):
+    for guarded, applies, most in choices.each("capture_at_most", move):
         rivals = {index: hit for index, hit in hits.items() if index >= mine}
         for index, hit in rivals.items():
             earlier = [all_of(it, _goes_first(move, other, index)) for other, it in rivals.items()]
             # The usual limit needs no arithmetic, which z3 is far quicker without.
             is_full = any_of(*earlier) if (most == 1) is True else count(earlier) >= most
-            move._remark(ruled.name, all_of(applies, is_full, hit))
+            move._remark(guarded.name, all_of(applies, is_full, hit))
             hits[index] = all_of(hit, not_(all_of(applies, is_full)))
     return {index: hit for index, hit in hits.items() if hit is not False}
 
@@ -245,9 +245,9 @@ def _goes_first(move: Moving, index: int, other: int) -> Bool:
 def sent_back(move: Moving, index: int, hit: Bool) -> Piece:
     view, piece = move.view, move.state.pieces[index]
     progress: Num = YARD
-    if view.choices.ruled("send_to"):
-        for ruled, applies, value in view.choices.each("send_to", move.about(index)):
-            move._remark(ruled.name, all_of(hit, applies))
+    if view.choices.with_key("send_to"):
+        for guarded, applies, value in view.choices.each("send_to", move.about(index)):
+            move._remark(guarded.name, all_of(hit, applies))
             progress = ite(applies, value, progress)
     cell = ite(hit, view.cell_at(piece.owner, progress), piece.cell)
     return Piece(piece.owner, ite(hit, progress, piece.progress), cell, piece.present)
@@ -256,9 +256,9 @@ def sent_back(move: Moving, index: int, hit: Bool) -> Piece:
 def _causes(move: Moving) -> dict[str, Bool]:
     """The named rules by which a piece is sent back."""
     causes: dict[str, Bool] = {}
-    for ruled, applies, pieces in move.view.choices.each("send_back", move):
+    for guarded, applies, pieces in move.view.choices.each("send_back", move):
         hits = (all_of(is_in, move.victims.get(index, False)) for (index, _), is_in in pieces)
-        causes[ruled.name] = all_of(applies, any_of(*hits))
+        causes[guarded.name] = all_of(applies, any_of(*hits))
     return causes
 
 

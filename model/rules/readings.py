@@ -111,7 +111,7 @@ class Choices(Mapping[str, tuple[str, ...]]):
         self._silenced = silenced
         self.rules, self._among = rules, {**rules.of_play, **(among or {})}
         self._answers: dict[object, Bool] = {}
-        self._ruled: dict[str, list[GuardedRule]] = {}
+        self._by_key: dict[str, list[GuardedRule]] = {}
 
     def __getitem__(self, question: str) -> tuple[str, ...]:
         return self._among[question]
@@ -167,11 +167,11 @@ class Choices(Mapping[str, tuple[str, ...]]):
         """The formulas that may be in force."""
         return [source for source in self.rules.sources if self.is_chosen(source) is not False]
 
-    def ruled(self, hook: str) -> list[GuardedRule]:
+    def with_key(self, hook: str) -> list[GuardedRule]:
         """The formulas with this key that may be in force, in the order in which they apply."""
-        if hook not in self._ruled:
-            self._ruled[hook] = list(self._find(hook))
-        return self._ruled[hook]
+        if hook not in self._by_key:
+            self._by_key[hook] = list(self._find(hook))
+        return self._by_key[hook]
 
     def _find(self, hook: str) -> Iterator[GuardedRule]:
         rules = self.rules
@@ -199,16 +199,16 @@ class Choices(Mapping[str, tuple[str, ...]]):
 
     def each(self, hook: str, context: object) -> Iterator[tuple[GuardedRule, Bool, Any]]:
         """Each formula with this key that may apply here, whether it does, and its value."""
-        for ruled in self.ruled(hook):
-            if (applies := ruled.applies(context)) is not False:
-                yield ruled, applies, ruled.run(context, ())
+        for guarded in self.with_key(hook):
+            if (applies := guarded.applies(context)) is not False:
+                yield guarded, applies, guarded.run(context, ())
 
     def fired(self, hook: str, context: object) -> dict[str, Bool]:
         """For a key that is true or false: by name, the formulas that may say true."""
         found: dict[str, Bool] = {}
-        for ruled, applies, truth in self.each(hook, context):
+        for guarded, applies, truth in self.each(hook, context):
             if truth is not False:
-                found[ruled.name] = any_of(found.get(ruled.name, False), all_of(applies, truth))
+                found[guarded.name] = any_of(found.get(guarded.name, False), all_of(applies, truth))
         return found
 
     def holds(self, hook: str, context: object) -> Bool:

@@ -57,7 +57,7 @@ def _is_optional(source: Source) -> bool:
 @lru_cache(maxsize=256)
 def _declarations(choices: Choices) -> tuple[Bool, list[tuple[Formula, Bool]]]:
     """Whether pieces may share any cell; and each declaration, with whether it is in force."""
-    limited = any_of(*(it.in_force for it in choices.ruled("capture_at_most")))
+    limited = any_of(*(it.in_force for it in choices.with_key("capture_at_most")))
     anywhere, declared = list[Bool](), []
     for source in filter(_is_optional, choices.sources):
         hooks = set(source.formula.hooks)

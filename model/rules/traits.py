@@ -26,11 +26,13 @@ def traits_of(choices: Choices) -> frozenset[Trait]:
     """Each trait that the game has under some of these readings."""
     rules = choices.rules
     words = {word for source in choices.sources for word in rules.words_in(source.formula)}
-    victims = (rules.compiled(it.source.formula, "send_back") for it in choices.ruled("send_back"))
+    victims = (
+        rules.compiled(it.source.formula, "send_back") for it in choices.with_key("send_back")
+    )
     has = {
         Trait.WATCHES_RIVALS: words & _AWAY_FROM_THE_MOVE,
-        Trait.DISPLACES: choices.ruled("send_to")
+        Trait.DISPLACES: choices.with_key("send_to")
         or any(it.uses & _NOT_LANDED_ON for it in victims),
-        Trait.LASTING_STATE: any(it.source.formula.lasts for it in choices.ruled("next")),
+        Trait.LASTING_STATE: any(it.source.formula.lasts for it in choices.with_key("next")),
     }
     return frozenset(trait for trait, found in has.items() if found)

@@ -106,16 +106,18 @@ def prioritised(popped: Popped) -> list[Move]:
     """Rule by rule: while a preferred move is legal, bar the others."""
     moves, choices = popped.moves, popped.view.choices
     for hook in ("first", "last"):
-        for ruled in choices.ruled(hook):
+        for guarded in choices.with_key(hook):
             matches = [
                 move.legal is not False
-                and when(ruled.applies(attempt), lambda: ruled.run(attempt, ()))  # noqa: B023
+                and when(guarded.applies(attempt), lambda: guarded.run(attempt, ()))  # noqa: B023
                 for move, attempt in zip(moves, popped.attempts, strict=True)
             ]
             preferred = matches if hook == "first" else map(not_, matches)
             pairs = list(zip(moves, preferred, strict=True))
             one_is_legal = any_of(*(all_of(move.legal, it) for move, it in pairs))
-            moves = [barred(move, ruled.name, all_of(one_is_legal, not_(it))) for move, it in pairs]
+            moves = [
+                barred(move, guarded.name, all_of(one_is_legal, not_(it))) for move, it in pairs
+            ]
     return moves
 
 
@@ -123,17 +125,17 @@ def remembered(ending: Ending) -> Counters:
     """The variables after a step, each within its range. One that does not survive it is 0."""
     view, step, before = ending.view, ending.transition, ending.state.memory
     memory: list[Num] = [0] * len(before)
-    for ruled in view.choices.ruled("next"):
-        formula = ruled.source.formula
+    for guarded in view.choices.with_key("next"):
+        formula = guarded.source.formula
         survives = not_(step.won) if formula.lasts else step.again
         if survives is not False:
             index = view.choices.rules.counters.index(formula.counter)
             most = formula.most(view.pieces)
-            value = ruled.run(ending, ())
+            value = guarded.run(ending, ())
             value = ite(value > most, most, ite(value < 0, 0, value))
-            if ruled.condition:
-                value = ite(ruled.condition(ending, ()), value, before[index])
-            memory[index] = ite(all_of(survives, ruled.in_force), value, memory[index])
+            if guarded.condition:
+                value = ite(guarded.condition(ending, ()), value, before[index])
+            memory[index] = ite(all_of(survives, guarded.in_force), value, memory[index])
     return tuple(memory)
 
 

@@ -29,8 +29,8 @@ class Variable(NamedTuple):
 def variables_of(choices: Choices, pieces: int) -> tuple[Variable, ...]:
     """One for each of `Rules.counters`, in that order."""
     found = {name: Variable(name, 0, False) for name in choices.rules.counters}
-    for ruled in choices.ruled("next"):
-        formula = ruled.source.formula
+    for guarded in choices.with_key("next"):
+        formula = guarded.source.formula
         name, most, lasts = found[formula.counter]
         found[name] = Variable(name, max(most, formula.most(pieces)), lasts or formula.lasts)
     return tuple(found.values())

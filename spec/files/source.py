@@ -26,12 +26,12 @@ def full_answer(value: object) -> object:
     return value if isinstance(value, dict) else {"default": value}
 
 
-class Source(NamedTuple):
+class TomlSource(NamedTuple):
     path: Path
     text: str
 
     @classmethod
-    def read(cls, path: Path) -> "Source":
+    def read(cls, path: Path) -> "TomlSource":
         return cls(path, read_text(path))
 
     def error(self, key: Key, problem: str, spot: str = "") -> InputError:

@@ -34,7 +34,7 @@ def order_of_a_step():
     trouble = only(load_ruleset("trouble").defaults)
     yield from head("Key (true or false, unless marked)", "Meaning", "In `trouble`")
     for name, hook in KEYS.items():
-        formulas = [ruled.source.formula for ruled in trouble.ruled(name)]
+        formulas = [guarded.source.formula for guarded in trouble.with_key(name)]
         assert not any(formula.get("when") for formula in formulas), "the table would hide it"
         kind = "" if hook.kind is Kind.TRUTH else f" ({KINDS[hook.kind]})"
         yield row(f"`{name}`{kind}", hook.meaning, "; ".join(f"`{f.get(name)}`" for f in formulas))

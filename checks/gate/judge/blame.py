@@ -158,7 +158,7 @@ class Inquiry:
     def _winner(self) -> tuple[str, str]:
         assert self._found.right and self._found.given
         given, right = self._found.given.winner, self._found.right.winner
-        topic = only(self._game.readings).ruled("win")[-1].source.topic
+        topic = only(self._game.readings).with_key("win")[-1].source.topic
         if given is None:
             return f"player {right} has won, but no winner is given", topic
         truth = "nobody" if right is None else f"player {right}"
@@ -210,7 +210,7 @@ class Inquiry:
 
     def _fired(self, *hooks: str) -> str:
         """The first rule that took part with one of these keys."""
-        named = (it.name for hook in hooks for it in only(self._game.readings).ruled(hook))
+        named = (it.name for hook in hooks for it in only(self._game.readings).with_key(hook))
         return next((name for name in named if name in self.rules), "")
 
     def _moving_topic(self) -> str:

@@ -88,7 +88,7 @@ def _columns(chair: Board, referee: Referee, cases: Sequence[Case]) -> dict[str,
     table = pieces[np.arange(len(cases))[:, None], order].reshape(len(cases), -1)
     names = [f"p{player}_{i}" for player in range(chair.players) for i in range(chair.pieces)]
     columns = dict(zip(names, table.T.copy(), strict=True))
-    if only(referee.readings).ruled("next"):
+    if only(referee.readings).with_key("next"):
         counts = np.array([rules.counts_in(referee.states(c)[0].memory) for c in cases], np.int16)
         columns |= zip(
             (it.symbol for it in variables_of(only(referee.readings), chair.pieces)),

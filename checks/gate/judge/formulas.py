@@ -22,7 +22,7 @@ def explains(case: Case, choices: Choices, complete: bool, name: str) -> Bool:
         trail.append(earlier)
     turn = case.position.turn
     view = viewpoint.view_for(case.board, choices, turn)
-    takes_some = any_of(*(it.in_force for it in choices.ruled("capture_at_most")))
+    takes_some = any_of(*(it.in_force for it in choices.with_key("capture_at_most")))
 
     def transitions_at(
         step: Case, memory: Sequence[Num], resting: int | None = None

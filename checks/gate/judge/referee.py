@@ -102,8 +102,8 @@ class Referee:
 
     def __init__(self, readings: Readings, complete: bool) -> None:
         self.readings, self.complete = readings, complete
-        self._remembers = bool(only(readings).ruled("next"))
-        self._takes_some = bool(only(readings).ruled("capture_at_most"))
+        self._remembers = bool(only(readings).with_key("next"))
+        self._takes_some = bool(only(readings).with_key("capture_at_most"))
         self._games: dict[Board, tuple[Game, set[int]]] = {}
         """For each board: its game, and the movers for whom that is compiled."""
         self._latest: tuple[Board | None, Game, set[int]] = (None, _NO_GAME, set())

@@ -10,6 +10,7 @@ from own_rulesets import FOUR_RULES, write
 from popcheck.checks import check_engine
 from popcheck.checks.checker import fixpoints
 from popcheck.checks.conformance.comparison import DisagreementError, check_game
+from popcheck.checks.conformance.samples import samples_of
 from popcheck.checks.diagrams import layout
 from popcheck.checks.explore.argument import decide_liveness
 from popcheck.checks.gate.serve import ModelEngine
@@ -21,7 +22,7 @@ from popcheck.model import Board, Game, compiled
 from popcheck.model.language import compiler, lists
 from popcheck.model.position import BLANK
 from popcheck.model.properties import PROPERTIES
-from popcheck.model.rules import turn, viewpoint
+from popcheck.model.rules import movement, turn, viewpoint
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.movement import Moving
 from popcheck.model.rules.readings import Choices, only
@@ -234,3 +235,18 @@ def test_the_gate_passes_no_engine_that_shares_a_bug_with_the_model(monkeypatch)
     engine = ModelEngine(small(players=2))
     result = check_engine(engine, "trouble", track=12, lane=3, pieces=2, seats=(0, 2), budget=50)
     assert (result.verdict, "reference semantics disagree" in result.reason) == ("unknown", True)
+
+
+def test_a_bug_that_needs_two_colours_on_one_cell(monkeypatch, verify):
+    """Play seldom comes to that, so only the dense positions show it."""
+    sound = movement._goes_first
+    monkeypatch.setattr(movement, "_goes_first", lambda move, a, b: sound(move, b, a))
+    readings = "--reading safe-cells=shared-starts --reading stack-capture=one"
+    run = verify(f"prove {SIZE} --players 3 {readings} --json")
+    assert_withdrawn(run, run.json["disagreement"]["evaluation"])
+
+
+def test_the_samples_have_a_capture_with_every_pop_and_by_every_player():
+    captures = [it.step for it in samples_of(small(players=3).game()) if "capture" in it.features]
+    assert {step.pop for step in captures} == {1, 2, 3, 4, 5, 6}
+    assert {step.position.turn for step in captures} == {0, 1, 2}
