@@ -135,10 +135,11 @@ def unless_withdrawn(
         return command()
     except Exception as error:
         from popcheck.checks.conformance.comparison import DisagreementError
-        from popcheck.reports.commands.withdrawal import withdraw
 
         if not isinstance(error, DisagreementError):
             raise
+        from popcheck.reports.commands.withdrawal import withdraw
+
         message, body = withdraw(setup, error, stale)
     output.tell(message)
     if as_json:

@@ -24,7 +24,7 @@ Search = Callable[["Dynamics", Diagram, Diagram, Image], tuple[Diagram, bool] | 
 
 @dataclass(frozen=True)
 class Dynamics:
-    """StepRelation in their three kinds, which are taken only from `live` positions."""
+    """Steps in their three kinds, which are taken only from `live` positions."""
 
     layout: Layout
     advances: Mapping[int, StepRelation]

@@ -86,7 +86,7 @@ def build_relation(
 
 
 class _Update(NamedTuple):
-    """StepRelation that set these bits. What they do to the others is left unsaid."""
+    """Steps that set these bits. What they do to the others is left unsaid."""
 
     played: int
     bits: frozenset[Bit]
@@ -94,7 +94,7 @@ class _Update(NamedTuple):
 
 
 class _Turn:
-    """Every option of one mover, as diagrams."""
+    """Every transition of one mover, as diagrams."""
 
     def __init__(
         self,
