@@ -167,6 +167,10 @@ class Game:
         pieces, end = self.board.pieces, self.end
         return all(len(own) == pieces and own[0] >= YARD and own[-1] <= end for own in position[1])
 
+    def goes_on(self, position: Position) -> bool:
+        """Whether play continues from it. The rules say nothing of a piece off the board."""
+        return position.winner is None and self.is_on_the_board(position)
+
     def origins(self, target: int) -> list[tuple[int, int]]:
         """The (origin, pop) pairs that bring a lone piece to this progress, the farthest first."""
         return self._origins.get(target, [])

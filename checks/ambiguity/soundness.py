@@ -54,7 +54,7 @@ def can_be_stalled(game: Game) -> bool:
         return False
     random, position = Random(0), game.opening()
     for _ in range(_POPS_TO_TRY):
-        if position.winner is not None or not game.is_on_the_board(position):
+        if not game.goes_on(position):
             break
         if _can_stand_still(game, position):
             return True

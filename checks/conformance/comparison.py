@@ -100,7 +100,7 @@ def confirm_trap(replay: Replay, name: str, player: int) -> None:
     confirm_replay(replay)
     game, position, random = replay.game, replay.end, Random(0)
     for _ in range(_POPS_TO_ESCAPE):
-        if position.winner is not None or not game.is_on_the_board(position):
+        if not game.goes_on(position):
             break
         sample = sample_at(game, Step(position, random.choice(game.board.faces)))
         winners = {outcome.winner for outcome in sample.outcomes} - {None}

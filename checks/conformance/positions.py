@@ -12,10 +12,6 @@ from popcheck.model import YARD, Game, InputError, Position, Step
 _POPS_TO_PLAY, _POPS_A_GAME, _DENSE_POSITIONS = 2000, 1000, 120
 
 
-def goes_on(game: Game, position: Position) -> bool:
-    return position.winner is None and game.is_on_the_board(position)
-
-
 def played_steps(game: Game, openings: Sequence[Position]) -> list[Step]:
     random, faces = Random(0), game.board.faces
     steps = [Step(opening, pop) for opening in openings for pop in faces]
@@ -24,7 +20,7 @@ def played_steps(game: Game, openings: Sequence[Position]) -> list[Step]:
         for _ in range(_POPS_A_GAME):
             steps.append(Step(position, random.choice(faces)))
             position = random.choice(list(game.successors(*steps[-1])) or [position])
-            if not goes_on(game, position):
+            if not game.goes_on(position):
                 break
     return list(dict.fromkeys(steps))
 

@@ -12,7 +12,6 @@ from popcheck.checks.conformance.adapter import as_position, as_state, reference
 from popcheck.checks.conformance.positions import (
     dense_steps,
     features,
-    goes_on,
     played_steps,
     unusual,
 )
@@ -96,14 +95,14 @@ def searched_samples(game: Game, most_positions: int) -> list[Sample]:
     position = positions[0]
     for _ in range(_POPS_ON_A_SMALL_BOARD):
         step = Step(position, random.choice(game.board.faces))
-        if not goes_on(game, position := random.choice([*sample_at(game, step).outcomes])):
+        if not game.goes_on(position := random.choice([*sample_at(game, step).outcomes])):
             break
         positions.append(position)
     positions = [*dict.fromkeys(positions)][:: len(positions) * 2 // most_positions + 1]
     for position in islice(positions, most_positions):
         for pop in game.board.faces:
             found.append(sample_at(game, Step(position, pop)))
-            positions += (o for o in found[-1].outcomes if o not in positions and goes_on(game, o))
+            positions += (o for o in found[-1].outcomes if o not in positions and game.goes_on(o))
     return found
 
 

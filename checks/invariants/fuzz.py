@@ -103,7 +103,7 @@ class _Tally:
 def _lead_in(game: Game, seed: int, share: float) -> Replay:
     """The first part of a random game."""
     most = _LONGEST_GAME if share else 1
-    whole = wander(game, Random(seed), most, lambda at: not game.is_on_the_board(at)).steps
+    whole = wander(game, Random(seed), most).steps
     cut = int(len(whole) * share)
     return Replay(game, whole[:cut], whole[cut].position)
 

@@ -47,7 +47,7 @@ def _break_in_random_play(name: str, game: Game) -> Counterexample | None:
     monitor = cache(lambda turn: compile_monitor(game.board, game.readings, turn, [name]))
 
     def breaks(position: Position) -> bool:
-        return position.winner is None and bool(monitor(position.turn)(position))
+        return game.goes_on(position) and bool(monitor(position.turn)(position))
 
     played = (wander(game, Random(seed), _POPS_A_GAME, breaks) for seed in range(_RANDOM_GAMES))
     replays = [without_loops(replay) for replay in played if breaks(replay.end)]
@@ -71,7 +71,7 @@ def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
             return breaking_step(replay, name)
         for pop in game.board.faces:
             for outcome in game.successors(replay.end, pop):
-                if outcome not in seen and outcome.winner is None:
+                if outcome not in seen and game.goes_on(outcome):
                     seen.add(outcome)
                     replays.append(replay.then(pop, outcome))
     return None

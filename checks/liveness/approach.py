@@ -51,7 +51,7 @@ class Approach:
         for seed in range(_GAMES_TO_TRY):
             self._tick()
             replay = wander(self._game, Random(seed), _POPS_A_GAME, self._is_trap)
-            if replay.end.winner is None and self._is_trap(replay.end):
+            if self._game.goes_on(replay.end) and self._is_trap(replay.end):
                 return self._search(replay.end, Random(seed), dives=True) or without_loops(replay)
         return None
 

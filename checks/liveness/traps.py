@@ -54,7 +54,7 @@ def is_confined(
     seen, waiting = {start}, [start]
     while waiting:
         position = waiting.pop()
-        if position.winner is not None or len(seen) > most:
+        if not game.goes_on(position) or len(seen) > most:
             return False
         for pop in game.board.faces:
             outcomes = game.successors(position, pop)

@@ -63,7 +63,7 @@ def steps_from(
     for pop in game.board.faces:
         if not (avoids and avoids(position, pop)):
             for outcome in game.successors(position, pop):
-                if outcome.winner is None:
+                if game.goes_on(outcome):
                     yield outcome, Step(position, pop)
 
 

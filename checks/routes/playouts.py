@@ -11,7 +11,7 @@ def wander(
 ) -> Replay:
     """A random game, cut short at a position that satisfies `until`, or after `most_pops`."""
     position, steps = random.choice(game.openings()), list[Step]()
-    while len(steps) < most_pops and position.winner is None and not until(position):
+    while len(steps) < most_pops and game.goes_on(position) and not until(position):
         steps.append(Step(position, random.choice(game.board.faces)))
         position = random.choice(list(game.successors(*steps[-1])))
     return Replay(game, tuple(steps), position)

@@ -84,7 +84,7 @@ def _seems_small(game):
         for pop in game.board.faces:
             new = game.successors(position, pop).keys() - seen
             seen |= new
-            positions += (it for it in new if it.winner is None and game.is_on_the_board(it))
+            positions += filter(game.goes_on, new)
     return len(positions) <= MOST_STATES
 
 

@@ -62,5 +62,5 @@ def _played(game: Game, random: Random) -> Iterator[tuple[Game, Step]]:
             pop = random.choice(game.board.faces)
             yield game, Step(position, pop)
             position = random.choice(list(game.successors(position, pop)))
-            if position.winner is not None:
+            if not game.goes_on(position):
                 break

@@ -14,6 +14,8 @@ from popcheck.checks.explore.graph import explore_graph
 from popcheck.checks.explore.symbolic import explore_symbolically
 from popcheck.checks.invariants.prove import Prover
 from popcheck.checks.limits import Clock, Limits
+from popcheck.checks.liveness.traps import is_confined
+from popcheck.checks.routes.best_first import steps_from
 from popcheck.checks.routes.playouts import wander
 from popcheck.checks.simulation.runner import Simulator
 from popcheck.model import Board, Game, Readings, reference
@@ -224,3 +226,26 @@ def test_the_path_of_no_move_can_be_joined_to_another(verify):
         "outcomes"
     ]
     assert outcome["turn"] == 0
+
+
+LAP_OFF_THE_BOARD = """
+board = { track = 9, lane = 1, pieces = 1, corners = 3, die = 4 }
+questions = { overshoot = "lap", entry-face = "4" }
+""" + rules(short={"lane_start": "1"})
+
+
+def test_no_counterexample_plays_on_from_off_the_board(verify):
+    run = verify(f"prove {write(LAP_OFF_THE_BOARD)} --players 2 --json")
+    assert (run.status, verdicts(run)["piece-conservation"]) == (1, "refuted")
+    assert verdicts(run)["exact-home-entry"] != "refuted"
+
+
+def test_no_search_plays_on_from_off_the_board(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    write(LAP_OFF_THE_BOARD)
+    game = setup_of("own.toml", players=2).game()
+    replays = [wander(game, Random(seed), 200) for seed in range(10)]
+    assert all(game.is_on_the_board(step.position) for it in replays for step in it.steps)
+    strayed = next(it for it in replays if not game.is_on_the_board(it.end))
+    assert strayed.end not in dict(steps_from(game, strayed.steps[-1].position))
+    assert not is_confined(game, strayed.end, to_one_turn=False)
