@@ -1,14 +1,16 @@
 import inspect
 import json
+import sys
 from contextlib import nullcontext
+from functools import cache
 from typing import NamedTuple
 
 import pytest
 from fewer_samples import fewer_samples
 from hypothesis import HealthCheck, settings
 
-from popcheck.checks.conformance import comparison, samples
 from popcheck.checks.garbage import collect_seldom
+from popcheck.checks.gate import seatings
 from popcheck.cli.main import run
 from popcheck.model.language import compiler
 from popcheck.model.rules import viewpoint, winning
@@ -22,28 +24,34 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 collect_seldom()
+CACHE = type(cache(len))
+
+
+def forget_what_was_computed():
+    modules = [it for name, it in sys.modules.items() if name.startswith("popcheck.checks.")]
+    in_checks = (it for module in modules for it in vars(module).values())
+    for cached in (
+        *(it for it in in_checks if isinstance(it, CACHE) and ".checks." in it.__module__),
+        seatings._shared_game,
+        viewpoint.known_view,
+        winning._can_win_with_a_piece_waiting,
+        compiler.compile_expression,
+    ):
+        cached.cache_clear()
 
 
 @pytest.fixture(autouse=True)
 def nothing_outlives_a_patch(request):
     """What was computed with sound code must not hide a planted bug, nor the other way round."""
-    caches = (
-        comparison.check_game,
-        samples.samples_of,
-        samples.searched_samples,
-        samples.sample_at,
-        viewpoint.known_view,
-        winning._can_win_with_a_piece_waiting,
-        compiler.compile_expression,
-    )
-    patches = "monkeypatch" in inspect.signature(request.function).parameters
-    is_about_trust = request.path.parent.name == "trust"
-    for cache in caches if patches else ():
-        cache.cache_clear()
-    with nullcontext() if is_about_trust else fewer_samples():
+    folder, parameters = request.path.parent.name, inspect.signature(request.function).parameters
+    # The gate's tests patch only its budgets and clocks, and share costly sweeps.
+    may_plant_a_bug = "monkeypatch" in parameters and folder != "gate"
+    if may_plant_a_bug:
+        forget_what_was_computed()
+    with nullcontext() if folder == "trust" else fewer_samples():
         yield
-    for cache in caches if patches else ():
-        cache.cache_clear()
+    if may_plant_a_bug:
+        forget_what_was_computed()
 
 
 class Run(NamedTuple):
