@@ -249,3 +249,13 @@ def test_no_search_plays_on_from_off_the_board(monkeypatch, tmp_path):
     strayed = next(it for it in replays if not game.is_on_the_board(it.end))
     assert strayed.end not in dict(steps_from(game, strayed.steps[-1].position))
     assert not is_confined(game, strayed.end, to_one_turn=False)
+
+
+@pytest.mark.parametrize("command", ["prove", "explore", "explore --backend symbolic"])
+def test_rules_that_reach_an_ill_formed_position_get_their_verdicts(command, verify):
+    text = 'questions = { own-on-start = "exempt" }\n' + rules(
+        far={"when": "entering", "move_to": "2"}
+    )
+    run = verify(f"{command} {write(text)} {TINY} --json")
+    assert (run.status, verdicts(run)["no-own-stacking"]) == (1, "refuted")
+    assert verdicts(run)["piece-conservation"] == "proved"
