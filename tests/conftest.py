@@ -37,7 +37,7 @@ def forget_what_was_computed():
         seatings._shared_game,
         compiled.compile_kernel,
         spec_setup._faces,
-        viewpoint.known_view,
+        viewpoint.view_for,
         winning._can_win_with_a_piece_waiting,
         compiler.compile_expression,
     ):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import combinations, islice, product
 from random import Random
 
@@ -27,8 +27,6 @@ from popcheck.spec.setup import Setup
 
 _POSITIONS_TO_TRY, _MOST_BASES = 6, 4
 _GAMES, _POPS_A_GAME = 10, 200
-_shared_game = lru_cache(maxsize=32)(Game)
-"""Every question is compared with the game in force, which is then compiled once."""
 
 
 @dataclass(frozen=True)
@@ -166,13 +164,13 @@ class WitnessSearch:
         return known or self._find(pair, self._setup.readings.replace(changes), board)
 
     def _by_transitivity(self, pair: tuple[str, str]) -> Comparison | None:
-        """Two readings agree wherever both agree with a third, whose positions are the same."""
+        """Two readings agree wherever both agree with a third that has the positions of either."""
         for third in self._setup.admitted(self._question):
             one, other = (self._settled.get((third, reading)) for reading in pair)
             if not (one and other and one.beside == other.beside):
                 continue
             is_shown = (self._parts_beside(pair, changes) for changes in one.beside)
-            if self._fit_alike(third, *pair) and all(is_shown):
+            if any(self._fit_alike(third, it) for it in pair) and all(is_shown):
                 return replace(one, readings=pair)
         return None
 
@@ -200,7 +198,7 @@ class WitnessSearch:
 
     def _find(self, pair: tuple[str, str], base: Readings, board: Board | None = None) -> bool:
         board = board or self._setup.boards[0]
-        games = [_shared_game(board, base.replace({self._question: reading})) for reading in pair]
+        games = [Game(board, base.replace({self._question: reading})) for reading in pair]
         routes = [Routes(game) for game in games]
         played: dict[Position, Replay] = {}
         for position, pop in self._suspects(pair, games, played):
@@ -254,6 +252,6 @@ class WitnessSearch:
         for reading in self._setup.admitted(self._question):
             # A position that a reading rules out has no outcomes under it.
             with suppress(InputError):
-                game = _shared_game(board, base.replace({self._question: reading}))
+                game = Game(board, base.replace({self._question: reading}))
                 outcomes[reading] = tuple(game.outcomes(position, pop))
         return outcomes

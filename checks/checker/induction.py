@@ -105,6 +105,8 @@ class InductionChecker:
         self.discharged: list[tuple[Board, Obligation]] = []
         """The obligations of each lemma that has been accepted."""
         self._accepted = set[tuple[Board, str]]()
+        self._needing_detail = set[str]()
+        """The obligations whose outline was not enough once, and so is not tried again."""
 
     def check(self, certificate: Sequence[Lemma], timeout: float) -> Finding | Rejection:
         """The `proved` verdict on the last lemma, or the first obligation that fails."""
@@ -139,9 +141,11 @@ class InductionChecker:
         # Most lemmas hold even of moves that are barred, and z3 is far quicker to show that.
         unguarded = obligations(step, lemmas, [it._replace(guard=True) for it in transitions])
         for it, (*_, fails) in zip(parts, unguarded, strict=True):
-            is_evident = self._is_plainly_false([step.setting, fails, *excepted], timeout)
-            if not is_evident and it.solver(timeout, self.any_size).solve() is not None:
-                return it
+            is_hopeless = it.name in self._needing_detail
+            if is_hopeless or not self._is_plainly_false([step.setting, fails, *excepted], timeout):
+                self._needing_detail.add(it.name)
+                if it.solver(timeout, self.any_size).solve() is not None:
+                    return it
         self._accepted.add(key)
         self.discharged += ((step.board, it) for it in parts)
         return None
@@ -150,8 +154,13 @@ class InductionChecker:
         """Whether they contradict each other, whatever their deeper parts may come to."""
         outline, seconds = generalised(assertions, _DEPTH), min(timeout, _SECONDS_FOR_AN_OUTLINE)
         with suppress(LimitError):
-            return smt.Solver(*outline, timeout=seconds, any_size=self.any_size).solve() is None
+            solver = smt.Solver(*outline, timeout=seconds, any_size=self.any_size, beside=self._z3)
+            return solver.solve() is None
         return False
+
+    @cached_property
+    def _z3(self) -> smt.Solver:
+        return smt.Solver()
 
     @property
     def scope(self) -> str:

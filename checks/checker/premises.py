@@ -140,10 +140,12 @@ def _compares(move: PieceMove, level: Level, sign: Callable[[int, int], bool]) -
     """Whether the piece is there, and its worth after the move has this relation to that before."""
     if (worth := level[move.player]) is None:
         return False
-    places = [at for at, it in enumerate(worth, YARD) if sign(it, worth[move.before - YARD])]
+    before = worth[move.before - YARD]
 
     def is_among(at: Num) -> Bool:
-        return at in places if isinstance(at, int) else any_of(*(at == it for it in places))
+        if isinstance(at, int):
+            return 0 <= at - YARD < len(worth) and sign(worth[at - YARD], before)
+        return any_of(*(at == place for place, it in enumerate(worth, YARD) if sign(it, before)))
 
     return all_of(move.present, by_branches(is_among, move.after))
 

@@ -3,8 +3,10 @@
 The compiled rules play, so that whole games are cheap. They only choose where to look.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from operator import ne
 from random import Random
 
 from popcheck.model import YARD, Game, InputError, Position, Step
@@ -52,42 +54,38 @@ def dense_steps(game: Game, played: Sequence[Step]) -> list[Step]:
     ]
 
 
-def features(game: Game, step: Step, outcomes: Sequence[Position]) -> Iterator[object]:
+def features(game: Game, step: Step, outcomes: Iterable[Position]) -> set[object]:
     """What a step has that others may lack. Rules tend to turn on these."""
     (turn, pieces, memory, _), pop = step
-    yield "pop", pop, any(memory)
-    for after in outcomes:
-        before, now = set(pieces[turn]), set(after.pieces[turn])
-        left, came = before - now, now - before
-        zones = str(
-            [sorted((at > YARD) + (at >= game.lane_start) for at in it) for it in (left, came)]
-        )
-        hit = [old != new for old, new in zip(pieces, after.pieces, strict=True)]
-        yield "players", turn, after.turn, after.winner, *hit
-        yield (
-            "move",
-            after.turn == turn,
-            memory,
-            after.memory,
-            sum(hit),
-            zones,
-            sum(came) - sum(left) == pop,
-        )
+    found: set[object] = {("pop", pop, any(memory))}
+    for following, after, remembered, winner in outcomes:
+        zones, gain, came = _change(pieces[turn], after[turn], game.lane_start)
+        hit = (*map(ne, pieces, after),)
+        found.add(("players", turn, following, winner, hit))
+        found.add(("move", following == turn, memory, remembered, sum(hit), zones, gain == pop))
         if sum(hit) > 1:
             cells = {game.cell(turn, at) for at in came}
-            yield (
-                "met",
-                turn,
-                *(sum(game.cell(p, at) in cells for at in it) for p, it in enumerate(pieces)),
-            )
+            met = (sum(game.cell(p, at) in cells for at in it) for p, it in enumerate(pieces))
+            found.add(("met", turn, *met))
+    return found
+
+
+@lru_cache(maxsize=8192)
+def _change(
+    before: tuple[int, ...], now: tuple[int, ...], lane_start: int
+) -> tuple[object, int, set[int]]:
+    """The zones that a colour's pieces leave and come to, their gain, and the new places."""
+    left, came = {*before} - {*now}, {*now} - {*before}
+    zones = [(*sorted([(at > YARD) + (at >= lane_start) for at in it]),) for it in (left, came)]
+    return (*zones,), sum(came) - sum(left), came
 
 
 def unusual(game: Game, steps: Iterable[Step], most: int) -> list[Step]:
     """Up to `most` steps: those with a feature that no earlier one has, and then any others."""
     seen, new, others = set[object](), list[Step](), list[Step]()
     for step in steps:
-        found = set(features(game, step, list(game.successors(*step))))
+        found = features(game, step, game.successors(*step))
         (others if found <= seen else new).append(step)
         seen |= found
     random = Random(0)
-    return [*random.sample(new, len(new)), *random.sample(others, len(others))][:most]
+    return [*random.sample(new, len(new)), *random.sample(others, min(len(others), most))][:most]

@@ -229,7 +229,9 @@ class Prover:
         """Sets of readings without which the obligation holds, the smallest first."""
         choices, base = self.setup.choices, self.setup.readings
         solver = obligation.solver(self.timeout, any_size=True)
-        while (solution := fewest_changes(solver, base, choices)) is not None:
+        is_first = True
+        while (solution := fewest_changes(solver, base, choices, is_likely=is_first)) is not None:
+            is_first = False
             readings = readings_in(solution, base.rules)
             if readings != base:
                 solver.add(not_(choices.rules.are(changes := readings.differences(base))))

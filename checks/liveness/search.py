@@ -98,11 +98,11 @@ class FamilySearch:
             self.look_for_traps(left, certificate)
             self._stage("checking that positions stay well-formed")
             inside = family.holding(closure(family.board, certificate.positions), left)
+            # One query for all of them answers the narrower ones that follow.
+            alone = (it for solo in family.checker.solos for it in closure(solo, certificate.positions))
+            left &= ~family.holding(alone, inside)
             self._argue(certificate, inside, effort)
             closed |= inside
-            for solo in family.checker.solos:
-                inside = family.holding(closure(solo, certificate.positions), inside)
-            left &= ~inside
         self._require(_NOT_CLOSED, among & self.among, closed)
 
     def _argue(self, certificate: Certificate, closed: Diagram, effort: float) -> None:

@@ -161,8 +161,9 @@ class Traps:
                     suspect = position
                     if copies > 1:
                         suspect = Position(position.turn, position.pieces * copies)
-                    trapped = self._trapped_inside(positions, kind, suspect, suspects)
-                    if (trapped & left()).satisfiable():
+                    # The fewer combinations are followed, the fewer positions have to be listed.
+                    trapped = self._trapped_inside(positions, kind, suspect, left())
+                    if trapped.satisfiable():
                         trap = self._simplified(
                             positions, Trap(kind, breaks, suspect, trapped), suspects
                         )
@@ -189,9 +190,9 @@ class Traps:
             nonlocal trap
             if (simpler := trap.position._replace(**changes)) == trap.position:
                 return True
-            trapped = self._trapped_inside(positions, trap.kind, simpler, among)
-            if is_as_good := not (trap.combinations & ~trapped).satisfiable():
-                trap = trap._replace(position=simpler, combinations=trapped)
+            trapped = self._trapped_inside(positions, trap.kind, simpler, trap.combinations)
+            if is_as_good := trapped == trap.combinations:
+                trap = trap._replace(position=simpler)
             return is_as_good
 
         def replacing(player: int, own: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
@@ -204,7 +205,7 @@ class Traps:
                 for at in filter(lambda at: at != YARD, reversed(own)):
                     fewer = with_piece_moved(trap.position.pieces[player], at, YARD)
                     as_good(pieces=replacing(player, fewer))
-        return trap
+        return trap._replace(combinations=self._trapped_inside(positions, trap.kind, trap.position, among))
 
     def dead_lanes(self, positions: Positions, among: Diagram) -> list[Trap]:
         """Fillings that are shown never to be completed, in company or alone."""

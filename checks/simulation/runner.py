@@ -135,7 +135,7 @@ class Simulator:
     def _fields(self, batch: Batch, position: Position | None = None) -> list[int]:
         """The row of the state for a position, which is by default the opening."""
         game, board = batch.game, batch.game.board
-        turn, pieces, memory, _ = position or game.opening()
+        turn, pieces, memory, _ = position or Position(0, (game.set_up,) * board.players)
         values = {"stretch": board.stretch, "policy": POLICIES.index(batch.policy), "mover": turn}
         if batch.but_sensible is not None:
             values["policy"] = len(POLICIES) + batch.but_sensible

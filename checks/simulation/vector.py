@@ -2,21 +2,40 @@
 
 import ctypes
 from collections.abc import Mapping, Sequence
-from functools import cache, reduce
-from typing import Any
+from functools import lru_cache, reduce
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import binding
 from numpy.typing import NDArray
 
 from popcheck.model.terms.program import Program, flatten
 from popcheck.model.terms.values import Num
 
-WIDTH = 16
+WIDTH = 32
+"""The games in a block. It is the same on every machine, and so are the games that a seed gives."""
 Words = NDArray[np.int16]
-_WORDS = ir.VectorType(ir.IntType(16), WIDTH)
-_INDEX = ir.IntType(64)
-_SIGNED = {"eq": "==", "lt": "<", "le": "<="}
+_INSTRUCTIONS = {
+    **{op: op for op in ("add", "sub", "mul")},
+    "div": "sdiv",
+    "eq": "icmp eq",
+    "lt": "icmp slt",
+    "le": "icmp sle",
+}
+_LOOP = """
+define void @run({words}* %state, {words}* %streams, i64 %rounds, i64 %steps) {{
+entry:
+%last = mul i64 %rounds, {parts}
+br label %loop
+loop:
+%index = phi i64 [0, %entry], [%next, %loop]
+{body}
+%next = add i64 %index, 1
+%goes_on = icmp slt i64 %next, %last
+br i1 %goes_on, label %loop, label %done
+done:
+ret void
+}}
+"""
 
 
 class VectorLoop:
@@ -33,17 +52,17 @@ class VectorLoop:
         updates: Mapping[str, Num],
         bits: int = 16,
     ) -> None:
-        self.fields, self._streams = list(fields), list(streams)
-        self._kind = ir.VectorType(ir.IntType(bits), WIDTH)
-        module = self._build(flatten(updates.values()), list(updates))
+        self.fields, self._streams, self._bits = list(fields), list(streams), bits
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
+        features = binding.get_host_cpu_features()
         machine = binding.Target.from_default_triple().create_target_machine(
-            cpu=binding.get_host_cpu_name(),
-            features=binding.get_host_cpu_features().flatten(),
-            opt=1,
+            cpu=binding.get_host_cpu_name(), features=features.flatten(), opt=1
         )
-        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(str(module)), machine)
+        # Vectors that are wider than the registers take longer to compile, and run no faster.
+        lanes = WIDTH if features.get("avx512bw") else WIDTH // 2
+        source = self._source(flatten(updates.values()), list(updates), lanes)
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(source), machine)
         self._engine.finalize_object()
         signature = ctypes.CFUNCTYPE(
             None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64
@@ -60,56 +79,70 @@ class VectorLoop:
         if blocks and steps:
             self._run(state.ctypes.data, streams.ctypes.data, blocks * steps, steps)
 
-    def _build(self, program: Program, targets: list[str]) -> Any:
-        module, pointer = ir.Module(), _WORDS.as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, pointer, _INDEX, _INDEX])
-        function = ir.Function(module, kind, "run")
-        state, streams, rounds, steps = function.args
-        entry, loop, done = (function.append_basic_block() for _ in range(3))
-        ir.IRBuilder(entry).branch(loop)
-        ir.IRBuilder(done).ret_void()
-
-        code = ir.IRBuilder(loop)
-        index = code.phi(_INDEX)
-        rows: dict[str, Any] = {}
-        for array, row, names in (
-            (state, code.udiv(index, steps), self.fields),
-            (streams, index, self._streams),
-        ):
-            first = code.gep(array, [code.mul(row, _INDEX(len(names)))])
-            rows |= {name: code.gep(first, [_INDEX(place)]) for place, name in enumerate(names)}
-        for name, value in zip(targets, _emit(code, program, rows, self._kind), strict=True):
-            code.store(code.trunc(value, _WORDS), rows[name], align=2)
-        following = code.add(index, _INDEX(1))
-        index.add_incoming(_INDEX(0), entry)
-        index.add_incoming(following, loop)
-        code.cbranch(code.icmp_signed("<", following, rounds), loop, done)
-        return module
+    def _source(self, program: Program, targets: list[str], lanes: int) -> str:
+        """The loop in LLVM's assembly language. It takes a block in parts of so many `lanes`."""
+        code, parts = _Code(lanes, self._bits), WIDTH // lanes
+        words = code.words
+        rows: dict[str, str] = {}
+        part = code.add(f"urem i64 {(run := code.add('udiv i64 %index, %steps'))}, {parts}")
+        block = code.add(f"udiv i64 {run}, {parts}")
+        earlier = code.add(f"mul i64 {block}, %steps")
+        step = code.add(f"add i64 {earlier}, {code.add('urem i64 %index, %steps')}")
+        for array, row, names in (("%state", block, self.fields), ("%streams", step, self._streams)):
+            at = code.add(f"add i64 {part}, {code.add(f'mul i64 {row}, {len(names) * parts}')}")
+            first = code.add(f"getelementptr {words}, {words}* {array}, i64 {at}")
+            for place, name in enumerate(names):
+                rows[name] = code.add(f"getelementptr {words}, {words}* {first}, i64 {place * parts}")
+        values = program.run(lambda line: code.load(rows[line.name]), code.apply, code.constant)
+        for name, value in zip(targets, values, strict=True):
+            code.store(value, rows[name])
+        return _LOOP.format(words=words, parts=parts, body="\n".join(code.lines))
 
 
-def _emit(code: Any, program: Program, rows: Mapping[str, Any], kind: Any) -> list[Any]:
-    """A truth value is a word of all ones or all zeros: single bits cost packing and unpacking."""
-    joins = {"and": code.and_, "or": code.or_, "add": code.add, "sub": code.sub, "mul": code.mul}
-    splat = cache(lambda value: ir.Constant(kind, [value] * WIDTH))
+class _Code:
+    """Instructions on vectors. Each method gives the name of its result."""
 
-    def apply(op: str, operands: list[Any]) -> Any:
-        if op in joins:
-            return reduce(joins[op], operands)
-        if op in _SIGNED:
-            return code.sext(code.icmp_signed(_SIGNED[op], *operands), kind)
+    def __init__(self, lanes: int, bits: int) -> None:
+        self._lanes, self._bits, self.lines = lanes, bits, list[str]()
+        self.words, self._truths = f"<{lanes} x i16>", f"<{lanes} x i1>"
+        self._numbers = f"<{lanes} x i{bits}>"
+        self.constant = lru_cache(maxsize=None, typed=True)(self._constant)
+
+    def add(self, instruction: str) -> str:
+        self.lines.append(f"%v{len(self.lines)} = {instruction}")
+        return f"%v{len(self.lines) - 1}"
+
+    def _constant(self, value: int) -> str:
+        kind, bits = (self._truths, 1) if isinstance(value, bool) else (self._numbers, self._bits)
+        items = ", ".join([f"i{bits} {int(value)}"] * self._lanes)
+        return self.add(f"bitcast {kind} <{items}> to {kind}")
+
+    def load(self, row: str) -> str:
+        value = self.add(f"load {self.words}, {self.words}* {row}, align 2")
+        is_wider = self._bits > 16
+        return self.add(f"sext {self.words} {value} to {self._numbers}") if is_wider else value
+
+    def store(self, value: str, row: str) -> None:
+        if self._bits > 16:
+            value = self.add(f"trunc {self._numbers} {value} to {self.words}")
+        self.lines.append(f"store {self.words} {value}, {self.words}* {row}, align 2")
+
+    def apply(self, op: str, operands: list[str]) -> str:
+        numbers, truths = self._numbers, self._truths
+        if op in ("and", "or"):
+            return reduce(lambda a, b: self.add(f"{op} {truths} {a}, {b}"), operands)
+        if op == "not":
+            return self.add(f"xor {truths} {operands[0]}, {self.constant(True)}")
+        if op == "ite":
+            test, then, otherwise = operands
+            return self.add(f"select {truths} {test}, {numbers} {then}, {numbers} {otherwise}")
         if op in ("max", "min"):
-            return code.select(code.icmp_signed(">" if op == "max" else "<", *operands), *operands)
+            is_less = self.apply("lt", operands)
+            return self.apply("ite", [is_less, *(operands if op == "min" else operands[::-1])])
+        result = self.add(f"{_INSTRUCTIONS[op]} {numbers} {', '.join(operands)}")
         if op == "div":
             # Signed division rounds towards zero, and ours rounds down.
-            below = code.icmp_signed("<", code.srem(*operands), splat(0))
-            return code.sub(code.sdiv(*operands), code.zext(below, kind))
-        if op == "not":
-            return code.xor(operands[0], splat(-1))
-        mask, then, otherwise = operands
-        return code.xor(otherwise, code.and_(mask, code.xor(then, otherwise)))
-
-    return program.run(
-        lambda line: code.sext(code.load(rows[line.name], align=2), kind),
-        apply,
-        lambda value: splat(-value if isinstance(value, bool) else value),
-    )
+            rest = self.add(f"srem {numbers} {', '.join(operands)}")
+            is_below = self.apply("lt", [rest, self.constant(0)])
+            return self.apply("sub", [result, self.add(f"zext {truths} {is_below} to {numbers}")])
+        return result

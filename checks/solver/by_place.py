@@ -52,12 +52,12 @@ class PlayerView:
         return [(it, self._moves(it)) for _, it in steps]
 
     def _moves(self, step: Transition) -> list[PieceMove]:
+        pairs = ((self.state.pieces[it], step.pieces[it]) for it in self.state.moved_by(step.pieces))
         return [
             PieceMove(
                 self.players[old.owner], old.present, viewpoint.known(old.progress), new.progress
             )
-            for old, new in zip(self.state.pieces, step.pieces, strict=False)
-            if new is not old
+            for old, new in pairs
         ]
 
     def leaves_a_winner(self, step: Transition) -> Bool:
@@ -126,6 +126,8 @@ class AnyPosition(SymbolicState):
             own = [circuit.value(piece.present) for piece in pieces if piece.owner == player]
             circuit.require_exactly(own, board.pieces)
         self._outcomes = cache(self._picked_outcome)
+        self.picks: dict[int, list[Term]] = {}
+        """For each mover whose outcome has been built, whether it is that of each transition."""
 
     @cached_property
     def solver(self) -> SatSolver:
@@ -177,7 +179,7 @@ class AnyPosition(SymbolicState):
     def _picked_outcome(self, turn: int) -> Outcome:
         view, terms, circuit = self.view(turn), self._terms, self.circuit
         pieces, steps = view.state.pieces, [step for step, _ in view.transitions]
-        picks = [flag(f"picks_{turn}_{index}") for index in range(len(steps))]
+        picks = self.picks[turn] = [flag(f"picks_{turn}_{index}") for index in range(len(steps))]
         circuit.require_exactly([*map(circuit.value, picks)], 1)
 
         def picked(value: Callable[[Transition], Bool]) -> Bool:
@@ -193,11 +195,11 @@ class AnyPosition(SymbolicState):
                 result = ite(condition, number, result)
             return result
 
-        goes: dict[int, list[tuple[int, Bool]]] = defaultdict(list)
+        goes: dict[int, list[tuple[int, Bool]]] = {index: [] for index in range(len(pieces))}
         for pick, step in zip(picks, steps, strict=True):
-            for index, (old, new) in enumerate(zip(pieces, step.pieces, strict=False)):
-                cases = terms.value(new.progress).items() if new is not old else ()
-                goes[index] += ((at, all_of(pick, x)) for at, x in cases if at != old.progress)
+            for index in view.state.moved_by(step.pieces):
+                cases, was = terms.value(step.pieces[index].progress), pieces[index].progress
+                goes[index] += ((at, all_of(pick, x)) for at, x in cases.items() if at != was)
         moves, stirs = {}, defaultdict[int, list[Bool]](list)
         for index, ways in goes.items():
             away, origin = terms.merged(ways), viewpoint.known(pieces[index].progress)

@@ -9,17 +9,26 @@ from popcheck.model.rules.readings import Choices
 from popcheck.model.terms.values import Bool, count, not_, total
 
 
-def fewest_changes(solver: Solver, base: Readings, choices: Choices) -> Solution | None:
-    """A solution whose readings differ from `base` in as few questions as can be."""
-    best = solver.solve()
-    if best is not None:
-        changes = count(
-            not_(base.rules.are({q: base[q]})) for q, among in choices.items() if len(among) > 1
-        )
-        for bound in range(len(readings_in(best, base.rules).differences(base))):
-            if (found := solver.solve(changes <= bound)) is not None:
-                return found
-    return best
+def fewest_changes(
+    solver: Solver, base: Readings, choices: Choices, *, is_likely: bool = False
+) -> Solution | None:
+    """A solution whose readings differ from `base` in as few questions as can be.
+
+    If one `is_likely`, the nearest readings are tried before it is known that there is any.
+    """
+    changes = count(
+        not_(base.rules.are({q: base[q]})) for q, among in choices.items() if len(among) > 1
+    )
+
+    def within(bounds: range) -> Solution | None:
+        solutions = (solver.solve(changes <= bound) for bound in bounds)
+        return next((it for it in solutions if it is not None), None)
+
+    near = range(2 if is_likely else 0)
+    if (best := within(near)) is not None or (best := solver.solve()) is None:
+        return best
+    fewer = within(range(len(near), len(readings_in(best, base.rules).differences(base))))
+    return best if fewer is None else fewer
 
 
 def simplest(step: SymbolicStep, solver: Solver, most: int) -> Iterator[Solution]:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from functools import partial, reduce
+from functools import reduce
 from itertools import count
 from math import inf
-from operator import and_, neg
-from typing import TypeAlias
+from operator import itemgetter, neg, or_
+from typing import TypeAlias, cast
 
 from popcheck.checks.solver.sat_engines import new_engine
 from popcheck.model.terms.algebra import Algebra
@@ -43,9 +43,11 @@ class Circuit(Algebra[Literal]):
         self.required += [enough, -too_many]
 
     def all_of(self, conditions: Iterable[Literal]) -> Literal:
-        inputs = frozenset(conditions) - {self.true}
+        inputs = frozenset(conditions)
         if self.false in inputs:
             return self.false
+        if self.true in inputs:
+            inputs -= {self.true}
         if len(inputs) < 2:
             return next(iter(inputs), self.true)
         if (gate := self._outputs.get(inputs)) is None:
@@ -54,7 +56,7 @@ class Circuit(Algebra[Literal]):
         return gate
 
     def any_of(self, conditions: Iterable[Literal]) -> Literal:
-        return -self.all_of([-literal for literal in conditions])
+        return -self.all_of(map(neg, conditions))
 
     def not_(self, condition: Literal) -> Literal:
         return -condition
@@ -65,27 +67,44 @@ class Circuit(Algebra[Literal]):
             for name, it in self.unknowns.items()
         }
 
-    def simulate(self, rows: Sequence[Mapping[str, int]]) -> list[Callable[[Num], int]]:
-        """For each row of values for the unknowns, the value of any term that is in the circuit.
 
-        Each row is one bit of an integer, so one pass over the gates serves them all.
-        """
-        bits: dict[Literal, int] = {self.true: -1, self.false: 0}
-        for name, it in self.unknowns.items():
-            for value, literal in ({1: it} if isinstance(it, int) else it).items():
-                bits[literal] = sum((row.get(name, 0) == value) << n for n, row in enumerate(rows))
+class CircuitRun:
+    """The circuit as it now is, run on rows of values for its unknowns. One that is missing is 0.
+
+    Each row is one bit of an integer, so one pass over the gates serves them all.
+    """
+
+    def __init__(self, circuit: Circuit, rows: Sequence[Mapping[str, int]]) -> None:
+        self._circuit, given = circuit, defaultdict[tuple[str, int], int](int)
+        for row, values in enumerate(rows):
+            for item in filter(itemgetter(1), values.items()):
+                given[item] |= 1 << row
+        self._bits = bits = {circuit.true: -1, circuit.false: 0}
+        for name, it in circuit.unknowns.items():
+            cases = {1: it} if isinstance(it, int) else it
+            others = reduce(or_, (given[name, value] for value in cases), 0)
+            for value, literal in cases.items():
+                bits[literal] = given[name, value] if value else ~others
                 bits[-literal] = ~bits[literal]
-        for gate, inputs in self.gates.items():
-            bits[gate] = reduce(and_, map(bits.__getitem__, inputs))
-            bits[-gate] = ~bits[gate]
+        for gate, inputs in circuit.gates.items():
+            on = -1
+            for literal in inputs:
+                on &= bits[literal]
+            bits[gate], bits[-gate] = on, ~on
 
-        def value_in(row: int, term: Num) -> int:
-            if isinstance(it := self.value(term), int):
-                return bits[it] >> row & 1
-            (value,) = (n for n, literal in it.items() if bits[literal] >> row & 1)
-            return int(value)
+    def value(self, row: int, term: Num) -> int:
+        if isinstance(it := self._circuit.value(term), int):
+            return self._bits[it] >> row & 1
+        (value,) = (n for n, literal in it.items() if self._bits[literal] >> row & 1)
+        return int(value)
 
-        return [partial(value_in, row) for row in range(len(rows))]
+    def rows_where(self, condition: Bool) -> int:
+        """As the bits of an integer."""
+        return self._bits[self._circuit.value(condition)]
+
+    def is_allowed(self, row: int) -> bool:
+        """Whether the row has all that the circuit requires."""
+        return all(self._bits[literal] >> row & 1 for literal in self._circuit.required)
 
 
 class SatSolver:
@@ -117,36 +136,52 @@ class SatSolver:
         return clauses
 
     def solve(
-        self, *conditions: Bool, tick: Callable[[], None] = lambda: None, effort: float = inf
+        self, *conditions: Bool, cases: Sequence[Bool] = (), tick: Callable[[], None] = lambda: None, effort: float = inf
     ) -> dict[str, int] | None:
         """Values that satisfy these and all that the circuit requires, or None if there are none.
 
-        Raises `TooHardError` after about `effort` conflicts.
+        Raises `TooHardError` after about `effort` conflicts. It tries the `cases` one by one
+        before the whole question, which changes only the speed.
         """
         circuit = self._circuit
         assumed = [*map(circuit.value, conditions)]
-        self._shared.add(self._clauses(circuit.required[self._required :], assumed, self._told))
-        self._required = len(circuit.required)
         tick()
-        answer, true = self._shared.solve(assumed, _CONFLICTS_OF_AN_EASY_QUESTION)
+        answer, true = None, cast(Container[Literal], ())
+        if not cases:
+            self._shared.add(self._clauses(circuit.required[self._required :], assumed, self._told))
+            self._required = len(circuit.required)
+            answer, true = self._shared.solve(assumed, _CONFLICTS_OF_AN_EASY_QUESTION)
         if answer is None:
-            answer, true = self._solve_apart(assumed, tick, effort)
+            answer, true = self._solve_apart(assumed, [*map(circuit.value, cases)], tick, effort)
         return circuit.solution(true) if answer else None
 
     def _solve_apart(
-        self, assumed: Sequence[Literal], tick: Callable[[], None], effort: float
+        self,
+        assumed: Sequence[Literal],
+        cases: Sequence[Literal],
+        tick: Callable[[], None],
+        effort: float,
     ) -> tuple[bool, Container[Literal]]:
         """A hard question is many times quicker without the others' clauses and variables."""
-        clauses, numbers = self._clauses([*self._circuit.required, *assumed], (), set()), {0: 0}
+        clauses, numbers = self._clauses([*self._circuit.required, *assumed], cases, set()), {0: 0}
         for variable in sorted({*map(abs, clauses)} - {0}):
             numbers[variable] = number = len(numbers) // 2 + 1
             numbers[-variable] = -number
-        engine = new_engine(simplifies=True)
-        engine.add([numbers[it] for it in clauses])
-        while effort > 0:
+        engine = new_engine(simplifies=not cases)
+        engine.add([*map(numbers.__getitem__, clauses)])
+        answer, true = None, cast(Container[Literal], ())
+        for case in filter(None, map(numbers.get, cases)):
+            tick()
+            answer, true = engine.solve([case], _CONFLICTS_OF_AN_EASY_QUESTION)
+            if answer:
+                break
+            if answer is False:
+                engine.add([-case, 0])
+            answer = None
+        while answer is None:
+            if effort <= 0:
+                raise TooHardError
             tick()
             answer, true = engine.solve((), int(min(effort, _CONFLICTS_BETWEEN_TICKS)))
-            if answer is not None:
-                return answer, {it for it, number in numbers.items() if number in true}
             effort -= _CONFLICTS_BETWEEN_TICKS
-        raise TooHardError
+        return answer, {it for it, number in numbers.items() if number in true}

@@ -5,12 +5,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from operator import is_not
 from typing import Any, TypeAlias, cast
 
 from popcheck.checks.results import LimitError
+from popcheck.checks.solver.case_split import split_by_cases
 from popcheck.model.terms.program import TRUTHS, Instruction, Syntax, as_source, flatten
 from popcheck.model.terms.values import COMPARISONS, MEANINGS, Bool, Num, Term, all_of, any_of, not_
 
@@ -40,7 +41,6 @@ _SMT: Syntax = {
     "min": lambda operands: "(let ((a {}) (b {})) (ite (< a b) a b))".format(*operands),
 }
 _SORTS, _TRUTHS = ("Int", "Bool"), {"false": 0, "true": 1}
-_CONNECTIVES = frozenset({"and", "or", "not", "values"})
 _VALUE = re.compile(r"\(-\s+\d+\)|[^\s()]+")
 
 
@@ -48,37 +48,8 @@ def _constant(value: int) -> str:
     return f"(- {-value})" if value < 0 else str(value).lower()
 
 
-def _by_cases(condition: Bool, done: dict[int, tuple[Term, Bool]]) -> Bool:
-    """Split each comparison with a piece that may be in its yard; z3 is then far faster."""
-    if type(condition) is not Term:
-        return condition
-    if known := done.get(id(condition)):
-        return known[1]
-    op, args, result = condition.op, condition.args, cast(Bool, condition)
-    if op in _CONNECTIVES:
-        parts = [_by_cases(arg, done) for arg in args]
-        if any(map(is_not, parts, args)):
-            result = Term(op, tuple(parts)) if op == "values" else MEANINGS[op](*parts)
-    elif op in COMPARISONS and (side := next(filter(_may_be_yard, args), None)) is not None:
-        (test, *branches), (left, right), compare = side.args, args, COMPARISONS[op]
-        then, otherwise = [
-            _by_cases(compare(it if left is side else left, it if right is side else right), done)
-            for it in branches
-        ]
-        result = any_of(all_of(test, then), all_of(not_(test), otherwise))
-    # The key is kept alive, since a freed term's id may be used again.
-    done[id(condition)] = condition, result
-    return result
-
-
-def _may_be_yard(value: Num) -> bool:
-    then = value.args[1] if isinstance(value, Term) and value.op == "ite" else None
-    return type(then) is int and then < 0
-
-
 def declarations_and_assertions(assertions: Sequence[Bool]) -> str:
-    done: dict[int, tuple[Term, Bool]] = {}
-    program = flatten(_by_cases(assertion, done) for assertion in assertions)
+    program = split_by_cases(flatten(assertions))
     definitions, outputs = as_source(program, _SMT, _constant)
     lines = [f"(declare-const {line.name} {_SORTS[line.is_truth]})" for line in program.inputs]
     # Not define-fun: z3 would list every such definition in each of its models.
@@ -147,7 +118,8 @@ class Solver:
     """An incremental solver. Running out of time raises `LimitError`: it is never an answer.
 
     `lazily` is one more assertion, which z3 is only given if it finds a solution without it. That
-    and `any_size`, which tunes it for a board of unknown size, change only the speed.
+    and `any_size`, which tunes it for a board of unknown size, change only the speed. One that is
+    made `beside` another starts sooner, but which solution it finds may depend on the other.
     """
 
     def __init__(
@@ -156,11 +128,12 @@ class Solver:
         timeout: float = DEFAULT_TIMEOUT,
         any_size: bool = False,
         lazily: Bool = True,
+        beside: "Solver | None" = None,
     ) -> None:
         import z3
 
         # A context of its own keeps each answer independent of what was solved before.
-        self._solver = z3.SimpleSolver(ctx=z3.Context())
+        self._solver = z3.SimpleSolver(ctx=beside._solver.ctx if beside else z3.Context())
         self._solver.set(timeout=max(1, min(int(timeout * 1000), 2**31)))
         # z3 would take Ctrl-C for itself, and answer as it does when time runs out.
         self._solver.set(ctrl_c=False)
@@ -177,8 +150,9 @@ class Solver:
     def add(self, *assertions: Bool) -> None:
         import z3
 
-        text = declarations_and_assertions(assertions)
-        self._solver.add(z3.parse_smt2_string(text, ctx=self._solver.ctx))
+        if assertions:
+            text = declarations_and_assertions(assertions)
+            self._solver.add(z3.parse_smt2_string(text, ctx=self._solver.ctx))
 
     @contextmanager
     def assuming(self, *assertions: Bool) -> Iterator[None]:
@@ -209,7 +183,7 @@ class Solver:
         """Values that satisfy all assertions and these too, or None if there are none."""
         import z3
 
-        with self.assuming(*assertions):
+        with self.assuming(*assertions) if assertions or self._lazily is not True else nullcontext():
             answer = self._patiently(self._solver.check)
             if answer == z3.sat and self._lazily is not True:
                 self.add(self._lazily)

@@ -1,13 +1,15 @@
 """The board and the pieces, and the words that describe a position."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from popcheck.model.language.syntax import parse
-from popcheck.model.reference.formulas import BUILT_IN, Words
+from popcheck.model.reference.formulas import BUILT_IN, Words, meaning
 from popcheck.model.reference.rules import Rule, Rules
 
 YARD = -1
+_recent = lru_cache(maxsize=2048)
 Pieces = tuple[tuple[int, ...], ...]  # each player's progresses, sorted
 # Sorted by name, without those that are all 0. A counter of the players has a number for each.
 Counters = tuple[tuple[str, Any], ...]
@@ -43,9 +45,10 @@ class Piece(NamedTuple):
 
     def word(self, name: str) -> Any:
         """Gives the value of `piece.NAME`."""
-        if name in self._fields and name not in ("number", "counters"):
-            return getattr(self, name)
-        return dict(self.counters).get(name, 0)
+        return getattr(self, name) if name in _FACTS else dict(self.counters).get(name, 0)
+
+
+_FACTS = {*Piece._fields} - {"number", "counters"}
 
 
 class PastTheLane(int):
@@ -68,9 +71,13 @@ class Board:
 
     def __post_init__(self) -> None:
         self.players, self.side = len(self.seats), self.track // self.corners
+        # One step changes few pieces, so these are asked the same again and again.
+        self.colour, self.piece = _recent(self._colour), _recent(self._piece)
+        self.paired, self.wins_by = _recent(self._paired), _recent(self._wins_by)
+        self.own_counters = _recent(self._own_counters)
         self.in_force = rules = Rules(self.rules, self.answers)
         self.parsed_claims = [
-            (name, key, parse(keys.get("when", "true")), parse(text))
+            (name, key, meaning(parse(keys.get("when", "true"))), meaning(parse(text)))
             for name, keys in self.claims.items()
             for key, text in keys.items()
         ]
@@ -120,30 +127,45 @@ class Board:
         self, viewer: int, pieces: Pieces, counters: Counters = ()
     ) -> tuple[list[Piece], list[Piece]]:
         """Gives the viewer's pieces, and the opponents' in the order of their turns."""
-        seen = []
+        seen: list[Piece] = []
         for player in range(self.players):
             owner = (viewer + player) % self.players
             start = (self.seats[owner] - self.seats[viewer]) * self.side
-            theirs = tuple(self.counters_of(owner, counters).items())
-            for number, p in enumerate(pieces[owner]):
-                piece = Piece(
-                    player=player,
-                    progress=p,
-                    number=number,
-                    counters=theirs,
-                    cell=(start + p) % self.track if self.on_track(p) else -1,
-                    start_cell=start % self.track,
-                    mine=player == 0,
-                    rival=player != 0,
-                    waiting=p == YARD,
-                    on_start=self.on_track(p) and p % self.track == 0,
-                    on_track=self.on_track(p),
-                    in_lane=self.in_lane(p),
-                    finished=p >= self.finish_line,
-                    paired=p >= 0 and sum(self.same_cell(p, q) for q in pieces[owner]) > 1,
-                )
-                seen.append(piece)
+            seen += self.colour(player, start, pieces[owner], self.own_counters(owner, counters))
         return seen[: self.pieces], seen[self.pieces :]
+
+    def _own_counters(self, owner: int, counters: Counters) -> Counters:
+        return tuple(self.counters_of(owner, counters).items())
+
+    def _colour(
+        self, player: int, start: int, own: tuple[int, ...], counters: Counters
+    ) -> list[Piece]:
+        """Gives one player's pieces."""
+        facts = enumerate(zip(own, self.paired(own), strict=True))
+        return [self.piece(player, start, p, n, counters, paired) for n, (p, paired) in facts]
+
+    def _paired(self, own: tuple[int, ...]) -> list[bool]:
+        return [p >= 0 and sum(self.same_cell(p, q) for q in own) > 1 for p in own]
+
+    def _piece(
+        self, player: int, start: int, p: int, number: int, counters: Counters, paired: bool
+    ) -> Piece:
+        return Piece(
+            player=player,
+            progress=p,
+            number=number,
+            counters=counters,
+            cell=(start + p) % self.track if self.on_track(p) else -1,
+            start_cell=start % self.track,
+            mine=player == 0,
+            rival=player != 0,
+            waiting=p == YARD,
+            on_start=self.on_track(p) and p % self.track == 0,
+            on_track=self.on_track(p),
+            in_lane=self.in_lane(p),
+            finished=p >= self.finish_line,
+            paired=paired,
+        )
 
     def same_cell(self, a: int, b: int) -> bool:
         """Compares two progresses of one player. A whole lap can bring a piece to its start."""
@@ -172,7 +194,11 @@ class Board:
         return {name: it for name, it in words.items() if name not in self.in_force.scopes}
 
     def winning_rules(self, player: int, pieces: Pieces) -> set[str]:
-        return self.in_force.true("win", self.words | {"mine": self.seen_by(player, pieces)[0]})
+        return self.wins_by(pieces[player])
+
+    def _wins_by(self, own: tuple[int, ...]) -> set[str]:
+        mine = self.colour(0, 0, own, self.own_counters(0, ()))
+        return self.in_force.true("win", self.words | {"mine": mine})
 
     def position_words(self, state: State) -> Words:
         mine, rivals = self.seen_by(state.turn, state.pieces, state.counters)

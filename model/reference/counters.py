@@ -3,7 +3,7 @@
 from typing import Any
 
 from popcheck.model.reference.board import Board, Counters, State
-from popcheck.model.reference.formulas import Words, evaluate
+from popcheck.model.reference.formulas import Words
 from popcheck.model.reference.rules import Rule
 
 
@@ -38,8 +38,8 @@ def next_counters(board: Board, state: State, words: Words) -> Counters:
         ours = {"opponent": opponent} | words  # in this order, a counter hides the word
         theirs = ours | board.counters_of(player, state.counters)
         for rule, when, body in rules.by_key["next_of_opponent"]:
-            if evaluate(when, ours):
-                changes.append((rule, player, evaluate(body, theirs)))
+            if when(ours):
+                changes.append((rule, player, body(theirs)))
     for rule, player, value in changes:
         name, most = rule.keys["counter"], rule.keys["most"]
         if not state.bonus or rules.scopes[name] != "turn":

@@ -3,10 +3,12 @@
 import ast
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 # What each word stands for: a number, a truth, a piece, a list or a function.
 Words = dict[str, Any]
+Meaning = Callable[[Words], Any]
 
 # As in Python, // rounds down and % takes the sign of the divisor. + also joins two lists.
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -44,35 +46,63 @@ BUILT_IN: Words = {
 }
 
 
-def evaluate(formula: ast.expr, words: Words) -> Any:
+def meaning(formula: ast.expr) -> Meaning:
+    """Gives the formula's value as a function of the words, so that its tree is read only once."""
     match formula:
         case ast.Name(name):
-            return words[name]
+            return operator.itemgetter(name)
         case ast.Constant(value):
-            return value
+            return lambda words: value
         case ast.Attribute(owner, name):
-            it = evaluate(owner, words)  # the marks, or a piece
-            return it[name] if isinstance(it, dict) else it.word(name)
+            of = meaning(owner)  # the marks, or a piece
+            return lambda words: it[name] if isinstance(it := of(words), dict) else it.word(name)
         case ast.Call(function, arguments):
-            return evaluate(function, words)(*(evaluate(each, words) for each in arguments))
-        case ast.BoolOp(ast.And(), parts):
-            return all(evaluate(part, words) for part in parts)
-        case ast.BoolOp(ast.Or(), parts):
-            return any(evaluate(part, words) for part in parts)
+            called, given = meaning(function), [*map(meaning, arguments)]
+            return lambda words: called(words)(*[each(words) for each in given])
+        case ast.BoolOp(sign, parts):
+            return reduce(_both if isinstance(sign, ast.And) else _either, map(meaning, parts))
         case ast.UnaryOp(sign, operand):
-            return OPERATORS[type(sign)](evaluate(operand, words))
+            apply, it = OPERATORS[type(sign)], meaning(operand)
+            return lambda words: apply(it(words))
         case ast.BinOp(left, sign, right):
-            return OPERATORS[type(sign)](evaluate(left, words), evaluate(right, words))
+            return _binary(left, sign, right)
         case ast.Compare(first, signs, rest):
-            values = [evaluate(each, words) for each in (first, *rest)]
-            return all(OPERATORS[type(sign)](*values[i : i + 2]) for i, sign in enumerate(signs))
+            return reduce(_both, map(_binary, [first, *rest], signs, rest))
         case ast.IfExp(condition, then, otherwise):
-            return evaluate(then if evaluate(condition, words) else otherwise, words)
+            test, yes, no = meaning(condition), meaning(then), meaning(otherwise)
+            return lambda words: yes(words) if test(words) else no(words)
         case ast.List(items) | ast.Tuple(items):
-            return [evaluate(item, words) for item in items]
+            listed = [*map(meaning, items)]
+            return lambda words: [item(words) for item in listed]
         case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]):
-            assert isinstance(loop.target, ast.Name)
-            rounds = (words | {loop.target.id: each} for each in evaluate(loop.iter, words))
-            kept = (inner for inner in rounds if all(evaluate(test, inner) for test in loop.ifs))
-            return [evaluate(item, inner) for inner in kept]
+            return _loop(meaning(item), loop)
     raise NotImplementedError(ast.unparse(formula))
+
+
+def _both(first: Meaning, second: Meaning) -> Meaning:
+    return lambda words: first(words) and second(words)
+
+
+def _either(first: Meaning, second: Meaning) -> Meaning:
+    return lambda words: first(words) or second(words)
+
+
+def _binary(left: ast.expr, sign: ast.AST, right: ast.expr) -> Meaning:
+    apply, first, second = OPERATORS[type(sign)], meaning(left), meaning(right)
+    return lambda words: apply(first(words), second(words))
+
+
+def _loop(item: Meaning, loop: ast.comprehension) -> Meaning:
+    assert isinstance(loop.target, ast.Name)
+    name, source = loop.target.id, meaning(loop.iter)
+    is_kept = reduce(_both, map(meaning, loop.ifs)) if loop.ifs else None
+
+    def values(words: Words) -> list[Any]:
+        found = []
+        for each in source(words):
+            inner = words | {name: each}
+            if is_kept is None or is_kept(inner):
+                found.append(item(inner))
+        return found
+
+    return values

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from popcheck.model.reference.board import YARD, Board, Piece
-from popcheck.model.reference.formulas import Words, evaluate
+from popcheck.model.reference.formulas import Words
 
 
 class Move(NamedTuple):
@@ -25,7 +25,7 @@ def choices(board: Board, words: Words, legal: list[Move]) -> list[Move]:
     rules = board.in_force
     for key, wanted in (("first", True), ("last", False)):
         for _, when, body in rules.by_key[key]:
-            says = [evaluate(when, m.words) and evaluate(body, m.words) for m in legal]
+            says = [when(m.words) and body(m.words) for m in legal]
             legal = [m for m, said in zip(legal, says, strict=True) if said == wanted] or legal
     if not legal:
         return [no_move(words, {"lost-pop"})]

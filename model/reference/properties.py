@@ -2,7 +2,7 @@
 
 from popcheck.model.reference.board import YARD, Piece, State
 from popcheck.model.reference.counters import lasting, turns_to_miss
-from popcheck.model.reference.formulas import Words, evaluate
+from popcheck.model.reference.formulas import Words
 from popcheck.model.reference.step import Game, Step
 
 
@@ -45,7 +45,7 @@ def _claims(game: Game, key: str, words: Words, value: bool) -> set[str]:
     """Gives the claims with this key whose `when` holds, and whose formula has this value."""
     claims = ((name, when, body) for name, k, when, body in game.parsed_claims if k == key)
     return {
-        name for name, when, it in claims if evaluate(when, words) and evaluate(it, words) == value
+        name for name, when, it in claims if when(words) and it(words) == value
     }
 
 

@@ -1,11 +1,10 @@
 """Which rules are in force, and what they say together about a key."""
 
-import ast
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 from popcheck.model.language.syntax import parse
-from popcheck.model.reference.formulas import Words, evaluate
+from popcheck.model.reference.formulas import Meaning, Words, meaning
 
 
 class Rule(NamedTuple):
@@ -26,28 +25,25 @@ class Rules:
         self.scopes = {keys["counter"]: keys.get("scope", "turn") for keys in counters}
         self.skipping = {keys["counter"] for keys in counters if keys.get("skips_turns") == "true"}
         self.bending: list[Rule] = []
-        self.by_key: dict[str, list[tuple[Rule, ast.expr, ast.expr]]] = defaultdict(list)
+        self.by_key: dict[str, list[tuple[Rule, Meaning, Meaning]]] = defaultdict(list)
         for rule in chosen:
             if rule.topic not in replaced or not (rule.reading or rule.is_point):
                 self.bending += [rule] if rule.bends else []
-                when = parse(rule.keys.get("when", "true"))
+                when = meaning(parse(rule.keys.get("when", "true")))
                 for key, text in rule.keys.items():
-                    self.by_key[key].append((rule, when, parse(text)))
+                    self.by_key[key].append((rule, when, meaning(parse(text))))
 
     def values(self, key: str, words: Words) -> list[tuple[Rule, Any]]:
         """Gives, in order, each rule with this key whose `when` holds, and the key's value."""
-        found = self.by_key[key]
-        return [
-            (rule, evaluate(body, words)) for rule, when, body in found if evaluate(when, words)
-        ]
+        return [(rule, body(words)) for rule, when, body in self.by_key[key] if when(words)]
 
     def value_of(self, rule: Rule, key: str, words: Words) -> Any:
         """Gives what one rule says, without asking its `when`."""
-        return next(evaluate(body, words) for each, _, body in self.by_key[key] if each is rule)
+        return next(body(words) for each, _, body in self.by_key[key] if each is rule)
 
     def true(self, key: str, words: Words) -> set[str]:
         """Gives the names of the rules that say true, or whose list is not empty."""
-        return {rule.name for rule, value in self.values(key, words) if value}
+        return {rule.name for rule, when, body in self.by_key[key] if when(words) and body(words)}
 
     def number(self, key: str, words: Words, default: int = 0) -> int:
         """Gives the last rule's number."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from popcheck.model.language.hooks import CLAIMS, HOOKS
@@ -38,7 +39,11 @@ class Formula:
         return cls(given, entry.get("name", ""), replaces, bends)
 
     def get(self, key: str) -> str | None:
-        return next((text for known, text in self.expressions if known == key), None)
+        return self._by_key.get(key)
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return dict(self.expressions)
 
     @property
     def counter(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from popcheck.model.board import Board
 from popcheck.model.language.lists import Stretch
@@ -14,6 +14,7 @@ from popcheck.model.rules.variables import Variables, variables_of
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, count, ite
 
 MOVER = 0
+_new = tuple.__new__
 
 
 class Piece(NamedTuple):
@@ -30,11 +31,6 @@ class _AtPlace(NamedTuple):
 
     view: "BoardView"
     place: Num
-
-
-def _is_before_the_lane(progress: Num) -> bool:
-    """True if the progress is known to be a yard or a start, whatever the size of the board."""
-    return isinstance(progress, int) and progress <= 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,13 +123,15 @@ class BoardView:
         )
 
     def on_track(self, progress: Num) -> Bool:
-        return all_of(progress > YARD, progress < self.lane_start)
+        is_out, is_before = progress > YARD, progress < self.lane_start
+        return is_before if is_out is True else all_of(is_out, is_before)
 
     def in_lane(self, progress: Num) -> Bool:
-        return not _is_before_the_lane(progress) and progress >= self.lane_start
+        # A yard or a start is known to lie before the lane, whatever the size of the board.
+        return (type(progress) is not int or progress > 0) and progress >= self.lane_start
 
     def is_finished(self, progress: Num) -> Bool:
-        return not _is_before_the_lane(progress) and progress >= self.finish_line
+        return (type(progress) is not int or progress > 0) and progress >= self.finish_line
 
     def around(self, steps: Num) -> Num:
         return ite(steps < 0, steps + self.track, self._wrapped(steps))
@@ -180,13 +178,25 @@ class BoardView:
 
     def cell_at(self, owner: int, progress: Num) -> Num:
         """The route of a colour: its yard, clockwise round the track from its start, its lane."""
+        if type(progress) is not int:
+            return self._cell_at(owner, progress)
+        if (cell := self._known.get((owner, progress))) is None:
+            cell = self._known[owner, progress] = self._cell_at(owner, progress)
+        return cell
+
+    @cached_property
+    def _known(self) -> dict[tuple[int | str, int], Any]:
+        """What has been worked out about each known progress."""
+        return {}
+
+    def _cell_at(self, owner: int, progress: Num) -> Num:
         track = self._wrapped(self.starts[owner] + progress)
         lane = self.lane_cell(owner, progress - self.lane_start)
         out = ite(progress < self.lane_start, track, lane)
         return ite(progress == YARD, self.yard_cell(owner), out)
 
     def piece_at(self, owner: int, progress: Num, present: Bool = True) -> Piece:
-        return Piece(owner, progress, self.cell_at(owner, progress), present)
+        return _new(Piece, (owner, progress, self.cell_at(owner, progress), present))
 
     def ahead(self, piece: Piece) -> Num:
         """How far a piece on the track stands from the mover's start."""
@@ -202,10 +212,17 @@ class BoardView:
         return may_share(self.choices, "may_stack", None)
 
     def may_stack(self, progress: Num) -> Bool:
-        return may_share(self.choices, "may_stack", _AtPlace(self, progress))
+        return self._may_share("may_stack", progress)
 
     def may_mix(self, progress: Num) -> Bool:
-        return may_share(self.choices, "may_mix", _AtPlace(self, progress))
+        return self._may_share("may_mix", progress)
+
+    def _may_share(self, key: str, progress: Num) -> Bool:
+        if type(progress) is not int:
+            return may_share(self.choices, key, _AtPlace(self, progress))
+        if (key, progress) not in self._known:
+            self._known[key, progress] = may_share(self.choices, key, _AtPlace(self, progress))
+        return cast(Bool, self._known[key, progress])
 
     def room(self, progress: int) -> int:
         """How many of a colour a place is expected to hold, on a board of known size."""

@@ -1,6 +1,6 @@
 """A step, first half: where a pop takes one piece, what bars it, and whom it sends back."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -10,7 +10,7 @@ from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, Piece
 from popcheck.model.rules.readings import GuardedRule
 from popcheck.model.rules.state import Context, Move, Pieces, joined, on_cell
-from popcheck.model.terms.values import Bool, Num, all_of, any_of, count, ite, not_, when
+from popcheck.model.terms.values import Bool, Num, Term, all_of, any_of, count, ite, not_
 
 if TYPE_CHECKING:
     from popcheck.model.rules.contexts import Popped
@@ -76,7 +76,8 @@ class Moving(Context):
         found: dict[int, Bool] = {}
         for guarded, applies, pieces in self.view.choices.each(hook, self):
             members = [(index, all_of(applies, is_in)) for (index, _), is_in in pieces]
-            self._remark(guarded.name, all_of(matters, any_of(*(is_in for _, is_in in members))))
+            if members and matters is not False:
+                self._remark(guarded.name, all_of(matters, any_of(*[it for _, it in members])))
             for index, is_in in members:
                 found[index] = any_of(found.get(index, False), is_in)
         return found
@@ -89,7 +90,8 @@ class Moving(Context):
 
     @property
     def others(self) -> Pieces:
-        return [member for member in self.mine if member[0][0] != self.played]
+        mine = self.mine
+        return mine[: self.played] + mine[self.played + 1 :]
 
     def standing_on(self, progress: Num) -> Pieces:
         is_target = progress is vars(self).get("target")
@@ -127,48 +129,44 @@ class Moving(Context):
 
     @cached_property
     def passed(self) -> Pieces:
-        view, pieces = self.view, self.state.pieces
-        whole_lap = view.lane_start >= view.track
-
-        def crosses(stretch: Stretch, ahead: Num) -> Iterator[Bool]:
-            for at, is_reached in ((ahead, whole_lap is True), (ahead + view.track, False)):
-                on_route = stretch.laps or is_reached or at < view.lane_start
-                yield all_of(stretch.counts, stretch.low < at, at < stretch.high, on_route)
-
-        found: Pieces = []
+        view, pieces, on_the_track = self.view, self.state.pieces, self.state.on_the_track
+        whole_lap, found = view.lane_start >= view.track, Pieces()
         for index in self._near_the_path():
-            piece = pieces[index]
-            if index != self.played and (is_out := view.on_track(piece.progress)) is not False:
-                ahead = view.ahead(piece)
-                crossed = any_of(*(case for part in self.path for case in crosses(part, ahead)))
-                if crossed is not False:
-                    found.append(((index, pieces), all_of(crossed, piece.present, is_out)))
+            if index != self.played and index in on_the_track:
+                (is_there, ahead), cases = on_the_track[index], []
+                for low, high, counts, laps in self.path:
+                    for at, is_reached in ((ahead, whole_lap is True), (ahead + view.track, False)):
+                        if (is_inside := at < high) is not False:
+                            on_route = laps or is_reached or at < view.lane_start
+                            cases.append(all_of(counts, low < at, is_inside, on_route))
+                if (crossed := any_of(*cases)) is not False:
+                    found.append(((index, pieces), all_of(crossed, is_there)))
         return found
 
     def _near_the_path(self) -> Iterable[int]:
         """The pieces that may be passed: every one, unless the path's cells are known."""
         ends = [end for stretch in self.path for end in (stretch.low, stretch.high)]
         bounds = [self.view.starts[MOVER], self.view.track, *ends]
-        if not all(isinstance(bound, int) for bound in bounds):
-            return range(len(self.state.pieces))
-        start, track, *ends_known = cast(list[int], bounds)
-        steps = range(
-            max(min(ends_known, default=0), 0), min(max(ends_known, default=0), 2 * track)
-        )
-        return self.state.pieces.on_any((start + step) % track for step in steps)
+        if Term in map(type, bounds):
+            return self.state.on_the_track
+        start, track, *known = cast(list[int], bounds)
+        steps = range(max(min(known) + 1, 0), min(max(known), 2 * track)) if known else ()
+        return self.state.pieces.on_any([(start + step) % track for step in steps])
 
     @cached_property
     def jumped(self) -> Pieces:
-        path, found = [stretch for stretch in self.path if not stretch.laps], Pieces()
-        for (index, pieces), present in self.others:
-            at = pieces[index].progress
-            if (over := when(self.view.in_lane(at), lambda: has_cell(path, at))) is not False:  # noqa: B023
-                found.append(((index, pieces), all_of(present, over)))
+        path, pieces, found = [it for it in self.path if not it.laps], self.state.pieces, Pieces()
+        if all((it.high <= self.view.lane_start) is True for it in path):
+            return found
+        for index, in_lane in self.state.own_in_the_lane:
+            if index != self.played and (over := has_cell(path, pieces[index].progress)) is not False:
+                found.append(((index, pieces), all_of(pieces[index].present, in_lane, over)))
         return found
 
     @cached_property
     def landed_on(self) -> Pieces:
-        shared = self._members("share")
+        if not (shared := self._members("share")):
+            return [member for member in self._on_target if member[1] is not False]
         left = ((it, all_of(on, not_(shared.get(it[0], False)))) for it, on in self._on_target)
         return [(item, landed) for item, landed in left if landed is not False]
 
@@ -236,7 +234,8 @@ def try_piece(move: Moving) -> Move:
     barriers = travel_barriers(move)
     is_there = all_of(move.state.own[move.played].present, move.is_offered)
     legal = travels = all_of(is_there, not_(any_of(*barriers.values())))
-    barriers = {rule: all_of(move.is_offered, it) for rule, it in barriers.items()}
+    if move.is_offered is not True:
+        barriers = {rule: all_of(move.is_offered, it) for rule, it in barriers.items()}
     if travels is not False:
         landing = landing_barriers(move)
         legal = all_of(travels, not_(any_of(*landing.values())))
@@ -247,9 +246,10 @@ def try_piece(move: Moving) -> Move:
 def victims_of(move: Moving) -> dict[int, Bool]:
     """For each piece that the move may send back, by its index, whether it does."""
     choices, mine = move.view.choices, len(move.state.own)
-    struck = move._members("send_back", matters=False)
+    if not (struck := move._members("send_back", matters=False)):
+        return {}
     is_anyone_struck = any_of(*(hit for index, hit in struck.items() if index != move.played))
-    spared = move._members("spare", is_anyone_struck) if struck else {}
+    spared = move._members("spare", is_anyone_struck)
     hits = {
         index: all_of(hit, not_(spared.get(index, False)))
         for index, hit in sorted(struck.items(), key=lambda item: item[0])

@@ -88,10 +88,7 @@ class GuardedRule(NamedTuple):
     in_force: Bool
     condition: Run | None
     run: Run
-
-    @property
-    def name(self) -> str:
-        return self.source.formula.name
+    name: str
 
     def applies(self, context: object) -> Bool:
         if self.condition is None:
@@ -110,6 +107,7 @@ class Choices(Mapping[str, tuple[str, ...]]):
     ) -> None:
         self._silenced = silenced
         self.rules, self._among = rules, {**rules.of_play, **(among or {})}
+        self._hash = hash((rules, *self._among.values(), silenced))
         self._answers: dict[object, Bool] = {}
         self._by_key: dict[str, list[GuardedRule]] = {}
 
@@ -129,7 +127,7 @@ class Choices(Mapping[str, tuple[str, ...]]):
         return super().__eq__(other)
 
     def __hash__(self) -> int:
-        return hash((self.rules, *self._among.values(), self._silenced))
+        return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Choices, (self.rules, self._among, self._silenced)
@@ -175,9 +173,9 @@ class Choices(Mapping[str, tuple[str, ...]]):
 
     def with_key(self, hook: str) -> list[GuardedRule]:
         """The formulas with this key that may be in force, in the order in which they apply."""
-        if hook not in self._by_key:
-            self._by_key[hook] = list(self._find(hook))
-        return self._by_key[hook]
+        if (found := self._by_key.get(hook)) is None:
+            found = self._by_key[hook] = list(self._find(hook))
+        return found
 
     @cached_property
     def setters(self) -> list[GuardedRule]:
@@ -199,9 +197,9 @@ class Choices(Mapping[str, tuple[str, ...]]):
         for source in rules.by_hook[hook]:
             in_force, formula = self.in_force(source), source.formula
             if in_force is not False:
-                condition = rules.compiled(formula, hook, condition=True).run
-                run = rules.compiled(formula, hook).run
-                yield GuardedRule(source, in_force, condition if formula.get("when") else None, run)
+                when = rules.compiled(formula, hook, condition=True).run
+                condition, run = when if formula.get("when") else None, rules.compiled(formula, hook).run
+                yield GuardedRule(source, in_force, condition, run, formula.name)
 
     def in_force(self, source: Source) -> Bool:
         """Whether the formula is chosen, and no chosen one replaces it."""
@@ -218,18 +216,24 @@ class Choices(Mapping[str, tuple[str, ...]]):
                 found.setdefault(topic, []).append(source)
         return found
 
-    def each(self, hook: str, context: object) -> Iterator[tuple[GuardedRule, Bool, Any]]:
+    def each(self, hook: str, context: object) -> list[tuple[GuardedRule, Bool, Any]]:
         """Each formula with this key that may apply here, whether it does, and its value."""
+        found = []
         for guarded in self.with_key(hook):
-            if (applies := guarded.applies(context)) is not False:
-                yield guarded, applies, guarded.run(context, ())
+            applies = guarded.applies(context) if guarded.condition else guarded.in_force
+            if applies is not False:
+                found.append((guarded, applies, guarded.run(context, ())))
+        return found
 
     def fired(self, hook: str, context: object) -> dict[str, Bool]:
         """For a key that is true or false: by name, the formulas that may say true."""
         found: dict[str, Bool] = {}
-        for guarded, applies, truth in self.each(hook, context):
-            if truth is not False:
-                found[guarded.name] = any_of(found.get(guarded.name, False), all_of(applies, truth))
+        for guarded in self.with_key(hook):
+            applies = guarded.applies(context) if guarded.condition else guarded.in_force
+            if applies is not False and (truth := guarded.run(context, ())) is not False:
+                truth = truth if applies is True else all_of(applies, truth)
+                name = guarded.name
+                found[name] = any_of(found[name], truth) if name in found else truth
         return found
 
     def holds(self, hook: str, context: object) -> Bool:

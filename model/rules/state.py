@@ -1,8 +1,10 @@
 """The states and transitions of a game, seen by the mover. Any number in here may be unknown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, count
+from operator import is_not
 from typing import NamedTuple, TypeAlias, cast
 
 from popcheck.model.position import YARD
@@ -28,8 +30,8 @@ class PieceIndex(tuple[Piece, ...]):
     """All the pieces, with an index by cell, since a state that is told by place has hundreds."""
 
     @cached_property
-    def _by_cell(self) -> dict[int | None, list[int]]:
-        found: dict[int | None, list[int]] = {None: []}
+    def _by_cell(self) -> dict[Num | None, list[int]]:
+        found: dict[Num | None, list[int]] = {}
         for index, piece in enumerate(self):
             found.setdefault(piece.cell if isinstance(piece.cell, int) else None, []).append(index)
         return found
@@ -37,17 +39,17 @@ class PieceIndex(tuple[Piece, ...]):
     def on(self, cell: Num, but: int | None, among: Sequence[Num] | None = None) -> Pieces:
         """`among` has every value that the cell may have, if that is known."""
         among = [cell] if among is None else among
-        known = [it for it in among if isinstance(it, int)]
-        likely = self.on_any(known) if len(known) == len(among) else range(len(self))
+        likely = range(len(self)) if Term in map(type, among) else self.on_any(among)
         return [
             ((index, self), all_of(self[index].present, there))
             for index in likely
             if index != but and (there := self[index].cell == cell) is not False
         ]
 
-    def on_any(self, cells: Iterable[int]) -> list[int]:
-        """The indices of all that may stand on one of these cells."""
-        return sorted({at for cell in (None, *cells) for at in self._by_cell.get(cell, ())})
+    def on_any(self, cells: Iterable[Num]) -> list[int]:
+        """The indices of all that may stand on one of these cells, which are known."""
+        by_cell = self._by_cell
+        return sorted({at for cell in (None, *cells) if cell in by_cell for at in by_cell[cell]})
 
     def is_paired(self, index: int) -> Bool:
         piece = self[index]
@@ -71,6 +73,29 @@ class State:
     def pieces(self) -> PieceIndex:
         return PieceIndex(self.own + self.rivals)
 
+    @cached_property
+    def own_listed(self) -> Pieces:
+        return listed(self.pieces, range(len(self.own)))
+
+    @cached_property
+    def own_in_the_lane(self) -> list[tuple[int, Bool]]:
+        """The index of each own piece that may be there, and whether it is."""
+        each = ((index, self.view.in_lane(it.progress)) for index, it in enumerate(self.own))
+        return [it for it in each if it[1] is not False]
+
+    @cached_property
+    def on_the_track(self) -> dict[int, tuple[Bool, Num]]:
+        """By index, each piece that may be there: whether it is, and how far from the start."""
+        view, found = self.view, {}
+        for index, piece in enumerate(self.pieces):
+            if (is_out := view.on_track(piece.progress)) is not False:
+                found[index] = all_of(piece.present, is_out), view.ahead(piece)
+        return found
+
+    def moved_by(self, pieces: Sequence[Piece]) -> Iterator[int]:
+        """The indices at which these are not the state's own very objects."""
+        return compress(count(), map(is_not, self.pieces, pieces))
+
     def pieces_of(self, owner: int) -> list[Piece]:
         return [piece for piece in self.pieces if piece.owner == owner]
 
@@ -86,7 +111,7 @@ class Context:
 
     @property
     def mine(self) -> Pieces:
-        return listed(self.state.pieces, range(len(self.state.own)))
+        return self.state.own_listed
 
     @property
     def rivals(self) -> Pieces:
@@ -144,12 +169,12 @@ def on_cell(state: State, progress: Num, but: int | None) -> Pieces:
     return there if exists is True else [(it, all_of(exists, is_on)) for it, is_on in there]
 
 
-def joined(*named: Mapping[str, Bool]) -> dict[str, Bool]:
+def joined(first: Mapping[str, Bool], *others: Mapping[str, Bool]) -> dict[str, Bool]:
     """For each rule's name, whether any of its conditions in these mappings holds."""
-    found: dict[str, Bool] = {}
-    for conditions in named:
+    found = dict(first)
+    for conditions in others:
         for name, holds in conditions.items():
-            found[name] = any_of(found.get(name, False), holds)
+            found[name] = any_of(found[name], holds) if name in found else holds
     return found
 
 

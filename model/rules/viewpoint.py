@@ -25,14 +25,14 @@ def from_turn(items: Sequence[T], turn: int) -> list[T]:
     return [*items[turn:], *items[:turn]]
 
 
+@lru_cache(maxsize=256)
 def view_for(board: Board, choices: Choices, turn: int) -> BoardView:
+    """It is cached, since a view keeps what the rules have asked it."""
     starts = from_turn([board.start(player) for player in range(board.players)], turn)
     return BoardView(board, choices, board.stretch, board.lane, tuple(starts), turn)
 
 
-@lru_cache(maxsize=64)
 def known_view(board: Board, readings: Readings, turn: int) -> BoardView:
-    """The view of one game. It is cached, since a view keeps what the rules have asked it."""
     return view_for(board, only(readings), turn)
 
 
@@ -43,12 +43,11 @@ def variables_for(view: BoardView, turn: int) -> Variables:
 
 def state_of(view: BoardView, progress: Sequence[Sequence[Num]], memory: Sequence[Num]) -> State:
     """The state with each player's pieces at this progress, the mover's first."""
-    own, *rivals = (
-        tuple(view.piece_at(owner, value) for value in values)
-        for owner, values in enumerate(progress)
-    )
+    at = view.piece_at
+    pieces = tuple([at(owner, value) for owner, values in enumerate(progress) for value in values])
+    own = len(progress[MOVER])
     counters = view.variables.values_in(memory) if isinstance(memory, Memory) else memory
-    return State(view, own, sum(rivals, ()), tuple(counters), len(own))
+    return State(view, pieces[:own], pieces[own:], tuple(counters), own)
 
 
 def state_at(board: Board, choices: Choices, position: Position) -> State:
@@ -71,8 +70,8 @@ def unknown_state(view: BoardView, turn: int) -> State:
 
 def state_after(state: State, transition: Transition) -> State:
     """The pieces and variables that a transition leaves, still seen by the player who moved."""
-    own = tuple(piece for piece in transition.pieces if piece.owner == MOVER)
-    rivals = tuple(piece for piece in transition.pieces if piece.owner != MOVER)
+    own = tuple([piece for piece in transition.pieces if piece.owner == MOVER])
+    rivals = tuple([piece for piece in transition.pieces if piece.owner != MOVER])
     return State(state.view, own, rivals, transition.memory, state.playable)
 
 

@@ -11,10 +11,10 @@ from popcheck.model.rules.variables import PLACE
 from popcheck.model.terms.values import (
     Bool,
     Num,
+    Term,
     all_of,
     any_of,
     between,
-    by_branches,
     count,
     implies,
     ite,
@@ -25,7 +25,7 @@ from popcheck.model.terms.values import (
 
 def _wins(view: BoardView, pieces: Sequence[Piece]) -> dict[str, Bool]:
     """For each rule by its name, whether one player's pieces win by it."""
-    own = (p if p.owner == MOVER else view.piece_at(MOVER, p.progress, p.present) for p in pieces)
+    own = [p if p.owner == MOVER else view.piece_at(MOVER, p.progress, p.present) for p in pieces]
     return view.choices.fired("win", Context(State(view, tuple(own), (), (), 0)))
 
 
@@ -73,27 +73,26 @@ def wins_after(state: State, step: Transition) -> list[dict[str, Bool]]:
     at once, which keeps the terms small.
     """
     view = state.view
-    moved: list[list[Bool]] = [[] for _ in range(view.players)]
-    for index, (old, new) in enumerate(zip(state.pieces, step.pieces, strict=False)):
-        if new is not old:
-
-            def may_win(at: Num, was: Num = old.progress) -> Bool:
-                is_waiting = (at == YARD) is True
-                return at is not was and (not is_waiting or _can_win_with_a_piece_waiting(view))
-
-            moved[old.owner].append(index == step.played or by_branches(may_win, new.progress))
+    wins: list[dict[str, Bool]] = [{} for _ in range(view.players)]
+    owners = set[int]()
+    for index in state.moved_by(step.pieces):
+        old, new = state.pieces[index], step.pieces[index]
+        if index == step.played or _may_win(view, old.progress, new.progress):
+            owners.add(old.owner)
     # The piece that was played comes first, since it alone usually shows that the game goes on.
     pieces = step.pieces[step.played or 0 :] + step.pieces[: step.played or 0]
-    wins = (
-        _wins(view, [piece for piece in pieces if piece.owner == owner])
-        if any_of(*changes) is not False
-        else {}
-        for owner, changes in enumerate(moved)
-    )
-    return [
-        {rule: all_of(place == 0, it) for rule, it in by_rule.items()}
-        for by_rule, place in zip(wins, places_taken(view, state.memory), strict=True)
-    ]
+    for owner in owners:
+        by_rule = _wins(view, [piece for piece in pieces if piece.owner == owner])
+        is_playing = view.variables.of(PLACE, state.memory, owner) == 0
+        wins[owner] = {rule: all_of(is_playing, it) for rule, it in by_rule.items()}
+    return wins
+
+
+def _may_win(view: BoardView, was: Num, now: Num) -> bool:
+    """Whether this change of a piece's progress can be what makes its owner win."""
+    if isinstance(now, Term) and now.op == "ite":
+        return any(_may_win(view, was, branch) for branch in now.args[1:])
+    return now is not was and ((now == YARD) is not True or _can_win_with_a_piece_waiting(view))
 
 
 def with_wins(state: State, step: Transition) -> Transition:
@@ -101,6 +100,8 @@ def with_wins(state: State, step: Transition) -> Transition:
     if step.pieces is state.pieces:
         return step
     view, wins = state.view, wins_after(state, step)
+    if not any(wins) and not view.board.places:
+        return step
     finishers = [any_of(*by_rule.values()) for by_rule in wins]
     step = step._replace(finishes=any_of(*finishers), events=joined(step.events, *wins))
     won, memory = step.finishes, list(step.memory)

@@ -5,8 +5,7 @@ A number is split into cases, with a condition for each value that it can have.
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from popcheck.model.terms.program import INPUTS, TRUTHS
@@ -31,8 +30,9 @@ class Algebra(ABC, Generic[B]):
 
     def __init__(self) -> None:
         self.unknowns: dict[str, B | Mapping[int, B]] = {}
-        # Each term is kept beside its value, since a freed term's id may be used again.
-        self._values: dict[int, tuple[Term, Any]] = {}
+        self._values: dict[int, Any] = {}
+        self._valued: list[Term] = []
+        """These are kept, since a freed term's id may be used again."""
 
     @abstractmethod
     def all_of(self, conditions: Iterable[B]) -> B: ...
@@ -51,12 +51,11 @@ class Algebra(ABC, Generic[B]):
 
     def at_least(self, conditions: Iterable[B], most: int) -> list[B]:
         """For each n from 0 to `most`, whether n or more of the conditions hold."""
-        tally = [self.true] + [self.false] * most
+        tally = [self.true]
         for condition in conditions:
-            tally[1:] = [
-                self.any_of((had, self.both(fewer, condition))) for fewer, had in pairwise(tally)
-            ]
-        return tally
+            more = [self.both(fewer, condition) for fewer in tally[:most]]
+            tally[1:] = [*map(self.any_of, zip(tally[1:], more, strict=False)), *more[len(tally) - 1 :]]
+        return tally + [self.false] * (most + 1 - len(tally))
 
     def constant(self, value: int) -> Any:
         if type(value) is bool:
@@ -72,14 +71,18 @@ class Algebra(ABC, Generic[B]):
         if op == "not":
             return self.not_(operands[0])
         both = self.both
+        if op == "eq":
+            first, second = operands
+            holds = [both(x, second[n]) for n, x in first.items() if n in second]
+            return self.true if len(holds) == len(first) * len(second) else self.any_of(holds)
         if op == "ite":
             sides = zip((operands[0], self.not_(operands[0])), operands[1:], strict=True)
             return self.merged((n, both(side, x)) for side, it in sides for n, x in it.items())
         pairs = [(a, b, x, y) for a, x in operands[0].items() for b, y in operands[1].items()]
         if op in OPERATIONS:
             return self.merged((OPERATIONS[op](a, b), both(x, y)) for a, b, x, y in pairs)
-        holds = [(x, y) for a, b, x, y in pairs if COMPARISONS[op](a, b)]
-        return self.true if len(holds) == len(pairs) else self.any_of(both(*it) for it in holds)
+        ways = [(x, y) for a, b, x, y in pairs if COMPARISONS[op](a, b)]
+        return self.true if len(ways) == len(pairs) else self.any_of(both(*it) for it in ways)
 
     def merged(self, cases: Iterable[tuple[int, B]]) -> dict[int, B]:
         """The cases of a number, with those of equal value joined and impossible ones left out."""
@@ -87,27 +90,40 @@ class Algebra(ABC, Generic[B]):
         for value, condition in cases:
             if not self.is_false(condition):
                 ways[value].append(condition)
-        return {value: self.any_of(conditions) for value, conditions in ways.items()}
+        return {n: self.any_of(it) if len(it) > 1 else it[0] for n, it in ways.items()}
 
     def value(self, root: Num) -> Any:
         """A truth value as an element of the algebra, or a number as its cases. It is kept."""
         if type(root) is not Term:
             return self.constant(root)  # type: ignore[arg-type]
-        values, constant = self._values, self.constant
+        values, leaves, keep = self._values, self._leaves, self._valued.append
+        if (known := values.get(id(root))) is not None:
+            return known
         # A loop, not recursion: sums over a long track nest deeper than Python's stack.
-        waiting = [root]
-        while waiting:
-            term = waiting[-1]
-            if id(term) in values:
-                waiting.pop()
-            elif term.op in self._leaves:
-                values[id(term)] = term, self._leaf(term)
-            elif new := [a for a in term.args if type(a) is Term and id(a) not in values]:
-                waiting += new
+        unfinished: list[tuple[Term, Iterator[Any], list[Any]]] = []
+        args: Iterator[Any] = iter((root,))
+        operands: list[Any] = []
+        while True:
+            for arg in args:
+                if (known := values.get(id(arg))) is not None:
+                    operands.append(known)
+                elif type(arg) is not Term:
+                    operands.append(self.constant(arg))
+                elif arg.op in leaves:
+                    operands.append(values.setdefault(id(arg), self._leaf(arg)))
+                    keep(arg)
+                else:
+                    unfinished.append((arg, args, operands))
+                    args, operands = iter(arg.args), []
+                    break
             else:
-                known = [values[id(a)][1] if type(a) is Term else constant(a) for a in term.args]
-                values[id(term)] = term, self.apply(term.op, known)
-        return values[id(root)][1]
+                if not unfinished:
+                    return operands[0]
+                term, args, outer = unfinished.pop()
+                known = values[id(term)] = self.apply(term.op, operands)
+                keep(term)
+                operands = outer
+                operands.append(known)
 
     _leaves = frozenset(INPUTS)
 
@@ -126,6 +142,9 @@ class Terms(Algebra[Bool]):
 
     def any_of(self, conditions: Iterable[Bool]) -> Bool:
         return any_of(*conditions)
+
+    def both(self, first: Bool, second: Bool) -> Bool:
+        return all_of(first, second)
 
     def not_(self, condition: Bool) -> Bool:
         return not_(condition)

@@ -1,8 +1,10 @@
 """Terms flattened into a straight-line program, with each distinct operation once."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,7 +24,7 @@ class Ref:
         self.line = line
 
 
-_ref_to = cache(Ref)
+ref_to = cache(Ref)
 
 Operand: TypeAlias = Ref | int
 
@@ -100,7 +102,7 @@ def flatten(roots: Iterable[Num]) -> Program:
             own = tuple(operands)
             term, args, operands = unfinished.pop()
             if not (ref := lines.get(key := (term.op, own))):
-                ref = lines[key] = _ref_to(len(lines))
+                ref = lines[key] = ref_to(len(lines))
                 fields = (term.op, (), own[0]) if term.op in INPUTS else (term.op, own, "")
                 instructions.append(tuple.__new__(Instruction, fields))
             done[id(term)] = ref
@@ -174,25 +176,17 @@ def as_source(
 
     A result that is used once stays inline, so that the target language can short-circuit it.
     """
-    uses = [0] * len(program.instructions)
-    for operands in (program.outputs, *(line.operands for line in program.instructions)):
-        for operand in operands:
-            if isinstance(operand, Ref):
-                uses[operand.line] += 1
-
+    uses = Counter(chain(program.outputs, *(line.operands for line in program.instructions)))
     texts: list[str] = []
     definitions: list[Definition] = []
-
-    def text_of(operand: Operand) -> str:
-        return texts[operand.line] if isinstance(operand, Ref) else constant(operand)
-
-    for index, line in enumerate(program.instructions):
-        if line.op in INPUTS:
-            texts.append(line.name)
+    for index, (op, operands, name) in enumerate(program.instructions):
+        if not operands:
+            texts.append(name)
             continue
-        text = syntax[line.op]([text_of(operand) for operand in line.operands])
-        if uses[index] > 1 or len(text) > _LONGEST_INLINE:
-            definitions.append(Definition(f"t{len(definitions)}", text, line.is_truth))
+        text = syntax[op]([texts[it.line] if type(it) is Ref else constant(it) for it in operands])  # type: ignore[arg-type]
+        if uses[ref_to(index)] > 1 or len(text) > _LONGEST_INLINE:
+            definitions.append(Definition(f"t{len(definitions)}", text, op in TRUTHS))
             text = definitions[-1].name
         texts.append(text)
-    return definitions, [text_of(output) for output in program.outputs]
+    outputs = (texts[it.line] if isinstance(it, Ref) else constant(it) for it in program.outputs)
+    return definitions, [*outputs]

@@ -137,7 +137,7 @@ def any_of(*conditions: Bool) -> Bool:
 
 
 def implies(premise: Bool, conclusion: Bool) -> Bool:
-    return any_of(not_(premise), conclusion)
+    return conclusion if premise is True or conclusion is True else any_of(not_(premise), conclusion)
 
 
 def iff(left: Bool, right: Bool) -> Bool:
@@ -191,9 +191,12 @@ def by_branches(test: Callable[[Num], Bool], value: Num) -> Bool:
     """`test(value)`, applied to each branch of an `ite`, where it can often be decided at once."""
     if not isinstance(value, Term) or value.op != "ite":
         return test(value)
-    condition, then, otherwise = value.args[0], *(by_branches(test, a) for a in value.args[1:])
+    condition, first, second = value.args
+    then, otherwise = by_branches(test, first), by_branches(test, second)
     if then is otherwise:
         return then
+    if otherwise is False:
+        return all_of(condition, then)
     return any_of(all_of(condition, then), all_of(not_(condition), otherwise))
 
 

@@ -15,7 +15,7 @@ from popcheck.model.language.syntax import parse
 from popcheck.model.language.vocabulary import ATTRIBUTES, FUNCTIONS, NAMES
 from popcheck.model.reference import State, broken_at, broken_by, explore
 from popcheck.model.reference.board import Piece
-from popcheck.model.reference.formulas import evaluate
+from popcheck.model.reference.formulas import meaning
 from popcheck.spec import load_ruleset
 
 Y = -1
@@ -74,7 +74,7 @@ def broken(game, state, pop):
 )
 def test_a_formula_has_the_value_that_the_manual_gives(trouble, formula, value):
     words = trouble().position_words(State(0, ((Y, 3), (Y, 5))))
-    assert evaluate(parse(formula), words) == value
+    assert meaning(parse(formula))(words) == value
 
 
 def test_a_six_enters_or_advances_and_earns_a_pop(trouble):

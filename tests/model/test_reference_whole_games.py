@@ -7,7 +7,7 @@ import pytest
 
 from popcheck.model.language.syntax import parse
 from popcheck.model.reference import Game, Rule, State, broken_at, broken_by, explore
-from popcheck.model.reference.formulas import evaluate
+from popcheck.model.reference.formulas import meaning
 
 Y = -1
 WAITING = (Y, Y)
@@ -54,7 +54,7 @@ def broken(game, state, pop):
 def test_a_word_has_the_value_that_the_manual_gives(formula, value):
     three = game({"counter": "number", "most": "9", "scope": "player"}, seats=(0, 1, 3))
     state = State(1, ((2, 2), WAITING, (Y, 4)), (("number", (3, 5, 7)),))
-    assert evaluate(parse(formula), three.position_words(state)) == value
+    assert meaning(parse(formula))(three.position_words(state)) == value
 
 
 @pytest.mark.parametrize("name", ["bonus_move", "opponent", "rearmost", "next_in", "both"])

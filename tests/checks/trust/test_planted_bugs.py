@@ -218,7 +218,7 @@ def test_a_proof_that_the_smallest_board_contradicts(monkeypatch):
 
 
 def test_a_bug_in_the_simulator(monkeypatch):
-    monkeypatch.setitem(vector._SIGNED, "lt", "<=")
+    monkeypatch.setitem(vector._INSTRUCTIONS, "lt", "icmp sle")
     game = small(players=2).game()
     with pytest.raises(DisagreementError, match="the simulator"):
         Simulator(game.board, only(game.readings), None).compare(game)
