@@ -1,7 +1,6 @@
 """Which invariants the steps from a position break, by compiled code."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from popcheck.model import Game, Position
 from popcheck.model.compiled import compile_monitor
@@ -11,9 +10,9 @@ from popcheck.model.rules.readings import only
 
 def monitor_of(game: Game, names: Sequence[str]) -> Callable[[Position], list[str]]:
     """It watches each bonus move that may follow, too."""
-    compiled = cache(lambda turn: compile_monitor(game.board, game.readings, turn, names))
+    compiled = compile_monitor(game.board, game.readings, names)
     if not only(game.readings).with_key("bonus_steps"):
-        return lambda position: compiled(position.turn)(position)
+        return compiled
 
     def broken_from(start: Position) -> list[str]:
         positions = [start]
@@ -23,6 +22,6 @@ def monitor_of(game: Game, names: Sequence[str]) -> Callable[[Position], list[st
             positions += (
                 it for it in after - {*positions} if awaits_a_bonus(it) and game.goes_on(it)
             )
-        return [*dict.fromkeys(name for it in positions for name in compiled(start.turn)(it))]
+        return [*dict.fromkeys(name for it in positions for name in compiled(it))]
 
     return broken_from

@@ -18,7 +18,7 @@ from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from popcheck.checks.garbage import collect_seldom
+from popcheck.checks.garbage import collect_when_large
 from popcheck.checks.results import LimitError, Progress
 
 _MOST_WORKERS, _SECONDS_BETWEEN_LOOKS, _SECONDS_TO_END = 4, 0.1, 5.0
@@ -40,7 +40,7 @@ class Pool:
     no other worker's job, and closing does not wait for the jobs under way.
     """
 
-    def __init__(self, size: int, prepare: Callable[[], None] = collect_seldom) -> None:
+    def __init__(self, size: int, prepare: Callable[[], None] = collect_when_large) -> None:
         context = multiprocessing.get_context("spawn")
         self._threads = ThreadPoolExecutor(size)
         self._processes: list[BaseProcess] = []

@@ -1,11 +1,13 @@
-"""The rules compiled to a plain Python function, for one board, mover and set of readings.
+"""The rules compiled to a plain Python function, for one board and set of readings.
 
 The source is generated from numbers alone; no text of a user's ever reaches it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from popcheck.model.board import Board
@@ -13,7 +15,7 @@ from popcheck.model.claims import invariants_of
 from popcheck.model.position import BLANK, Memory, Position
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
-from popcheck.model.rules.readings import Readings
+from popcheck.model.rules.readings import Readings, only
 from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import every_transition, successors_of
 from popcheck.model.terms.program import ARITHMETIC, Syntax, as_source, flatten, infix
@@ -21,6 +23,9 @@ from popcheck.model.terms.values import Bool, Num, any_of, number
 
 Kernel: TypeAlias = Callable[[Position, int], dict[Position, bool]]
 """From a position and a pop to where each single step leads, and whether it ends the turn."""
+
+_Factory: TypeAlias = Callable[..., Any]
+"""Makes a compiled function for one seating and mover."""
 
 _recent = lru_cache(maxsize=4096)
 _PYTHON: Syntax = {
@@ -35,52 +40,63 @@ _PYTHON: Syntax = {
 }
 
 
-@lru_cache(maxsize=128)
 def compile_kernel(board: Board, readings: Readings, turn: int) -> Kernel:
-    state, names = _unknown_state(board, readings, turn), _piece_names(board)
-    roots: list[Num] = []
-    shapes = []
-    for transition in successors_of(state, number("pop")).transitions:
-        after = viewpoint.next_position(state, transition, turn)
-        roots += [transition.guard, transition.again, after.turn, after.won, *after.memory]
-        roots += [progress for own in after.pieces for progress in own]
-        shapes.append([len(own) for own in after.pieces])
-    lines, outputs = _assignments(roots)
-    lines.append("outcomes = {}")
-    texts = iter(outputs)
-    for shape in shapes:
-        lines += _emit_transition(texts, shape, names, len(state.memory))
-    kernel: Kernel = _function(state.view, "position, pop", [*lines, "return outcomes"])
+    kernel: Kernel = _for_mover(_kernel(_unseated(board), readings), board, readings, turn)
     return kernel
 
 
+@lru_cache(maxsize=128)
+def _kernel(board: Board, readings: Readings) -> _Factory:
+    state = _unknown_state(board, readings)
+    roots: list[Num] = []
+    shapes = []
+    for transition in successors_of(state, number("pop")).transitions:
+        after = viewpoint.next_position(state, transition, 0)
+        roots += [transition.guard, transition.again, transition.next_player, after.won]
+        roots += [*after.memory, *(progress for own in after.pieces for progress in own)]
+        shapes.append([len(own) for own in after.pieces])
+    lines, outputs = _assignments(roots)
+    lines.append("outcomes = {}")
+    texts, names = iter(outputs), _piece_names(board)
+    for shape in shapes:
+        lines += _emit_transition(texts, shape, names, len(state.memory))
+    return _factory(state.view, "position, pop", [*lines, "return outcomes"])
+
+
 def compile_monitor(
-    board: Board, readings: Readings, turn: int, names: Sequence[str]
+    board: Board, readings: Readings, names: Sequence[str]
 ) -> Callable[[Position], list[str]]:
     """A function that names the invariants which some single step from a position breaks."""
-    state, invariants = _unknown_state(board, readings, turn), invariants_of(readings.rules)
+    state, invariants = _unknown_state(board, readings), invariants_of(readings.rules)
     steps = [([it], pop) for pop, it in every_transition(state)]
     lines, outputs = _assignments(
         [any_of(*(invariants[name].is_broken_by(state, *it) for it in steps)) for name in names]
     )
-    broken = _function(state.view, "position", [*lines, f"return {_tuple(outputs)}"])
-    return lambda position: list(compress(names, broken(position)))
+    factory = _factory(state.view, "position", [*lines, f"return {_tuple(outputs)}"])
+    broken = [_for_mover(factory, board, readings, turn) for turn in range(board.players)]
+    return lambda position: list(compress(names, broken[position[0]](position)))
 
 
 def compile_test(
     board: Board, readings: Readings, turn: int, holds: Callable[[State, Num], Bool]
 ) -> Callable[[Position, int], bool]:
     """A condition on a position and a pop, as a function."""
-    state = _unknown_state(board, readings, turn)
+    state = _unknown_state(board, readings)
     lines, (output,) = _assignments([holds(state, number("pop"))])
-    test: Callable[[Position, int], bool] = _function(
-        state.view, "position, pop", [*lines, f"return {output}"]
-    )
+    factory = _factory(state.view, "position, pop", [*lines, f"return {output}"])
+    test: Callable[[Position, int], bool] = _for_mover(factory, board, readings, turn)
     return test
 
 
-def _unknown_state(board: Board, readings: Readings, turn: int) -> State:
-    return viewpoint.unknown_state(viewpoint.known_view(board, readings, turn), turn)
+def _unseated(board: Board) -> Board:
+    return replace(board, seats=tuple(range(board.players)))
+
+
+def _unknown_state(board: Board, readings: Readings) -> State:
+    """The seats are unknown too, so that one function serves every seating and mover."""
+    starts = tuple(number(f"start{owner}") for owner in range(board.players))
+    view = BoardView(board, only(readings), board.stretch, board.lane, starts)
+    return viewpoint.unknown_state(view, 0)
 
 
 def _piece_names(board: Board) -> list[list[str]]:
@@ -93,23 +109,41 @@ def _assignments(roots: list[Num]) -> tuple[list[str], list[str]]:
     return [f"{name} = {text}" for name, text, _ in definitions], outputs
 
 
-def _function(view: BoardView, parameters: str, body: list[str]) -> Any:
-    board, variables = view.board, view.variables
-    is_usual = variables.symbols == Memory._fields
-    counts = "position[2]" if is_usual else "values_in(position[2])"
-    unpack = [
-        f"{_tuple([_tuple(own) for own in _piece_names(board)])} = pieces = position[1]",
-        f"{_tuple([*variables.symbols])} = {counts}",
+def _factory(view: BoardView, parameters: str, body: list[str]) -> _Factory:
+    symbols, owners = view.variables.symbols, range(view.players)
+    counts = "position[2]" if symbols == Memory._fields else "values_in(position[2])"
+    names = _piece_names(view.board)
+    inner = [
+        f"def compiled({parameters}):",
+        "pieces = position[1]",
+        *(f"{_tuple(names[owner])} = colour{owner} = pieces[player{owner}]" for owner in owners),
+        f"{_tuple([*symbols])} = {counts}",
+        *body,
     ]
-    scope = {
-        "Position": Position,
-        "Memory": Memory if is_usual else _recent(lambda *values: variables.memory_of(values)),
-        "values_in": _recent(variables.values_in),
-        "BLANK": BLANK,
-        "new": tuple.__new__,
-    }
-    exec("\n    ".join([f"def compiled({parameters}):", *unpack, *body]), scope)
-    return scope["compiled"]
+    outer = [
+        "def factory(starts, players, in_order, Memory, values_in):",
+        f"{_tuple([f'start{owner}' for owner in owners])} = starts",
+        f"{_tuple([f'player{owner}' for owner in owners])} = players",
+        "\n        ".join(inner),
+        "return compiled",
+    ]
+    scope: dict[str, Any] = {"Position": Position, "BLANK": BLANK, "new": tuple.__new__}
+    exec("\n    ".join(outer), scope)
+    factory: _Factory = scope["factory"]
+    return factory
+
+
+def _for_mover(factory: _Factory, board: Board, readings: Readings, turn: int) -> Any:
+    view, players = viewpoint.known_view(board, readings, turn), range(board.players)
+    variables = view.variables
+    is_usual = variables.symbols == Memory._fields
+    return factory(
+        view.starts,
+        viewpoint.from_turn(players, turn),
+        itemgetter(*viewpoint.from_turn(players, -turn)) if turn else tuple,
+        Memory if is_usual else _recent(lambda *values: variables.memory_of(values)),
+        _recent(variables.values_in),
+    )
 
 
 def _tuple(items: list[str]) -> str:
@@ -119,21 +153,21 @@ def _tuple(items: list[str]) -> str:
 def _emit_transition(
     texts: Iterator[str], shape: list[int], names: list[list[str]], counters: int
 ) -> list[str]:
-    guard, again, turn, won = next(texts), next(texts), next(texts), next(texts)
+    guard, again, following, won = next(texts), next(texts), next(texts), next(texts)
     fields = [next(texts) for _ in range(counters)]
     memory = "BLANK" if set(fields) == {"0"} else f"Memory{_tuple(fields)}"
-    players = []
-    for player, size in enumerate(shape):
+    colours = []
+    for owner, size in enumerate(shape):
         own = [next(texts) for _ in range(size)]
-        if own == names[player]:
-            players.append(f"pieces[{player}]")
+        if own == names[owner]:
+            colours.append(f"colour{owner}")
         else:
             # Most moves leave a rival alone, and then its sorted tuple is kept.
-            unchanged = f"(own := {_tuple(own)}) == pieces[{player}]"
-            players.append(f"pieces[{player}] if {unchanged} else tuple(sorted(own))")
-    outcome = f"(turn := {turn}, {_tuple(players)}, {memory}, turn if {won} else None)"
+            unchanged = f"(own := {_tuple(own)}) == colour{owner}"
+            colours.append(f"colour{owner} if {unchanged} else tuple(sorted(own))")
+    pieces, winner = f"in_order({_tuple(colours)})", f"turn if {won} else None"
     return [
         f"if {guard}:",
-        f"    outcome = new(Position, {outcome})",
+        f"    outcome = new(Position, (turn := players[{following}], {pieces}, {memory}, {winner}))",
         f"    outcomes[outcome] = not {again} or outcomes.get(outcome, False)",
     ]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 from types import SimpleNamespace
 from typing import Any
@@ -76,6 +77,7 @@ class OpeningPop:
         """The rounds in which some given players share the best pop, and this many have worse."""
         return sum(int(worse**beaten) for worse in range(self.die))
 
+    @lru_cache(maxsize=1024)  # noqa: B019
     def _shares(self, contenders: tuple[int, ...]) -> dict[int, Fraction]:
         if len(contenders) == 1:
             return {contenders[0]: Fraction(1)}

@@ -19,6 +19,7 @@ from popcheck.model.rules.winning import is_unfinished, places_taken, wins_after
 from popcheck.model.terms.values import (
     Bool,
     Num,
+    Term,
     all_of,
     any_of,
     between,
@@ -50,9 +51,8 @@ def _in_a_lane(view: BoardView, cell: Num) -> Bool:
 def _moves(state: State, step: Transition) -> Iterator[tuple[bool, Piece, Piece]]:
     """Each piece that the player's move may have touched: whether it was played, before, after."""
     moved = step.before_effects or step.pieces
-    for index, (before, after) in enumerate(zip(state.pieces, moved, strict=False)):
-        if after is not before:
-            yield index == step.played, before, after
+    for index in state.moved_by(moved):
+        yield index == step.played, state.pieces[index], moved[index]
 
 
 def _changes(state: State, step: Transition) -> Iterator[tuple[bool, Piece, Piece]]:
@@ -65,10 +65,11 @@ def _changes(state: State, step: Transition) -> Iterator[tuple[bool, Piece, Piec
 
 def _sharing(state: State, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]:
     """For each pair of pieces, one of them and whether they stand on one cell."""
-    crowds: dict[Num, list[Piece]] = {}
-    all_are_known = all(isinstance(piece.cell, int) for piece in state.pieces)
-    for piece in state.pieces:
-        crowds.setdefault(piece.cell if all_are_known else 0, []).append(piece)
+    crowds: dict[Num, list[Piece]] = {0: [*state.pieces]}
+    if Term not in [type(piece.cell) for piece in state.pieces]:
+        crowds = {}
+        for piece in state.pieces:
+            crowds.setdefault(piece.cell, []).append(piece)
     for first, second in (pair for crowd in crowds.values() for pair in combinations(crowd, 2)):
         if (first.owner == second.owner) == same_colour:
             shared = first.cell == second.cell
@@ -229,6 +230,8 @@ def _memory_is_in_range(state: State) -> Bool:
     view = state.view
 
     def fits(variable: Variable, value: Num) -> Bool:
+        if not variable.most or (value == 0) is True:
+            return value == 0
         if variable.name == BONUS:
             return any_of(*(value == amount for amount in (0, *bonus_amounts(view.choices))))
         if variable.name not in view.choices.rules.counters:

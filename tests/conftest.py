@@ -35,7 +35,7 @@ def forget_what_was_computed():
     for cached in (
         *(it for it in in_checks if isinstance(it, CACHE) and ".checks." in it.__module__),
         seatings._shared_game,
-        compiled.compile_kernel,
+        compiled._kernel,
         spec_setup._faces,
         viewpoint.view_for,
         winning._can_win_with_a_piece_waiting,

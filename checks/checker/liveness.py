@@ -165,7 +165,9 @@ class LivenessChecker:
             holds = premise.at(states, turn) if holds is None else holds
             wanted = not_(holds), self._space.condition(left), unless is None or not_(unless())
             cases = states.picks[turn] if premise.function is premises.steps_stay_inside else ()
-            solution = states.solver.solve(*wanted, cases=cases, tick=self._clock.tick, effort=effort)
+            solution = states.solver.solve(
+                *wanted, cases=cases, tick=self._clock.tick, effort=effort
+            )
             if solution is None:
                 if unless is None:
                     self._valid[premise, turn] |= left

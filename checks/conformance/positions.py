@@ -3,7 +3,7 @@
 The compiled rules play, so that whole games are cheap. They only choose where to look.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from operator import ne
@@ -14,20 +14,25 @@ from popcheck.model import YARD, Game, InputError, Position, Step
 _POPS_TO_PLAY, _POPS_A_GAME, _DENSE_POSITIONS = 2000, 1000, 120
 
 
-def played_steps(game: Game, openings: Sequence[Position]) -> list[Step]:
-    random, faces = Random(0), game.board.faces
-    steps = [Step(opening, pop) for opening in openings for pop in faces]
-    while len(steps) < _POPS_TO_PLAY:
-        position = random.choice(openings)
+def played_steps(game: Game, openings: Sequence[Position]) -> dict[Step, Collection[Position]]:
+    """Each with its outcomes."""
+    draw, faces = Random(0).random, game.board.faces
+    first = (Step(opening, pop) for opening in openings for pop in faces)
+    steps: dict[Step, Collection[Position]] = {it: game.successors(*it) for it in first}
+    pops = len(steps)
+    while pops < _POPS_TO_PLAY:
+        position = openings[int(draw() * len(openings))]
         for _ in range(_POPS_A_GAME):
-            steps.append(Step(position, random.choice(faces)))
-            position = random.choice(list(game.successors(*steps[-1])) or [position])
+            pops, pop = pops + 1, faces[int(draw() * len(faces))]
+            outcomes = [*game.successors(position, pop)]
+            steps[tuple.__new__(Step, (position, pop))] = outcomes
+            position = outcomes[int(draw() * len(outcomes))] if outcomes else position
             if not game.goes_on(position):
                 break
-    return list(dict.fromkeys(steps))
+    return steps
 
 
-def dense_steps(game: Game, played: Sequence[Step]) -> list[Step]:
+def dense_steps(game: Game, played: Iterable[Step]) -> dict[Step, Collection[Position]]:
     """Steps from well-formed positions whose pieces crowd together, which play seldom reaches."""
     random, board, positions = Random(0), game.board, []
     room, mixes = ([fact(at) for at in range(game.end + 1)] for fact in (game.room, game.may_mix))
@@ -49,9 +54,8 @@ def dense_steps(game: Game, played: Sequence[Step]) -> list[Step]:
         turn, own = random.randrange(board.players), tuple(map(tuple, pieces))
         with suppress(InputError):
             positions.append(game.position(Position(turn, own, random.choice(memories))))
-    return [
-        Step(it, pop) for it in dict.fromkeys(positions) if it.winner is None for pop in board.faces
-    ]
+    steps = (Step(it, pop) for it in positions if it.winner is None for pop in board.faces)
+    return {step: game.successors(*step) for step in steps}
 
 
 def features(game: Game, step: Step, outcomes: Iterable[Position]) -> set[object]:
@@ -80,12 +84,14 @@ def _change(
     return (*zones,), sum(came) - sum(left), came
 
 
-def unusual(game: Game, steps: Iterable[Step], most: int) -> list[Step]:
+def unusual(game: Game, steps: Mapping[Step, Collection[Position]], most: int) -> list[Step]:
     """Up to `most` steps: those with a feature that no earlier one has, and then any others."""
     seen, new, others = set[object](), list[Step](), list[Step]()
-    for step in steps:
-        found = features(game, step, game.successors(*step))
-        (others if found <= seen else new).append(step)
-        seen |= found
+    for step, outcomes in steps.items():
+        if (found := features(game, step, outcomes)) <= seen:
+            others.append(step)
+        else:
+            new.append(step)
+            seen |= found
     random = Random(0)
     return [*random.sample(new, len(new)), *random.sample(others, min(len(others), most))][:most]

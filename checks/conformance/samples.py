@@ -113,11 +113,14 @@ def most_varied(samples: Sequence[Sample]) -> list[Sample]:
     # A step in which some rule takes part is the first thing to cover.
     worth = {f: 9 if isinstance(f, str) else 1 for it in samples for f in it.features}
     first, rest = list[Sample](), list(samples)
+    scores = [sum(map(worth.__getitem__, it.features)) for it in rest]
     while worth and len(first) < _VARIED:
-        first.append(max(rest, key=lambda it: sum(worth.get(f, 0) for f in it.features)))
-        rest.remove(first[-1])
-        for feature in first[-1].features:
-            worth.pop(feature, None)
+        del scores[best := scores.index(max(scores))]
+        first.append(rest.pop(best))
+        covered = {it: worth.pop(it) for it in first[-1].features & worth.keys()}
+        gone = frozenset(covered)
+        for index, sample in enumerate(rest):
+            scores[index] -= sum(map(covered.__getitem__, sample.features & gone))
     return first + rest
 
 

@@ -26,6 +26,7 @@ from popcheck.checks.conformance.comparison import (
 )
 from popcheck.checks.conformance.samples import sample_at, singles_in
 from popcheck.checks.counterexamples import broken_at_the_opening
+from popcheck.checks.garbage import collecting_only_the_new
 from popcheck.checks.invariants.refutation import earliest_break
 from popcheck.checks.invariants.results import Fuzzing
 from popcheck.checks.invariants.sometimes import decide_sometimes
@@ -254,7 +255,7 @@ def fuzz(
     for board in setup.boards:
         check_game(tally.game(board, setup.readings))
     varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
-    with leaving_no_files():
+    with leaving_no_files(), collecting_only_the_new():
         refuted = _hunt(setup, invariants, False, max(examples - varied, 1), seed, tally)
         unbroken = [name for name in invariants if name not in refuted]
         elsewhere = _hunt(setup, unbroken, True, varied, seed, tally) if varied else {}

@@ -99,7 +99,9 @@ class FamilySearch:
             self._stage("checking that positions stay well-formed")
             inside = family.holding(closure(family.board, certificate.positions), left)
             # One query for all of them answers the narrower ones that follow.
-            alone = (it for solo in family.checker.solos for it in closure(solo, certificate.positions))
+            alone = (
+                it for solo in family.checker.solos for it in closure(solo, certificate.positions)
+            )
             left &= ~family.holding(alone, inside)
             self._argue(certificate, inside, effort)
             closed |= inside

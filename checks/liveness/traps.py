@@ -205,7 +205,9 @@ class Traps:
                 for at in filter(lambda at: at != YARD, reversed(own)):
                     fewer = with_piece_moved(trap.position.pieces[player], at, YARD)
                     as_good(pieces=replacing(player, fewer))
-        return trap._replace(combinations=self._trapped_inside(positions, trap.kind, trap.position, among))
+        return trap._replace(
+            combinations=self._trapped_inside(positions, trap.kind, trap.position, among)
+        )
 
     def dead_lanes(self, positions: Positions, among: Diagram) -> list[Trap]:
         """Fillings that are shown never to be completed, in company or alone."""

@@ -11,7 +11,7 @@ from itertools import islice, product
 
 from popcheck.checks.routes.best_first import Search, steps_from
 from popcheck.model import YARD, Game, Memory, Position
-from popcheck.model.position import memory_with
+from popcheck.model.position import BLANK, memory_with
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.traits import Trait, traits_of
 
@@ -66,6 +66,8 @@ class OneColour:
     def _of_the_turn(self, memory: Memory) -> Memory:
         """What lasts depends on other players, so routes are sought on which none of it is set."""
         lasting = self._game.rules.lasting
+        if not lasting and len(memory) == len(BLANK):
+            return memory
         return memory_with({k: n for k, n in memory._asdict().items() if k not in lasting})
 
     @cached_property

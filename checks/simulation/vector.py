@@ -88,11 +88,16 @@ class VectorLoop:
         block = code.add(f"udiv i64 {run}, {parts}")
         earlier = code.add(f"mul i64 {block}, %steps")
         step = code.add(f"add i64 {earlier}, {code.add('urem i64 %index, %steps')}")
-        for array, row, names in (("%state", block, self.fields), ("%streams", step, self._streams)):
+        for array, row, names in (
+            ("%state", block, self.fields),
+            ("%streams", step, self._streams),
+        ):
             at = code.add(f"add i64 {part}, {code.add(f'mul i64 {row}, {len(names) * parts}')}")
             first = code.add(f"getelementptr {words}, {words}* {array}, i64 {at}")
             for place, name in enumerate(names):
-                rows[name] = code.add(f"getelementptr {words}, {words}* {first}, i64 {place * parts}")
+                rows[name] = code.add(
+                    f"getelementptr {words}, {words}* {first}, i64 {place * parts}"
+                )
         values = program.run(lambda line: code.load(rows[line.name]), code.apply, code.constant)
         for name, value in zip(targets, values, strict=True):
             code.store(value, rows[name])

@@ -52,7 +52,9 @@ class PlayerView:
         return [(it, self._moves(it)) for _, it in steps]
 
     def _moves(self, step: Transition) -> list[PieceMove]:
-        pairs = ((self.state.pieces[it], step.pieces[it]) for it in self.state.moved_by(step.pieces))
+        pairs = (
+            (self.state.pieces[it], step.pieces[it]) for it in self.state.moved_by(step.pieces)
+        )
         return [
             PieceMove(
                 self.players[old.owner], old.present, viewpoint.known(old.progress), new.progress

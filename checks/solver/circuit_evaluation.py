@@ -78,7 +78,9 @@ def _run(
         circuit.value(term)
     any_pick = {picks[0].name: 1 for picks in states.picks.values()}
     run = CircuitRun(circuit, [row | any_pick for row in rows.values()])
-    allowed = {at for row, at in enumerate(rows) if run.is_allowed(row) and run.value(row, is_assumed)}
+    allowed = {
+        at for row, at in enumerate(rows) if run.is_allowed(row) and run.value(row, is_assumed)
+    }
     guards = [run.rows_where(step.guard) for step, _ in view.transitions]
     enabled = [
         (position, pop, values | {pick.name: 1})

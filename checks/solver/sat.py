@@ -136,7 +136,11 @@ class SatSolver:
         return clauses
 
     def solve(
-        self, *conditions: Bool, cases: Sequence[Bool] = (), tick: Callable[[], None] = lambda: None, effort: float = inf
+        self,
+        *conditions: Bool,
+        cases: Sequence[Bool] = (),
+        tick: Callable[[], None] = lambda: None,
+        effort: float = inf,
     ) -> dict[str, int] | None:
         """Values that satisfy these and all that the circuit requires, or None if there are none.
 

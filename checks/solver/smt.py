@@ -7,13 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from functools import cache, partial
-from operator import is_not
 from typing import Any, TypeAlias, cast
 
 from popcheck.checks.results import LimitError
 from popcheck.checks.solver.case_split import split_by_cases
 from popcheck.model.terms.program import TRUTHS, Instruction, Syntax, as_source, flatten
-from popcheck.model.terms.values import COMPARISONS, MEANINGS, Bool, Num, Term, all_of, any_of, not_
+from popcheck.model.terms.values import Bool, Num, Term
 
 Solution: TypeAlias = Mapping[str, int]
 DEFAULT_TIMEOUT = 60.0
@@ -183,7 +182,9 @@ class Solver:
         """Values that satisfy all assertions and these too, or None if there are none."""
         import z3
 
-        with self.assuming(*assertions) if assertions or self._lazily is not True else nullcontext():
+        with (
+            self.assuming(*assertions) if assertions or self._lazily is not True else nullcontext()
+        ):
             answer = self._patiently(self._solver.check)
             if answer == z3.sat and self._lazily is not True:
                 self.add(self._lazily)

@@ -1,5 +1,7 @@
 """The six invariants of docs/verifying.md, and a ruleset's claims."""
 
+from itertools import chain
+
 from popcheck.model.reference.board import YARD, Piece, State
 from popcheck.model.reference.counters import lasting, turns_to_miss
 from popcheck.model.reference.formulas import Words
@@ -13,12 +15,14 @@ def is_off_board(game: Game, state: State) -> bool:
 def broken_at(game: Game, state: State) -> set[str]:
     """Gives the invariants and claims that a position on the board breaks."""
     broken = set()
-    for player in range(game.players):
-        theirs = State(player, state.pieces, lasting(game, state.counters))
-        words = game.position_words(state if player == state.turn else theirs)
-        broken |= _claims(game, "position", words, False)
-        if not _stacking_is_bent(game) and any(_is_stacked(game, p) for p in words["mine"]):
-            broken.add("no-own-stacking")
+    if game.parsed_claims:
+        for player in range(game.players):
+            theirs = State(player, state.pieces, lasting(game, state.counters))
+            words = game.position_words(state if player == state.turn else theirs)
+            broken |= _claims(game, "position", words, False)
+    pieces = chain(*game.seen_by(state.turn, state.pieces))
+    if not _stacking_is_bent(game) and any(_is_stacked(game, piece) for piece in pieces):
+        broken.add("no-own-stacking")
     return broken
 
 
@@ -44,9 +48,7 @@ def shown_by(game: Game, step: Step) -> set[str]:
 def _claims(game: Game, key: str, words: Words, value: bool) -> set[str]:
     """Gives the claims with this key whose `when` holds, and whose formula has this value."""
     claims = ((name, when, body) for name, k, when, body in game.parsed_claims if k == key)
-    return {
-        name for name, when, it in claims if when(words) and it(words) == value
-    }
+    return {name for name, when, it in claims if when(words) and it(words) == value}
 
 
 def _stacking_is_bent(game: Game) -> bool:

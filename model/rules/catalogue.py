@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,6 +68,7 @@ def reading_number(question: str) -> Term:
     return number(f"reading_{as_identifier(question)}")
 
 
+@lru_cache(maxsize=1024)
 def as_identifier(name: str) -> str:
     """A different plain word for each name, so that no text of a user's becomes code."""
     return re.sub(r"[^a-z0-9]", lambda c: "_" if c[0] == "-" else f"X{ord(c[0])}X", name)

@@ -159,7 +159,10 @@ class Moving(Context):
         if all((it.high <= self.view.lane_start) is True for it in path):
             return found
         for index, in_lane in self.state.own_in_the_lane:
-            if index != self.played and (over := has_cell(path, pieces[index].progress)) is not False:
+            if (
+                index != self.played
+                and (over := has_cell(path, pieces[index].progress)) is not False
+            ):
                 found.append(((index, pieces), all_of(pieces[index].present, in_lane, over)))
         return found
 

@@ -163,13 +163,19 @@ class Choices(Mapping[str, tuple[str, ...]]):
     def is_chosen(self, source: Source) -> Bool:
         if source.reading is None:
             return True
-        possible = source != self._silenced and source.topic in self._among
+        possible = source.reading in self._among.get(source.topic, ()) and source != self._silenced
         return possible and self.reads(source.topic, source.reading)
 
     @cached_property
     def sources(self) -> list[Source]:
         """The formulas that may be in force."""
-        return [source for source in self.rules.sources if self.is_chosen(source) is not False]
+        among = self._among
+        return [
+            it
+            for it in self.rules.sources
+            if it.reading is None
+            or (it.reading in among.get(it.topic, ()) and it != self._silenced)
+        ]
 
     def with_key(self, hook: str) -> list[GuardedRule]:
         """The formulas with this key that may be in force, in the order in which they apply."""
@@ -198,15 +204,19 @@ class Choices(Mapping[str, tuple[str, ...]]):
             in_force, formula = self.in_force(source), source.formula
             if in_force is not False:
                 when = rules.compiled(formula, hook, condition=True).run
-                condition, run = when if formula.get("when") else None, rules.compiled(formula, hook).run
+                condition, run = (
+                    when if formula.get("when") else None,
+                    rules.compiled(formula, hook).run,
+                )
                 yield GuardedRule(source, in_force, condition, run, formula.name)
 
     def in_force(self, source: Source) -> Bool:
         """Whether the formula is chosen, and no chosen one replaces it."""
         if not source.reading and source.topic not in self.rules.points:
             return True
-        replacing = self._replacing.get(source.topic, ())
-        return all_of(self.is_chosen(source), not_(any_of(*map(self.is_chosen, replacing))))
+        if (is_chosen := self.is_chosen(source)) is False or source.topic not in self._replacing:
+            return is_chosen
+        return all_of(is_chosen, not_(any_of(*map(self.is_chosen, self._replacing[source.topic]))))
 
     @cached_property
     def _replacing(self) -> dict[str, list[Source]]:

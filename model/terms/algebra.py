@@ -54,7 +54,10 @@ class Algebra(ABC, Generic[B]):
         tally = [self.true]
         for condition in conditions:
             more = [self.both(fewer, condition) for fewer in tally[:most]]
-            tally[1:] = [*map(self.any_of, zip(tally[1:], more, strict=False)), *more[len(tally) - 1 :]]
+            tally[1:] = [
+                *map(self.any_of, zip(tally[1:], more, strict=False)),
+                *more[len(tally) - 1 :],
+            ]
         return tally + [self.false] * (most + 1 - len(tally))
 
     def constant(self, value: int) -> Any:

@@ -137,7 +137,9 @@ def any_of(*conditions: Bool) -> Bool:
 
 
 def implies(premise: Bool, conclusion: Bool) -> Bool:
-    return conclusion if premise is True or conclusion is True else any_of(not_(premise), conclusion)
+    return (
+        conclusion if premise is True or conclusion is True else any_of(not_(premise), conclusion)
+    )
 
 
 def iff(left: Bool, right: Bool) -> Bool:

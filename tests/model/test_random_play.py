@@ -194,11 +194,11 @@ def test_no_unknown_reading_shares_its_name_with_a_memory_field():
 )
 def test_the_compiled_monitor_sees_what_the_interpreted_invariants_see(readings, breakable):
     game, seen = Game(Board(8, 3, 2, (1, 2)), Readings(readings)), set()
-    monitors = [compile_monitor(game.board, game.readings, turn, [*INVARIANTS]) for turn in (0, 1)]
+    monitor = compile_monitor(game.board, game.readings, [*INVARIANTS])
     for position, _ in random_steps(game, random.Random(1), 120):
         steps = (violations(game.board, game.readings, position, pop) for pop in range(1, 7))
         broken = set().union(*steps)
-        assert set(monitors[position.turn](position)) == broken
+        assert set(monitor(position)) == broken
         seen |= broken
     assert seen == breakable
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import cycle
 from random import Random
 
+from popcheck.checks.garbage import not_collecting
 from popcheck.checks.gate.cases.boundaries import boundaries, witness
 from popcheck.checks.gate.cases.copies import Copies
 from popcheck.checks.gate.cases.determinism import DeterminismCheck
@@ -24,7 +25,6 @@ from popcheck.checks.gate.cases.scenarios import line_up
 from popcheck.checks.gate.cases.shards import Shard, ShardResult, shards_for
 from popcheck.checks.gate.cases.sweep import has_dear_routes
 from popcheck.checks.gate.cases.visits import Visits
-from popcheck.checks.gate.garbage import not_collecting
 from popcheck.checks.gate.judge.fitting import refit, tighten
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.referee import Case, shows_a_win
