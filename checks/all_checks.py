@@ -34,7 +34,7 @@ from popcheck.model.claims import liveness_on, sometimes_names
 from popcheck.model.properties import ALL_PLACES, LIVENESS
 from popcheck.spec.setup import Setup
 
-_EXAMPLES, _EXAMPLES_WITHOUT_A_PROOF = 8, 48
+FUZZ_EXAMPLES = 24
 # Two workers and the parent share 1 GB.
 _MEGABYTES = 500
 _MOST_STATES_WITH_STACKS = 10**10
@@ -140,9 +140,9 @@ def _cross_check(cache: Cache, setup: Setup, board: Board, seconds: float) -> Ex
     return found
 
 
-def _fuzz(cache: Cache, setup: Setup, seed: int, examples: int) -> Fuzzing:
+def _fuzz(cache: Cache, setup: Setup, seed: int) -> Fuzzing:
     """The same goes for fuzzing. Its counterexamples under other readings are played again."""
-    for entry in cache.recall(setup, "fuzzing", seed, examples):
+    for entry in cache.recall(setup, "fuzzing", seed):
         earlier: Fuzzing = entry.value
         others = earlier.under_other_readings.items()
         kept = {name: it for name, it in others if admits(setup, it.replay.game.readings)}
@@ -151,9 +151,9 @@ def _fuzz(cache: Cache, setup: Setup, seed: int, examples: int) -> Fuzzing:
             return replace(earlier, under_other_readings=kept)
     from popcheck.checks.invariants.fuzz import fuzz
 
-    found = fuzz(setup, examples, seed, beside_proofs=True)
+    found = fuzz(setup, FUZZ_EXAMPLES, seed, beside_proofs=True)
     if not any(it.counterexample or it.example for it in found.properties.values()):
-        cache.keep(setup, found, "fuzzing", seed, examples)
+        cache.keep(setup, found, "fuzzing", seed)
     return found
 
 
@@ -181,7 +181,7 @@ def checks_so_far(
             for board, name in deciding.items()
         },
         **assessment_jobs(setup, effort),
-        _FUZZING: partial(_fuzz, effort.cache, setup, effort.seed, _EXAMPLES),
+        _FUZZING: partial(_fuzz, effort.cache, setup, effort.seed),
         **{n: partial(_cross_check, effort.cache, setup, b, seconds) for n, b in others.items()},
     }
 
@@ -194,14 +194,9 @@ def checks_so_far(
             results = so_far.results
             decided = {b: results.get(name) or not_yet(games[b]) for b, name in deciding.items()}
             explored = [it.exploration for it in decided.values()]
-            checked = AllChecks(
+            yield AllChecks(
                 assessment_from(setup, effort, so_far),
                 tuple(filter(None, [*explored, results.get(_ALONE), results.get(_SMALL)])),
                 {board: it.argued for board, it in decided.items() if it.argued},
                 results.get(_FUZZING) or Fuzzing({}, {}, effort.seed, 0, 0, {}, {}, 0),
             )
-            yield checked
-    if any(it.finding.verdict == "unknown" for it in checked.assessment.proofs.values()):
-        progress("fuzzing for longer, since not every invariant is decided")
-        fuzzing = _fuzz(effort.cache, setup, effort.seed, _EXAMPLES_WITHOUT_A_PROOF)
-        yield replace(checked, fuzzing=fuzzing)

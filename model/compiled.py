@@ -166,8 +166,9 @@ def _emit_transition(
             unchanged = f"(own := {_tuple(own)}) == colour{owner}"
             colours.append(f"colour{owner} if {unchanged} else tuple(sorted(own))")
     pieces, winner = f"in_order({_tuple(colours)})", f"turn if {won} else None"
+    outcome = f"(turn := players[{following}], {pieces}, {memory}, {winner})"
     return [
         f"if {guard}:",
-        f"    outcome = new(Position, (turn := players[{following}], {pieces}, {memory}, {winner}))",
+        f"    outcome = new(Position, {outcome})",
         f"    outcomes[outcome] = not {again} or outcomes.get(outcome, False)",
     ]

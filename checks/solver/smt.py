@@ -132,7 +132,7 @@ class Solver:
         import z3
 
         # A context of its own keeps each answer independent of what was solved before.
-        self._solver = z3.SimpleSolver(ctx=beside._solver.ctx if beside else z3.Context())
+        self._solver: Any = z3.SimpleSolver(ctx=beside._solver.ctx if beside else z3.Context())
         self._solver.set(timeout=max(1, min(int(timeout * 1000), 2**31)))
         # z3 would take Ctrl-C for itself, and answer as it does when time runs out.
         self._solver.set(ctrl_c=False)

@@ -228,7 +228,7 @@ class Choices(Mapping[str, tuple[str, ...]]):
 
     def each(self, hook: str, context: object) -> list[tuple[GuardedRule, Bool, Any]]:
         """Each formula with this key that may apply here, whether it does, and its value."""
-        found = []
+        found: list[tuple[GuardedRule, Bool, Any]] = []
         for guarded in self.with_key(hook):
             applies = guarded.applies(context) if guarded.condition else guarded.in_force
             if applies is not False:
