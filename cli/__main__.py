@@ -8,8 +8,12 @@ def start() -> None:
     # Until the command has loaded there is nothing to clean up.
     if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
         _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+    import os
+
     from popcheck.checks.garbage import collect_seldom
 
+    # The threads that numpy starts would each spin for a tenth of a second, and never get work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # Collecting garbage during imports is a sixth of a quick command.
     collect_seldom()
     from popcheck.cli.main import main

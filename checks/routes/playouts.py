@@ -11,10 +11,12 @@ def wander(
 ) -> Replay:
     """A random game, cut short at a position that satisfies `until`, or after `most_pops`."""
     position, steps = random.choice(game.openings()), list[Step]()
-    while len(steps) < most_pops and game.goes_on(position) and not until(position):
-        pop = random.choice(game.board.faces)
-        steps.append(tuple.__new__(Step, (position, pop)))
-        position = random.choice([*game.successors(position, pop)])
+    choice, faces = random.choice, tuple(game.board.faces)
+    for _ in range(most_pops):
+        if not game.goes_on(position) or until(position):
+            break
+        steps.append(tuple.__new__(Step, (position, pop := choice(faces))))
+        position = choice([*game.successors(position, pop)])
     return Replay(game, tuple(steps), position)
 
 

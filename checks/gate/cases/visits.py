@@ -1,7 +1,7 @@
 """Asking about positions that the gate has made up, and that no answer has led to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
 from popcheck.checks.gate.cases.driver import Driver, Leg, legs_of
@@ -32,7 +32,7 @@ class Visits:
         if driver.can_jump:
             direct = [Step(p, pop) for p in positions if p.memory == BLANK for pop in pops]
             positions = [position for position in positions if position.memory != BLANK]
-            self._jump(board, direct)
+            self._jump({board: direct})
         for position in positions:
             if referee is self._inference.referee and driver.walk_to(board, position):
                 driver.ask(pops)
@@ -51,13 +51,13 @@ class Visits:
                     driver.lead([*legs_of(lead_in, position), Leg(board.faces)])
                 else:
                     direct[board] += (Step(position, pop) for pop in board.faces)
-            for board, steps in direct.items():
-                if goes_on():
-                    self._jump(board, steps)
+            if goes_on():
+                self._jump(direct)
 
-    def _jump(self, board: Board, steps: Iterable[Step]) -> None:
+    def _jump(self, steps: Mapping[Board, Iterable[Step]]) -> None:
         fitting, wrong, fits = list[Case](), list[Case](), self._inference.referee.fits
-        for case in self._driver.jump(board, steps):
+        posted = [case for board, it in steps.items() for case in self._driver.post(board, it)]
+        for case in self._driver.collect(posted):
             (fitting if fits(case) else wrong).append(case)
         self.take_in(fitting, wrong)
 

@@ -97,7 +97,12 @@ def _columns(chair: Board, referee: Referee, cases: Sequence[Case]) -> dict[str,
 
 def _evaluate(program: Program, inputs: Mapping[str, Any]) -> list[Any]:
     kind = np.dtype(f"int{program.bits_needed()}")
-    operations = {**_OPERATIONS, "ite": lambda *values: np.where(*values).astype(kind)}
+
+    def ite(test: Any, then: Any, otherwise: Any) -> Any:
+        # `np.where` branches for each element, and takes many times as long.
+        return otherwise + test.astype(kind) * (then - otherwise)
+
+    operations = {**_OPERATIONS, "ite": ite}
     return program.run(
         lambda line: inputs[line.name].astype(kind), lambda op, values: operations[op](*values)
     )
