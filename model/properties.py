@@ -63,8 +63,8 @@ def _changes(state: State, step: Transition) -> Iterator[tuple[bool, Piece, Piec
             yield False, before, after
 
 
-def _sharing(state: State, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]:
-    """For each pair of pieces, one of them and whether they stand on one cell."""
+def _sharing(state: State, *, same_colour: bool) -> Iterator[tuple[tuple[Piece, Piece], Bool]]:
+    """Each pair of pieces, and whether they stand on one cell."""
     crowds: dict[Num, list[Piece]] = {0: [*state.pieces]}
     if Term not in [type(piece.cell) for piece in state.pieces]:
         crowds = {}
@@ -74,7 +74,7 @@ def _sharing(state: State, *, same_colour: bool) -> Iterator[tuple[Piece, Bool]]
         if (first.owner == second.owner) == same_colour:
             shared = first.cell == second.cell
             if shared is not False:
-                yield first, all_of(first.present, second.present, shared)
+                yield (first, second), all_of(first.present, second.present, shared)
 
 
 def every_piece_has_a_place(state: State) -> Bool:
@@ -139,7 +139,14 @@ def _holds_one(view: BoardView, piece: Piece) -> Bool:
 
 def no_cell_holds_two_of_a_colour(state: State) -> Bool:
     pairs = _sharing(state, same_colour=True)
-    return not_(any_of(*(all_of(shared, _holds_one(state.view, piece)) for piece, shared in pairs)))
+    return not_(
+        any_of(
+            *(
+                all_of(shared, *(_holds_one(state.view, it) for it in pair))
+                for pair, shared in pairs
+            )
+        )
+    )
 
 
 def _joins_its_colour(state: State, step: Transition) -> Bool:
@@ -258,14 +265,14 @@ def each_colour_is_well_formed(state: State) -> Bool:
         *(implies(applies, holds) for _, applies, holds in kept),
         *(
             implies(shared, any_of(not_(_holds_one(view, piece)), view.may_stack(piece.progress)))
-            for piece, shared in _sharing(state, same_colour=True)
+            for (piece, _), shared in _sharing(state, same_colour=True)
         ),
     )
 
 
 def colours_mix_as_allowed(state: State) -> Bool:
     pairs = _sharing(state, same_colour=False)
-    return all_of(*(implies(shared, state.view.may_mix(p.progress)) for p, shared in pairs))
+    return all_of(*(implies(shared, state.view.may_mix(p.progress)) for (p, _), shared in pairs))
 
 
 def is_well_formed(state: State) -> Bool:

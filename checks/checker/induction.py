@@ -6,14 +6,13 @@ certificate begins with `bookkeeping`, which is what justifies that.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from popcheck.checks.checker.symmetry import representatives
 from popcheck.checks.conformance.comparison import DisagreementError
-from popcheck.checks.conformance.samples import (
-    Sample,
-)
+from popcheck.checks.conformance.samples import Sample
 from popcheck.checks.results import Finding, LimitError
 from popcheck.checks.solver import smt
 from popcheck.checks.solver.evaluation import false_statements
@@ -24,7 +23,7 @@ from popcheck.model.position import BLANK
 from popcheck.model.properties import BOOKKEEPING, Invariant
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices, spell
-from popcheck.model.rules.state import Transition
+from popcheck.model.rules.state import State
 from popcheck.model.rules.winning import is_live
 from popcheck.model.terms.program import generalised
 from popcheck.model.terms.values import Bool, all_of, any_of, not_
@@ -42,18 +41,53 @@ class Lemma(NamedTuple):
     """Sets of readings. Neither it nor any later lemma is claimed of games that have one."""
 
 
-class Obligation(NamedTuple):
-    """A claim that holds exactly if its assertions cannot all be true."""
+class Failure(NamedTuple):
+    """A claim is false exactly if `given` can be true, with the guard and fault of some case."""
 
+    part: str
+    claim: str
+    given: Bool
+    cases: Sequence[tuple[Bool, Bool]]
+
+
+@dataclass(frozen=True)
+class Obligation:
     name: str
     claim: str
-    assertions: Sequence[Bool]
-    """The last is about the seats, and is seldom needed."""
+    step: SymbolicStep
+    failure: Failure
     exceptions: Sequence[Mapping[str, str]]
 
+    @cached_property
+    def _given(self) -> Bool:
+        excepted = (not_(self.step.choices.rules.are(it)) for it in self.exceptions)
+        return all_of(self.step.setting, self.failure.given, *excepted)
+
+    @cached_property
+    def _cases(self) -> list[Bool]:
+        return [all_of(*case) for case in self.failure.cases]
+
+    def _any_distinct(self, cases: Sequence[Bool]) -> Bool:
+        """Where the mover's pieces can take each other's places, one of them stands for all."""
+        own = [piece.name for piece in self.step.progress[0]]
+        rotation = dict(zip(own, (*own[1:], own[0]), strict=True))
+        return any_of(*representatives(self._given, cases, rotation))
+
+    @property
+    def assertions(self) -> list[Bool]:
+        """The claim holds exactly if these cannot all be true."""
+        return [self._given, any_of(*self._cases), self.step.seats_are_real]
+
+    @property
+    def outline(self) -> list[Bool]:
+        """Weaker ones: without guards or seats, and with their deepest parts unknown."""
+        faults = self._any_distinct([fault for _, fault in self.failure.cases])
+        return generalised([all_of(self._given, faults)], _DEPTH)
+
     def solver(self, timeout: float, any_size: bool) -> smt.Solver:
-        *others, seats = self.assertions
-        return smt.Solver(*others, timeout=timeout, any_size=any_size, lazily=seats)
+        """It has a solution under just those readings under which the assertions have one."""
+        fails, seats = self._any_distinct(self._cases), self.step.seats_are_real
+        return smt.Solver(self._given, fails, timeout=timeout, any_size=any_size, lazily=seats)
 
     def script(self) -> str:
         return smt.script(self.assertions, f"{self.claim}\nThe claim holds if this is unsat.")
@@ -65,33 +99,37 @@ class Rejection(NamedTuple):
     obligation: Obligation
 
 
-def obligations(
-    step: SymbolicStep, lemmas: Sequence[Lemma], transitions: Sequence[Transition]
-) -> Iterator[tuple[str, str, Bool]]:
-    """For the last lemma, each part's name, its claim, and the condition under which it fails."""
-    state = step.state
+def failures(step: SymbolicStep, lemmas: Sequence[Lemma]) -> Iterator[Failure]:
+    """The ways in which the last lemma may be false."""
+    state, transitions = step.state, step.successors.transitions
     statements = statements_of(step.choices.rules)
     *earlier, statement = (statements[lemma.name] for lemma in lemmas)
     known, holds = all_of(*(it.of_position(state) for it in earlier)), statement.of_position(state)
     before_a_step = all_of(known, is_live(state))
+
+    def steps_against(invariant: Invariant) -> list[tuple[Bool, Bool]]:
+        return [(it.guard, not_(invariant.survives(state, it, step.pop))) for it in transitions]
+
+    def false_of(*states: State) -> list[tuple[Bool, Bool]]:
+        return [(True, not_(all_of(*map(statement.of_position, states))))]
+
     if not lemmas[-1].is_inductive:
-        broken = Invariant(of_step=statement.of_step).is_broken_by(state, transitions, step.pop)
-        yield "positions", "follows from the lemmas before it", all_of(known, not_(holds))
-        yield "steps", "holds of every step", all_of(before_a_step, broken)
+        steps = steps_against(Invariant(of_step=statement.of_step))
+        yield Failure("positions", "follows from the lemmas before it", known, false_of(state))
+        yield Failure("steps", "holds of every step", before_a_step, steps)
         return
 
     opening = viewpoint.state_of(state.view, [state.view.opening] * step.board.players, BLANK)
-    broken = statement.is_broken_by(state, transitions, step.pop)
-    fails = any_of(not_(statement.of_position(opening)), all_of(before_a_step, holds, broken))
-    yield "", "holds at the opening and survives every step", fails
+    yield Failure("opening", "holds at the opening", True, false_of(opening))
+    yield Failure("", "survives every step", all_of(before_a_step, holds), steps_against(statement))
     # One rotation of the players, one of the mover's pieces and one swap generate every order.
-    reordered = (
+    reordered = false_of(
         viewpoint.seen_by(state, 1 % step.board.players),
         replace(state, own=(*state.own[1:], state.own[0])),
         replace(state, own=(*reversed(state.own[:2]), *state.own[2:])),
     )
-    fails = all_of(known, holds, not_(all_of(*map(statement.of_position, reordered))))
-    yield "next-player", "still holds once the pieces are sorted and the turn passes", fails
+    claim = "still holds once the pieces are sorted and the turn passes"
+    yield Failure("next-player", claim, all_of(known, holds), reordered)
 
 
 class InductionChecker:
@@ -124,25 +162,22 @@ class InductionChecker:
     ) -> Obligation | None:
         name = lemmas[-1].name.removeprefix("lemma=")
         sets = [it for lemma in lemmas for it in lemma.exceptions]
-        excepted = [not_(step.choices.rules.are(readings)) for readings in sets]
         but = "".join(f"\nExcept with {spell(readings)}." for readings in sets)
         if (key := (step.board, repr(lemmas))) in self._accepted:
             return None
-        transitions = step.successors.transitions
         parts = [
             Obligation(
-                f"{name}.{part}" if part else name,
-                f"{name} {claim}, for {step.board.players} players.{but}",
-                [step.setting, fails, *excepted, step.seats_are_real],
+                f"{name}.{it.part}" if it.part else name,
+                f"{name} {it.claim}, for {step.board.players} players.{but}",
+                step,
+                it,
                 sets,
             )
-            for part, claim, fails in obligations(step, lemmas, transitions)
+            for it in failures(step, lemmas)
         ]
-        # Most lemmas hold even of moves that are barred, and z3 is far quicker to show that.
-        unguarded = obligations(step, lemmas, [it._replace(guard=True) for it in transitions])
-        for it, (*_, fails) in zip(parts, unguarded, strict=True):
-            is_hopeless = it.name in self._needing_detail
-            if is_hopeless or not self._is_plainly_false([step.setting, fails, *excepted], timeout):
+        for it in parts:
+            # Most lemmas hold even of moves that are barred, and z3 is far quicker to show that.
+            if it.name in self._needing_detail or not self._is_plainly_false(it.outline, timeout):
                 self._needing_detail.add(it.name)
                 if it.solver(timeout, self.any_size).solve() is not None:
                     return it
@@ -150,9 +185,8 @@ class InductionChecker:
         self.discharged += ((step.board, it) for it in parts)
         return None
 
-    def _is_plainly_false(self, assertions: Sequence[Bool], timeout: float) -> bool:
-        """Whether they contradict each other, whatever their deeper parts may come to."""
-        outline, seconds = generalised(assertions, _DEPTH), min(timeout, _SECONDS_FOR_AN_OUTLINE)
+    def _is_plainly_false(self, outline: Sequence[Bool], timeout: float) -> bool:
+        seconds = min(timeout, _SECONDS_FOR_AN_OUTLINE)
         with suppress(LimitError):
             solver = smt.Solver(*outline, timeout=seconds, any_size=self.any_size, beside=self._z3)
             return solver.solve() is None

@@ -10,7 +10,17 @@ from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, Piece
 from popcheck.model.rules.readings import GuardedRule
 from popcheck.model.rules.state import Context, Move, Pieces, joined, on_cell
-from popcheck.model.terms.values import Bool, Num, Term, all_of, any_of, count, ite, not_
+from popcheck.model.terms.values import (
+    Bool,
+    Num,
+    Term,
+    all_of,
+    any_of,
+    count,
+    count_distinct,
+    ite,
+    not_,
+)
 
 if TYPE_CHECKING:
     from popcheck.model.rules.contexts import Popped
@@ -102,13 +112,9 @@ class Moving(Context):
         return on_cell(self.state, self.target, self.played)
 
     def free_between(self, low: Num, high: Num) -> Num:
-        held: list[tuple[Num, Bool]] = []
-        for (index, pieces), present in self.others:
-            progress = pieces[index].progress
-            if (inside := all_of(present, low < progress, progress < high)) is not False:
-                counted = any_of(*(all_of(there, at == progress) for at, there in held))
-                held.append((progress, all_of(inside, not_(counted))))
-        return ite(low < high, high - low - 1, 0) - count(there for _, there in held)
+        places = ((pieces[index].progress, present) for (index, pieces), present in self.others)
+        held = ((at, all_of(present, low < at, at < high)) for at, present in places)
+        return ite(low < high, high - low - 1, 0) - count_distinct(held)
 
     @cached_property
     def path(self) -> list[Stretch]:

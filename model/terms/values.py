@@ -232,6 +232,30 @@ def count(conditions: Iterable[Bool]) -> Num:
     return total(ite(condition, 1, 0) for condition in conditions)
 
 
+def count_distinct(numbers: Iterable[tuple[Num, Bool]]) -> Num:
+    """How many different values are among the numbers that count.
+
+    The term treats all unknown numbers alike, so that a proof can use their symmetry.
+    """
+    known, unknown = dict[int, Bool](), list[tuple[Term, Bool]]()
+    for value, counts in numbers:
+        if not isinstance(value, Term):
+            known[value] = any_of(known.get(value, False), counts)
+        elif counts is not False:
+            unknown.append((value, counts))
+    # Each group of the unknown numbers, with whether they all count and have new values.
+    groups: list[tuple[tuple[Term, ...], Bool]] = [((), True)]
+    for value, counts in unknown:
+        is_new = all_of(counts, *(implies(it, value != at) for at, it in known.items()))
+        groups += [
+            ((*members, value), all_of(holds, is_new, *(value != it for it in members)))
+            for members, holds in groups
+        ]
+    sizes = range(1, len(unknown) + 1)
+    at_least = (any_of(*(it for members, it in groups if len(members) == n)) for n in sizes)
+    return count([*known.values(), *at_least])
+
+
 MEANINGS: Mapping[str, Callable[..., Any]] = {
     **OPERATIONS,
     **COMPARISONS,

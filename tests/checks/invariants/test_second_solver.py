@@ -6,7 +6,7 @@ import pytest
 from broken_rules import FAULTS, small
 from support import require
 
-from popcheck.checks.checker.induction import Lemma, Obligation, obligations
+from popcheck.checks.checker.induction import Lemma, Obligation, failures
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model.properties import BOOKKEEPING, INVARIANTS
 
@@ -48,17 +48,9 @@ def every_obligation(name):
     setup = small(players=2)
     step = SymbolicStep(setup.boards[0], setup.choices, turn=None, any_size=True)
     first = Lemma(BOOKKEEPING)
-    found = [
-        *obligations(step, [first, Lemma(name)], step.successors.transitions),
-        *obligations(step, [first, Lemma(name, False)], step.successors.transitions),
-    ]
-    found.append(
-        ("bookkeeping", *next(obligations(step, [first], step.successors.transitions))[1:])
-    )
-    return {
-        part or "induction": Obligation(part, claim, [step.setting, fails], ())
-        for part, claim, fails in found
-    }
+    found = [*failures(step, [first, Lemma(name)]), *failures(step, [first, Lemma(name, False)])]
+    found += (it._replace(part="bookkeeping") for it in failures(step, [first]) if not it.part)
+    return {it.part or "induction": Obligation(it.part, it.claim, step, it, ()) for it in found}
 
 
 @pytest.mark.parametrize(
