@@ -4,6 +4,7 @@ from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from popcheck.checks.ambiguity.assessment import (
@@ -15,7 +16,7 @@ from popcheck.checks.ambiguity.assessment import (
 )
 from popcheck.checks.ambiguity.reuse import admits
 from popcheck.checks.ambiguity.soundness import played_out
-from popcheck.checks.cache import Cache
+from popcheck.checks.cache import Cache, Entry
 from popcheck.checks.conformance.comparison import is_confirmed
 from popcheck.checks.explore.argument import argue_if_quick
 from popcheck.checks.explore.claims import with_sometimes
@@ -131,30 +132,35 @@ def _is_worth_counting(game: Game) -> bool:
 
 def _cross_check(cache: Cache, setup: Setup, board: Board, seconds: float) -> Exploration:
     """Another board adds only counterexamples, so a search that found none need not be repeated."""
-    key = "exploration", board, [*setup.readings.items()]
-    found: Exploration | None = next((it.value for it in cache.recall(setup, *key)), None)
-    if found is None:
-        found = _explore(setup, board, seconds)
-        if all(it.verdict in ("proved", "waived") for it in found.properties.values()):
-            cache.keep(setup, found, *key)
-    return found
+    return cache.reuse(
+        setup,
+        ("exploration", board, [*setup.readings.items()]),
+        attrgetter("value"),
+        partial(_explore, setup, board, seconds),
+        lambda found: all(it.verdict in ("proved", "waived") for it in found.properties.values()),
+    )
 
 
 def _fuzz(cache: Cache, setup: Setup, seed: int) -> Fuzzing:
     """The same goes for fuzzing. Its counterexamples under other readings are played again."""
-    for entry in cache.recall(setup, "fuzzing", seed):
+
+    def again(entry: Entry) -> Fuzzing | None:
         earlier: Fuzzing = entry.value
         others = earlier.under_other_readings.items()
         kept = {name: it for name, it in others if admits(setup, it.replay.game.readings)}
-        is_sound = all(is_confirmed(it.replay, name) for name, it in kept.items())
-        if is_sound and entry.covers(setup) and entry.has_the_defaults_of(setup):
-            return replace(earlier, under_other_readings=kept)
-    from popcheck.checks.invariants.fuzz import fuzz
+        suits = entry.covers(setup) and entry.has_the_defaults_of(setup)
+        is_sound = suits and all(is_confirmed(it.replay, name) for name, it in kept.items())
+        return replace(earlier, under_other_readings=kept) if is_sound else None
 
-    found = fuzz(setup, FUZZ_EXAMPLES, seed, beside_proofs=True)
-    if not any(it.counterexample or it.example for it in found.properties.values()):
-        cache.keep(setup, found, "fuzzing", seed)
-    return found
+    def afresh() -> Fuzzing:
+        from popcheck.checks.invariants.fuzz import fuzz
+
+        return fuzz(setup, FUZZ_EXAMPLES, seed, beside_proofs=True)
+
+    def found_nothing(found: Fuzzing) -> bool:
+        return not any(it.counterexample or it.example for it in found.properties.values())
+
+    return cache.reuse(setup, ("fuzzing", seed), again, afresh, found_nothing)
 
 
 def checks_so_far(

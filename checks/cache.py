@@ -6,14 +6,14 @@ so none can be stale. It holds a checksum, so a damaged one is passed over.
 
 import os
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, is_dataclass
 from hashlib import sha256
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import popcheck.model
 import popcheck.spec
@@ -31,6 +31,7 @@ _OTHER_VALUES = {
     ("popcheck.model.rules.readings", "Readings"),
     ("popcheck.model.terms.values", "Term"),
 }
+_Value = TypeVar("_Value")
 
 
 class Entry(NamedTuple):
@@ -82,6 +83,22 @@ class Cache:
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             draft.write_bytes(_FORMAT + _checksum(path, body) + body)
             draft.replace(path)
+
+    def reuse(
+        self,
+        setup: Setup,
+        key: tuple[object, ...],
+        again: Callable[[Entry], _Value | None],
+        afresh: Callable[[], _Value],
+        is_final: Callable[[_Value], bool],
+    ) -> _Value:
+        """The first thing that `again` makes of an entry; or else a new result, kept if final."""
+        for entry in self.recall(setup, *key):
+            if (reused := again(entry)) is not None:
+                return reused
+        if is_final(found := afresh()):
+            self.keep(setup, found, *key)
+        return found
 
     def _path(self, setup: Setup, key: object) -> Path:
         assert self.folder

@@ -1,5 +1,6 @@
 """A pool of worker processes, and independent checks run side by side in it."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -23,6 +24,7 @@ from popcheck.checks.results import LimitError, Progress
 
 _MOST_WORKERS, _SECONDS_BETWEEN_LOOKS, _SECONDS_TO_END = 4, 0.1, 5.0
 _LOOKS_BETWEEN_REMINDERS = 50
+_ENDING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _Result = TypeVar("_Result")
 Jobs: TypeAlias = Mapping[str, Callable[[], Any]]
 _News: TypeAlias = tuple[str, Any, bool]
@@ -41,11 +43,11 @@ class Pool:
     """
 
     def __init__(self, size: int, prepare: Callable[[], None] = collect_when_large) -> None:
-        context = multiprocessing.get_context("spawn")
+        context: Any = multiprocessing.get_context("fork" if _is_safe_to_fork() else "spawn")
         self._threads = ThreadPoolExecutor(size)
         self._processes: list[BaseProcess] = []
         self._idle: SimpleQueue[tuple[BaseProcess, Connection]] = SimpleQueue()
-        with _interrupts_held_back():
+        with _signals_held_back(context.get_start_method()):
             for _ in range(size):
                 pipe, far_end = context.Pipe()
                 process = context.Process(target=_work, args=(far_end, prepare), daemon=True)
@@ -116,10 +118,10 @@ def results_so_far(
     """
     workers = min(workers or usable_cores(), len(jobs))
     results, unfinished = dict[str, Any](), list(jobs)
-    progress(f"[0/{len(jobs)}] running the checks, {workers} at a time")
     try:
         with closing(Pool(workers)) if workers > 1 else nullcontext() as pool:
             news = _from_workers(jobs, pool) if pool else _from_here(jobs)
+            progress(f"[0/{len(jobs)}] running the checks, {workers} at a time")
             yield SoFar({}, tuple(unfinished))
             for name, value, is_last in news:
                 if value is not None:
@@ -168,15 +170,23 @@ def _from_workers(jobs: Jobs, pool: Pool) -> Iterator[_News]:
     return news()
 
 
+def _is_safe_to_fork() -> bool:
+    """Forking spares a worker its imports, but a lock that another thread holds would stay held."""
+    with suppress(OSError):
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+    return False
+
+
 @contextmanager
-def _interrupts_held_back() -> Iterator[None]:
-    """Workers inherit this, so that an early Ctrl-C does not end each with a traceback."""
+def _signals_held_back(start_method: str) -> Iterator[None]:
+    """Workers inherit this, so that an early signal does not end each with a traceback."""
     if sys.platform == "win32":
         yield
         return
-    # The first worker would start it otherwise, which lifts the block.
-    resource_tracker.ensure_running()
-    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    if start_method == "spawn":
+        # The first worker would start it otherwise, which lifts the block.
+        resource_tracker.ensure_running()
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *_ENDING])
     try:
         yield
     finally:
@@ -195,7 +205,13 @@ def _fate(code: int | None) -> str:
 
 def _work(pipe: Connection, prepare: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for number in _ENDING:
+        if number == signal.SIGTERM or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING)
+    # The garbage of a forked parent is not ours to finalise.
+    gc.freeze()
     watcher = threading.Thread(target=_end_with_the_parent, daemon=True)
     watcher.start()
     prepare()

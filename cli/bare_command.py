@@ -86,12 +86,12 @@ def _run(setup: "Setup", folder: Path, flags: dict[str, Any]) -> int:
     match = report_options.rulebook_from(setup, flags["rulebook"])
     setup = setup.spelt_like(match.draft.text) if match else setup
 
-    from popcheck.cli.reporting import Report, results_so_far
+    from popcheck.cli.reporting import Report, findings_so_far
 
     effort = report_options.effort_from(**flags)
     report = Report(setup, folder, match)
     with output.progress() as progress:
-        results = results_so_far(setup, effort, flags["time_limit"], progress)
+        results = findings_so_far(setup, effort, flags["time_limit"], progress)
         latest = deadline.last_of(results, report.keep_up_with)
     found, body = latest.checked, report.write(latest)
     if flags["as_json"]:

@@ -4,8 +4,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from enum import IntEnum
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -64,7 +65,17 @@ def tell(message: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """A spinner in a terminal; elsewhere, such as in a CI log, a line for each message."""
+    """A spinner in a terminal; elsewhere, such as in a CI log, a line for each message.
+
+    Its threads begin with the first message, so that workers can be forked until then.
+    """
+    with ExitStack() as stack:
+        display = cache(lambda: stack.enter_context(_display()))
+        yield lambda message: display()(message)
+
+
+@contextmanager
+def _display() -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
         with _with_heartbeat(tell) as told:
             yield told

@@ -32,7 +32,7 @@ class Results(NamedTuple):
     blamed: Mapping[str, str] = {}
 
 
-def results_so_far(
+def findings_so_far(
     setup: Setup, effort: Effort, seconds: float, progress: Progress
 ) -> Generator[Results, None, None]:
     with closing(checks_so_far(setup, effort, seconds, progress)) as news:

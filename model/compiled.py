@@ -93,11 +93,8 @@ def _unseated(board: Board) -> Board:
 
 
 def _unknown_state(board: Board, readings: Readings) -> State:
-    """The rivals' seats are unknown too, so that one function serves every seating and mover.
-
-    Cells count from the mover's start, since no rule can tell one corner from another.
-    """
-    starts = (0, *(number(f"start{owner}") for owner in range(1, board.players)))
+    """The seats are unknown too, so that one function serves every seating and mover."""
+    starts = tuple(number(f"start{owner}") for owner in range(board.players))
     view = BoardView(board, only(readings), board.stretch, board.lane, starts)
     return viewpoint.unknown_state(view, 0)
 
@@ -141,7 +138,7 @@ def _for_mover(factory: _Factory, board: Board, readings: Readings, turn: int) -
     variables = view.variables
     is_usual = variables.symbols == Memory._fields
     return factory(
-        [(start - view.starts[0]) % board.track for start in view.starts],
+        view.starts,
         viewpoint.from_turn(players, turn),
         itemgetter(*viewpoint.from_turn(players, -turn)) if turn else tuple,
         Memory if is_usual else _recent(lambda *values: variables.memory_of(values)),

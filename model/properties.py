@@ -64,12 +64,15 @@ def _changes(state: State, step: Transition) -> Iterator[tuple[bool, Piece, Piec
 
 
 def _sharing(state: State, *, same_colour: bool) -> Iterator[tuple[tuple[Piece, Piece], Bool]]:
-    """Each pair of pieces, and whether they stand on one cell."""
+    """Each pair of pieces that may meet, and whether they stand on one cell."""
     crowds: dict[Num, list[Piece]] = {0: [*state.pieces]}
     if Term not in [type(piece.cell) for piece in state.pieces]:
         crowds = {}
         for piece in state.pieces:
             crowds.setdefault(piece.cell, []).append(piece)
+        if same_colour:
+            # A yard holds any number.
+            crowds = {cell: crowd for cell, crowd in crowds.items() if cell >= 0}
     for first, second in (pair for crowd in crowds.values() for pair in combinations(crowd, 2)):
         if (first.owner == second.owner) == same_colour:
             shared = first.cell == second.cell

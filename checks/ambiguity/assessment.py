@@ -1,6 +1,5 @@
 """Everything that is computed about a ruleset's open questions, and their ranking by harm."""
 
-from collections import deque
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -155,14 +154,8 @@ class Assessment:
         )
 
 
-def simulate_lazily(setup: Setup, games: int, seed: int) -> Simulation:
-    # Only the worker that simulates should pay for loading numpy and LLVM.
-    from popcheck.checks.ambiguity.effects import simulate
-
-    return simulate(setup, games, seed)
-
-
 def compare_lazily(*arguments: Any) -> list[Design]:
+    # Only the worker that simulates should pay for loading numpy and LLVM.
     from popcheck.checks.ambiguity.designs import compare_designs
 
     return compare_designs(*arguments)
@@ -205,7 +198,3 @@ def assessments_so_far(
     """At first with nothing computed, and then with each result as it comes."""
     with closing(run_in_order(assessment_jobs(setup, effort), effort, progress)) as news:
         yield from (assessment_from(setup, effort, so_far) for so_far in news)
-
-
-def assess(setup: Setup, effort: Effort, progress: Progress = quietly) -> Assessment:
-    return deque(assessments_so_far(setup, effort, progress), 1)[0]

@@ -6,18 +6,18 @@ semantics, and the verdicts on the readings in force are always reached afresh.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from popcheck.checks.ambiguity.estimates import Simulation
 from popcheck.checks.ambiguity.questions import Ambiguity, examine
 from popcheck.checks.ambiguity.variants import alternatives, needed_beside
 from popcheck.checks.ambiguity.witnesses import Witness
-from popcheck.checks.cache import Cache, Entry
+from popcheck.checks.cache import NO_CACHE, Cache, Entry
 from popcheck.checks.conformance.comparison import is_confirmed
 from popcheck.checks.conformance.samples import sample_at
-from popcheck.checks.invariants.prove import Breach, Proof, Prover, unfinished_proofs
+from popcheck.checks.invariants.prove import Breach, Proof, Prover
 from popcheck.checks.results import bent
 from popcheck.model import Replay
-from popcheck.model.claims import invariant_names
 from popcheck.model.rules.readings import combinations_in, only
 from popcheck.spec.editing.judging import judge
 from popcheck.spec.setup import Setup
@@ -28,22 +28,25 @@ def admits(setup: Setup, readings: Mapping[str, str]) -> bool:
 
 
 def proofs_so_far(setup: Setup, cache: Cache) -> Iterator[dict[str, Proof]]:
-    prover, proofs = Prover(setup), unfinished_proofs(setup)
-    earlier = [it for it in cache.recall(setup, "proofs") if it.covers(setup)]
-    for name in invariant_names(setup.rules):
-        reused = (_proof_again(prover, name, it) for it in earlier if name in it.value)
-        proofs[name] = next(filter(None, reused), None) or prover.prove(name)
-        yield dict(proofs)
-    cache.keep(
-        setup, {n: p for n, p in proofs.items() if p.otherwise.verdict == "proved"}, "proofs"
-    )
-    yield proofs | prover.prove_sometimes()
+    prover = Prover(setup)
+
+    def prove(name: str) -> Proof:
+        again, afresh = partial(_proof_again, prover, name), partial(prover.prove, name)
+        return cache.reuse(
+            setup, ("proof", name), again, afresh, lambda it: it.otherwise.verdict == "proved"
+        )
+
+    return prover.proofs_so_far(prove)
 
 
 def _proof_again(prover: Prover, name: str, entry: Entry) -> Proof | None:
-    setup, proof = prover.setup, entry.value[name]
+    setup, proof = prover.setup, entry.value
     combinations = combinations_in(setup.choices)
-    breaches = tuple(it for it in proof.breaches if admits(setup, it.changes))
+    admitted = [it for it in proof.breaches if admits(setup, it.changes)]
+    # Blame is relative to the readings in force, and other ones may deserve it otherwise.
+    blamed = {question for it in admitted for question in it.changes}
+    if not entry.covers(setup) or any(entry.admitted[q][0] != setup.answer(q) for q in blamed):
+        return None
 
     def stands(breach: Breach) -> bool:
         example = breach.finding.counterexample
@@ -52,7 +55,8 @@ def _proof_again(prover: Prover, name: str, entry: Entry) -> Proof | None:
             return False
         return admits(setup, example.replay.game.readings) and is_confirmed(example.replay, name)
 
-    if not all(map(stands, breaches)):
+    breaches = tuple(it if stands(it) else prover.breach_again(name, it) for it in admitted)
+    if not all(it.finding.counterexample for it in breaches):
         return None
     finding = prover.in_force(name)
     is_excepted = any(it.changes.items() <= setup.readings.items() for it in breaches)
@@ -66,21 +70,19 @@ def ambiguities_so_far(setup: Setup, cache: Cache) -> Iterator[dict[str, Ambigui
     """For each open question of play."""
     found = dict[str, Ambiguity]()
     for question in filter(setup.readings.__contains__, setup.ruleset.open_questions):
-        earlier = (it for it in cache.recall(setup, "witnesses", question) if it.covers(setup))
-        ambiguity: Ambiguity | None = next(
-            (it.value for it in earlier if _still_shows(setup, it)), None
+        found[question] = cache.reuse(
+            setup,
+            ("witnesses", question),
+            lambda entry: entry.value if _still_shows(setup, entry) else None,
+            partial(examine, setup, question),
+            lambda it: not it.is_unresolved,
         )
-        if ambiguity is None:
-            ambiguity = examine(setup, question)
-            if not ambiguity.is_unresolved:
-                cache.keep(setup, ambiguity, "witnesses", question)
-        found[question] = ambiguity
         yield dict(found)
 
 
 def _still_shows(setup: Setup, entry: Entry) -> bool:
     found: Ambiguity = entry.value
-    if found.readings != setup.admitted(found.question):
+    if not entry.covers(setup) or found.readings != setup.admitted(found.question):
         return False
     if all(it.differ == "never" for it in found.comparisons):
         return True
@@ -101,7 +103,7 @@ def _is_a_witness(question: str, witness: Witness) -> bool:
     )
 
 
-def simulation_of(setup: Setup, games: int, seed: int, cache: Cache) -> Simulation:
+def simulation_of(setup: Setup, games: int, seed: int, cache: Cache = NO_CACHE) -> Simulation:
     """After a decision the intervals stay as wide as they were for more comparisons."""
     key = "simulation", games, seed, setup.players, setup.seats
     plan = {
@@ -109,20 +111,23 @@ def simulation_of(setup: Setup, games: int, seed: int, cache: Cache) -> Simulati
         for question in setup.ruleset.answers
         if (others := alternatives(setup, question))
     }
-    for entry in cache.recall(setup, *key):
-        planned, earlier = entry.value
-        if entry.has_the_defaults_of(setup) and all(planned.get(q) == plan[q] for q in plan):
-            effects = tuple(it for it in earlier.effects if it.question in plan)
-            needed: list[object] = [{}, *(it.change.beside for it in effects)]
-            baselines = tuple(it for it in earlier.baselines if it.beside in needed)
-            simulation: Simulation = replace(earlier, effects=effects, baselines=baselines)
-            return simulation
-    # Only a worker that simulates should pay for loading numpy and LLVM.
-    from popcheck.checks.ambiguity.effects import simulate
 
-    simulation = simulate(setup, games, seed)
-    cache.keep(setup, (plan, simulation), *key)
-    return simulation
+    def again(entry: Entry) -> tuple[object, Simulation] | None:
+        planned, earlier = entry.value
+        if not entry.has_the_defaults_of(setup) or any(planned.get(q) != plan[q] for q in plan):
+            return None
+        effects = tuple(it for it in earlier.effects if it.question in plan)
+        needed: list[object] = [{}, *(it.change.beside for it in effects)]
+        baselines = tuple(it for it in earlier.baselines if it.beside in needed)
+        return plan, replace(earlier, effects=effects, baselines=baselines)
+
+    def afresh() -> tuple[object, Simulation]:
+        # Only a worker that simulates should pay for loading numpy and LLVM.
+        from popcheck.checks.ambiguity.effects import simulate
+
+        return plan, simulate(setup, games, seed)
+
+    return cache.reuse(setup, key, again, afresh, lambda _: True)[1]
 
 
 def _strained(setup: Setup, question: str) -> list[str]:

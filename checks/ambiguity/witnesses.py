@@ -22,7 +22,7 @@ from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.program import flatten
 from popcheck.model.terms.values import Bool, not_
-from popcheck.spec.editing.box_rules import enablers
+from popcheck.spec.editing.box_rules import can_arise, enablers
 from popcheck.spec.setup import Setup
 
 _POSITIONS_TO_TRY, _MOST_BASES = 6, 4
@@ -100,7 +100,8 @@ class WitnessSearch:
         try:
             if inferred := self._by_transitivity(pair):
                 return inferred
-            if self._find(pair, setup.readings):
+            # Where the catalogue says that it cannot arise, z3 is quicker than a search in vain.
+            if can_arise(setup, self._question) and self._find(pair, setup.readings):
                 return Comparison(pair, "always")
             return self._beside_others(pair)
         except LimitError as error:

@@ -25,7 +25,7 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices, spell
 from popcheck.model.rules.state import State
 from popcheck.model.rules.winning import is_live
-from popcheck.model.terms.program import generalised
+from popcheck.model.terms.program import flatten, generalised
 from popcheck.model.terms.values import Bool, all_of, any_of, not_
 
 METHOD = "induction with z3"
@@ -69,7 +69,7 @@ class Obligation:
 
     def _any_distinct(self, cases: Sequence[Bool]) -> Bool:
         """Where the mover's pieces can take each other's places, one of them stands for all."""
-        own = [piece.name for piece in self.step.progress[0]]
+        own = [it.name for it in flatten(self.step.progress[0]).inputs]
         rotation = dict(zip(own, (*own[1:], own[0]), strict=True))
         return any_of(*representatives(self._given, cases, rotation))
 

@@ -18,11 +18,11 @@ def representatives(given: Bool, cases: Sequence[Bool], renaming: Mapping[str, s
     if sorted(renaming) != sorted(renaming.values()):
         raise ValueError("the renaming must be a permutation")
     if len(cases := [it for it in cases if it is not False]) < 2:
-        return cases
+        return [*cases]
     program, shapes = flatten([given, *cases]), _Shapes()
     (before, *own), (after, *renamed) = (shapes.of(program, it) for it in ({}, renaming))
     image = dict(zip(own, renamed, strict=True)) if before == after else {}
-    kept, covered = [], set[int]()
+    kept, covered = list[Bool](), set[int]()
     for case, shape in zip(cases, own, strict=True):
         if shape not in covered:
             kept.append(case)

@@ -27,7 +27,7 @@ from popcheck.checks.gate.results import SWEEP_KEYS, EngineResult
 from popcheck.checks.gate.seatings import seatings, seen_by
 from popcheck.checks.gate.sitting.run import Sitting
 from popcheck.checks.gate.skips import Skips
-from popcheck.checks.gate.stopping import UNEXPLAINED, cut_short, results_so_far
+from popcheck.checks.gate.stopping import UNEXPLAINED, cut_short, results_in_hand
 from popcheck.checks.results import Progress, quietly
 from popcheck.model import Board, Game
 from popcheck.model.rules.readings import Choices
@@ -155,7 +155,7 @@ class Gate:
         except KeyboardInterrupt:
             if self.stopped_by and not so_far:
                 self.progress("Stopping, with what was found so far")
-                for result in results_so_far(campaign, inference):
+                for result in results_in_hand(campaign, inference):
                     so_far.append(counted(result))
             raise
         so_far.append(counted(result))

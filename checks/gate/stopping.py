@@ -13,7 +13,7 @@ from popcheck.checks.gate.results import EngineFailure, EngineResult, GateVerdic
 UNEXPLAINED = "no allowed combination of readings explains the engine's answers"
 
 
-def results_so_far(campaign: Campaign, inference: Inference) -> Iterator[EngineResult]:
+def results_in_hand(campaign: Campaign, inference: Inference) -> Iterator[EngineResult]:
     """Each is better and slower than the last, as a second stop may come. Nothing is asked."""
     if contradiction := campaign.determinism.contradiction:
         yield _with((inconsistency(inference.referee, contradiction),), inference)

@@ -1,7 +1,7 @@
 """The search for inductive proofs, and for the readings to blame where there is none."""
 
 import re
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -123,15 +123,13 @@ class Prover:
     def scope(self) -> str:
         return self._in_force.scope
 
-    def prove_all(self) -> dict[str, Proof]:
-        *_, proofs = self.proofs_so_far()
-        return proofs
-
-    def proofs_so_far(self) -> Generator[dict[str, Proof], None, None]:
+    def proofs_so_far(
+        self, prove: Callable[[str], Proof] | None = None
+    ) -> Generator[dict[str, Proof], None, None]:
         """A proof for every name each time, at first all unknown."""
         yield (proofs := unfinished_proofs(self.setup))
         for name in invariant_names(self.setup.rules):
-            yield (proofs := proofs | {name: self.prove(name)})
+            yield (proofs := proofs | {name: (prove or self.prove)(name)})
         yield proofs | self.prove_sometimes()
 
     def prove_sometimes(self) -> dict[str, Proof]:
@@ -256,6 +254,16 @@ class Prover:
             # One failing step rules out every combination under which it fails.
             candidates.add(not_(filled_in(all_of(*obligation.assertions), step, but=questions)))
         return None
+
+    def breach_again(self, name: str, earlier: Breach) -> Breach:
+        """The same changes, with a game under the readings that are now in force."""
+        readings = self.setup.readings.replace(earlier.changes)
+        failure = _Excepted(earlier.changes, readings, self.setup.boards[0])
+        if earlier.always:
+            found = replace(earlier, finding=self._refute(name, failure.board, readings))
+        else:
+            found = self._breach(name, failure)
+        return replace(found, finding=bent(self.setup.choices, name, found.finding))
 
     def _breach(self, name: str, failure: _Excepted) -> Breach:
         finding, always = self._refute(name, failure.board, failure.readings), False

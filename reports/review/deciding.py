@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, get_args
 
-from popcheck.checks.ambiguity.assessment import simulate_lazily
 from popcheck.checks.ambiguity.estimates import Simulation
 from popcheck.checks.ambiguity.questions import Ambiguity, examine
+from popcheck.checks.ambiguity.reuse import simulation_of
 from popcheck.checks.simulation.limits import DEFAULT_GAMES
 from popcheck.reports.designer import effects
 from popcheck.reports.designer.memo import KINDS, Quote, quote_of
@@ -94,7 +94,7 @@ def _evidence(now: Snapshot, questions: list[str], finder: Background) -> dict[s
     """It is about the text as it is written, so no pick makes it out of date."""
     written = replace(now.as_written, players=2)
     jobs: dict[str, Any] = {question: partial(examine, written, question) for question in questions}
-    jobs[_SIMULATION] = partial(simulate_lazily, written, DEFAULT_GAMES, 0)
+    jobs[_SIMULATION] = partial(simulation_of, written, DEFAULT_GAMES, 0)
     answers = tuple((q, it.admits) for q, it in written.ruleset.answers.items())
     return finder.results((written.game(), answers, tuple(jobs)), jobs)
 

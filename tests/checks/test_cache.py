@@ -101,10 +101,24 @@ def test_a_decision_that_breaks_the_game_is_refuted_in_spite_of_earlier_proofs(v
 def test_a_forged_proof_is_checked_again(draft, cache):
     sound, broken = setup_of(draft, players=2), setup_of(draft, "own-landing=stack", players=2)
     *_, proofs = reuse.proofs_so_far(sound, Cache())
-    cache.keep(broken, {name: replace(it, breaches=()) for name, it in proofs.items()}, "proofs")
+    for name, proof in proofs.items():
+        cache.keep(broken, replace(proof, breaches=()), "proof", name)
     *_, found = reuse.proofs_so_far(broken, cache)
     assert found["no-own-stacking"].finding.verdict == "refuted"
     assert found["no-own-stacking"].breaches
+
+
+def test_a_decision_for_another_reading_keeps_the_proofs_and_finds_new_games(
+    draft, cache, monkeypatch
+):
+    before, after = setup_of(draft, players=2), setup_of(draft, "bonus-use=optional", players=2)
+    *_, afresh = reuse.proofs_so_far(after, Cache())
+    assert [*reuse.proofs_so_far(before, cache)][-1] != afresh
+    forbid_searching(monkeypatch)
+    *_, found = reuse.proofs_so_far(after, cache)
+    assert found == afresh
+    (breach,) = found["no-own-stacking"].breaches
+    assert breach.finding.counterexample.replay.game.readings["bonus-use"] == "optional"
 
 
 def test_a_forged_witness_is_played_again(draft, cache):

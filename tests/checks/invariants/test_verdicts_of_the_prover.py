@@ -22,7 +22,7 @@ def blamed(proof):
 
 @pytest.mark.slow
 def test_the_fundex_text_does_not_entail_the_ban_on_stacking():
-    proofs = Prover(setup_for("fundex")).prove_all()
+    *_, proofs = Prover(setup_for("fundex")).proofs_so_far()
     assert [proof.finding.verdict for proof in proofs.values()] == ["proved"] * len(INVARIANTS)
     assert proofs[STACKING].finding.scope.startswith("2, 3, 4 players of 4 pieces, any seats")
     assert [name for name, proof in proofs.items() if not proof.under_every_reading] == [STACKING]
@@ -61,7 +61,7 @@ def test_among_all_readings_exactly_five_break_an_invariant(tmp_path):
     )
     setup = setup_for(tmp_path / "silent.toml", players=2, track=12, lane=3, pieces=2)
     assert setup.choices == QUESTIONS
-    proofs = Prover(setup).prove_all()
+    *_, proofs = Prover(setup).proofs_so_far()
     assert {name: [changes for changes, _, _ in blamed(p)] for name, p in proofs.items()} == {
         "piece-conservation": [],
         "exact-home-entry": [[("overshoot", "bounce")], [("overshoot", "stop-short")]],
@@ -154,7 +154,8 @@ def test_nothing_is_proved_where_a_cell_and_its_progress_part(lane_jump, monkeyp
     without_the_reference(monkeypatch)
     monkeypatch.setattr(movement, "sent_back", faulty)
     setup = small("lane-jump", players=2, readings={"lane-jump": lane_jump})
-    for proof in Prover(setup).prove_all().values():
+    *_, proofs = Prover(setup).proofs_so_far()
+    for proof in proofs.values():
         assert [breach.changes for breach in proof.breaches] == [{"lane-jump": "barred"}]
         assert (proof.finding.verdict == "proved") == (lane_jump == "allowed")
 

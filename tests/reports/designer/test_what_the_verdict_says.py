@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import setup_of
 
-from popcheck.checks.ambiguity.assessment import Effort, assess
+from popcheck.checks.ambiguity.assessment import Effort, assessments_so_far
 from popcheck.checks.ambiguity.dangers import find_dangers
 from popcheck.checks.ambiguity.edits import rank_edits
 from popcheck.checks.ambiguity.soundness import can_be_stalled
@@ -85,7 +85,7 @@ def unplayable_defaults(tmp_path_factory):
     path = tmp_path_factory.mktemp("defaults") / "game.toml"
     questions = 'lane-move = "frozen"\nlane-jump = ["barred", "allowed"]\ntries = ["one", "three"]'
     path.write_text(f'format = 2\nextends = "maedn"\n{SMALL}[questions]\n{questions}')
-    return assess(setup_of(path, players=2), Effort(games=50, workers=1))
+    return [*assessments_so_far(setup_of(path, players=2), Effort(games=50, workers=1))][-1]
 
 
 def test_where_the_defaults_break_the_game_the_first_edit_prints_the_mend(unplayable_defaults):
