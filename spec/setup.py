@@ -185,7 +185,6 @@ class Setup:
     def _numbers(self) -> dict[str, int | str]:
         size = self.size
         return {
-            **_faces(Game(size, self.readings)),
             "cells": size.track,
             "lane_cells": size.lane,
             "pieces": size.pieces,
@@ -197,7 +196,10 @@ class Setup:
     def say(self, template: str) -> str:
         """A catalogue text in this game's own words."""
         template = in_american(template) if self.ruleset.is_american else template
-        return fill(template, {**self.ruleset.words, **self.ruleset.word_forms}, self._numbers)
+        # The faces take the rules to work out, and a report words thousands of variants.
+        faces = _faces(Game(self.size, self.readings)) if "face}" in template else {}
+        words = {**self.ruleset.words, **self.ruleset.word_forms}
+        return fill(template, words, self._numbers | faces)
 
     def ask(self, topic: str) -> str:
         return self.say(self.rules.topics[topic].ask)
