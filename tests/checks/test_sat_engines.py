@@ -76,3 +76,17 @@ def test_a_question_that_is_solved_apart_gets_the_same_answer(engine, monkeypatc
     monkeypatch.setattr(solver._shared, "solve", lambda *_: (None, ()))
     assert solver.solve(a + b + c == 8, a < b) == {"a": 2, "b": 3, "c": 3}
     assert solver.solve(a + b + c == 9, a < b) is None
+
+
+@each_engine
+@pytest.mark.parametrize("tried", [(), (0,), (0, 1), (3,), (0, 1, 2, 3)])
+def test_cases_to_try_first_neither_add_a_solution_nor_lose_one(engine, tried, monkeypatch):
+    monkeypatch.setattr(sat, "new_engine", engine)
+    circuit = sat.Circuit()
+    for name in "ab":
+        circuit.declare(name, range(4))
+    a, b = map(number, "ab")
+    solver, cases = sat.SatSolver(circuit), [a == it for it in tried]
+    assert solver.solve(a + b == 6, cases=cases) == {"a": 3, "b": 3}
+    assert solver.solve(a + b == 5, a == b, cases=cases) is None
+    assert solver.solve(a + b == 0) == {"a": 0, "b": 0}

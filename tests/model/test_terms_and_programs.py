@@ -26,6 +26,11 @@ OPERATIONS = {
     "ite": (values.ite, lambda a, b, c: b if a else c, TRUTHS, NUMBERS, NUMBERS),
     "between": (values.between, lambda a, b, c: a <= b <= c, NUMBERS, NUMBERS, NUMBERS),
     "count": (lambda *each: values.count(each), operator.add, TRUTHS, TRUTHS),
+    "count_distinct": (
+        lambda a, b, c, d: values.count_distinct([(a, True), (b, d), (c, True)]),
+        lambda a, b, c, d: len({a, c, b if d else a}),
+        *(NUMBERS, NUMBERS, NUMBERS, TRUTHS),
+    ),
     "same": (lambda a: a == a, lambda a: True, NUMBERS),
 }
 
@@ -42,7 +47,7 @@ def run(term, inputs):
 def test_an_operation_means_the_same_whichever_arguments_are_unknown(name):
     operation, meaning, *domains = OPERATIONS[name]
     for given, hidden in product(product(*domains), product(TRUTHS, repeat=len(domains))):
-        inputs = dict(zip("abc", given, strict=False))
+        inputs = dict(zip("abcd", given, strict=False))
         arguments = [
             (flag if type(value) is bool else number)(letter) if unknown else value
             for (letter, value), unknown in zip(inputs.items(), hidden, strict=True)

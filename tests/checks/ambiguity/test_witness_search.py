@@ -57,3 +57,13 @@ def test_a_difference_that_no_game_reaches_is_unknown_and_exits_3(verify, tmp_pa
     run = verify("diff maedn draft.toml --players 2 --track 8 --lane 2 --pieces 2")
     assert run.status == 3
     assert "for lane-jump there is neither a witness nor a proof" in run.err
+
+
+def test_two_readings_that_part_are_not_taken_to_agree_through_a_third(monkeypatch):
+    """That both agree with the third says nothing of positions that the third rules out."""
+    setup = setup_of("fundex", **SMALL)
+    third, *pair = setup.admitted("own-landing")[:3]
+    search = witnesses.WitnessSearch(setup, "own-landing", 60)
+    search._settled = {(third, it): witnesses.Comparison((third, it), "never") for it in pair}
+    monkeypatch.setattr(search, "_fit_alike", lambda *_: False)
+    assert search.compare(*pair).differ == "always"

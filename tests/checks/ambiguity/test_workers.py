@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -38,3 +40,17 @@ def test_the_exception_of_a_job_reaches_the_caller():
             {"waiting": partial(time.sleep, 60), "bad": partial(int, "not a number")}, 2, quietly
         )
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.parametrize(("threads", "is_forked"), [(0, True), (1, False)])
+def test_workers_are_forked_only_while_no_other_thread_could_hold_a_lock(threads, is_forked):
+    program = f"""
+import sys, threading, time
+from popcheck.checks.parallel import run_jobs
+for _ in range({threads}):
+    threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+sys.setrecursionlimit(4321)
+print(run_jobs(dict.fromkeys("ab", sys.getrecursionlimit), 2, lambda _: None)["a"] == 4321)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == f"{is_forked}\n"
