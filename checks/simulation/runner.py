@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from popcheck.checks.conformance.comparison import compare_outcomes
 from popcheck.checks.conformance.samples import samples_of, singles_in
+from popcheck.checks.simulation.assembly import WIDTH
 from popcheck.checks.simulation.policies import LUCK, POLICIES
 from popcheck.checks.simulation.turns import PLAYING, WON, step_updates
-from popcheck.checks.simulation.vector import WIDTH, VectorLoop, Words
+from popcheck.checks.simulation.vector import VectorLoop, Words
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Board, Game, Position, Readings
 from popcheck.model.rules.catalogue import reading_number
@@ -80,12 +81,19 @@ class Simulator:
         )
         self._choices = sum(not it.action.declines for it in steps)
         bits = max(bits, 32 if self._choices * LUCK >= 2**15 else 16)
-        self._loop = VectorLoop(fields, ["draw"], updates, bits)
+        usual = base or Readings({q: among[0] for q, among in choices.items()}, choices.rules)
+        near = [usual, *(usual.replace({q: r}) for q in self._open.values() for r in choices[q])]
+        self._settings = {it: n for n, it in enumerate(product(dict.fromkeys(near), POLICIES))}
+        settings = [
+            {**it.numbers, "policy": POLICIES.index(policy)} for it, policy in self._settings
+        ]
+        self._loop = VectorLoop(fields, ["draw"], updates, bits, settings)
         self._column = {name: index for index, name in enumerate(self._loop.fields)}
 
     def play(self, batches: Sequence[Batch], random: np.random.Generator) -> list[Played]:
         sizes = [batch.games for batch in batches]
         openings = np.array([self._fields(batch) for batch in batches], np.int16)
+        settings = np.array([self._setting(batch) for batch in batches], np.int16)
         batch_of = np.repeat(np.arange(len(batches), dtype=np.int16), sizes)
         results = np.zeros((len(batch_of), len(_RESULTS + _BY_TURN)), np.int16)
         columns = [self._column[name] for name in _RESULTS + _BY_TURN if name in self._column]
@@ -94,7 +102,8 @@ class Simulator:
             fresh = np.arange(dealt, min(dealt + _GAMES_AT_ONCE - len(state), len(batch_of)))
             dealt += len(fresh)
             numbers = np.concatenate([numbers, fresh])
-            state = self._advance(np.concatenate([state, openings[batch_of[fresh]]]), random)
+            state = np.concatenate([state, openings[batch_of[fresh]]])
+            state = self._advance(state, settings[batch_of[numbers]], random)
             over = state[:, self._column["status"]] != PLAYING
             results[numbers[over], : len(columns)] = state[over][:, columns]
             state, numbers = state[~over], numbers[~over]
@@ -111,10 +120,12 @@ class Simulator:
             for coin in (0, board.die)
         ]
         cases = [(sample, offset) for sample in samples for offset in offsets]
-        rows = [self._fields(Batch(game, "random", 1), it.step.position) for it, _ in cases]
+        batch = Batch(game, "random", 1)
+        rows = [self._fields(batch, it.step.position) for it, _ in cases]
         lanes = np.repeat(np.array(rows, np.int16)[:, :, None], WIDTH, axis=2)
         draws = np.array([offset + it.step.pop - 1 for it, offset in cases], np.int16)
-        self._loop.run(lanes, draws[:, None, None, :].copy())
+        settings = np.full_like(draws, self._setting(batch))
+        self._loop.run(lanes, draws[:, None, None, :].copy(), settings)
         by_sample = lanes.reshape(len(samples), len(offsets), -1, WIDTH)
         for sample, blocks in zip(samples, by_sample, strict=True):
             after = {tuple(row) for block in blocks for row in block.T.tolist()}
@@ -148,7 +159,11 @@ class Simulator:
             values |= {f"p{owner}_{index}": at for index, at in enumerate(pieces[player])}
         return [values.get(name, 0) for name in self._loop.fields]
 
-    def _advance(self, state: Words, random: np.random.Generator) -> Words:
+    def _setting(self, batch: Batch) -> int:
+        key = batch.game.readings, batch.policy
+        return self._settings.get(key, -1) if batch.but_sensible is None else -1
+
+    def _advance(self, state: Words, settings: Words, random: np.random.Generator) -> Words:
         games, fields = state.shape
         blocks = -(-games // WIDTH)
         padded = np.concatenate([state, np.repeat(state[:1], blocks * WIDTH - games, axis=0)])
@@ -158,7 +173,7 @@ class Simulator:
         draws = random.integers(
             -self._half, self._half, (blocks, _POPS_A_ROUND, 1, WIDTH), np.int32
         )
-        self._loop.run(lanes, draws.astype(np.int16))
+        self._loop.run(lanes, draws.astype(np.int16), np.resize(settings, (blocks, WIDTH)))
         return lanes.transpose(0, 2, 1).reshape(-1, fields)[:games]
 
 

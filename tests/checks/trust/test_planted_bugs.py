@@ -15,7 +15,7 @@ from popcheck.checks.diagrams import layout
 from popcheck.checks.explore.argument import decide_liveness
 from popcheck.checks.gate.serve import ModelEngine
 from popcheck.checks.invariants.prove import Prover
-from popcheck.checks.simulation import vector
+from popcheck.checks.simulation import assembly
 from popcheck.checks.simulation.runner import Simulator
 from popcheck.checks.solver import sat, smt, symbolic_step
 from popcheck.model import Board, Game, compiled
@@ -218,7 +218,7 @@ def test_a_proof_that_the_smallest_board_contradicts(monkeypatch):
 
 
 def test_a_bug_in_the_simulator(monkeypatch):
-    monkeypatch.setitem(vector._INSTRUCTIONS, "lt", "icmp sle")
+    monkeypatch.setitem(assembly._INSTRUCTIONS, "lt", "icmp sle")
     game = small(players=2).game()
     with pytest.raises(DisagreementError, match="the simulator"):
         Simulator(game.board, only(game.readings), None).compare(game)
