@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from popcheck.spec.rulebook import RulebookMatch
 
-_SECONDS_BETWEEN_DRAFTS = 10
+_SECONDS_BETWEEN_DRAFTS, _MOST_SHARE_FOR_DRAFTS = 10, 0.05
 _NO_WARNINGS: Mapping[str, list[str]] = {"idle_rules": [], "doubtful_rules": []}
 
 
@@ -53,7 +53,7 @@ class Report:
         require_writable_folder(folder)
         for name in FILES:
             require_writable_file(folder / name, (*setup.files, match.path if match else None))
-        self._written_at = 0.0
+        self._due_at = 0.0
         self._lacking: tuple[str, ...] | None = None
 
     def keep_up_with(self, results: Results) -> None:
@@ -65,8 +65,7 @@ class Report:
                 output.tell(line)
             self.write(results)
             output.tell(f"Wrote a provisional {self._folder / PAGE}.")
-        is_due = time.monotonic() > self._written_at + _SECONDS_BETWEEN_DRAFTS
-        if is_due and assessment.unfinished not in ((), self._lacking):
+        if time.monotonic() > self._due_at and assessment.unfinished not in ((), self._lacking):
             self.write(results)
 
     def write(self, results: Results) -> dict[str, Any]:
@@ -76,12 +75,13 @@ class Report:
         from popcheck.reports.designer.documents import all_checks_json
         from popcheck.reports.designer.pages import pages
 
-        (checked, warnings, blamed), match = results, self._match
+        (checked, warnings, blamed), match, began = results, self._match, time.process_time()
         body = all_checks_json(checked, blamed, match) | rulebook_json(match) | dict(warnings)
         texts = pages(checked, blamed, match, self._decisions)
         for name, text in (texts | {JSON: as_text(document(self._setup, body))}).items():
             write_text(self._folder / name, text)
-        self._written_at, self._lacking = time.monotonic(), checked.assessment.unfinished
+        pause = max(_SECONDS_BETWEEN_DRAFTS, (time.process_time() - began) / _MOST_SHARE_FOR_DRAFTS)
+        self._due_at, self._lacking = time.monotonic() + pause, checked.assessment.unfinished
         return body
 
     def summary(self, results: Results) -> list["RenderableType"]:

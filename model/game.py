@@ -59,7 +59,7 @@ class Game:
 
     def position(self, value: Position | str | Mapping[str, object]) -> Position:
         """A checked, sorted position. Raises `InputError` if it is impossible on this board."""
-        return checked(value, self.board, self.readings)
+        return checked(value, self.board, self.readings, self.is_home)
 
     def word(self, position: Position) -> str:
         """The position as one word, such as `0:y,y,0,5/y,y,y,f2`."""

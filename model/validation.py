@@ -1,5 +1,6 @@
 """A position that somebody gives, checked against a board and its rules."""
 
+from collections.abc import Callable
 from typing import Any
 
 from popcheck.model import notation
@@ -11,10 +12,11 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Readings
 from popcheck.model.rules.traits import Trait, traits_of
-from popcheck.model.rules.winning import has_won
 
 
-def checked(value: object, board: Board, readings: Readings) -> Position:
+def checked(
+    value: object, board: Board, readings: Readings, is_home: Callable[[tuple[int, ...]], bool]
+) -> Position:
     view = viewpoint.known_view(board, readings, 0)
     lane_start = viewpoint.known(view.lane_start)
     position = notation.read_position(value, lane_start, readings.rules.counters, board.places)
@@ -27,8 +29,8 @@ def checked(value: object, board: Board, readings: Readings) -> Position:
             f"in {notation.write_word(position, lane_start)} two pieces share a cell (each player "
             f"counts from their own start){also}; these readings rule that out"
         )
-    players = enumerate(viewpoint.from_turn(range(board.players), position.turn))
-    winners = [player for owner, player in players if has_won(state.view, state.pieces_of(owner))]
+    players = viewpoint.from_turn(range(board.players), position.turn)
+    winners = [player for player in players if is_home(position.pieces[player])]
     if board.places:
         return _with_places(position, winners, lane_start)
     # Only a move that displaces pieces can bring several players home at once.

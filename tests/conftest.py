@@ -15,6 +15,7 @@ from popcheck.cli.main import run
 from popcheck.model import compiled
 from popcheck.model.language import compiler
 from popcheck.model.rules import viewpoint, winning
+from popcheck.reports.designer import narration
 from popcheck.spec import setup as spec_setup
 
 settings.register_profile(
@@ -36,6 +37,7 @@ def forget_what_was_computed():
         *(it for it in in_checks if isinstance(it, CACHE) and ".checks." in it.__module__),
         seatings._shared_game,
         compiled._kernel,
+        narration._explained,
         spec_setup._faces,
         viewpoint.view_for,
         winning._can_win_with_a_piece_waiting,

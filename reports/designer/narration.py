@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from popcheck.checks.ambiguity.witnesses import Witness
 from popcheck.model import YARD, Game, Play, Position, Replay
@@ -17,6 +18,8 @@ _WITHOUT_A_MOVE = {
     "forfeit": "forfeits the pop",
     "lost-pop": "has no move",
 }
+_explained = lru_cache(maxsize=8192)(Game.explain)
+"""Examples share their first steps, and a report is written several times."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,7 @@ def tell_replay(setup: Setup, replay: Replay) -> list[Picture]:
     game, pictures = replay.game, []
     sequels = [*(step.position for step in replay.steps), replay.end][1:]
     for (position, pop), after in zip(replay.steps, sequels, strict=True):
-        play = next(play for play in game.explain(position, pop).plays if play.outcome == after)
+        play = next(play for play in _explained(game, position, pop).plays if play.outcome == after)
         caption = f"{tell_pop(setup, position, pop)} and {tell_play(setup, game, position, play)}."
         pictures.append(Picture(game, position, caption, pop, (play,)))
     return [*pictures, Picture(game, replay.end, f"{tell_position(setup, game, replay.end)}.")]
@@ -137,7 +140,7 @@ def tell_witness(
     views: dict[str, tuple[Picture, list[str]]] = {}
     for reading in (reading for reading in witness.outcomes if reading in among):
         game = witness.replay.game.with_readings({question: reading})
-        why = game.explain(position, pop)
+        why = _explained(game, position, pop)
         told = tuple(f"{mover} {tell_play(setup, game, position, play)}." for play in why.plays)
         groups.setdefault(told, []).append(reading)
         refusals = [
