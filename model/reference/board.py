@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from popcheck.model.language.syntax import parse
-from popcheck.model.reference.formulas import BUILT_IN, Words, meaning
+from popcheck.model.reference.formulas import BUILT_IN, Words, meaning_of
 from popcheck.model.reference.rules import Rule, Rules
 
 YARD = -1
@@ -77,7 +76,7 @@ class Board:
         self.own_counters = _recent(self._own_counters)
         self.in_force = rules = Rules(self.rules, self.answers)
         self.parsed_claims = [
-            (name, key, meaning(parse(keys.get("when", "true"))), meaning(parse(text)))
+            (name, key, meaning_of(keys.get("when", "true")), meaning_of(text))
             for name, keys in self.claims.items()
             for key, text in keys.items()
         ]

@@ -3,8 +3,10 @@
 import ast
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
+
+from popcheck.model.language.syntax import parse
 
 # What each word stands for: a number, a truth, a piece, a list or a function.
 Words = dict[str, Any]
@@ -44,6 +46,11 @@ BUILT_IN: Words = {
     "both": operator.add,
     "next_in": lambda items, n: int(min((item for item in items if item > n), default=n)),
 }
+
+
+@lru_cache(maxsize=1024)
+def meaning_of(text: str) -> Meaning:
+    return meaning(parse(text))
 
 
 def meaning(formula: ast.expr) -> Meaning:

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from popcheck.model.language.syntax import parse
-from popcheck.model.reference.formulas import Meaning, Words, meaning
+from popcheck.model.reference.formulas import Meaning, Words, meaning_of
 
 
 class Rule(NamedTuple):
@@ -29,9 +28,9 @@ class Rules:
         for rule in chosen:
             if rule.topic not in replaced or not (rule.reading or rule.is_point):
                 self.bending += [rule] if rule.bends else []
-                when = meaning(parse(rule.keys.get("when", "true")))
+                when = meaning_of(rule.keys.get("when", "true"))
                 for key, text in rule.keys.items():
-                    self.by_key[key].append((rule, when, meaning(parse(text))))
+                    self.by_key[key].append((rule, when, meaning_of(text)))
 
     def values(self, key: str, words: Words) -> list[tuple[Rule, Any]]:
         """Gives, in order, each rule with this key whose `when` holds, and the key's value."""
