@@ -39,7 +39,9 @@ def _decide_one_family(setup: Setup, board: Board, limits: Limits, members: Bool
         for search in searches_for(results, space.where(members)):
             search.argue(space.every, _EFFORT_AT_FIRST)
             search.refute(space.every)
-            search.argue_harder(inf)
+            # Stacks are by far the slowest to count, and the time may run out on them.
+            for part in (*search.family.without_stacks(), space.every):
+                search.argue_harder(inf, part)
             search.refute_each_property(space.every)
             settle_exactly(results, search.among)
 

@@ -98,6 +98,17 @@ class Family:
         view = viewpoint.view_for(self.checker.solos[0], self.choices, 0)
         return LaneGuess(self.space, view, self.clock.tick)
 
+    def without_stacks(self) -> Iterator[Diagram]:
+        """For each open reading that keeps a colour's pieces apart, the members that have it."""
+
+        def may_stack(choices: Choices) -> bool:
+            return viewpoint.view_for(self.board, choices, 0).room(1) > 1
+
+        for question, among in self.choices.items() if may_stack(self.choices) else ():
+            for reading in ({question: it} for it in among):
+                if len(among) > 1 and not may_stack(self.choices.fixing(reading)):
+                    yield self.members & self.space.including(reading)
+
     def failures(
         self,
         premise: Premise,

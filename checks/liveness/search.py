@@ -124,10 +124,11 @@ class FamilySearch:
             self._try_ranking(argued, ranking, runner, inf)
         self._require(_NO_RANKING, self._open(ending), self._space.none)
 
-    def argue_harder(self, effort: float) -> None:
+    def argue_harder(self, effort: float, among: Diagram | None = None) -> None:
         """The rest, which takes the solver long: it has to count the pieces against the cells."""
-        board = self.family.board
-        for argued in self._argued:
+        board, among = self.family.board, self.among if among is None else among
+        for certificate, ending, finish_alone in self._argued:
+            argued = _Unranked(certificate, ending & among, finish_alone & among)
             self._stage("checking that somebody can always move")
             ranking = rankings.advancing(board, self.family.choices)
             self._try_ranking(argued, ranking, tuple(range(board.players)), effort)

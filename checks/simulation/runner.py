@@ -81,6 +81,7 @@ class Simulator:
         )
         self._choices = sum(not it.action.declines for it in steps)
         bits = max(bits, 32 if self._choices * LUCK >= 2**15 else 16)
+        # Any readings can be played, but single changes are the usual ones, and are made quick.
         usual = base or Readings({q: among[0] for q, among in choices.items()}, choices.rules)
         near = [usual, *(usual.replace({q: r}) for q in self._open.values() for r in choices[q])]
         self._settings = {it: n for n, it in enumerate(product(dict.fromkeys(near), POLICIES))}

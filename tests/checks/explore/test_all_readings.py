@@ -6,9 +6,11 @@ import pytest
 from explore_support import by_diagrams, refuted
 from support import played, setup_of
 
+from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.explore.all_readings import explore_all_readings
 from popcheck.checks.explore.argument import by_argument_alone
 from popcheck.checks.limits import Clock, Limits
+from popcheck.checks.liveness.family import families_in
 from popcheck.model import Game
 from popcheck.model.properties import LIVENESS
 
@@ -83,3 +85,14 @@ def test_the_few_that_the_argument_leaves_are_explored(tmp_path):
     assert by_argument_alone(hard, Clock(60))["can-finish"].verdict == "unknown"
     broken = bool(refuted(by_diagrams(hard).properties))
     assert found.overall == (2 - broken, broken, 0)
+
+
+@pytest.mark.parametrize(
+    ("landing", "parts"), [("illegal stack bump", ["illegal", "bump"]), ("illegal bump", [])]
+)
+def test_the_combinations_without_stacks_can_be_argued_apart(landing, parts):
+    setup = setup_of("maedn", players=2, **SIZE)
+    choices = setup.choices.replace({"own-landing": tuple(landing.split())})
+    space = ReadingSpace(choices, setup.readings)
+    (family,) = families_in(space, setup.boards[0], space.every, Clock(60))
+    assert [*family.without_stacks()] == [space.including({"own-landing": it}) for it in parts]
