@@ -33,6 +33,11 @@ class _AtPlace(NamedTuple):
     place: Num
 
 
+def _is_before_the_lane(progress: Num) -> bool:
+    """True if the progress is known to be a yard or a start, whatever the size of the board."""
+    return isinstance(progress, int) and progress <= 0
+
+
 @dataclass(frozen=True, eq=False)
 class BoardView:
     """Players are counted from the mover, who is 0.
@@ -127,11 +132,10 @@ class BoardView:
         return is_before if is_out is True else all_of(is_out, is_before)
 
     def in_lane(self, progress: Num) -> Bool:
-        # A yard or a start is known to lie before the lane, whatever the size of the board.
-        return (type(progress) is not int or progress > 0) and progress >= self.lane_start
+        return not _is_before_the_lane(progress) and progress >= self.lane_start
 
     def is_finished(self, progress: Num) -> Bool:
-        return (type(progress) is not int or progress > 0) and progress >= self.finish_line
+        return not _is_before_the_lane(progress) and progress >= self.finish_line
 
     def around(self, steps: Num) -> Num:
         return ite(steps < 0, steps + self.track, self._wrapped(steps))

@@ -169,13 +169,7 @@ class Choices(Mapping[str, tuple[str, ...]]):
     @cached_property
     def sources(self) -> list[Source]:
         """The formulas that may be in force."""
-        among = self._among
-        return [
-            it
-            for it in self.rules.sources
-            if it.reading is None
-            or (it.reading in among.get(it.topic, ()) and it != self._silenced)
-        ]
+        return [source for source in self.rules.sources if self.is_chosen(source) is not False]
 
     def with_key(self, hook: str) -> list[GuardedRule]:
         """The formulas with this key that may be in force, in the order in which they apply."""
@@ -238,9 +232,8 @@ class Choices(Mapping[str, tuple[str, ...]]):
     def fired(self, hook: str, context: object) -> dict[str, Bool]:
         """For a key that is true or false: by name, the formulas that may say true."""
         found: dict[str, Bool] = {}
-        for guarded in self.with_key(hook):
-            applies = guarded.applies(context) if guarded.condition else guarded.in_force
-            if applies is not False and (truth := guarded.run(context, ())) is not False:
+        for guarded, applies, truth in self.each(hook, context):
+            if truth is not False:
                 truth = truth if applies is True else all_of(applies, truth)
                 name = guarded.name
                 found[name] = any_of(found[name], truth) if name in found else truth
