@@ -6,7 +6,7 @@ import pytest
 from broken_rules import FAULTS, small
 from support import require
 
-from popcheck.checks.checker.induction import Lemma, Obligation, failures
+from popcheck.checks.checker.induction import InductionChecker, Lemma, Obligation, failures
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model.properties import BOOKKEEPING, INVARIANTS
 
@@ -77,3 +77,17 @@ def test_the_next_player_obligation_is_sat_when_only_the_movers_view_is_right(mo
         "unsat",
         "sat",
     ]
+
+
+def test_a_claim_that_survives_every_step_is_not_proved_if_it_fails_at_the_opening(tmp_path):
+    formula = "any(p.in_lane for p in mine) or any(p.in_lane for p in rivals)"
+    (path := tmp_path / "draft.toml").write_text(
+        f'format = 2\nextends = "trouble"\n[claims.in]\nsays = "One is in."\nposition = "{formula}"'
+    )
+    setup = small(name=path, players=2)
+    step = SymbolicStep(setup.boards[0], setup.choices, turn=None, any_size=True)
+    lemmas = [Lemma(BOOKKEEPING), Lemma("in")]
+    parts = (Obligation(it.part, it.claim, step, it, ()) for it in failures(step, lemmas))
+    assert [it.name for it in parts if cvc5_says(it.script()) == "sat"] == ["opening"]
+    checker = InductionChecker(setup.boards, setup.choices, setup.readings, any_size=True)
+    assert checker.check(lemmas, 60).obligation.name == "in.opening"
