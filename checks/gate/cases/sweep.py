@@ -1,9 +1,10 @@
 """The sweep's scenarios for one view of the board, each turned into a reachable position."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import islice, product
+from itertools import chain, islice, product
 from random import Random
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from popcheck.checks.gate.cases.scenarios import Scenario, ScenarioMaker
 from popcheck.checks.gate.skips import Steering
 from popcheck.checks.routes.one_colour import Own
 from popcheck.model import YARD, Board, Game, Memory, Position, Readings, Step
-from popcheck.model.position import BLANK
+from popcheck.model.position import BLANK, all_visible
 from popcheck.model.rules.readings import only
 
 _GUESSES_TO_BEGIN, _GUESSES_PER_SCENARIO, _GUESSES_IN_HASTE = 10_000, 120, 100
@@ -68,8 +69,8 @@ class Sweep:
     def variations(self, cases: int, offset: float) -> list[Variation]:
         """A sample of the scenarios in each phase, and with each value of the turn's counters.
 
-        The simplest scenarios come first. Samples whose offsets are spread from 0 to 1 overlap
-        as little as they can.
+        The pops on which a counter tells come first, and then the simplest scenarios. Samples
+        whose offsets are spread from 0 to 1 overlap as little as they can.
         """
         # Routes of their own keep the sample the same, whatever else has been asked of this sweep.
         finders = [_Finder(it.phase) for it in self._finders]
@@ -86,11 +87,13 @@ class Sweep:
                 lot = hash((self._seed, *scenario[:4])) % _SPREAD / _SPREAD
                 lot = (lot + offset + place / len(settings)) % 1
                 ranked.append((lot * _ODDS_PER_PIECE ** finder.size_of(scenario), place, scenario))
+        ranked.sort(key=lambda it: it[:2])
+        telling = ((finders[0], *it) for it in finders[0].telling(self.scenarios))
+        drawn = ((*settings[place], scenario) for _, place, scenario in ranked)
         found, guesses = list[Variation](), _GUESSES_PER_VARIED_CASE * cases
-        for _, place, scenario in sorted(ranked, key=lambda it: it[:2]):
+        for finder, memory, scenario in chain(telling, drawn):
             if cases <= 0 or guesses <= 0:
                 break
-            finder, memory = settings[place]
             before = finder.guesses
             if variation := finder.vary(scenario, memory):
                 found.append(variation)
@@ -131,6 +134,28 @@ class _Finder:
     def size_of(self, scenario: Scenario) -> int:
         first = self.phase.game.lane_start
         return sum(at < first for at in scenario.own) + len(scenario.theirs) + bool(scenario.third)
+
+    def telling(self, scenarios: Sequence[Scenario]) -> Iterator[tuple[Memory, Scenario]]:
+        """The pops whose answer a counter changes, once for each set of zones that pieces are in.
+
+        An engine often has a branch of its own for, say, a player with no piece on the track.
+        """
+        game, by_zones = self.phase.inner, dict[frozenset[int], Scenario]()
+        edges = (0, game.lane_start, game.end)
+        alone = (it for it in scenarios if not it.theirs)
+        for scenario in sorted(alone, key=lambda it: (self.size_of(it), len(it.own))):
+            own = scenario.position(self.board).pieces[0]
+            by_zones.setdefault(frozenset(bisect(edges, at) for at in own), scenario)
+        for scenario, memory in product(by_zones.values(), self.memories[1:]):
+            blank = scenario.position(self.board)
+            pops = tuple(
+                pop
+                for pop in self.board.faces
+                if all_visible(game.successors(blank, pop))
+                != all_visible(game.successors(blank._replace(memory=memory), pop))
+            )
+            if pops:
+                yield memory, scenario._replace(pops=pops)
 
     def reach(self, scenario: Scenario) -> Position | None:
         """Under some readings or skips few scenarios can be reached, and trying would take minutes.

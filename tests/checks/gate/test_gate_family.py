@@ -2,6 +2,7 @@
 
 import json
 import sys
+from bisect import bisect
 from pathlib import Path
 from random import Random
 
@@ -121,6 +122,22 @@ def test_ludos_cases_would_show_each_of_its_slips_for_every_seat(wrap):
     result = check_engine(wrap(Watched(**switches)), "ludo", pieces=2, budget=40_000)
     assert result.verdict == "pass", result.summary
     assert shown == {(kind, seat) for kind in kinds for seat in range(4)}
+
+
+@slow
+@pytest.mark.parametrize(("zones", "seed"), [({"yard", "home"}, 0), ({"column", "yard"}, 3)])
+def test_a_small_budget_asks_a_counter_wherever_the_tokens_stand(zones, seed):
+    class CountsTheThirdSix(Ludo):
+        def outcomes(self, position, roll):
+            edges, own = (0, self.column, self.home), position["pieces"][position["turn"]]
+            held = {("yard", "track", "column", "home")[bisect(edges, at)] for at in own}
+            if position.get("streak") == 2 and held == zones:
+                position = {**position, "streak": 1}
+            return super().outcomes(position, roll)
+
+    engine = CountsTheThirdSix(three_sixes=True)
+    result = check_engine(engine, "ludo", seats=(0, 2), budget=3000, seed=seed)
+    assert [it.exhibit.position.memory.streak for it in result.failures] == [2]
 
 
 @slow
