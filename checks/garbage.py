@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
-_BYTES_TO_SPARE, _GROWTH, _SECONDS_BETWEEN_LOOKS = 300 * 2**20, 1.25, 1.0
+_BYTES_TO_SPARE, _GROWTH, _SECONDS_BETWEEN_LOOKS = 380 * 2**20, 1.25, 1.0
+_in_a_worker = threading.Event()
 
 
 def collect_seldom() -> None:
@@ -30,6 +31,7 @@ def collect_when_large() -> None:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     gc.disable()
+    _in_a_worker.set()
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -62,11 +64,12 @@ def not_collecting() -> Iterator[None]:
 @contextmanager
 def collecting_only_the_new() -> Iterator[None]:
     """Spares a library that asks for a whole collection the walk through all that went before."""
-    if gc.get_freeze_count():
-        yield
-        return
-    gc.freeze()
+    # Thawing is all or nothing. Only a worker, which ends soon, can leave its garbage frozen.
+    had_frozen = gc.get_freeze_count()
+    if not had_frozen or _in_a_worker.is_set():
+        gc.freeze()
     try:
         yield
     finally:
-        gc.unfreeze()
+        if not had_frozen:
+            gc.unfreeze()
