@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from popcheck.checks.simulation.limits import DEFAULT_PACE
-from popcheck.cli import interruption, output, report_options
-from popcheck.cli.deadline import last_of, takes_deadline
+from popcheck.cli import output, report_options
+from popcheck.cli.deadline import finishes, last_of, takes_deadline, without_a_report
 from popcheck.cli.options import (
     FILE,
     SETUP_FLAGS,
@@ -24,6 +24,8 @@ from popcheck.cli.options import (
 from popcheck.cli.output import Exit
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
+
     from popcheck.spec.setup import Setup
 
 _SOLVER_SECONDS, _EXAMPLES = 60, 200
@@ -79,17 +81,26 @@ def prove(setup: "Setup", smt2: Path | None, time_limit: float, as_json: bool) -
 @takes_setup
 def fuzz(setup: "Setup", examples: int, seed: int, as_json: bool) -> int:
     """Play the full board at random, watching the invariants."""
-    from popcheck.checks.invariants.fuzz import fuzz as run
+    from popcheck.checks.invariants.fuzz import Fuzzer
     from popcheck.reports.commands.fuzzing import fuzzing_json, fuzzing_view
 
     require_opponents(setup)
+    fuzzer = Fuzzer(setup, seed)
     with output.progress() as progress:
-        found = run(setup, examples, seed, progress)
+        unfinished = [] if finishes(lambda: fuzzer.run(examples, progress)) else ["the fuzzing"]
+    found = fuzzer.result()
     if as_json:
-        output.show_json(setup, fuzzing_json(setup, found))
+        output.show_json(setup, fuzzing_json(setup, found) | {"unfinished": unfinished})
     else:
-        output.show(fuzzing_view(setup, found, output.width()))
-    return output.exit_for(finding.verdict for finding in found.properties.values())
+        output.show(fuzzing_view(setup, found, output.width()), *_naming(unfinished))
+    status = output.exit_for(finding.verdict for finding in found.properties.values())
+    return report_options.unless_cut_short(status, unfinished)
+
+
+def _naming(unfinished: list[str]) -> list["RenderableType"]:
+    from popcheck.reports.common.terminal import line
+
+    return [line(f"Not finished: {'; '.join(unfinished)}.", "yellow")] if unfinished else []
 
 
 @click.command(epilog="\b\nExample:\n  verify ambiguities --ruleset pressman")
@@ -119,13 +130,10 @@ def ambiguities(
 
     require_opponents(setup)
     match = report_options.rulebook_from(setup, rulebook)
-    with output.progress() as progress, interruption.time_limit(time_limit) as has_run_out:
+    with output.progress() as progress, without_a_report(time_limit):
         idle = warn_of_idle_rules(setup)
         effort = report_options.effort_from(seed=seed, **flags)
         found = last_of(assessments_so_far(setup, effort, progress))
-        if has_run_out():
-            # Unlike the deadline, this limit ends the command with no report.
-            raise KeyboardInterrupt
     if as_json:
         output.show_json(setup, assessment_json(found, match) | rulebook_json(match) | idle)
     else:
@@ -171,29 +179,34 @@ simulate.params = [
 
 
 def _compare(setup: "Setup", tracks: tuple[int, ...], compare: str | None, **flags: Any) -> int:
-    from popcheck.checks.ambiguity.designs import compare_designs
+    from popcheck.checks.ambiguity.designs import designs_so_far
     from popcheck.reports.commands.designs import designs_json, designs_view
 
     require_opponents(setup)
     question = setup.rules.question(compare) if compare else ""
     with output.progress() as progress:
-        found = compare_designs(setup, tracks, question, flags["games"], flags["seed"], progress)
+        found, unfinished = last_of(
+            designs_so_far(setup, tracks, question, flags["games"], flags["seed"], progress)
+        )
     if flags["as_json"]:
-        output.show_json(setup, designs_json(setup, found, flags["pace"]))
+        body = designs_json(setup, found, flags["pace"])
+        output.show_json(setup, body | {"unfinished": unfinished})
     else:
-        output.show(designs_view(setup, found, flags["pace"]))
-    return Exit.HOLDS
+        output.show(designs_view(setup, found, flags["pace"]), *_naming(unfinished))
+    return report_options.unless_cut_short(Exit.HOLDS, unfinished)
 
 
 def _simulate(setup: "Setup", games: int, figures: bool, seed: int, as_json: bool, **_: Any) -> int:
-    from popcheck.checks.ambiguity.effects import simulate as run
+    from popcheck.checks.ambiguity.effects import Experiment
     from popcheck.reports.commands.simulation import simulation_json, simulation_view
 
     require_opponents(setup)
+    experiment = Experiment(setup, games, seed)
     with output.progress() as progress:
-        found = run(setup, games, seed, progress)
+        finishes(lambda: experiment.run(progress))
+    found, unfinished = experiment.result(), experiment.unfinished
     if as_json:
-        output.show_json(setup, simulation_json(found))
+        output.show_json(setup, simulation_json(found) | {"unfinished": unfinished})
     else:
-        output.show(simulation_view(setup, found, figures))
-    return Exit.HOLDS
+        output.show(simulation_view(setup, found, figures), *_naming(unfinished))
+    return report_options.unless_cut_short(Exit.HOLDS, unfinished)

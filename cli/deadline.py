@@ -76,3 +76,23 @@ def last_of(
             raise
     interruption.wind_up()
     return latest[0]
+
+
+@contextmanager
+def without_a_report(seconds: float | None) -> Iterator[None]:
+    """A `--time-limit` on a whole command. Unlike the deadline, it leaves nothing to show."""
+    with interruption.time_limit(seconds) as has_run_out:
+        yield
+        if has_run_out():
+            raise KeyboardInterrupt
+
+
+def finishes(work: Callable[[], None]) -> bool:
+    """Does the work, or as much of it as comes before Ctrl-C or the deadline."""
+
+    def stages() -> Generator[bool, None, None]:
+        yield False
+        work()
+        yield True
+
+    return last_of(stages())

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from popcheck.cli import interruption, output, report_options
-from popcheck.cli.deadline import takes_deadline
+from popcheck.cli import output, report_options
+from popcheck.cli.deadline import last_of, takes_deadline, without_a_report
 from popcheck.cli.options import (
     FILE,
     SETUP_FLAGS,
@@ -195,7 +195,7 @@ def diff(rulesets: tuple[str, ...], time_limit: float | None, as_json: bool, **f
 
     --ruleset can name the first. --decisions applies to the first, and other flags to both.
     """
-    from popcheck.checks.ambiguity.difference import compare
+    from popcheck.checks.ambiguity.difference import differences_so_far
     from popcheck.checks.ambiguity.questions import unresolved_in
     from popcheck.model import InputError
     from popcheck.reports.commands.difference import difference_json, difference_view
@@ -206,8 +206,8 @@ def diff(rulesets: tuple[str, ...], time_limit: float | None, as_json: bool, **f
     first = _setup(flags, ruleset=names[0])
     second = _setup(flags, ruleset=names[1], decisions=None)
     require_opponents(first)
-    with output.progress() as progress, interruption.time_limit(time_limit):
-        found = compare(first, second, progress)
+    with output.progress() as progress, without_a_report(time_limit):
+        found = last_of(differences_so_far(first, second, progress))
     if as_json:
         output.show_json(first, difference_json(found))
     else:

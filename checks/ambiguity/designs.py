@@ -1,8 +1,9 @@
 """Whole games side by side, for the tracks and readings that a designer is choosing among."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from popcheck.checks.results import Progress, quietly
 from popcheck.checks.simulation.limits import MIN_GAMES
 from popcheck.checks.simulation.runner import Batch, Played, Simulator
 from popcheck.model import InputError
-from popcheck.model.rules.readings import only
+from popcheck.model.rules.readings import only, spell
 from popcheck.spec.setup import Setup
 
 MOST_TRACKS = 12
@@ -34,15 +35,23 @@ def readings_to_compare(setup: Setup, question: str) -> list[str]:
     return list(filter(is_playable, dict.fromkeys(every)))
 
 
-def compare_designs(
+def compare_designs(*arguments: Any) -> list[Design]:
+    *_, (designs, _) = designs_so_far(*arguments)
+    return designs
+
+
+def designs_so_far(
     setup: Setup,
     tracks: Sequence[int],
     question: str,
     games: int,
     seed: int,
     progress: Progress = quietly,
-) -> list[Design]:
-    """For each seating, each track, and each reading of `question` if there is one."""
+) -> Generator[tuple[list[Design], list[str]], None, None]:
+    """For each seating, each track, and each reading of `question` if there is one.
+
+    With the designs that are done come the names of the rest.
+    """
     if len(tracks) > MOST_TRACKS:
         raise InputError(f"up to {MOST_TRACKS} tracks can be compared")
     setup = replace(setup, size=replace(setup.size, places=False))
@@ -52,7 +61,11 @@ def compare_designs(
     choices = only(setup.readings)
     if question in setup.readings:
         choices = choices.replace({question: tuple(readings)})
-    designs = []
+    designs = list[Design]()
+    names = [
+        ", ".join(filter(None, [f"{it.players} players on {size.track}", spell(change)]))
+        for it, size, change in product(setup.boards, sizes, changes)
+    ]
     for players in (board.players for board in setup.boards):
         progress(f"simulating games of {players} players")
         simulator = Simulator(setup.seated(players), choices, None, by_turn=True)
@@ -67,7 +80,7 @@ def compare_designs(
             unfinished = share_of(~played.finished, z_for(1))
             design = Design(players, size.track, change, many, unfinished)
             designs.append(_measured(design, played, against))
-    return designs
+            yield designs[:], names[len(designs) :]
 
 
 def _measured(design: Design, played: Played, against: Sequence[Played]) -> Design:

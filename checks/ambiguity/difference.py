@@ -1,10 +1,11 @@
 """Where two rulesets differ, each difference with its witnesses."""
 
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 
-from popcheck.checks.ambiguity.questions import Ambiguity, examine
+from popcheck.checks.ambiguity.questions import Ambiguity, examine, unexamined
 from popcheck.checks.ambiguity.renaming import Renaming, find_renaming
-from popcheck.checks.results import Progress, quietly
+from popcheck.checks.results import UNFINISHED, Progress, quietly
 from popcheck.spec import Answer
 from popcheck.spec.merging import on_common_rules
 from popcheck.spec.setup import Setup
@@ -22,7 +23,10 @@ class RulesetDiff:
     renaming: Renaming
 
 
-def compare(first: Setup, second: Setup, progress: Progress = quietly) -> RulesetDiff:
+def differences_so_far(
+    first: Setup, second: Setup, progress: Progress = quietly
+) -> Generator[RulesetDiff, None, None]:
+    """At first with no evidence, and then with each piece as it comes."""
     first, second = on_common_rules(first, second)
     answers, irreconcilable = {}, []
     for question in first.ruleset.answers:
@@ -37,9 +41,14 @@ def compare(first: Setup, second: Setup, progress: Progress = quietly) -> Rulese
     differing = sorted(
         combined.ruleset.open_questions, key=lambda q: first.answer(q) == second.answer(q)
     )
+    questions = [unexamined(combined, question) for question in differing]
+    so_far = RulesetDiff(first, second, questions, irreconcilable, Renaming("unknown", UNFINISHED))
+    yield so_far
     progress(f"finding a witness for each difference ({len(differing)})")
-    questions = [examine(combined, question) for question in differing]
+    for index, question in enumerate(differing):
+        questions = [*questions[:index], examine(combined, question), *questions[index + 1 :]]
+        yield (so_far := replace(so_far, questions=questions))
     progress("trying every renaming of the die's faces")
     boards = zip(first.boards, second.boards, strict=True)
     renaming = find_renaming([(first.game(a), second.game(b)) for a, b in boards])
-    return RulesetDiff(first, second, questions, irreconcilable, renaming)
+    yield replace(so_far, renaming=renaming)

@@ -1,7 +1,8 @@
 """What each reading changes in play, with intervals that tell a real difference from noise."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from math import hypot
 
@@ -137,61 +138,95 @@ def _other_track(board: Board) -> int:
     return next((track for track in tracks if track != board.track), board.track)
 
 
-def simulate(setup: Setup, games: int, seed: int, progress: Progress = quietly) -> Simulation:
-    """Play at least `games` games for each reading and setting, and more where there is doubt."""
-    track, other_track = setup.size.track, _other_track(setup.size)
-    choices = setup.choices.replace(
-        {q: (r, *alternatives(setup, q)) for q, r in setup.readings.items()}
-    )
-    fewest = min(board.players for board in setup.boards)
-    trials: list[_Trial] = []
-    headlines: list[_Trial] = []
-    for players in (board.players for board in setup.boards):
-        progress(f"simulating games of {players} players")
-        variants, random = (
-            list(variants_for(setup, players)),
-            np.random.default_rng([seed, players]),
+def _comparisons(trials: Iterable[_Trial]) -> int:
+    return len(MEASURES) * sum(len(trial.variants) for trial in trials)
+
+
+class Experiment:
+    """At least `games` games for each reading and setting, and more where there is doubt."""
+
+    def __init__(self, setup: Setup, games: int, seed: int) -> None:
+        self._setup, self._games, self._seed = setup, games, seed
+        self._tracks = setup.size.track, _other_track(setup.size)
+        self._fewest = min(board.players for board in setup.boards)
+        self._trials, self._headlines = list[_Trial](), list[_Trial]()
+        self._apart = [q for q in setup.ruleset.open_questions if needed_beside(setup, q)]
+        """The questions that arise only beside other changes."""
+        self._stages: dict[str, Callable[[], None]] = {
+            **{
+                f"games of {it.players} players": partial(self._play, it.players)
+                for it in setup.boards
+            },
+            **{f"games in which {q} arises": partial(self._play_apart, q) for q in self._apart},
+            "more games where a result is close": self._settle,
+        }
+        self.unfinished = list(self._stages)
+
+    def run(self, progress: Progress = quietly) -> None:
+        for name, stage in self._stages.items():
+            progress(f"simulating {name}")
+            stage()
+            self.unfinished.remove(name)
+
+    def _play(self, players: int) -> None:
+        setup, is_first = self._setup, players == self._fewest
+        choices = setup.choices.replace(
+            {q: (r, *alternatives(setup, q)) for q, r in setup.readings.items()}
         )
-        simulator = Simulator(setup.seated(players), choices, setup.readings, players == fewest)
-        if players == fewest:
+        variants = list(variants_for(setup, players))
+        random = np.random.default_rng([self._seed, players])
+        simulator = Simulator(setup.seated(players), choices, setup.readings, is_first)
+        if is_first:
             simulator.compare(setup.game(setup.seated(players)))
-        for cells, policy in product((track, other_track), POLICIES):
-            setting = Sample(players, cells, policy, games, {})
-            trials.append(_Trial(simulator, setup, variants, setting, random))
-            if (players, cells, policy) == (fewest, track, SENSIBLE):
-                headlines.append(trials[-1])
-    for question in setup.ruleset.open_questions:
-        if beside := needed_beside(setup, question):
-            changed = setup.with_overrides(beside)
-            random = np.random.default_rng([seed, len(trials)])
-            choices = only(changed.readings).replace({question: setup.admitted(question)})
-            simulator = Simulator(changed.seated(fewest), choices, changed.readings, disputes=True)
-            variants = [(question, reading) for reading in setup.admitted(question)[1:]]
-            for cells in (track, other_track):
-                setting = Sample(fewest, cells, SENSIBLE, games, {}, beside)
-                trials.append(_Trial(simulator, changed, variants, setting, random))
-            headlines.append(trials[-2])
+        settings = (Sample(players, *it, self._games, {}) for it in product(self._tracks, POLICIES))
+        trials = [_Trial(simulator, setup, variants, it, random) for it in settings]
+        self._headlines += [trials[POLICIES.index(SENSIBLE)]] if is_first else []
+        self._trials += trials
 
-    # Half of the risk goes to the figures that the report leads with, each looked at several times.
-    def comparisons(among: Iterable[_Trial]) -> int:
-        return len(MEASURES) * sum(len(trial.variants) for trial in among)
+    def _play_apart(self, question: str) -> None:
+        setup, fewest = self._setup, self._fewest
+        changed = setup.with_overrides(beside := needed_beside(setup, question))
+        random = np.random.default_rng([self._seed, len(self._trials)])
+        choices = only(changed.readings).replace({question: setup.admitted(question)})
+        simulator = Simulator(changed.seated(fewest), choices, changed.readings, disputes=True)
+        variants = [(question, reading) for reading in setup.admitted(question)[1:]]
+        settings = (Sample(fewest, it, SENSIBLE, self._games, {}, beside) for it in self._tracks)
+        trials = [_Trial(simulator, changed, variants, it, random) for it in settings]
+        self._headlines.append(trials[0])
+        self._trials += trials
 
-    risk = (1 - CONFIDENCE) / 2
-    near, wide = (
-        z_for(comparisons(headlines) * (1 + len(_LOOKS)), risk),
-        z_for(comparisons(trials), risk),
-    )
-    for trial in headlines:
-        trial.sample_sequentially(
-            [v for v in trial.variants if v[1] not in judge(setup, v[0]).strained], near
+    def _z_values(self) -> tuple[float, float]:
+        """Half of the risk goes to the figures that the report leads with, each seen many times."""
+        risk, looks = (1 - CONFIDENCE) / 2, 1 + len(_LOOKS)
+        near = z_for(_comparisons(self._headlines) * looks, risk)
+        return near, z_for(_comparisons(self._trials), risk)
+
+    def _settle(self) -> None:
+        near, _ = self._z_values()
+        for trial in self._headlines:
+            fair = [v for v in trial.variants if v[1] not in judge(self._setup, v[0]).strained]
+            trial.sample_sequentially(fair, near)
+
+    def result(self) -> Simulation:
+        """Of the games that were played, even if `run` was interrupted."""
+        trials, (near, wide) = self._trials, self._z_values()
+        effects = [
+            t.effect(v, near if t in self._headlines else wide) for t in trials for v in t.variants
+        ]
+        # Without its own games, such a question would seem never to arise.
+        untold = {*self._apart} - {it.question for it in effects if it.change.beside}
+        return Simulation(
+            self._seed,
+            self._games,
+            sum(int(played.pops.sum()) for trial in trials for played in trial.played.values()),
+            *self._tracks,
+            _comparisons(trials),
+            tuple(trial.baseline() for trial in trials),
+            tuple(it for it in effects if it.question not in untold),
         )
-    return Simulation(
-        seed,
-        games,
-        sum(int(played.pops.sum()) for trial in trials for played in trial.played.values()),
-        track,
-        other_track,
-        comparisons(trials),
-        tuple(trial.baseline() for trial in trials),
-        tuple(t.effect(v, near if t in headlines else wide) for t in trials for v in t.variants),
-    )
+
+
+def simulate(setup: Setup, games: int, seed: int) -> Simulation:
+    experiment = Experiment(setup, games, seed)
+    experiment.run()
+    return experiment.result()

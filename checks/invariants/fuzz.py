@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from random import Random
 from tempfile import TemporaryDirectory
 
@@ -33,6 +34,7 @@ from popcheck.checks.invariants.sometimes import decide_sometimes
 from popcheck.checks.results import (
     Counterexample,
     Finding,
+    Findings,
     Progress,
     bent,
     quietly,
@@ -186,11 +188,8 @@ def _machine(
     return Play
 
 
-def _hunt(
-    setup: Setup, watched: list[str], vary: bool, examples: int, seed: int, tally: _Tally
-) -> dict[str, Counterexample]:
-    """Run until no watched invariant breaks; each that does is shrunk, and no longer watched."""
-    settings = hypothesis.settings(
+def _settings(examples: int) -> hypothesis.settings:
+    return hypothesis.settings(
         max_examples=examples,
         stateful_step_count=_ACTIONS,
         database=None,
@@ -201,17 +200,6 @@ def _hunt(
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    found: dict[str, Counterexample] = {}
-    while True:
-        faults = _Faults()
-        machine = _machine(setup, [n for n in watched if n not in found], vary, tally, faults)
-        with suppress(_FaultError, _Shrunk):
-            run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
-        if faults.disagreement:
-            raise faults.disagreement
-        found |= {name: _shortest(games, name) for name, games in faults.games.items()}
-        if not faults.games or len(found) == len(watched):
-            return found
 
 
 def _shortest(games: list[Replay], name: str) -> Counterexample:
@@ -236,53 +224,89 @@ def leaving_no_files() -> Iterator[None]:
             configuration.set_hypothesis_home_dir(home)
 
 
-def fuzz(
-    setup: Setup,
-    examples: int,
-    seed: int,
-    progress: Progress = quietly,
-    *,
-    beside_proofs: bool = False,
-) -> Fuzzing:
+class Fuzzer:
     """If other readings are admitted, half of the examples play any of them.
 
     `beside_proofs` leaves out what those do anyway: comparing z3's formula with the reference, and
     finding the fewest readings to blame.
     """
-    progress("fuzzing")
-    invariants = list(invariants_of(setup.rules))
-    tally = _Tally(beside_proofs)
-    for board in setup.boards:
-        check_game(tally.game(board, setup.readings))
-    varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
-    with leaving_no_files(), collecting_only_the_new():
-        refuted = _hunt(setup, invariants, False, max(examples - varied, 1), seed, tally)
-        unbroken = [name for name in invariants if name not in refuted]
-        elsewhere = _hunt(setup, unbroken, True, varied, seed, tally) if varied else {}
-    at_once = {name: broken_at_the_opening(setup.game(), name) for name in invariants}
-    refuted |= {name: example for name, example in at_once.items() if example}
-    refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == setup.readings}
 
-    players = ", ".join(str(board.players) for board in setup.boards)
-    scope = (
-        f"{tally.steps[False]:,} steps on the {setup.size.size}, {players} players (seed {seed})"
-    )
-    unrefuted = Finding("tested", scope, METHOD)
-    if not tally.steps[False]:
-        unrefuted = Finding("unknown", scope, METHOD, note="no step was played")
-    properties = dict.fromkeys(invariants, unrefuted) | {
-        name: Finding("refuted", str(example.replay.game.board), METHOD, example)
-        for name, example in refuted.items()
-    }
-    properties = {name: bent(only(setup.readings), name, it) for name, it in properties.items()}
-    shown = decide_sometimes(setup, lambda _: {})
-    return Fuzzing(
-        with_waivers(setup.rules, properties, invariant_names(setup.rules)) | shown,
-        {name: example for name, example in elsewhere.items() if name not in refuted},
-        seed,
-        tally.steps.total(),
-        len(tally.readings),
-        dict(tally.phases),
-        dict(sorted(tally.rules.items())),
-        tally.z3_comparisons,
-    )
+    def __init__(self, setup: Setup, seed: int, *, beside_proofs: bool = False) -> None:
+        self._setup, self._seed, self._tally = setup, seed, _Tally(beside_proofs)
+        self._searches: dict[bool, list[_Faults]] = {False: [], True: []}
+        """By whether they vary the readings."""
+        self._shown: Findings = {}
+
+    def run(self, examples: int, progress: Progress = quietly) -> None:
+        progress("fuzzing")
+        setup = self._setup
+        for board in setup.boards:
+            check_game(self._tally.game(board, setup.readings))
+        self._shown = decide_sometimes(setup, lambda _: {})
+        varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
+        with leaving_no_files(), collecting_only_the_new():
+            self._hunt(False, max(examples - varied, 1))
+            if varied:
+                self._hunt(True, varied)
+
+    def _hunt(self, vary: bool, examples: int) -> None:
+        """Run until no watched invariant breaks; each that does is shrunk, and watched no more."""
+        while True:
+            self._searches[vary].append(faults := _Faults())
+            machine = _machine(self._setup, self._unbroken(), vary, self._tally, faults)
+            with suppress(_FaultError, _Shrunk):
+                seeded = hypothesis.seed(self._seed)(machine)
+                run_state_machine_as_test(seeded, settings=_settings(examples))
+            if faults.disagreement:
+                raise faults.disagreement
+            if not (faults.games and self._unbroken()):
+                return
+
+    def _unbroken(self) -> list[str]:
+        broken = {name for it in chain(*self._searches.values()) for name in it.games}
+        return [name for name in invariants_of(self._setup.rules) if name not in broken]
+
+    def _counterexamples(self, vary: bool) -> dict[str, Counterexample]:
+        found = dict[str, Counterexample]()
+        for faults in self._searches[vary]:
+            if faults.disagreement:
+                raise faults.disagreement
+            found |= {name: _shortest(games, name) for name, games in faults.games.items() if games}
+        return found
+
+    def result(self) -> Fuzzing:
+        """All that has been seen, even if `run` was interrupted."""
+        setup, seed, tally = self._setup, self._seed, self._tally
+        invariants = list(invariants_of(setup.rules))
+        refuted, elsewhere = self._counterexamples(False), self._counterexamples(True)
+        at_once = {name: broken_at_the_opening(setup.game(), name) for name in invariants}
+        refuted |= {name: example for name, example in at_once.items() if example}
+        refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == setup.readings}
+
+        players = ", ".join(str(board.players) for board in setup.boards)
+        steps = f"{tally.steps[False]:,} steps"
+        scope = f"{steps} on the {setup.size.size}, {players} players (seed {seed})"
+        unrefuted = Finding("tested", scope, METHOD)
+        if not tally.steps[False]:
+            unrefuted = Finding("unknown", scope, METHOD, note="no step was played")
+        found = dict.fromkeys(invariants, unrefuted) | {
+            name: Finding("refuted", str(example.replay.game.board), METHOD, example)
+            for name, example in refuted.items()
+        }
+        found = {name: bent(only(setup.readings), name, it) for name, it in found.items()}
+        return Fuzzing(
+            {**with_waivers(setup.rules, found, invariant_names(setup.rules)), **self._shown},
+            {name: example for name, example in elsewhere.items() if name not in refuted},
+            seed,
+            tally.steps.total(),
+            len(tally.readings),
+            dict(tally.phases),
+            dict(sorted(tally.rules.items())),
+            tally.z3_comparisons,
+        )
+
+
+def fuzz(setup: Setup, examples: int, seed: int, *, beside_proofs: bool = False) -> Fuzzing:
+    fuzzer = Fuzzer(setup, seed, beside_proofs=beside_proofs)
+    fuzzer.run(examples)
+    return fuzzer.result()

@@ -46,6 +46,12 @@ def _differing_sizes(diff: RulesetDiff) -> dict[str, list[object]]:
     return {name: pair for name, pair in sizes.items() if pair[0] != pair[1]}
 
 
+def _spelt(size: object) -> str:
+    if not isinstance(size, dict):
+        return str(size)
+    return " ".join(f"{name}={','.join(map(str, at))}" for name, at in size.items()) or "none"
+
+
 def _mismatch_json(diff: RulesetDiff, faces: tuple[int, int], replay: Replay) -> dict[str, Any]:
     games = replay.game, replace(replay.game, readings=diff.second.readings)
     outcomes = [
@@ -93,7 +99,7 @@ def difference_view(diff: RulesetDiff, width: int) -> RenderableType:
     count = plural(len(diff.questions) + len(sizes), "difference")
     parts: list[RenderableType] = [
         heading(f"{first.ruleset.title} and {second.ruleset.title}: {count}"),
-        *(line(f"{name}: {a} against {b}") for name, (a, b) in sizes.items()),
+        *(line(f"{name}: {_spelt(a)} against {_spelt(b)}") for name, (a, b) in sizes.items()),
         *(
             line(f"Not modelled, so not compared: {name} {it.id}: {it.says}", "yellow")
             for name, it in _not_modelled(diff)

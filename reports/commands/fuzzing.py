@@ -9,6 +9,7 @@ from popcheck.reports.common import terminal
 from popcheck.reports.common.documents import counterexample_json, findings_json
 from popcheck.reports.common.findings import counterexample_view, findings_view
 from popcheck.reports.common.terminal import BLANK_LINE, heading, line
+from popcheck.reports.common.text import plural
 from popcheck.spec.setup import Setup
 
 
@@ -37,9 +38,13 @@ def fuzzing_view(setup: Setup, fuzzing: Fuzzing, width: int) -> RenderableType:
     def counts(tally: Any) -> str:
         return ", ".join(f"{name} {amount:,}" for name, amount in tally.items())
 
+    combinations = plural(fuzzing.combinations, "combination")
     agreement = f"agreed with the reference semantics on {fuzzing.z3_comparisons:,} steps"
     rows = [
-        ("Steps", f"{fuzzing.steps:,}, under {fuzzing.combinations:,} combinations of readings"),
+        (
+            "Steps",
+            f"{fuzzing.steps:,}, under {combinations} of readings",
+        ),
         ("Begun in", counts(fuzzing.phases)),
         ("Exercised", counts(fuzzing.rules)),
         ("Not exercised", ", ".join(_not_exercised(setup, fuzzing)) or "none"),

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from popcheck.checks import all_checks
-from popcheck.checks.ambiguity import assessment
+from popcheck.checks.ambiguity import assessment, designs, difference, effects
 from popcheck.checks.explore import seatings, symbolic
+from popcheck.checks.invariants import fuzz
 from popcheck.checks.invariants.prove import Prover
 from popcheck.checks.limits import Clock
 from popcheck.checks.results import LimitError
@@ -91,6 +92,52 @@ def test_explore_keeps_the_seatings_that_it_has_finished(verify, monkeypatch, ct
     run = verify("explore --ruleset trouble --track 8 --lane 1 --pieces 1 --all-readings --json")
     assert [it["complete"] for it in run.json["seatings"]] == [True, False, False]
     assert run.status == 130
+
+
+def interrupt_call(monkeypatch, owner, name, number, ctrl_c):
+    usual, calls = getattr(owner, name), count(1)
+    monkeypatch.setattr(
+        owner, name, lambda *it, **more: ctrl_c() if next(calls) == number else usual(*it, **more)
+    )
+
+
+def test_fuzz_keeps_its_steps_and_does_not_pass(verify, monkeypatch, ctrl_c):
+    interrupt_call(monkeypatch, fuzz, "compare_game", 41, ctrl_c)
+    run = verify(f"fuzz {SMALL} --json")
+    assert (run.status, run.json["steps"], run.json["unfinished"]) == (130, 40, ["the fuzzing"])
+
+
+def test_fuzz_keeps_a_fault_that_it_had_not_yet_shrunk(verify, monkeypatch, ctrl_c):
+    monkeypatch.setattr(fuzz, "_FaultError", type("Stop", (Exception,), {"__init__": ctrl_c}))
+    run = verify(f"fuzz {SMALL} --players 2 --reading own-landing=stack --json")
+    assert (run.json["unfinished"], verdicts(run.json)["no-own-stacking"]) == (
+        ["the fuzzing"],
+        "refuted",
+    )
+
+
+def test_simulate_keeps_the_seatings_that_it_has_played(verify, monkeypatch, ctrl_c):
+    interrupt_call(monkeypatch, effects, "Simulator", 2, ctrl_c)
+    run = verify("simulate --ruleset fundex --track 8 --lane 2 --pieces 2 --games 50 --json")
+    assert {it["players"] for it in run.json["baselines"] + run.json["effects"]} == {2}
+    assert run.json["unfinished"][:2] == ["games of 3 players", "games of 4 players"]
+    assert "games in which stack-capture arises" in run.json["unfinished"]
+    assert "stack-capture" not in {it["question"] for it in run.json["effects"]}
+
+
+def test_simulate_keeps_the_designs_that_it_has_played(verify, monkeypatch, ctrl_c):
+    interrupt_call(monkeypatch, designs, "_measured", 2, ctrl_c)
+    run = verify("simulate --ruleset trouble --players 2 --lane 2 --pieces 2 --track 8,12 --json")
+    assert [it["track"] for it in run.json["designs"]] == [8]
+    assert (run.status, run.json["unfinished"]) == (130, ["2 players on 12"])
+
+
+def test_diff_keeps_its_witnesses(verify, monkeypatch, ctrl_c):
+    interrupt_call(monkeypatch, difference, "examine", 3, ctrl_c)
+    run = verify("diff pressman fundex --track 8 --lane 2 --pieces 2 --players 2 --json")
+    assert (run.status, run.json["renaming"]["verdict"]) == (130, "unknown")
+    found = [it["differ"] for each in run.json["differences"] for it in each["comparisons"]]
+    assert (found[0], found[-1]) == ("always", "unknown")
 
 
 @pytest.mark.parametrize(
