@@ -12,7 +12,7 @@ from functools import cache
 from math import comb
 from traceback import walk_stack
 from typing import TypeVar
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from popcheck.checks.results import LimitError, Progress, quietly
 from popcheck.model import Game
@@ -35,17 +35,34 @@ def _stopped_threads() -> WeakSet[threading.Thread]:
     return stopped
 
 
+_inner_threads = WeakKeyDictionary[threading.Thread, threading.Thread]()
+"""For a thread that enforces a limit, the one that does the work."""
+
+
+def _is_safe_to_stop(ident: int) -> bool:
+    """A compiled library that is stopped as it loads cannot be loaded again.
+
+    A thread that is being started has its starter's id, and would get the exception in its place.
+    """
+    frame = sys._current_frames().get(ident)
+    return frame is not None and not any(
+        "<frozen importlib" in it.f_code.co_filename or it.f_code is threading.Thread.start.__code__
+        for it, _ in walk_stack(frame)
+    )
+
+
 def _stop(thread: threading.Thread) -> None:
-    """Throws `_Overdue` into a thread until it ends, since a finaliser can swallow one."""
+    """Throws `_Overdue` into a thread until it ends, since a finaliser can swallow one.
+
+    That can cut short its own stopping of an inner thread, so this goes on to that one.
+    """
     _stopped_threads().add(thread)
     while thread.is_alive() and thread.ident:
-        frame = sys._current_frames().get(thread.ident)
-        # A compiled library that is stopped as it loads cannot be loaded again.
-        if frame and not any(
-            "<frozen importlib" in it.f_code.co_filename for it, _ in walk_stack(frame)
-        ):
+        if _is_safe_to_stop(thread.ident):
             pythonapi.PyThreadState_SetAsyncExc(c_ulong(thread.ident), py_object(_Overdue))
         thread.join(_SECONDS_TO_TICK)
+    if inner := _inner_threads.get(thread):
+        _stop(inner)
 
 
 class Clock:
@@ -86,6 +103,7 @@ class Clock:
                         outcome.set_exception(error)
 
         thread = threading.Thread(target=run, daemon=True)
+        _inner_threads[threading.current_thread()] = thread
         try:
             thread.start()
             # With no timeout, the wait could not be interrupted on Windows or by a deadline.

@@ -2,12 +2,13 @@
 
 import json
 import threading
+import time
 from itertools import count
 from pathlib import Path
 
 import pytest
 
-from popcheck.checks import all_checks
+from popcheck.checks import all_checks, limits
 from popcheck.checks.ambiguity import assessment, designs, difference, effects
 from popcheck.checks.explore import seatings, symbolic
 from popcheck.checks.invariants import fuzz
@@ -183,6 +184,17 @@ def test_a_clock_gives_the_result_of_work_that_ends_in_time_and_leaves_no_thread
     for thread in set(threading.enumerate()) - threads:
         thread.join(30)
         assert not thread.is_alive()
+
+
+def test_stopping_a_thread_stops_the_work_that_it_left_running():
+    spinning = threading.Thread(target=lambda: pytest.raises(limits._Overdue, spin), daemon=True)
+    outer = threading.Thread(target=spinning.start)
+    limits._inner_threads[outer] = spinning
+    outer.start()
+    outer.join()
+    time.sleep(0.05)
+    limits._stop(outer)
+    assert not spinning.is_alive()
 
 
 def test_a_clock_does_not_wait_for_a_call_that_cannot_be_interrupted():
