@@ -23,6 +23,7 @@ from popcheck.checks.explore.claims import with_sometimes
 from popcheck.checks.explore.results import Exploration
 from popcheck.checks.explore.seatings import explore_seatings
 from popcheck.checks.explore.symbolic import small_board
+from popcheck.checks.invariants.prove import is_elsewhere
 from popcheck.checks.invariants.results import Fuzzing
 from popcheck.checks.invariants.sometimes import across_seatings
 from popcheck.checks.limits import Clock, Limits, estimate_states
@@ -79,7 +80,10 @@ class AllChecks:
         if name in sometimes_names(self.assessment.setup.rules):
             return across_seatings(proof, explored, len(self.assessment.setup.boards))
         others = [self.fuzzing.properties.get(name), *explored]
-        return weakest([proof, *(it for it in others if it and it.counterexample)])
+        refuted = [it for it in (proof, *others) if it and it.counterexample]
+        if here := [it for it in refuted if not is_elsewhere(self.assessment.setup, it)]:
+            return here[0]
+        return proof if proof.fails_elsewhere else weakest([proof, *refuted])
 
     def _liveness(self, name: str) -> Finding:
         setup, by_board = self.assessment.setup, {}

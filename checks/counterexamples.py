@@ -7,6 +7,7 @@ from popcheck.model.claims import invariants_of
 from popcheck.model.explanation import violations
 from popcheck.model.properties import ALL_PLACES
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.readings import only
 
 OFF_THE_BOARD = "a step takes a piece off the board"
 
@@ -31,13 +32,21 @@ def broken_at_the_opening(game: Game, invariant: str) -> Counterexample | None:
     return None
 
 
+def has_its_own_win(game: Game) -> bool:
+    return any(it.source.is_own for it in only(game.readings).with_key("win"))
+
+
+def _goal_of(game: Game) -> str:
+    return "meet `win`" if has_its_own_win(game) else "get all pieces in"
+
+
 def trap(replay: Replay, name: str, player: int = 0) -> Counterexample:
     """A counterexample to a liveness property, whose trap is where the replay ends."""
     confirm_trap(replay, name, player)
     consequence = {
         "can-finish": "nobody can ever win",
         ALL_PLACES: "the places can never all be decided",
-        "no-doomed-player": f"player {player} can never get all pieces in",
+        "no-doomed-player": f"player {player} can never {_goal_of(replay.game)}",
         "turn-ends": f"player {replay.end.turn}'s turn can never end",
     }[name]
     return Counterexample(replay, f"from {replay.game.word(replay.end)}, {consequence}")

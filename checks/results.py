@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from popcheck.model import Game, Replay
+from popcheck.model import Board, Game, Replay
+from popcheck.model.claims import lasting_counters_in
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.traits import Trait, traits_of
@@ -55,6 +56,8 @@ class Finding:
     """Whether the claim is that something can happen. A game proves that, and none refutes it."""
     example: Replay | None = None
     """The game that proves such a claim, with its last step."""
+    fails_elsewhere: bool = False
+    """Whether it is proved of this board, and the note names another size on which it fails."""
 
     def __post_init__(self) -> None:
         if (self.verdict == "refuted" and not self.is_sometimes) != bool(self.counterexample):
@@ -72,6 +75,10 @@ Findings: TypeAlias = Mapping[str, Finding]
 
 def scope_of(game: Game) -> str:
     return f"every reachable position of the {game.board}"
+
+
+def are_one_size(first: Board, second: Board) -> bool:
+    return (first.track, first.lane, first.pieces) == (second.track, second.lane, second.pieces)
 
 
 def waiver(rules: Rules, name: str) -> Finding:
@@ -101,6 +108,8 @@ def but_for_bending(choices: Choices, name: str) -> str:
 def bent(choices: Choices, name: str, finding: Finding) -> Finding:
     """The finding as it is reported: the checks themselves do not know what is exempt."""
     words = but_for_bending(choices, name)
+    if counters := lasting_counters_in(choices.rules, name):
+        words += f", with {' and '.join(counters)} at 0 once the game is won"
     return replace(finding, scope=finding.scope + words) if words else finding
 
 

@@ -238,7 +238,7 @@ def _has_own_rules(setup: "Setup") -> bool:
     """A warning about a bundled game's rules would be of no use to its user."""
     from popcheck.spec.loader import GAMES
 
-    return bool(setup.rules.additions.questions) and any(
+    return bool(setup.rules.additions.questions or setup.rules.claims) and any(
         path.parent != GAMES for path in setup.ruleset._files
     )
 

@@ -1,17 +1,18 @@
 """The bare command's report, which is written at once and then kept up with the checks."""
 
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from popcheck.checks.all_checks import AllChecks, checks_so_far
 from popcheck.checks.ambiguity.assessment import Effort
-from popcheck.checks.ambiguity.soundness import picks_to_blame
+from popcheck.checks.ambiguity.soundness import picks_to_blame, rules_to_blame
 from popcheck.checks.results import Progress
 from popcheck.cli import output
 from popcheck.cli.options import warn_of_idle_rules
+from popcheck.model.rules.formulas import ON
 from popcheck.reports.designer.file_names import FILES, JSON, PAGE
 from popcheck.spec.decisions_draft import appendable_decisions
 from popcheck.spec.files.text import require_writable_file, require_writable_folder, write_text
@@ -29,7 +30,13 @@ _NO_WARNINGS: Mapping[str, list[str]] = {"idle_rules": [], "doubtful_rules": []}
 class Results(NamedTuple):
     checked: AllChecks
     warnings: Mapping[str, list[str]] = _NO_WARNINGS
-    blamed: Mapping[str, str] = {}
+    picks: Mapping[str, str] = {}
+    rules: Sequence[str] = ()
+    """These two are to blame for what is refuted."""
+
+    @property
+    def blamed(self) -> dict[str, str]:
+        return {**self.picks, **dict.fromkeys(self.rules, ON)}
 
 
 def findings_so_far(
@@ -41,7 +48,9 @@ def findings_so_far(
         for checked in news:
             yield Results(checked, warnings)
     broken = [name for name, it in checked.properties.items() if it.counterexample]
-    yield Results(checked, warnings, picks_to_blame(setup, broken))
+    yield Results(checked, warnings, picks := picks_to_blame(setup, broken))
+    if not picks:
+        yield Results(checked, warnings, rules=rules_to_blame(setup, broken))
 
 
 class Report:
@@ -75,9 +84,10 @@ class Report:
         from popcheck.reports.designer.documents import all_checks_json
         from popcheck.reports.designer.pages import pages
 
-        (checked, warnings, blamed), match, began = results, self._match, time.process_time()
-        body = all_checks_json(checked, blamed, match) | rulebook_json(match) | dict(warnings)
-        texts = pages(checked, blamed, match, self._decisions)
+        (checked, warnings, picks, rules), match, began = results, self._match, time.process_time()
+        body = all_checks_json(checked, picks, match) | {"rules_to_blame": list(rules)}
+        body |= rulebook_json(match) | dict(warnings)
+        texts = pages(checked, results.blamed, match, self._decisions)
         for name, text in (texts | {JSON: as_text(document(self._setup, body))}).items():
             write_text(self._folder / name, text)
         pause = max(_SECONDS_BETWEEN_DRAFTS, (time.process_time() - began) / _MOST_SHARE_FOR_DRAFTS)

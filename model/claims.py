@@ -62,6 +62,14 @@ def invariant_names(rules: Rules) -> tuple[str, ...]:
     return (*INVARIANTS, *(name for name in rules.claims if name not in sometimes_names(rules)))
 
 
+def lasting_counters_in(rules: Rules, name: str) -> list[str]:
+    """Those that a claim about positions reads. A won position has none, which can mislead."""
+    claim = rules.claims.get(name)
+    if not (claim and claim.formula.get("position")):
+        return []
+    return sorted(rules.words_in(claim.formula).intersection(rules.lasting))
+
+
 def sometimes_names(rules: Rules) -> tuple[str, ...]:
     """The claims that something can happen."""
     return tuple(name for name, claim in rules.claims.items() if claim.formula.get("sometimes"))

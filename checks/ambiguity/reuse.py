@@ -32,9 +32,10 @@ def proofs_so_far(setup: Setup, cache: Cache) -> Iterator[dict[str, Proof]]:
 
     def prove(name: str) -> Proof:
         again, afresh = partial(_proof_again, prover, name), partial(prover.prove, name)
-        return cache.reuse(
+        proof = cache.reuse(
             setup, ("proof", name), again, afresh, lambda it: it.otherwise.verdict == "proved"
         )
+        return replace(proof, finding=prover.for_this_size(name, proof.finding))
 
     return prover.proofs_so_far(prove)
 

@@ -8,11 +8,12 @@ from random import Random
 from popcheck.checks.explore.argument import argue_if_quick
 from popcheck.checks.invariants.prove import Prover
 from popcheck.checks.limits import Clock
-from popcheck.checks.results import Counterexample, Findings
+from popcheck.checks.results import Counterexample, Finding, Findings
 from popcheck.checks.solver.smt import DEFAULT_TIMEOUT
-from popcheck.model import Board, Game, Position
+from popcheck.model import Board, Game, InputError, Position
 from popcheck.model.claims import invariant_names, invariants_of, liveness_on
 from popcheck.model.properties import LIVENESS
+from popcheck.model.rules.formulas import OFF, ON
 from popcheck.model.rules.readings import only
 from popcheck.spec.setup import Setup
 
@@ -23,8 +24,8 @@ def faults(setup: Setup, among: Collection[str] | None = None) -> dict[str, Coun
     """The properties that are refuted on the first seating, but for those that are waived."""
     names = [*invariants_of(setup.rules), *LIVENESS] if among is None else among
     names = [name for name in names if name not in setup.rules.waived]
-    prover = Prover(replace(setup, seats=setup.boards[0].seats))
-    findings = {n: prover.in_force(n) for n in names if n in invariants_of(setup.rules)}
+    first = replace(setup, seats=setup.boards[0].seats)
+    findings = _invariants(first, [name for name in names if name in invariants_of(setup.rules)])
     if not set(names).isdisjoint(liveness_on(setup.size)):
         findings |= _liveness(setup.game())
     return {n: it.counterexample for n, it in findings.items() if n in names and it.counterexample}
@@ -41,12 +42,12 @@ def proof_jobs(setup: Setup) -> dict[Board | None, Callable[[], Findings]]:
     first, *others = (
         (board, partial(_liveness, played_out(setup, board))) for board in setup.boards
     )
-    return dict([first, (None, partial(_invariants, setup)), *others])
+    return dict([first, (None, partial(_invariants, setup, invariant_names(setup.rules))), *others])
 
 
-def _invariants(setup: Setup) -> Findings:
+def _invariants(setup: Setup, names: Iterable[str]) -> dict[str, Finding]:
     prover = Prover(setup)
-    return {name: prover.in_force(name) for name in invariant_names(setup.rules)}
+    return {name: prover.for_this_size(name, prover.in_force(name)) for name in names}
 
 
 def _liveness(game: Game) -> Findings:
@@ -54,24 +55,35 @@ def _liveness(game: Game) -> Findings:
 
 
 def picks_to_blame(setup: Setup, broken: Collection[str]) -> dict[str, str]:
-    """The departures from the text's defaults of which each, taken back, restores a property.
-
-    If none does so alone, it is all of them, provided that the defaults do better.
-    """
+    """The departures from the text's defaults that are to blame for these properties."""
     answers = setup.ruleset.as_written().answers
-    picks = {q: setup.answer(q) for q in setup.readings if setup.answer(q) != answers[q].default}
+    usual = {q: answers[q].default for q in setup.readings if setup.answer(q) != answers[q].default}
     # A fault that needs more players than the first seating has cannot be traced from there.
-    if not picks or not broken or not (seen := faults(setup, broken)):
-        return picks if broken else {}
+    if usual and broken and (seen := faults(setup, broken)):
+        usual = _to_take_back(setup, seen, usual)
+    return {question: setup.answer(question) for question in usual if broken}
 
-    def restores(questions: Iterable[str]) -> bool:
-        before = setup.with_overrides(
-            {question: answers[question].default for question in questions}
-        )
-        return len(faults(before, seen)) < len(seen)
 
-    alone = {question: reading for question, reading in picks.items() if restores([question])}
-    return alone or (picks if len(picks) > 1 and restores(picks) else {})
+def rules_to_blame(setup: Setup, broken: Collection[str]) -> list[str]:
+    """The same for a ruleset's own rules, and the built-in properties."""
+    own = {it.topic: OFF for it in only(setup.readings).sources if it.is_own and it.reading == ON}
+    seen = faults(setup, [it for it in broken if it not in setup.rules.claims]) if own else {}
+    return list(_to_take_back(setup, seen, own)) if seen else []
+
+
+def _to_take_back(setup: Setup, seen: Collection[str], changes: dict[str, str]) -> dict[str, str]:
+    """Those changes of which each restores a property; or else all, if together they do."""
+
+    def restores(some: dict[str, str]) -> bool:
+        changed = setup.with_overrides(some)
+        try:
+            changed.require_playable()
+        except InputError:
+            return False
+        return len(faults(changed, seen)) < len(seen)
+
+    alone = {q: reading for q, reading in changes.items() if restores({q: reading})}
+    return alone or (changes if len(changes) > 1 and restores(changes) else {})
 
 
 def can_be_stalled(game: Game) -> bool:

@@ -15,6 +15,7 @@ from popcheck.checks.results import (
     Findings,
     LimitError,
     Progress,
+    are_one_size,
     bent,
     quietly,
     unfinished,
@@ -77,6 +78,12 @@ def unfinished_proofs(setup: Setup) -> dict[str, Proof]:
 
     invariants = {name: proof(name, False) for name in invariant_names(setup.rules)}
     return invariants | {name: proof(name, True) for name in sometimes_names(setup.rules)}
+
+
+def is_elsewhere(setup: Setup, finding: Finding) -> bool:
+    """Whether it is refuted on a board of another size than the setup's."""
+    example = finding.counterexample
+    return bool(example and not are_one_size(setup.size, example.replay.game.board))
 
 
 class _Excepted(NamedTuple):
@@ -192,6 +199,19 @@ class Prover:
         if isinstance(result, Finding):
             return result
         return self._refute(name, result.board, self.setup.readings)
+
+    def for_this_size(self, name: str, finding: Finding) -> Finding:
+        """A fault on another track or lane gives way to a proof for the setup's own."""
+        example = finding.counterexample
+        if not (example and is_elsewhere(self.setup, finding)):
+            return finding
+        own = bent(only(self.setup.readings), name, self._of_this_size.in_force(name))
+        note = f"it fails on the {example.replay.game.board.size}, where {example.fault}"
+        return replace(own, note=note, fails_elsewhere=True) if own.verdict == "proved" else finding
+
+    @cached_property
+    def _of_this_size(self) -> "Prover":
+        return Prover(self.setup, self.timeout, any_size=False)
 
     def _unknown(self, note: str) -> Finding:
         return Finding("unknown", self.scope, METHOD, note=note)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from popcheck.checks.checker.liveness import Proofs
+from popcheck.checks.counterexamples import has_its_own_win
 from popcheck.checks.counterexamples import trap as trap_example
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
 from popcheck.checks.limits import Clock
-from popcheck.checks.liveness.traps import CONSEQUENCES, DEAD_LANE, LISTED, Pattern
+from popcheck.checks.liveness.traps import CONSEQUENCES, DEAD_LANE, LISTED, NO_WIN, Pattern
 from popcheck.checks.results import Finding, Findings
 from popcheck.model import Board, Game, Readings, Replay
 from popcheck.model.properties import LIVENESS
@@ -84,5 +85,6 @@ class LivenessResults:
             return exact if exact and exact.counterexample else None
         kind, _, replay, _ = min(found, key=lambda it: len(it.replay.steps))
         example = trap_example(replace(replay, game=Game(self.board, readings)), name)
-        method = LISTED if kind in ("endless-turn", "deadlock") else DEAD_LANE
+        dead = NO_WIN if has_its_own_win(replay.game) else DEAD_LANE
+        method = LISTED if kind in ("endless-turn", "deadlock") else dead
         return Finding("refuted", str(self.board), method, example)

@@ -27,6 +27,7 @@ CONSEQUENCES = {
 }
 """All that is lost with each property, the gravest first."""
 LISTED, DEAD_LANE = "every position that can follow was listed", "the lane can never be filled"
+NO_WIN = "no filling of the lane that can follow is a win"
 _LARGEST_TRAP, _EFFORT_FOR_A_DEADLOCK = 3000, 5000
 
 

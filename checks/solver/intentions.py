@@ -7,6 +7,7 @@ from popcheck.checks.results import LimitError
 from popcheck.checks.solver.smt import Solver
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Memory
+from popcheck.model.claims import lasting_counters_in
 from popcheck.model.language.vocabulary import FUNCTIONS, NAMES, Known
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.contexts import Ending, Popped
@@ -40,6 +41,12 @@ def doubtful_rules(setup: Setup) -> list[str]:
                 told += _lost_values(setup, counter, setters)
             except LimitError as error:
                 told.append(f"Whether the counter {counter} is read is not known: {error}.")
+    for name in setup.rules.claims:
+        if counters := " and ".join(lasting_counters_in(setup.rules, name)):
+            told.append(
+                f"The claim {name} sees {counters} as 0 in a won position. To judge a win by the "
+                "counters that led to it, write the claim with `step`."
+            )
     return told
 
 

@@ -26,7 +26,7 @@ def tell_other_readings(setup: Setup, name: str, proof: Proof) -> str:
         return "waived"
     if proof.finding.is_sometimes:
         return "asked only of the readings in force"
-    claims = [breach.claim for breach in proof.breaches]
+    claims = [it.claim for it in proof.breaches if it.changes or it.finding.counterexample]
     if proof.under_every_reading:
         claims.append(f"proved for all {plural(proof.combinations, 'admitted combination')}")
     elif proof.otherwise.verdict == "proved":

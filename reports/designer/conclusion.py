@@ -65,7 +65,7 @@ def consequence(setup: Setup, name: str, example: Counterexample) -> str:
     }
     if name in told:
         return setup.say(told[name])
-    return f"That gives up the rule {quoted(promise(setup, name))}."
+    return f"That breaks the promise {quoted(promise(setup, name))}."
 
 
 def search_coverage(assessment: Assessment) -> str:

@@ -108,4 +108,4 @@ def _on_own_topic(assessment: Assessment, properties: Findings, topic: str) -> s
     if topic in setup.ruleset.open_questions or not (effects := simulation.of(topic)):
         return ""
     told = tell_effects(setup, simulation, topic, effects[0].reading)
-    return " ".join(["For a player who does without this rule:", *told])
+    return " ".join(["If some players ignore this rule:", *told])

@@ -10,10 +10,12 @@ from popcheck.reports.common.text import listing
 from popcheck.reports.designer.conclusion import danger_phrase
 from popcheck.reports.designer.effects import percent, tell_arising
 from popcheck.spec import Clause
+from popcheck.spec.editing.box_rules import can_arise
 from popcheck.spec.judgements import Kind
 from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
 
+AFTER_THE_QUOTE = "after this"
 MOST_EDITS = 5
 _PACE_WORTH_TELLING = 0.02
 RANKING = (
@@ -52,6 +54,10 @@ class EditStory:
     """The sentence to follow, or all that are rewritten; for a contradiction, both sides."""
     problems: list[str]
     at_the_table: str
+
+    @property
+    def words(self) -> str:
+        return self.edit.words or "nothing, unless you pick another reading."
 
     @property
     def action(self) -> str:
@@ -99,6 +105,8 @@ def at_the_table(assessment: Assessment, dispute: Dispute) -> str:
     told = [arising, tell_stake(setup, stake)]
     if assessment.is_undecided(question):
         told.append("Whether it can break the game is undecided.")
+    if not can_arise(setup, question):
+        told.append("Under the readings in force it cannot arise, so no words are given for it.")
     return " ".join(filter(None, told))
 
 
@@ -113,7 +121,7 @@ def _place(setup: Setup, edit: Edit, clauses: Mapping[str, Clause]) -> str:
             return f"{struck[0].section or 'top'}, sentences {listing(c.sentence for c in struck)}"
         return listing(clause.place for clause in struck if clause.place)
     if passage.at:
-        return f"after {places[0]}" if places else "after this"
+        return f"after {places[0]}" if places else AFTER_THE_QUOTE
     section = setup.say(setup.rules.questions[passage.questions[0]].section)
     return f"under “{section}”"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from popcheck.checks.ambiguity.assessment import Assessment
 from popcheck.checks.ambiguity.dangers import Danger
 from popcheck.checks.ambiguity.witnesses import Comparison, Witness
-from popcheck.checks.results import Counterexample, Findings
+from popcheck.checks.results import Counterexample, Findings, are_one_size
 from popcheck.model import Replay
 from popcheck.model.properties import ALL_PLACES, LIVENESS
 from popcheck.model.rules.readings import spell
@@ -93,6 +93,8 @@ def choices_of(setup: Setup, readings: Mapping[str, str]) -> list[Choice]:
 def _tell_game(setup: Setup, phrase: str, examples: Mapping[str, Counterexample]) -> GameStory:
     name = worst_of(examples)
     replay, told = examples[name].replay, consequence(setup, name, examples[name])
+    if not are_one_size(setup.size, replay.game.board):
+        told += f" That is on the {replay.game.board.size}, and not on yours."
     # A piece that is lost or off the board is no design, and neither is a game without an end.
     is_a_choice = replay.game.is_on_the_board(replay.end) and set(examples).isdisjoint(_ENDING)
     waivable = tuple(examples) if is_a_choice else ()

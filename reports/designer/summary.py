@@ -7,12 +7,14 @@ from rich.console import Group, RenderableType
 from popcheck.checks.all_checks import AllChecks
 from popcheck.checks.ambiguity.assessment import Assessment
 from popcheck.checks.ambiguity.edits import rank_edits
+from popcheck.checks.results import are_one_size
+from popcheck.model.rules.formulas import ON
 from popcheck.model.rules.readings import spell
 from popcheck.reports.common import terminal
 from popcheck.reports.common.drawing import draw
 from popcheck.reports.common.findings import counterexamples_in, exemptions_view, verdicts_view
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
-from popcheck.reports.common.text import listing, plural
+from popcheck.reports.common.text import listing, plural, quoted
 from popcheck.reports.designer import memo, story
 from popcheck.reports.designer.conclusion import HARMS, search_coverage
 from popcheck.reports.designer.effects import tell_method
@@ -20,6 +22,7 @@ from popcheck.reports.designer.narration import PLAYERS
 from popcheck.reports.designer.questions import QuestionStory, tell_questions
 from popcheck.reports.designer.verdict import caveats, verdict
 from popcheck.spec.rulebook import RulebookMatch
+from popcheck.spec.setup import Setup
 
 
 def _edit_view(told: memo.EditStory, in_full: bool) -> RenderableType:
@@ -27,7 +30,7 @@ def _edit_view(told: memo.EditStory, in_full: bool) -> RenderableType:
     parts = [line(f"{quotes[0]} " if quotes else "", "italic") + line(told.problems[0])]
     if in_full:
         parts = [*(line(quote, "italic") for quote in quotes), line(" ".join(told.problems))]
-        parts += [line(told.at_the_table, "yellow"), line(f"{told.action}: {told.edit.words}")]
+        parts += [line(told.at_the_table, "yellow"), line(f"{told.action}: {told.words}")]
     title = ": ".join(filter(None, [told.kind, told.place]))
     return Group(heading(f"{told.number}. {title}"), indented(*parts))
 
@@ -38,7 +41,14 @@ def first_edits(assessment: Assessment, match: RulebookMatch | None) -> Iterator
     if shown:
         yield "First edits, in a provisional order:"
     for told in shown:
-        yield f"- {': '.join(filter(None, [told.kind, told.place]))}. {told.problems[0]}"
+        is_unplaced = told.place == memo.AFTER_THE_QUOTE
+        place = f"after {quoted(told.quotes[0].text)}" if is_unplaced else told.place
+        yield f"- {': '.join(filter(None, [told.kind, place]))}. {told.problems[0]}"
+
+
+def _blame(setup: Setup, question: str, reading: str) -> str:
+    what = f"rule {question}" if reading == ON else f"choice {question}={reading}"
+    return f"Your {what} breaks it: {setup.sentence(question, reading)}"
 
 
 def summary_view(
@@ -50,10 +60,7 @@ def summary_view(
     parts = [
         terminal.title(setup),
         line(verdict(assessment, edits, properties), "bold red" if is_refuted else ""),
-        *(
-            line(f"Your choice {q}={r} breaks it: {setup.sentence(q, r)}")
-            for q, r in blamed.items()
-        ),
+        *(line(_blame(setup, *it)) for it in blamed.items()),
         *(line(caveat, "yellow") for caveat in caveats(assessment, properties)),
         BLANK_LINE,
     ]
@@ -64,10 +71,10 @@ def summary_view(
         parts.append(line(f"Two players reach exactly {full.live_states:,} live positions."))
     elif full:
         parts.append(line(f"The two-player positions were not counted: {full.stopped_by}."))
-    parts += (
-        line(f"Counterexample after {plural(len(example.replay.steps), 'pop')}: {example.fault}.")
-        for example in counterexamples_in(properties).values()
-    )
+    for name, example in counterexamples_in(properties).items():
+        board, pops = example.replay.game.board, plural(len(example.replay.steps), "pop")
+        where = "" if are_one_size(setup.size, board) else f" on the {board.size}"
+        parts.append(line(f"Counterexample to {name}, after {pops}{where}: {example.fault}."))
     return Group(*parts, *_counts(assessment), exemptions_view(setup, properties))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from popcheck.checks.ambiguity.assessment import Assessment
 from popcheck.checks.ambiguity.edits import Edit
 from popcheck.checks.ambiguity.soundness import can_be_stalled
+from popcheck.checks.invariants.prove import is_elsewhere
 from popcheck.checks.results import UNFINISHED, Findings, but_for_bending
 from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import only
@@ -55,7 +56,11 @@ def _on_the_game(setup: Setup, properties: Findings) -> tuple[str, bool]:
     if setup.overrides or setup.ruleset.answers != setup.ruleset.as_written().answers:
         read = " with your choices"
     if broken := named("refuted"):
-        fault = "does not keep its word" if set(broken).isdisjoint(LIVENESS) else "is broken"
+        if not (here := [it for it in broken if not is_elsewhere(setup, properties[it])]):
+            wrong = f"on one of another size {what_goes_wrong(setup, broken)}"
+            return f"no fault was found on this board{read}, but {wrong}", False
+        broken = here
+        fault = "breaks a promise" if set(broken).isdisjoint(LIVENESS) else "is broken"
         return f"the game {fault}{read}: {what_goes_wrong(setup, broken)}", False
     if any(finding.note == UNFINISHED for finding in properties.values()):
         return f"it is not yet known whether the game works{read}", True
@@ -97,6 +102,8 @@ def caveats(assessment: Assessment, properties: Findings | None) -> Iterator[str
         if finding.verdict in ("tested", "unknown") and finding.note != UNFINISHED:
             how = "Tested, but not proved" if finding.verdict == "tested" else "Undecided"
             yield f"{how}: {promise(setup, name)}"
+        elif finding.fails_elsewhere:
+            yield f"True of this board, but not of every size: {promise(setup, name)}"
         elif finding.verdict == "refuted" and finding.is_sometimes:
             yield f"It never happens ({finding.scope}): {promise(setup, name)}"
     for name in setup.rules.properties:
@@ -115,5 +122,5 @@ def caveats(assessment: Assessment, properties: Findings | None) -> Iterator[str
         asks = " ".join(map(setup.ask, search.unsettled[:_MOST_NAMED]))
         yield f"It is undecided whether some answers can break the game, as to these: {asks}"
     elif search.most_changes:
-        changes = plural(search.most_changes, "changed reading")
-        yield f"Ways to break the game were looked for among up to {changes} at once."
+        changes = plural(search.most_changes, "reading")
+        yield f"We tried to break the game by changing no more than {changes} at a time."

@@ -187,7 +187,11 @@ def test_a_clock_gives_the_result_of_work_that_ends_in_time_and_leaves_no_thread
 
 
 def test_stopping_a_thread_stops_the_work_that_it_left_running():
-    spinning = threading.Thread(target=lambda: pytest.raises(limits._Overdue, spin), daemon=True)
+    def work():
+        with pytest.raises(limits._Overdue):
+            spin()
+
+    spinning = threading.Thread(target=work, daemon=True)
     outer = threading.Thread(target=spinning.start)
     limits._inner_threads[outer] = spinning
     outer.start()

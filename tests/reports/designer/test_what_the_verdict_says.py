@@ -77,7 +77,7 @@ def test_a_users_question_and_rule_are_shown_like_ours_and_a_waiver_fails_nothin
     [edit] = report.json["edits"]
     assert (edit["questions"], edit["print"]) == (["twos"], "A 2 moves as usual.")
     assert "% of 50 simulated games" in edit["at_the_table"]
-    assert "A 3 earns an extra pop.\n  - *Note.* For a player who does without this rule" in memo
+    assert "A 3 earns an extra pop.\n  - *Note.* If some players ignore this rule" in memo
 
 
 @pytest.fixture(scope="module")
