@@ -11,13 +11,13 @@ from functools import partial
 from popcheck.checks.ambiguity.estimates import Simulation
 from popcheck.checks.ambiguity.questions import Ambiguity, examine
 from popcheck.checks.ambiguity.variants import alternatives, needed_beside
-from popcheck.checks.ambiguity.witnesses import Witness
+from popcheck.checks.ambiguity.witnesses import Comparison, Witness, outcomes_by_reading
 from popcheck.checks.cache import NO_CACHE, Cache, Entry
 from popcheck.checks.conformance.comparison import is_confirmed
 from popcheck.checks.conformance.samples import sample_at
 from popcheck.checks.invariants.prove import Breach, Proof, Prover
 from popcheck.checks.results import bent
-from popcheck.model import Replay
+from popcheck.model import Game, Replay
 from popcheck.model.rules.readings import combinations_in, only
 from popcheck.spec.editing.judging import judge
 from popcheck.spec.setup import Setup
@@ -74,25 +74,41 @@ def ambiguities_so_far(setup: Setup, cache: Cache) -> Iterator[dict[str, Ambigui
         found[question] = cache.reuse(
             setup,
             ("witnesses", question),
-            lambda entry: entry.value if _still_shows(setup, entry) else None,
+            partial(_ambiguity_again, setup),
             partial(examine, setup, question),
             lambda it: not it.is_unresolved,
         )
         yield dict(found)
 
 
-def _still_shows(setup: Setup, entry: Entry) -> bool:
+def _ambiguity_again(setup: Setup, entry: Entry) -> Ambiguity | None:
     found: Ambiguity = entry.value
     if not entry.covers(setup) or found.readings != setup.admitted(found.question):
-        return False
+        return None
     if all(it.differ == "never" for it in found.comparisons):
-        return True
+        return found
+    if not entry.has_the_defaults_of(setup):
+        return _under_other_defaults(setup, found)
     needed = (changes for it in found.comparisons for changes in it.beside)
-    return (
-        entry.has_the_defaults_of(setup)
-        and all(admits(setup, changes) for changes in needed)
-        and all(_is_a_witness(found.question, witness) for witness in found.witnesses)
-    )
+    is_admitted = all(admits(setup, changes) for changes in needed)
+    is_shown = all(_is_a_witness(found.question, it) for it in found.witnesses)
+    return found if is_admitted and is_shown else None
+
+
+def _under_other_defaults(setup: Setup, found: Ambiguity) -> Ambiguity | None:
+    """The same games, if they can still be played, and still tell every two readings apart."""
+    question, witnesses = found.question, list[Witness]()
+    if any(it != Comparison(it.readings, "always") for it in found.comparisons):
+        return None
+    for earlier in found.witnesses:
+        then = earlier.replay.game
+        game = Game(then.board, setup.readings.replace({question: then.readings[question]}))
+        if not is_confirmed(replay := replace(earlier.replay, game=game)):
+            return None
+        outcomes = outcomes_by_reading(setup, question, game, earlier.step)
+        witnesses.append(Witness(replay, earlier.pop, outcomes, {}))
+    parts = all(any(w.separates(*it.readings) for w in witnesses) for it in found.comparisons)
+    return replace(found, witnesses=tuple(witnesses)) if parts else None
 
 
 def _is_a_witness(question: str, witness: Witness) -> bool:

@@ -202,8 +202,9 @@ class WitnessSearch:
         games = [Game(board, base.replace({self._question: reading})) for reading in pair]
         routes = [Routes(game) for game in games]
         played: dict[Position, Replay] = {}
-        for position, pop in self._suspects(pair, games, played):
-            outcomes = self._outcomes(board, base, position, pop)
+        for step in self._suspects(pair, games, played):
+            position, pop = step
+            outcomes = outcomes_by_reading(self._setup, self._question, games[0], step)
             if not set(pair) <= outcomes.keys() or all_visible(outcomes[pair[0]]) == all_visible(
                 outcomes[pair[1]]
             ):
@@ -246,13 +247,13 @@ class WitnessSearch:
         for solution in simplest(any_step, self._solver(any_step, pair), _POSITIONS_TO_TRY):
             yield Step(any_step.position(solution), value_of(any_step.pop, solution))
 
-    def _outcomes(
-        self, board: Board, base: Readings, position: Position, pop: int
-    ) -> dict[str, tuple[Position, ...]]:
-        outcomes = {}
-        for reading in self._setup.admitted(self._question):
-            # A position that a reading rules out has no outcomes under it.
-            with suppress(InputError):
-                game = Game(board, base.replace({self._question: reading}))
-                outcomes[reading] = tuple(game.outcomes(position, pop))
-        return outcomes
+
+def outcomes_by_reading(
+    setup: Setup, question: str, game: Game, step: Step
+) -> dict[str, tuple[Position, ...]]:
+    outcomes = {}
+    for reading in setup.admitted(question):
+        # A position that a reading rules out has no outcomes under it.
+        with suppress(InputError):
+            outcomes[reading] = tuple(game.with_readings({question: reading}).outcomes(*step))
+    return outcomes

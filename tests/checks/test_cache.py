@@ -121,6 +121,28 @@ def test_a_decision_for_another_reading_keeps_the_proofs_and_finds_new_games(
     assert breach.finding.counterexample.replay.game.readings["bonus-use"] == "optional"
 
 
+def test_witnesses_outlast_a_decision_for_another_reading_if_they_still_show(draft, cache):
+    *_, before = reuse.ambiguities_so_far(setup_of(draft, players=2), cache)
+    after = setup_of(draft, "lane-move=allowed", players=2)
+    entries = {q: next(cache.recall(after, "witnesses", q)) for q in ("own-landing", "bonus-use")}
+    for question, entry in entries.items():
+        (old,), (new,) = before[question].witnesses, reuse._ambiguity_again(after, entry).witnesses
+        assert new.replay.steps == old.replay.steps
+        assert new.replay.game.readings["lane-move"] == "allowed"
+    # With no entry on a 6, no earlier game can be played, and none is kept.
+    other = setup_of(draft, "entry-face=1", players=2)
+    assert reuse._under_other_defaults(other, before["own-landing"]) is None
+
+
+def test_a_witness_that_no_longer_tells_readings_apart_is_dropped(draft, cache):
+    *_, before = reuse.ambiguities_so_far(setup_of(draft, players=2), cache)
+    (witness,) = before["bonus-use"].witnesses
+    dull = replace(before["bonus-use"], witnesses=(replace(witness, pop=2),))
+    assert (
+        reuse._under_other_defaults(setup_of(draft, "lane-move=allowed", players=2), dull) is None
+    )
+
+
 def test_a_forged_witness_is_played_again(draft, cache):
     setup = setup_of(draft, players=2)
     *_, found = reuse.ambiguities_so_far(setup, cache)
