@@ -37,7 +37,7 @@ _CHUNK = 2**16
     "--lock",
     type=FILE,
     metavar="FILE",
-    help="Take the ruleset, board, readings and skips from this file.",
+    help="Take the ruleset, board, readings, skips and capabilities from this file.",
 )
 @click.option("--update-lock", is_flag=True, help="On a pass, write them to --lock.")
 @click.option(

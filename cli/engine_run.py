@@ -79,6 +79,7 @@ def _gate(
         require_opponents(setup)
         skips = Skips.of([*(locked.skips(setup) if locked else ()), *skip], setup.rules)
         allowed = locked.allowed(setup) if locked and not update_lock else allowed_readings(setup)
+        could = locked.can if locked else ()
         if lock and update_lock:
             require_writable_file(lock, setup.files)
         if junit:
@@ -92,14 +93,17 @@ def _gate(
             def stopped_by() -> str:
                 return "the run met its --deadline" if is_up() else "the run was interrupted"
 
-            result = replace(gate, stopped_by=stopped_by).judge(connect, starts_afresh=True)
+            gate = replace(gate, stopped_by=stopped_by, must_offer=() if update_lock else could)
+            result = gate.judge(connect, starts_afresh=True)
     asked = Invocation(
         command, lock, update_lock, skips.conditions, budget, seed, jobs, timeout, time_limit
     )
     _publish(setup, result, asked, junit, as_json)
     if lock and update_lock and result.verdict == "pass":
-        write_lock(lock, setup, readings_to_lock(result), skips.conditions)
+        write_lock(lock, setup, readings_to_lock(result), skips.conditions, result.can)
         output.tell(f"Wrote {lock}")
+        if dropped := [it for it in could if it not in result.can]:
+            output.tell(f"It drops what the engine no longer offers: {', '.join(dropped)}.")
     elif update_lock:
         output.tell(f"{lock} was not written, since the engine did not pass.")
     return output.exit_for([result.verdict]) if result.started else Exit.BAD_INPUT

@@ -66,6 +66,7 @@ def check_engine(
     setup.require_playable()
     allowed = locked.allowed(setup) if locked else allowed_readings(setup)
     gate = Gate(setup, allowed, budget, seed, skips=Skips.of(skips, setup.rules), strict=strict)
+    gate = replace(gate, must_offer=locked.can if locked else ())
     result = gate.judge(partial(_connect, engine), starts_afresh=isinstance(engine, list | tuple))
     return replace(result, summary=summary(setup, result))
 

@@ -10,7 +10,7 @@ from popcheck.checks.gate.diagnosis import exhibit_of
 from popcheck.checks.gate.judge.inference import Inference
 from popcheck.checks.gate.judge.nearest import boards_accepted
 from popcheck.checks.gate.protocol.client import Client
-from popcheck.checks.gate.protocol.link import EngineError, EngineTimeoutError, Link
+from popcheck.checks.gate.protocol.link import CAPABILITIES, EngineError, EngineTimeoutError, Link
 from popcheck.checks.gate.results import Breakdown, EngineResult
 from popcheck.model import Board, Game
 from popcheck.spec.setup import Setup
@@ -44,7 +44,8 @@ def described(result: EngineResult, setup: Setup, client: Client | None) -> Engi
     """With the engine's greeting, and an entry for each question."""
     engine = {"name": client.name, "mode": client.mode, "offers": client.offers} if client else {}
     readings = result.readings or dict.fromkeys(setup.rules.of_play, ())
-    return replace(result, engine=engine, readings=readings)
+    can = tuple(it for it in CAPABILITIES[client.mode] if it in client.can) if client else ()
+    return replace(result, engine=engine, can=can, readings=readings)
 
 
 def _as_played_by(client: Client, setup: Setup) -> Setup:

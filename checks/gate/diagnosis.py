@@ -10,7 +10,12 @@ from popcheck.checks.gate.cases.via import write_via
 from popcheck.checks.gate.experiments import Experiments
 from popcheck.checks.gate.judge.blame import blame_for
 from popcheck.checks.gate.judge.consistency import Contradiction
-from popcheck.checks.gate.judge.counter_cases import differs_by_seat, shared_by, traits_of
+from popcheck.checks.gate.judge.counter_cases import (
+    contrast_of_seats,
+    differs_by_seat,
+    shared_by,
+    traits_of,
+)
 from popcheck.checks.gate.judge.differences import AnswerDiff, difference, differences
 from popcheck.checks.gate.judge.evidence import (
     Evidence,
@@ -275,6 +280,7 @@ class _Survey:
         cases = dict(evidence.rows[row] for it in parts for row in indices_in(it.rows))
         pattern = Pattern(fault.sort, condition, wrong_move(fault, self._findings), cases)
         effects = {it.sort: it for it in reversed(fault.side_effects) if fault.sort != "misplaced"}
+        is_by_seat = differs_by_seat(evidence, fault, traits, made)
         return replace(
             failure,
             # A wrong winner is "excused" only by readings that number the lane differently.
@@ -283,9 +289,17 @@ class _Survey:
             shared=traits,
             also=tuple(it[1] for it in map(self._example, effects.values()) if it),
             when=tuple(words_for(Feature(*it)) for it in situation.items() if it[0] != said),
-            differs_by_seat=differs_by_seat(evidence, fault, traits, made),
+            differs_by_seat=is_by_seat,
+            contrast=self._contrast(fault, case) if is_by_seat else None,
             pattern=pattern if self._precision(fault, condition) >= _EXACT else None,
         )
+
+    def _contrast(self, fault: Fault, shown: Case) -> tuple[Exhibit, Exhibit] | None:
+        pair = contrast_of_seats(self._evidence, fault, shown)
+        if not (pair and all(map(self._fit.is_live, pair))):
+            return None
+        wrong, right = (exhibit_of(self._fit, it, with_via=False) for it in pair)
+        return wrong, right
 
     def _extent(self, fault: Fault, cases: Sized) -> int:
         """Its wrong answers, with those outside the sample that have the same symptom as one."""
@@ -326,6 +340,7 @@ def _joined(failure: EngineFailure, other: EngineFailure) -> EngineFailure:
         shared={name: it for name, it in failure.shared.items() if other.shared.get(name) == it},
         when=when,
         differs_by_seat=failure.differs_by_seat or other.differs_by_seat,
+        contrast=failure.contrast or other.contrast,
         pattern=None,
         also=(*failure.also, other) if is_news else failure.also,
     )

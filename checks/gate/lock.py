@@ -1,11 +1,11 @@
 """The lock file: what an engine was accepted as, so that CI needs no other flag.
 
 It holds the readings that the engine has shown, and from format 2 its board, the house rules that
-were accepted and the cases that are skipped.
+were accepted and the cases that are skipped. Format 3 adds what the engine offers beyond its moves.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from popcheck.checks.gate.judge.inference import allowed_readings
+from popcheck.checks.gate.protocol.link import CAPABILITIES
 from popcheck.checks.gate.results import EngineResult
 from popcheck.checks.gate.skips import Skips
 from popcheck.model import InputError
@@ -28,7 +29,10 @@ from popcheck.spec.loader import GAMES
 from popcheck.spec.schema import Name, Strict, parse
 from popcheck.spec.setup import Setup
 
-LOCK_FORMAT = 2
+LOCK_FORMAT = 3
+# A lock that needs nothing newer stays one that earlier releases can read.
+_USUAL_FORMAT = 2
+_FIRST_FORMAT_WITH = {"format": 1, "ruleset": 1, "readings": 1, "can": 3}
 _HEAD = "# What this engine was accepted as. Written by `verify engine --update-lock`.\n"
 
 
@@ -51,6 +55,7 @@ class LockFile(Strict):
     ruleset_file: str = Field("", alias="ruleset-file")
     decisions_file: str = Field("", alias="decisions-file")
     skip: Annotated[list[str], BeforeValidator(_as_list)] = Field(default_factory=list)
+    can: Annotated[list[Name], BeforeValidator(_as_list)] = Field(default_factory=list)
     board: LockedBoard = Field(default_factory=LockedBoard)
     house_rules: dict[str, Name] = Field(default_factory=dict, alias="house-rules")
     readings: Annotated[
@@ -71,9 +76,9 @@ class Lock:
             raise InputError(f"{path}: there is no such lock file; add --update-lock to write it")
         source = TomlSource.read(path)
         file = parse(source, LockFile, LOCK_FORMAT)
-        newer = file.model_fields_set - {"format", "ruleset", "readings"}
-        if file.format == 1 and newer:
-            raise source.error((min(newer).replace("_", "-"),), "this key needs format = 2")
+        for key in sorted(file.model_fields_set):
+            if (needed := _FIRST_FORMAT_WITH.get(key, _USUAL_FORMAT)) > file.format:
+                raise source.error((key.replace("_", "-"),), f"this key needs format = {needed}")
         return cls(path, source, file)
 
     @classmethod
@@ -95,6 +100,13 @@ class Lock:
     def size(self) -> dict[str, Any]:
         """Where the board is not the ruleset's."""
         return self.file.board.model_dump(exclude_none=True)
+
+    @property
+    def can(self) -> tuple[str, ...]:
+        """The capabilities that the engine must go on listing."""
+        with self.source.at("can"):
+            names = (resolve_name(it, CAPABILITIES["replay"], "capability") for it in self.file.can)
+            return tuple(dict.fromkeys(names))
 
     def applied_to(self, setup: Setup) -> Setup:
         """With the lock's house rules, where nothing else is pinned."""
@@ -157,14 +169,18 @@ def readings_to_lock(result: EngineResult) -> Mapping[str, tuple[str, ...]]:
 
 
 def write_lock(
-    path: Path, setup: Setup, readings: Mapping[str, tuple[str, ...]], skips: tuple[str, ...] = ()
+    path: Path,
+    setup: Setup,
+    readings: Mapping[str, tuple[str, ...]],
+    skips: tuple[str, ...] = (),
+    can: Sequence[str] = (),
 ) -> None:
-    """Write a lock of format 2, keeping the comments of an earlier one."""
+    """Write a lock, keeping the comments of an earlier one."""
     import tomlkit
 
     lock = Lock.to_update(path)
     earlier = lock._readings(lock.applied_to(setup)) if lock else {}
-    head = tomlkit.dumps({"format": LOCK_FORMAT, "ruleset": setup.ruleset.name})
+    head = tomlkit.dumps({"format": _USUAL_FORMAT, "ruleset": setup.ruleset.name})
     document: Any = tomlkit.parse(lock.source.text if lock else f"{_HEAD}{head}\n[readings]\n")
     for question, among in readings.items():
         key, before = earlier.get(question, (question, ()))
@@ -183,10 +199,11 @@ def write_lock(
     _update(
         document,
         {
-            "format": LOCK_FORMAT,
+            "format": LOCK_FORMAT if can else _USUAL_FORMAT,
             "ruleset-file": own_file and _seen_from(path, own_file),
             "decisions-file": setup.decisions and _seen_from(path, setup.decisions),
             "skip": list(skips),
+            "can": list(can),
             "board": board,
             "house-rules": setup.house_rules,
         },

@@ -21,11 +21,14 @@ _WHAT_A_CHOICE_HIDES = {
 }
 
 
-def gaps_in_the_sweep(sweep: Mapping[str, int]) -> list[str]:
+def gaps_in_the_sweep(result: EngineResult) -> list[str]:
+    sweep, ending = result.sweep, "the budget"
+    if result.is_sweep_cut_short:
+        ending = f"{result.stopped_by or 'the run stopped'}, which"
     gaps = {
         "the skips left out": sweep["skipped"],
         "the time limit left out": sweep["late"],
-        "the budget left out": situations_left_out(sweep),
+        f"{ending} left out": situations_left_out(sweep),
         "the engine could not be led to": sweep["missed"],
         "no game was found that reaches": sweep["unproved"],
     }
@@ -38,7 +41,7 @@ def what_was_left_out(result: EngineResult) -> str:
     if result.skipped:
         whole = result.cases + result.skipped
         ending = f" ({result.skipped:,} of {whole:,} cases were skipped)"
-    if gaps := gaps_in_the_sweep(result.sweep):
+    if gaps := gaps_in_the_sweep(result):
         ending += f", but {' and '.join(gaps)} of {result.sweep['planned']:,} situations"
     return ending
 
@@ -49,6 +52,10 @@ def no_whole_game(seats: Sequence[int]) -> str:
         f"no answer was wrong, but the skips leave {who} no whole checked game, from entry to a "
         "win. Narrow them, or write the variant as a rule"
     )
+
+
+def no_longer(lost: Sequence[str]) -> str:
+    return f"the engine no longer offers what the lock has under `can`: {', '.join(lost)}"
 
 
 def idle_skips(skips: Mapping[str, int]) -> Iterator[str]:

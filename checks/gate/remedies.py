@@ -24,7 +24,6 @@ from popcheck.model import Game, InputError, Readings
 from popcheck.spec.setup import Setup
 
 _RIGHT_ANSWERS_TO_KEEP = 6000
-_NEVER_MEANT = ("winner", "next", "garbled", "empty", "taken-from-lane")
 _WORTH_A_SKIP = {*TRAITS, "meets-rival"}
 
 
@@ -51,7 +50,7 @@ def with_remedies(
     fitted, failures, rules = as_fitted(setup, result.failures), [], list[Mapping[str, str]]()
     for failure in result.failures:
         pattern = failure.pattern
-        if not pattern or failure.differs_by_seat or pattern.sort in _NEVER_MEANT:
+        if not pattern or failure.looks_like_a_bug:
             failures.append(failure)
             continue
         rule, skip = _rule(fitted, fit, pattern, rules, right), _skip(fit, pattern, skips)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from popcheck.checks.gate.judge.referee import Case
 
 GateVerdict: TypeAlias = Literal["pass", "fail", "unknown"]
+_NEVER_MEANT = ("winner", "next", "garbled", "empty", "taken-from-lane")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Exhibit:
     got: tuple[Position, ...]
     via: str = ""
     """The way here from the opening, as `--via` takes it, if the position alone is not enough."""
+
+    @property
+    def seat(self) -> int:
+        """The mover's."""
+        return self.game.board.seats[self.position.turn]
 
 
 class Blame(NamedTuple):
@@ -87,6 +93,8 @@ class EngineFailure:
     board: Mapping[str, Any] = field(default_factory=dict)
     """The `track`, `lane` or `marks` that explain it, which are not the board's."""
     differs_by_seat: bool = False
+    contrast: tuple[Exhibit, Exhibit] | None = None
+    """If it differs by seat: a wrong answer, and another seat's right answer to a like case."""
     pattern: Pattern | None = field(default=None, compare=False, repr=False)
     rule: Mapping[str, str] = field(default_factory=dict)
     """The keys of a drafted rule that explains them all, and spoils no right answer."""
@@ -95,6 +103,11 @@ class EngineFailure:
     def is_a_setting(self) -> bool:
         """Whether flags can accept it."""
         return bool(self.follows or self.board)
+
+    @property
+    def looks_like_a_bug(self) -> bool:
+        """Whether nobody would mean it, or no condition pins it down."""
+        return not self.pattern or self.differs_by_seat or self.pattern.sort in _NEVER_MEANT
 
 
 @dataclass(frozen=True)
@@ -112,7 +125,7 @@ SWEEP_KEYS = ("planned", "covered", "unproved", "missed", "skipped", "late")
 
 
 def situations_left_out(sweep: Mapping[str, int]) -> int:
-    """How much of the sweep the budget did not reach."""
+    """How much of the sweep lay beyond the budget, or beyond an early stop."""
     return sweep["planned"] - sum(sweep[key] for key in SWEEP_KEYS[1:])
 
 
@@ -133,10 +146,17 @@ class EngineResult:
     summary: str = ""
     """The verdict and each failure in plain text, from `check_engine`."""
     engine: Mapping[str, str] = field(default_factory=dict)
+    can: tuple[str, ...] = ()
+    """The capabilities that the engine listed, and was checked for."""
+    lost: tuple[str, ...] = ()
+    """Those that the lock has, and the engine has not."""
     boards: tuple[Board, ...] = ()
     refused: tuple[Board, ...] = ()
     sources: Mapping[str, int] = field(default_factory=dict)
     sweep: Mapping[str, int] = field(default_factory=dict)
+    is_sweep_cut_short: bool = False
+    stopped_by: str = ""
+    """What ended the run early, as a clause."""
     skipped: int = 0
     skips: Mapping[str, int] = field(default_factory=dict)
     """For each condition, the cases that met it."""

@@ -50,6 +50,8 @@ class Gate:
     """How many copies of the engine may run at once."""
     stopped_by: Callable[[], str] | None = None
     """If given, an interruption ends the run with what was found so far, and this says why."""
+    must_offer: tuple[str, ...] = ()
+    """The capabilities that a lock has."""
 
     def judge(self, connect: Callable[[], Link], *, starts_afresh: bool = False) -> EngineResult:
         """With `starts_afresh`, each connection is a new process, so reruns can be tried."""
@@ -62,6 +64,9 @@ class Gate:
                 second, _ = replace(self, jobs=1, progress=quietly)._judged(connect, True)
                 if second.failures == result.failures:
                     result = replace(result, failures=(replace(result.failures[0], rerun="run"),))
+        if result.started and (lost := tuple(it for it in self.must_offer if it not in result.can)):
+            reasons = [result.reason] * (result.verdict != "pass") + [remarks.no_longer(lost)]
+            result = replace(result, verdict="fail", reason="; ".join(reasons), lost=lost)
         if self.strict and result.verdict == "pass" and result.warnings:
             reason = f"no answer was wrong, but --strict allows no warning ({result.reason})"
             result = replace(result, verdict="fail", reason=reason)
@@ -138,6 +143,7 @@ class Gate:
                 refused=tuple(board for board in offered if board not in boards),
                 sources=dict(campaign.sources),
                 sweep={key: campaign.sweep[key] for key in SWEEP_KEYS},
+                is_sweep_cut_short=campaign.is_sweeping,
                 skipped=campaign.skipped.total(),
                 skips={condition: met[condition] for condition in self.skips.conditions},
             )

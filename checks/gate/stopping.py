@@ -27,6 +27,7 @@ def results_in_hand(campaign: Campaign, inference: Inference) -> Iterator[Engine
 
 
 def cut_short(result: EngineResult, cause: str) -> EngineResult:
+    result = replace(result, stopped_by=cause)
     if result.verdict == "fail":
         return replace(result, reason=f"{result.reason}; {cause}, so there may be more faults")
     return replace(result, verdict="unknown", reason=f"{cause}, before any fault was found")

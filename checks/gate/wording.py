@@ -106,6 +106,12 @@ def example_words(failure: EngineFailure) -> str:
     return f"With {case_words(failure.exhibit)}: {failure.blame.problem}."
 
 
+def seat_words(failure: EngineFailure) -> list[str]:
+    """The two cases that show a difference between seats."""
+    pairs = zip(("wrong", "right"), failure.contrast or (), strict=False)
+    return [f"{verdict} for seat {it.seat}: {case_words(it)}" for verdict, it in pairs]
+
+
 def other_answer(failure: EngineFailure) -> str:
     """What else an inconsistent engine said."""
     other = failure.other
@@ -130,7 +136,9 @@ def game_played(setup: Setup, result: EngineResult) -> list[str]:
             if len(result.readings[question]) <= 1:
                 shown.append(played.sentence(question, reading))
             else:
-                unshown.append(f"No answer showed this: {played.ask(question)}")
+                unshown.append(
+                    f"The gate could not tell, so check it yourself: {played.ask(question)}"
+                )
     lead = f"The engine plays {ruleset.title} on the {setup.size.size}"
     if not (shown or unshown or result.skips):
         return [f"{lead}."]
@@ -155,6 +163,7 @@ def summary(setup: Setup, result: EngineResult) -> str:
             *([f"  clause: {' '.join(clause)}"] if clause else []),
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",
             f"  got: {'; '.join(outcome_words(exhibit.game, exhibit.got))}",
+            *(f"  {words}" for words in seat_words(failure)),
             *(f"  also: {example_words(other)}" for other in failure.also),
             *([f"  it also said: {other_answer(failure)}"] if failure.other else []),
             *([f"  if that is meant, add the rule: {rule}"] if rule else []),

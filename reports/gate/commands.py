@@ -58,8 +58,12 @@ class Invocation:
         skips = [failure.skip for failure in failures if failure.skip and with_skips]
         if not (skips or any(failure.is_a_setting for failure in failures)):
             return None
+        return replace(self, skips=(*self.skips, *skips)).updating(as_fitted(setup, failures))
+
+    def updating(self, setup: Setup) -> str:
+        """The run that writes the lock anew."""
         lock = ["--lock", str(self.lock or _USUAL_LOCK), "--update-lock"]
-        return self._line([*self._whole_run(as_fitted(setup, failures), skips), *self._jobs, *lock])
+        return self._line([*self._whole_run(setup), *self._jobs, *lock])
 
     def with_ruleset(self, setup: Setup, failures: Sequence[EngineFailure], file: str) -> str:
         """The same, with a ruleset that extends the present one, and with no lock yet."""
@@ -76,12 +80,12 @@ class Invocation:
     def _jobs(self) -> list[str]:
         return ["--jobs", str(self.jobs)] if self.jobs else []
 
-    def _whole_run(self, setup: Setup, skips: Sequence[str] = ()) -> list[str]:
+    def _whole_run(self, setup: Setup) -> list[str]:
         flags = game_flags(setup, setup.game(), setup.overrides)
         if setup.seats is None:
             at = flags.index("--seats")
             flags[at : at + 2] = ["--players", str(setup.players)] if setup.players else []
-        for skip in dict.fromkeys([*self.skips, *skips]):
+        for skip in dict.fromkeys(self.skips):
             flags += ["--skip", skip]
         return flags + self._effort
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from popcheck.checks.gate.cases.vectors import Vector
 from popcheck.checks.gate.drafts import house_rules_file
+from popcheck.checks.gate.remarks import no_longer
 from popcheck.checks.gate.results import Breakdown, EngineFailure, EngineResult
 from popcheck.checks.gate.sitting import wording as sitting_wording
 from popcheck.checks.gate.wording import game_played, headline, is_house_rule, shared_words
@@ -24,6 +25,8 @@ def gate_json(setup: Setup, result: EngineResult, asked: Invocation) -> dict[str
         "verdict": result.verdict,
         "reason": result.reason,
         "engine": dict(result.engine),
+        "can": list(result.can),
+        "lost": list(result.lost),
         "cases": result.cases,
         "readings": {question: list(among) for question, among in result.readings.items()},
         "combination": dict(result.combination),
@@ -106,6 +109,8 @@ def gate_junit(setup: Setup, result: EngineResult, asked: Invocation) -> str:
         text = plain_text(view.breakdown(breakdown)) if result.started else breakdown.stderr
         kind = "failure" if result.verdict == "fail" else "error"
         checks.append(Check("protocol", kind, breakdown.cause, text))
+    if result.lost:
+        checks.append(Check("can", "failure", no_longer(result.lost), ""))
     if not checks:
         kinds = {"pass": "", "fail": "failure", "unknown": "error"}
         checks.append(

@@ -52,7 +52,7 @@ def log_view(setup: Setup, result: LogResult, width: int) -> RenderableType:
             readings_view(setup, result.combination, result.readings),
             terminal.BLANK_LINE,
             *(terminal.line(f"Warning: {warning}", "yellow") for warning in result.warnings),
-            verdict_line(result.verdict, reason),
+            verdict_line(result.verdict, reason, result.warnings),
         )
     where = f"line {illegal.line} (game {illegal.game}, step {illegal.step})"
     parts.append(terminal.heading(f"At {where}, {illegal.blame.problem}."))

@@ -1,7 +1,7 @@
 """The gate's result for the terminal."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from dataclasses import dataclass
 
 from rich.columns import Columns
@@ -19,6 +19,7 @@ from popcheck.checks.gate.wording import (
     headline,
     other_answer,
     outcome_words,
+    seat_words,
 )
 from popcheck.checks.results import Finding
 from popcheck.model.rules.readings import spell
@@ -33,7 +34,7 @@ from popcheck.reports.gate.way_to_a_pass import way_to_a_pass
 from popcheck.spec.setup import Setup
 
 _MOST_SEATINGS_LISTED = 6
-_SOURCES = {"hypothesis": "random"}
+_SOURCES = {"hypothesis": "random", "sittings": "wins and new games"}
 
 
 def plain_text(view: RenderableType) -> str:
@@ -42,7 +43,9 @@ def plain_text(view: RenderableType) -> str:
     return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
 
 
-def verdict_line(verdict: str, reason: str) -> Text:
+def verdict_line(verdict: str, reason: str, warnings: Sized = ()) -> Text:
+    if verdict == "pass" and warnings:
+        reason += f"; see {plural(len(warnings), 'warning')} above"
     return Text.assemble(terminal.verdict(verdict), terminal.line(f": {reason}"))
 
 
@@ -112,7 +115,7 @@ class GateView:
         if sentences := game_played(self.setup, result):
             points = terminal.table(("-", sentence) for sentence in sentences[1:])
             sections.append(Group(terminal.heading(sentences[0]), points))
-        for section in (*sections, verdict_line(result.verdict, result.reason)):
+        for section in (*sections, verdict_line(result.verdict, result.reason, result.warnings)):
             parts += [terminal.BLANK_LINE, section]
         return Group(*parts)
 
@@ -120,6 +123,7 @@ class GateView:
         exhibit, complete = failure.exhibit, self.result.engine["offers"] == "all"
         more = [("Also said", other_answer(failure))] if failure.other else []
         more.append(("Also", "\n".join(map(example_words, failure.also))))
+        more.append(("Seats", "\n".join(seat_words(failure))))
         if failure.wrong_answers > 1:
             more.append(("Seen in", f"{failure.wrong_answers:,} cases"))
         parts = [
@@ -192,7 +196,7 @@ class GateView:
         if result.sweep.get("planned") and not result.breakdown and not result.is_inconsistent:
             sweep = result.sweep
             covered = f"{sweep['covered']:,} of {plural(sweep['planned'], 'situation')}"
-            rows.append(("Sweep", "; ".join([covered, *gaps_in_the_sweep(sweep)])))
+            rows.append(("Sweep", "; ".join([covered, *gaps_in_the_sweep(result)])))
         rows += what_was_asked(result.sitting.counts)
         if result.skips:
             skips = (f"{plural(cases, 'case')}: {skip}" for skip, cases in result.skips.items())

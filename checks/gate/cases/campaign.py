@@ -21,7 +21,7 @@ from popcheck.checks.gate.cases.games import Games
 from popcheck.checks.gate.cases.pairwise import pairwise_samples
 from popcheck.checks.gate.cases.phases import has_later_phases
 from popcheck.checks.gate.cases.routing import is_walled_in
-from popcheck.checks.gate.cases.scenarios import line_up
+from popcheck.checks.gate.cases.scenarios import finishes_with, line_up
 from popcheck.checks.gate.cases.shards import Shard, ShardResult, shards_for
 from popcheck.checks.gate.cases.sweep import has_dear_routes
 from popcheck.checks.gate.cases.visits import Visits
@@ -93,6 +93,8 @@ class Campaign:
         """How many cases each kind of search contributed."""
         self.sweep: Counter[str] = Counter()
         """What became of the sweep's scenarios, as in `ShardResult.tally`."""
+        self.is_sweeping = False
+        """It stays set if the sweep is cut short."""
         self.skipped: Counter[tuple[str, ...]] = Counter()
         """The cases that were left out, by the conditions that they meet."""
         self.spoilt_saves: list[EngineFailure] = []
@@ -213,6 +215,12 @@ class Campaign:
             for winner in range(board.players):
                 if board is self._boards[0] or has_room():
                     self._games.race(board, winner)
+        # Only where play goes on can a finisher be given the extra pop, and a race seldom ends so.
+        if going_on := [players for players, it in by_players.items() if it.places and players > 2]:
+            board = by_players[min(going_on)]
+            game = self._inference.referee.game_on(board)
+            for pop in game.bonus_faces:
+                self._visits.visit_one_of(board, finishes_with(game, pop), pop)
 
     def _witnesses(self) -> None:
         inference, board = self._inference, self._boards[0]
@@ -299,8 +307,10 @@ class Campaign:
         inference = self._inference
         for _ in range(_MOST_SWEEPS):
             shards, results = self._shards(), list[ShardResult]()
+            self.is_sweeping = True
             try:
                 self._copies.finish(shards, self._driver, results)
+                self.is_sweeping = False
             finally:
                 self.sweep = sum((result.tally for result in results), Counter())
                 self.skipped += sum((result.skipped for result in results), Counter())

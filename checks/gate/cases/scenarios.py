@@ -214,6 +214,19 @@ class ScenarioMaker:
                         yield Scenario((pop,), (held - pop,), rival, lane)
 
 
+def finishes_with(game: Game, pop: int) -> Iterator[Position]:
+    """Positions in which this pop brings the mover's last piece home, and no rival is out."""
+    size, rivals = game.board.pieces, [()] * (game.board.players - 1)
+    resting = range(game.end, game.finish_line - 1, -1)
+    for free in reversed(resting):
+        home = [*(at for at in resting if at != free), *[game.end] * size][: size - 1]
+        for origin in reversed(range(game.finish_line)):
+            position = Position(0, with_pieces_out([(origin, *home), *rivals], size))
+            if any(outcome.places for outcome in game.successors(position, pop)):
+                yield position
+                break
+
+
 def line_up(game: Game) -> Position:
     """A piece of each rival just ahead of the mover's, to show where the engine seats each."""
     board = game.board

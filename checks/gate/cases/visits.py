@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import islice
 
 from popcheck.checks.gate.cases.driver import Driver, Leg, legs_of
 from popcheck.checks.gate.cases.games import Games
@@ -25,6 +26,11 @@ class Visits:
         rewinder = self._rewinder_for(self._inference.referee.game_on(board))
         if rewinder.reaches(position, _MOST_GUESSES):
             self.visit(board, [position], board.faces)
+
+    def visit_one_of(self, board: Board, positions: Iterable[Position], pop: int) -> None:
+        """The first to which a game is found."""
+        rewinder = self._rewinder_for(self._inference.referee.game_on(board))
+        self.visit(board, [*islice(filter(rewinder.reaches, positions), 1)], [pop])
 
     def visit(self, board: Board, positions: Sequence[Position], pops: Sequence[int]) -> None:
         """Ask about positions that the candidate can reach."""

@@ -174,12 +174,14 @@ class Inquiry:
     def _passes(self) -> tuple[str, str]:
         if self._found.right in self._case.answer:
             return f"the pop that is due after {self._step} may be declined", self._decider()
-        problem = f"the turn passes after {self._step}, although player {self._mover} pops again"
+        problem = f"the turn passes after {self._step}, but player {self._mover} should pop again"
         return problem, self._topic(self.deciding_rule)
 
     def _next(self) -> tuple[str, str]:
         assert self._found.right and self._found.given
         given, right = self._found.given.turn, self._found.right.turn
+        if given == self._mover:
+            return f"player {given} has just finished, but pops again", "after-win"
         if given in self._found.right.places:
             return f"player {given}, who has finished, pops next", "after-win"
         topic = self._game.rules.by_hook["clockwise"][0].topic
@@ -239,7 +241,14 @@ class Inquiry:
         return [(player, p) for player, own in pieces for p in own if self._cell(player, p) in way]
 
     def _topic(self, rule: str) -> str:
-        return self._game.rules.reasons[rule].topic if rule else ""
+        """The question whose reading puts this rule in force, or else the rule's own topic."""
+        if not rule:
+            return ""
+        rules, readings = self._game.rules, self._game.readings
+        usual = rules.reasons[rule].topic
+        named = (it for it in rules.sources if it.reading and it.formula.name == rule)
+        in_force = [it.topic for it in named if readings.get(it.topic) == it.reading]
+        return usual if usual in in_force else next(iter(in_force), usual)
 
     def _fired(self, *hooks: str) -> str:
         """The first rule that took part with one of these keys."""

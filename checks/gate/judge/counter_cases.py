@@ -1,10 +1,13 @@
 """Cases like a wrong one but for the seat, the pop or the place, and what they show."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from popcheck.checks.gate.judge.evidence import Evidence, Rows, indices_in
 from popcheck.checks.gate.judge.faults import Fault
 from popcheck.checks.gate.judge.features import PLACE_TRAITS, TRAITS, Feature
+from popcheck.checks.gate.judge.referee import Case, simplicity
 from popcheck.checks.gate.seatings import seen_by
 from popcheck.checks.routes.one_colour import with_piece_moved
 from popcheck.model import YARD, Board, Game, Position
@@ -123,14 +126,44 @@ def differs_by_seat(evidence: Evidence, fault: Fault, traits: dict[str, int], ma
         {*traits, *(k for k, it in fault.condition.items() if it[1:])}
     ):
         return True
-
-    def as_seen(row: int) -> tuple[object, ...]:
-        case, origin = evidence.rows[row]
-        turn = case.position.turn
-        return seen_by(case.board, turn), renumbered(case.position, turn), case.pop, origin
-
+    as_seen = partial(_as_seen, evidence)
     right = set(map(as_seen, indices_in(made & fault.counter_cases)))
     return (
         not right.isdisjoint(map(as_seen, indices_in(fault.rows)))
         and "first-round" not in fault.condition
     )
+
+
+def contrast_of_seats(evidence: Evidence, fault: Fault, shown: Case) -> tuple[Case, Case] | None:
+    """A wrong answer, if possible the one shown, and the likest right answer of another seat."""
+    alike = fault.counter_cases
+    for name in fault.situation.keys() - {"cell"}:
+        alike &= evidence.having_any(name, fault.condition[name])
+
+    def simplest_first(rows: Rows) -> list[int]:
+        cases = {row: evidence.rows[row][0] for row in indices_in(rows)}
+        return sorted(cases, key=lambda row: (cases[row] is not shown, simplicity(cases[row])))
+
+    wrong, right = simplest_first(fault.rows), simplest_first(alike)
+    # The same table seen from another seat; failing that, the same pop and origin.
+    for part in (slice(None), slice(2, None)):
+        by_seat: dict[tuple[object, ...], dict[int, Case]] = defaultdict(dict)
+        for row in right:
+            case = evidence.rows[row][0]
+            by_seat[_as_seen(evidence, row)[part]].setdefault(_seat_of(case), case)
+        for row in wrong:
+            case = evidence.rows[row][0]
+            for seat, other in by_seat[_as_seen(evidence, row)[part]].items():
+                if seat != _seat_of(case):
+                    return case, other
+    return None
+
+
+def _seat_of(case: Case) -> int:
+    return case.board.seats[case.position.turn]
+
+
+def _as_seen(evidence: Evidence, row: int) -> tuple[object, ...]:
+    case, origin = evidence.rows[row]
+    turn = case.position.turn
+    return seen_by(case.board, turn), renumbered(case.position, turn), case.pop, origin

@@ -145,7 +145,7 @@ def _loses_pieces_besides(case: Case, right: Position, given: Position) -> bool:
 def _sequel(mover: int, right: Position, given: Position) -> Sort:
     if right.winner != given.winner or right.places != given.places:
         return "winner"
-    if mover in (right.turn, given.turn):
+    if mover in (right.turn, given.turn) and mover not in right.places:
         return "again" if given.turn == mover else "passes"
     return "next"
 

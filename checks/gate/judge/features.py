@@ -75,7 +75,7 @@ _FORMULAS = {
     "offset": f"{_ADVANCES} and ({_COUNT}) % {{stretch}}",
     "players": "players",
 }
-_MOST_POPS_BEFORE, _LONGEST_FIRST_ROUND = 3, 40
+_MOST_POPS_BEFORE, _LONGEST_FIRST_ROUND = 40, 40
 _FLAGS = {name: Feature(name) for name in SITUATIONS}
 _feature = cache(Feature)
 

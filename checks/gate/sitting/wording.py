@@ -5,21 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from popcheck.checks.gate.protocol.lines import quote
 from popcheck.checks.gate.sitting.results import Action, Pop, SittingFailure
-from popcheck.model import Game, Position, Step
+from popcheck.model import YARD, Game, Position, Step
 from popcheck.model.notation import write_progress
 
 _STEPS_SHOWN = 8
 _REASONS = {
     "save": "a saved game does not go on as it was",
-    "accepts-illegal": "it accepts an illegal action",
-    "refuses-legal": "it refuses a legal action",
-    "die": "its die is not fair",
+    "accepts-illegal": "the engine accepts an illegal action",
+    "refuses-legal": "the engine refuses a legal action",
+    "die": "the engine's die is not fair",
 }
 
 
 def reason_for(failures: Sequence[SittingFailure]) -> str:
-    reasons = dict.fromkeys(_REASONS[failure.kind] for failure in failures)
-    return f"the engine fails around its moves: {'; '.join(reasons)}"
+    return "; ".join(dict.fromkeys(_REASONS[failure.kind] for failure in failures))
 
 
 def count_words(kind: str) -> str:
@@ -94,6 +93,7 @@ def _words(game: Game, positions: Sequence[Position]) -> str:
 def _action(game: Game, action: Action) -> str:
     if isinstance(action, Pop):
         return f"pop {action.pop}"
-    return (
-        f"move player {action.player}'s piece on {write_progress(action.origin, game.lane_start)}"
-    )
+    if action.origin == YARD:
+        return f"enter a waiting piece of player {action.player}"
+    place = write_progress(action.origin, game.lane_start)
+    return f"move player {action.player}'s piece from {place}"

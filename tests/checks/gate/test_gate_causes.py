@@ -13,6 +13,7 @@ from zoo import Engine, Replayed, Slip
 from popcheck.checks import check_engine
 from popcheck.checks.gate.cases.driver import Driver
 from popcheck.checks.gate.diagnosis import Diagnosis
+from popcheck.checks.gate.judge.blame import blame_for
 from popcheck.checks.gate.judge.evidence import Evidence, indices_in
 from popcheck.checks.gate.judge.features import SITUATIONS, TRAITS, Feature, formula_for
 from popcheck.checks.gate.judge.inference import Inference
@@ -22,7 +23,7 @@ from popcheck.checks.gate.protocol.link import LocalLink
 from popcheck.checks.gate.serve import ModelEngine
 from popcheck.checks.gate.skips import Skips
 from popcheck.checks.routes.playouts import wander
-from popcheck.model import Step
+from popcheck.model import Position, Step
 from popcheck.model.rules.readings import only
 from popcheck.reports.gate.commands import Invocation
 from popcheck.reports.gate.documents import gate_json
@@ -236,6 +237,12 @@ def test_a_difference_between_seats_is_never_skipped_or_drafted(slip):
     assert (failure.differs_by_seat, failure.skip, document["draft"]) == (True, "", None)
     assert "--skip" not in text
     assert "Mend this, since the rules treat all seats alike" in text
+    wrong, right = failure.contrast
+    assert wrong.seat != right.seat
+    assert slip.seat in (None, wrong.seat)
+    assert [{*it.got} == {*it.expected} for it in failure.contrast] == [False, True]
+    assert f"Seat {right.seat} gets right what seat {wrong.seat} gets" in " ".join(text.split())
+    assert f"right for seat {right.seat}: seats 0,2" in text
 
 
 def test_nothing_is_skipped_in_a_run_that_crashed():
@@ -246,7 +253,39 @@ def test_nothing_is_skipped_in_a_run_that_crashed():
 
     result = check_engine(Brittle("trouble", slip=Slip("extra-pop", pop=1)), "trouble", **RUN)
     assert (bool(result.breakdown), bool(result.failures)) == (True, True)
-    assert "--skip" not in shown(result, "trouble", **SMALL)[0]
+    text = shown(result, "trouble", **SMALL)[0]
+    assert ("--skip" in text, "rule of your own" in text) == (False, False)
+
+
+def test_a_missing_winner_is_only_to_be_mended():
+    result, _ = only_failure(Engine("trouble", slip=Slip("no-win")), **RUN)
+    assert "Mend this: player" in shown(result, "trouble", **SMALL)[0]
+
+
+@pytest.mark.parametrize("last", [4, 5])
+def test_a_fault_late_in_a_turn_is_given_its_own_pop_number(last):
+    class Tires(Engine):
+        def outcomes(self, position, pop):
+            sixes, found = position.get("streak", 0) + 1, super().outcomes(position, pop)
+            more = {"turn": 1 - position["turn"]} if sixes == last else {"streak": sixes}
+            return [it | more if pop == 6 else it for it in found]
+
+    _, failure = only_failure(Replayed(Tires("trouble")), **RUN)
+    assert failure.when == (f"it is pop number {last} of the turn, or a later one",)
+    assert failure.blame.problem.endswith("should pop again")
+
+
+def test_a_barred_move_is_blamed_on_the_reading_that_bars_it():
+    game = setup_on("trouble", **SMALL).game()
+    case = Case(game.board, game.position("0:11,f3/y,y"), 3, (Position(1, ((14, 14), (-1, -1))),))
+    assert blame_for(Referee(game.readings, complete=True), case).topic == "lane-stacking"
+
+
+def test_the_command_that_accepts_a_house_rule_names_all_that_it_locks():
+    engine = Engine("trouble", {"overshoot": "bounce", "obligation": "may-pass"})
+    text = shown(check_engine(engine, "trouble", **RUN), "trouble", **SMALL)[0]
+    locked_too = text[text.index("That also locks") :]
+    assert ("obligation=may-pass" in locked_too, "overshoot" in locked_too) == (True, False)
 
 
 def test_no_skip_is_offered_that_would_leave_no_whole_game():
@@ -265,7 +304,7 @@ def test_no_skip_is_offered_that_would_leave_no_whole_game():
 def test_a_drafted_rule_comes_before_a_skip_and_passes_with_nothing_skipped(verify, slip):
     run = verify(f"engine --ruleset trouble {ON_SMALL} {QUICK} --", *ZOO, "trouble", "Engine", slip)
     text = run.out[run.out.index("  format = ") :]
-    Path("trouble-house.toml").write_text(text[: text.index("  verify engine")])
+    Path("trouble-house.toml").write_text(text[: text.index("Then run:\n  verify engine")])
     (command,) = printed_commands(run, "--ruleset trouble-house.toml")
     assert "--skip" not in run.out[: run.out.index("--ruleset trouble-house.toml")]
     again = verify("", command[0], "--json", *command[1:])

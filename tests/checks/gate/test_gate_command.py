@@ -196,7 +196,7 @@ def test_a_lock_as_people_save_it_keeps_its_comments(tmp_path, encoding):
     ("text", "flags", "message"),
     [
         (None, "--lock x", "--update-lock"),
-        (LOCK.replace("1", "3"), "--lock x --update-lock", "newer"),
+        (LOCK.replace("1", "4"), "--lock x --update-lock", "newer"),
         ("my notes", "--lock x --update-lock", "not valid TOML"),
         (LOCK.replace("trouble", "fundex"), "--lock x", "is for 'fundex'"),
         (LOCK.replace("jump", "jmup"), "--lock x", "line 4: readings.lane-jmup"),
@@ -208,6 +208,8 @@ def test_a_lock_as_people_save_it_keeps_its_comments(tmp_path, encoding):
         (None, "--skip pip==1", "Did you mean 'pop'"),
         (None, "--skip pop", "needs true or false"),
         ('skip = "pop == 1"\n' + LOCK, "--lock x", "line 1: skip: this key needs format = 2"),
+        ('can = "die"\n' + LOCK.replace("1", "2"), "--lock x", "can: this key needs format = 3"),
+        ('can = "dei"\n' + LOCK.replace("1", "3"), "--lock x", "line 1: can: unknown capability"),
         ('skip = "pop ="\n' + LOCK.replace("1", "2"), "--lock x", "line 1: skip"),
         (None, "--position 0:y,y,y,y/y,y,y,y --pop 7", "from 1 to 6"),
         (None, "--position 0:y,y,y,y/y,y,y,y --pop 1 --via 7", "--via"),

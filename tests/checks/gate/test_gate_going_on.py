@@ -17,6 +17,7 @@ from zoo import YARD, Engine, Replayed, Slip
 
 from popcheck.checks import check_engine
 from popcheck.checks.gate.cases import campaign, pairwise
+from popcheck.checks.gate.cases.shards import ShardResult
 from popcheck.checks.gate.cases.sweep import Sweep
 from popcheck.checks.gate.skips import Steering
 from popcheck.model import Game
@@ -246,6 +247,25 @@ def test_an_interrupted_run_reports_what_it_found(verify, monkeypatch, slips, ve
     assert result["cases"] > 500
     assert ElementTree.parse("gate.xml").find(".//failure" if slips else ".//error") is not None
     assert not Path("gate.lock").exists()
+
+
+@pytest.mark.parametrize(
+    ("stage", "cause"),
+    [
+        ("cases.copies.run_shard", "the run was interrupted, which"),
+        ("run.finishable", "the budget"),
+    ],
+)
+def test_what_the_sweep_left_out_is_put_down_to_its_cause(verify, monkeypatch, stage, cause):
+    def interrupt(*arguments):
+        if isinstance(arguments[-1], ShardResult):
+            arguments[-1].tally["planned"] = 50
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(f"popcheck.checks.gate.{stage}", interrupt)
+    flags = f"--ruleset trouble {ON_SMALL} --seats 0,2 --budget 1"
+    run = verify(f"engine {flags} --", *PYTHON_ENGINE, "trouble")
+    assert f"situations; {cause} left out" in " ".join(run.out.split())
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs POSIX signals")

@@ -8,6 +8,8 @@ from house_engine import Engine, Played
 from support import VERIFY
 
 from popcheck.checks import check_engine
+from popcheck.checks.gate.cases.campaign import Campaign
+from popcheck.checks.gate.cases.games import Games
 
 MODES = {"position": lambda engine: engine, "replay": Played}
 QUICK_MODES = {
@@ -113,3 +115,20 @@ def test_vectors_hold_what_a_right_engine_answers(verify, rule):
         assert as_a_set(engine.outcomes(row["position"], row["pop"])) == as_a_set(row["outcomes"])
     assert len(rows) == 400
     assert any("places" in row["position"] for row in rows)
+
+
+@pytest.mark.parametrize("mode", [lambda it: it, Played], ids=["position", "replay"])
+def test_a_finish_on_an_extra_pop_face_is_always_asked(mode, monkeypatch):
+    class PopsOn(Engine):
+        def result(self, *move):
+            after = super().result(*move)
+            has_finished = self.me in after.get("places", ())
+            return after | {"turn": self.me} if has_finished and self.pop == 6 else after
+
+    # Whole games would meet it by chance.
+    monkeypatch.setattr(Games, "race", lambda *_: None)
+    monkeypatch.setattr(Campaign, "stages", lambda self, _: [("sittings", self._sittings)])
+    size = {**SMALL, "seats": (0, 1, 2)}
+    result = check_engine(mode(PopsOn(can=["places"])), "trouble", budget=1, **size)
+    problems = [failure.blame.problem for failure in result.failures]
+    assert problems == ["player 0 has just finished, but pops again"]

@@ -4,7 +4,7 @@ import ast
 import sys
 
 import pytest
-from gate_support import EXAMPLES, PYTHON_ENGINE, QUICK, SMALL
+from gate_support import EXAMPLES, ON_TINY, PYTHON_ENGINE, QUICK, SMALL
 from support import ROOT
 from zoo import Engine
 
@@ -29,8 +29,16 @@ def test_a_pass_ends_with_the_game_in_sentences(verify):
     assert run.status == 0
     assert "Finishing a token earns no extra roll." in game
     assert "Sending an opponent back earns an extra roll" in game
-    assert "No answer showed this: What happens on landing on two or more opponents?" in game
+    assert "check it yourself: What happens on landing on two or more opponents?" in game
     assert game.count("pass:") == 1
+
+
+def test_the_last_line_of_a_pass_counts_its_warnings(verify):
+    flags = f"engine --ruleset trouble {ON_TINY} {QUICK} --skip seat==1"
+    text = " ".join(verify(f"{flags} --", *PYTHON_ENGINE, "trouble").out.split())
+    assert text.endswith("; see 1 warning above")
+    assert ("sittings" in text, "wins and new games" in text) == (False, True)
+    assert "warning" not in verify(f"{flags} --json --", *PYTHON_ENGINE, "trouble").json["reason"]
 
 
 def test_the_python_summary_says_the_game_too():
