@@ -16,7 +16,7 @@ from popcheck.reports.designer.conclusion import what_goes_wrong
 from popcheck.reports.designer.margins import notes_on
 from popcheck.reports.designer.markup.files import FORMS, marked_up
 from popcheck.reports.designer.verdict import STALLING
-from popcheck.spec.editing.revisions import plan_rewrite
+from popcheck.spec.editing.revisions import plan_rewrite, recognising_our_words
 from popcheck.spec.files.text import replacing, require_writable_file
 from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
@@ -37,7 +37,7 @@ def write_rules(
         if not as_json:
             click.echo(written["text"], nl=False)
     if match and not as_json:
-        output.console(stderr=True).print(match_view(setup, match))
+        output.console(stderr=True).print(match_view(setup, recognising_our_words(setup, match)))
     if undecided := [q for q in setup.ruleset.open_questions if q not in setup.overrides]:
         output.tell(f"Undecided, so written with their defaults: {', '.join(undecided)}.")
     warnings = [*filter(None, [fault]), *([STALLING] if can_be_stalled(setup.game()) else [])]

@@ -56,6 +56,7 @@ def rules(
     from popcheck.reports.commands.rules import rules_json, rules_view
     from popcheck.reports.common import terminal
     from popcheck.reports.common.formal import formal_view
+    from popcheck.spec.editing.revisions import recognising_our_words
 
     match = report_options.rulebook_from(setup, rulebook)
     idle = warn_of_idle_rules(setup)
@@ -68,6 +69,7 @@ def rules(
         written = (
             write_rules(setup, match, fault, as_json, **writing) if any(writing.values()) else {}
         )
+    match = match and recognising_our_words(setup, match)
     if as_json:
         output.show_json(setup, rules_json(setup, match) | written | idle)
     elif formal and not written:

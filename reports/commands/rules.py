@@ -8,8 +8,12 @@ from rich.console import Group, RenderableType
 from popcheck.reports.common import clauses, terminal
 from popcheck.reports.common.formal import formal_json
 from popcheck.reports.common.terminal import BLANK_LINE, heading, indented, line
-from popcheck.spec.rulebook import RulebookMatch
+from popcheck.spec.rulebook import RulebookMatch, Sentence
 from popcheck.spec.setup import Setup
+
+
+def _sentence_json(sentence: Sentence) -> dict[str, Any]:
+    return {key: getattr(sentence, key) for key in ("section", "number", "text", "fingerprint")}
 
 
 def rulebook_json(match: RulebookMatch | None) -> dict[str, Any]:
@@ -20,7 +24,9 @@ def rulebook_json(match: RulebookMatch | None) -> dict[str, Any]:
             "sentences": {name: sentence.text for name, sentence in match.sentences.items()},
             "changed": list(match.changed),
             "missing": list(match.missing),
-            "uncovered": [asdict(s) | {"fingerprint": s.fingerprint} for s in match.uncovered],
+            "uncovered": [_sentence_json(sentence) for sentence in match.uncovered],
+            "added_by_rewriting": [sentence.text for sentence in match.ours],
+            "replaced": list(match.replaced),
             "outside_the_rules": [sentence.text for sentence in match.outside],
             "unread": clauses.unread_json(match.draft.unread),
         }
@@ -49,7 +55,7 @@ def rules_json(setup: Setup, match: RulebookMatch | None) -> dict[str, Any]:
 
 def match_view(setup: Setup, match: RulebookMatch) -> RenderableType:
     rows = (
-        (f"{s.section or 'top'} {s.number}", f"{s.text} [fingerprint {s.fingerprint}]")
+        (f"{s.section or 'top'} {s.number}", f"{s.shown} [fingerprint {s.fingerprint}]")
         for s in match.uncovered
     )
     aside = (sentence for sentence in match.outside if sentence.number)

@@ -68,7 +68,7 @@ def _clauses(setup: Setup, sentences: Sequence[Sentence]) -> Iterator[str]:
         yield from ("", "[[clauses]]", _setting("id", name), _setting("section", sentence.section))
         yield _setting("sentence", sentence.number)
         yield _setting("fingerprint", sentence.fingerprint)
-        yield _setting("says", printable(sentence.text[:_LONGEST_CLAUSE]))
+        yield _setting("says", printable(sentence.shown[:_LONGEST_CLAUSE]))
         settled, raised = guessed[sentence, "stated"], guessed[sentence, "unclear"]
         for key, topics in (("states", settled), ("opens", raised)):
             for topic, (_, reading, *_) in topics.items():

@@ -38,10 +38,12 @@ def clause_rows(setup: Setup, match: RulebookMatch | None) -> dict[str, ClauseRo
         topics = "; ".join(f"{verb} {', '.join(names)}" for verb, names in links.items() if names)
         sentence, remark = "", ""
         if match and clause.id in match.sentences:
-            sentence = match.sentences[clause.id].text
+            sentence = match.sentences[clause.id].shown
             remark = "This sentence has changed." if clause.id in match.changed else ""
         elif match and clause.id in match.missing:
             remark = "No sentence of the rulebook matches."
+        elif match and clause.id in match.replaced:
+            remark = "A rewrite has replaced its sentence."
         status = setup.ruleset.clause_status(clause)
         rows[clause.id] = ClauseRow(clause, status, topics, sentence, remark)
     return rows
@@ -80,28 +82,34 @@ def unread_json(unread: Iterable[Unread]) -> list[dict[str, str]]:
 def tell_unread(match: RulebookMatch) -> str:
     """How much of the rulebook was skipped."""
     parts, aside = len(match.draft.unread), sum(bool(it.number) for it in match.outside)
-    told = [f"Any rule in the {plural(parts, 'part')} not read is unchecked."] if parts else []
+    skipped = f"We could not read {plural(parts, 'part')} of the rulebook"
+    told = [f"{skipped}, so a rule that stands there is not checked."] if parts else []
     told += [f"Set aside as a title or small print: {plural(aside, 'sentence')}."] if aside else []
     return " ".join(told)
 
 
 def tell_match(setup: Setup, match: RulebookMatch) -> list[str]:
     """How the rulebook and the clauses agree. The uncovered sentences are listed apart."""
-    told = [f"The rulebook has a sentence for {plural(len(match.sentences), 'clause')}."]
+    told = [f"We found {plural(len(match.sentences), 'clause')} of your ruleset in the rulebook."]
     found = (clause for clause in setup.ruleset.clauses if clause.id in match.sentences)
     if unsure := [clause.id for clause in found if not clause.fingerprint]:
         told.append(f"Matched by place alone, for want of a fingerprint: {listing(unsure)}.")
-    elif not match.changed:
-        told.append("None has changed.")
+    elif match.sentences and not match.changed:
+        told.append("The wording there is as the ruleset recorded it.")
     if match.changed:
         told.append(
             f"Changed, so the clause may no longer be true to it: {listing(match.changed)}."
         )
     if match.missing:
         told.append(f"Not found in it: {listing(match.missing)}.")
+    if match.ours:
+        instead = f", in place of {listing(match.replaced)}" if match.replaced else ""
+        told.append(f"An earlier rewrite added {plural(len(match.ours), 'sentence')}{instead}.")
     told += filter(None, [tell_unread(match)])
     if match.uncovered:
         told.append(f"No clause covers {plural(len(match.uncovered), 'sentence')}:")
     else:
-        told.append("Every sentence that reads like a rule has a clause.")
+        told.append(
+            f"Every {'other ' * bool(match.ours)}sentence that reads like a rule has a clause."
+        )
     return told

@@ -42,5 +42,5 @@ def written_rulebook(setup: Setup, match: RulebookMatch | None = None) -> str:
         for clause in left_out:
             number += 1
             sentence = match and match.sentences.get(clause.id)
-            lines += _wrapped(sentence.text if sentence else clause.says, f"{number:>2}. ")
+            lines += _wrapped(sentence.shown if sentence else clause.says, f"{number:>2}. ")
     return printable("\n".join(lines)) + "\n"

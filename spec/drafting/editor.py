@@ -181,7 +181,7 @@ class RulesetEditor:
 
 def _place_of(sentence: Sentence) -> dict[str, Any]:
     place = {"section": sentence.section[:_LONGEST_NAME], "sentence": sentence.number or 1}
-    return place | {"fingerprint": sentence.fingerprint, "says": sentence.text[:_LONGEST_CLAUSE]}
+    return place | {"fingerprint": sentence.fingerprint, "says": sentence.shown[:_LONGEST_CLAUSE]}
 
 
 def _inline(entries: Mapping[str, str]) -> Any:

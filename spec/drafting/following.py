@@ -99,7 +99,7 @@ def follow(editor: RulesetEditor, draft: Path) -> None:
     clauses = {clause.id: clause for clause in before.clauses}
 
     def is_an_edit(name: str) -> bool:
-        likeness = SequenceMatcher(None, clauses[name].says, match.sentences[name].text).ratio()
+        likeness = SequenceMatcher(None, clauses[name].says, match.sentences[name].shown).ratio()
         return likeness >= _LIKENESS_OF_AN_EDIT
 
     edited = [name for name in match.changed if is_an_edit(name)]

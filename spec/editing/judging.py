@@ -45,6 +45,10 @@ def judge(setup: Setup, question: str) -> Judged:
     if opening and not own.kind:
         # Such words may say what a decision then denies, so they cannot stay as they are.
         suggest_an_answer = is_a_variant(question) or any(not it.states for it in opening)
+        # Whoever admits a far-fetched reading and leaves out another has found it in these words.
+        is_narrowed = len(answer.admits) < len(setup.rules.questions[question].readings)
+        is_far_fetched = not usual.get("strained", {}).keys().isdisjoint(answer.admits)
+        suggest_an_answer |= is_narrowed and is_far_fetched and ruleset.format not in (1, 2)
         kind = "two-meanings" if suggest_an_answer else usual.get("kind", "silence")
     raising = [clause.id for clause in (opening[:1] if kind == "silence" else opening)]
     at = own.at or tuple(raising or filter(None, [answer.clause]))

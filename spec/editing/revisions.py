@@ -6,7 +6,7 @@ it stays, and the plan names the problem.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from popcheck.spec.editing.box_rules import (
 from popcheck.spec.editing.cues import fitting, parts_left_out, sentences_near, sizes_in
 from popcheck.spec.editing.passages import passages, said_again, sentence_for, topics_of
 from popcheck.spec.rulebook import RulebookMatch, Sentence
-from popcheck.spec.rulebook.sentences import language_of
+from popcheck.spec.rulebook.sentences import BACK_MATTER, language_of
 from popcheck.spec.ruleset import Clause
 from popcheck.spec.setup import Setup
 
@@ -106,14 +106,56 @@ def outdated_topics(setup: Setup) -> set[str]:
     return outdated | ({"players"} if written.size.corners != setup.size.corners else set())
 
 
+def _is_marginal(sentence: Sentence) -> bool:
+    return sentence.kind == "note" or sentence.section == BACK_MATTER
+
+
+def _in_our_words(setup: Setup) -> Callable[[Sentence], bool]:
+    """What an earlier rewrite added is no puzzle, as long as it is still true."""
+    ours = [box_rules.printed(setup, topic) for topic in (*setup.rules.topics, DUTIES)]
+    ours += (it.fix for it in setup.ruleset.notes)
+    ours += (box_rules.phrase(setup, part) for part in (*PARTS, FINISHING))
+    keys = sorted({name_key(part) for text in ours for part in parts_of(text)}, key=len)[::-1]
+    only_ours = re.compile(f"(?:{'|'.join(map(re.escape, filter(None, keys)))})+")
+    return lambda sentence: bool(only_ours.fullmatch(name_key(sentence.text)))
+
+
+def recognising_our_words(setup: Setup, match: RulebookMatch) -> RulebookMatch:
+    """For a draft that has been rewritten: our sentences are neither changed nor uncovered."""
+    is_ours = _in_our_words(setup)
+    displaced = [name for name in match.changed if is_ours(match.sentences[name])]
+    ours = {*filter(is_ours, match.uncovered), *(match.sentences[name] for name in displaced)}
+    if not ours:
+        return match
+    gone, said = {*match.missing, *displaced}, "".join(name_key(it.text) for it in match.in_order)
+
+    def is_restated(clause: Clause) -> bool:
+        texts = (box_rules.printed(setup, topic) for topic in clause.topics)
+        return any(text and name_key(text) in said for text in texts)
+
+    lost = [it for it in setup.ruleset.clauses if it.id in gone]
+    return replace(
+        match,
+        sentences={name: it for name, it in match.sentences.items() if name not in gone},
+        changed=tuple(name for name in match.changed if name not in gone),
+        missing=tuple(it.id for it in lost if not is_restated(it)),
+        uncovered=tuple(it for it in match.uncovered if it not in ours),
+        ours=tuple(it for it in match.in_order if it in ours),
+        replaced=tuple(it.id for it in lost if is_restated(it)),
+    )
+
+
 class _Planner:
     def __init__(self, setup: Setup, match: RulebookMatch) -> None:
         self._setup, self._match = setup, match
         self._rules = [it for it in match.in_order if it not in match.outside] or [*match.in_order]
-        self._next = {a: b for a, b in pairwise(match.in_order) if refers_back(a, b)}
+        self._body = [it for it in self._rules if not _is_marginal(it)] or self._rules
+        """The sentences beside which a new rule may go."""
+        running = (it for it in match.in_order if it.kind != "note")
+        self._next = {a: b for a, b in pairwise(running) if refers_back(a, b)}
         words, cues = setup.ruleset.words, table("cues")
         scenery = fitting(words, cues["scenery"], self._rules)
-        pairs = ((a, b) for a, b in pairwise(self._rules) if a.section == b.section)
+        pairs = ((a, b) for a, b in pairwise(self._body) if a.section == b.section)
         self._joined = self._next | {a: b for a, b in pairs if {a, b} <= scenery}
         """The neighbours between which nothing is put."""
         self._on_moving = fitting(words, cues["subjects"]["movement"], self._rules)
@@ -205,7 +247,7 @@ class _Planner:
         staying = [it for it in self._rules if it not in self._struck]
         texts |= {it: spelling_out(setup, it, staying) for it in self._vague if texts[it]}
         texts = {topic: texts[topic] for topic in in_print_order(texts) if texts[topic]}
-        about = {it: self._topics_in(it) for it in self._rules}
+        about = {it: self._topics_in(it) for it in self._body}
         for topic in (it for it in texts if not self._is_set_apart(it)):
             place = self._places[topic] = self._places[topic] or self._place_by_order(topic, about)
             if place in about:
@@ -250,14 +292,14 @@ class _Planner:
         setup = self._setup
         in_play = [
             (sentence, topic)
-            for sentence in self._rules
+            for sentence in self._body
             for topic in self._topics_in(sentence)
             if part_of(setup, topic) == "Play" and not self._is_an_aside(sentence)
         ]
         if not in_play or any(setup.rules.topics[it].section == FINISHING for _, it in in_play):
             return None
         last, _ = in_play[-1]
-        later = [it for it in self._rules[self._rules.index(last) :] if it.section != last.section]
+        later = [it for it in self._body[self._body.index(last) :] if it.section != last.section]
         winning = {it.section for it in later if it.section and "win" in self._topics_in(it)}
         return next((it for it in later if it.section in winning), None)
 
@@ -294,12 +336,12 @@ class _Planner:
                 return self._end_of_the_matter(first)
             return self._lead(topic, first)
         heading = re.compile(rf"(?i)\b(?:{table('cues')['setting_up']})")
-        under_it = (it for it in reversed(self._rules) if heading.search(it.section))
+        under_it = (it for it in reversed(self._body) if heading.search(it.section))
         return next(under_it, None) if name == "Set-up" else None
 
     def _end_of_the_matter(self, sentence: Sentence) -> Sentence:
         """A new rule waits for the next few sentences, if they only enlarge on this one."""
-        for later in self._rules[self._rules.index(sentence) + 1 :][:_LONGEST_DIGRESSION]:
+        for later in self._body[self._body.index(sentence) + 1 :][:_LONGEST_DIGRESSION]:
             if later.section != sentence.section or self._topics_in(later):
                 break
             sentence = later
@@ -319,7 +361,9 @@ class _Planner:
                 continue
             staying += f" {name_key(text)}"
             part = part_of(self._setup, topic)
-            if place and topic in self._leading:
+            if place and _is_marginal(place) and place not in struck:
+                place = self._citing(place)
+            elif place and topic in self._leading:
                 changes[place].before.append(text)
                 continue
             first = None if place else self._first_after(part)
@@ -330,33 +374,32 @@ class _Planner:
                 heading = box_rules.phrase(self._setup, part)
                 changes[first].heading = changes[first].heading or heading
                 continue
-            place = place or self._rules[-1]
+            place = place or self._body[-1]
             while place in self._joined and place not in struck:
                 place = self._joined[place]
             changes[place].added.append(text)
         return {it: changes[it] for it in self._match.in_order if it in changes}
 
+    def _citing(self, note: Sentence) -> Sentence:
+        earlier = self._match.in_order[: self._match.in_order.index(note)]
+        return next((it for it in reversed(earlier) if it in self._body), self._body[0])
+
     def _first_after(self, part: str) -> Sentence | None:
         """The sentence that opens the section of the first rule of the next part."""
         for later in PARTS[PARTS.index(part) + 1 :]:
-            for sentence in sorted(self._rules, key=self._is_an_aside):
+            for sentence in sorted(self._body, key=self._is_an_aside):
                 if any(part_of(self._setup, it) == later for it in self._topics_in(sentence)):
-                    return next(it for it in self._rules if it.section == sentence.section)
+                    return next(it for it in self._body if it.section == sentence.section)
         return None
 
     def _unchecked(self) -> Iterator[Problem]:
         """The sentences whose meaning is unknown, and which may so deny what is added."""
         setup, match = self._setup, self._match
-        # What an earlier rewrite added is no puzzle, as long as it is still true.
-        ours = [box_rules.printed(setup, topic) for topic in (*setup.rules.topics, DUTIES)]
-        ours += (it.fix for it in setup.ruleset.notes)
-        ours += (box_rules.phrase(setup, part) for part in (*PARTS, FINISHING))
-        keys = sorted({name_key(part) for text in ours for part in parts_of(text)}, key=len)[::-1]
-        only_ours = re.compile(f"(?:{'|'.join(map(re.escape, filter(None, keys)))})+").fullmatch
+        is_ours = _in_our_words(setup)
         changed = {match.sentences[name] for name in match.changed}
         for sentence in self._rules:
             clauses = self._clauses.get(sentence, ())
-            if only_ours(name_key(sentence.text)):
+            if is_ours(sentence):
                 continue
             if sentence in changed:
                 yield Problem(sentence, "has changed since you confirmed it, and is left as it is.")

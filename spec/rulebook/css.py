@@ -10,6 +10,7 @@ import tinycss2
 _PROPERTIES = {
     *("display", "visibility", "opacity", "font-size", "vertical-align", "white-space"),
     *("text-decoration", "text-decoration-line", "content", "background", "background-image"),
+    *("list-style", "list-style-type"),
 }
 _ON_ANY_SCREEN = {"", "all", "screen", "only screen"}
 _Declaration = tuple[bool, str, str]

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from popcheck.model import InputError
 from popcheck.spec.files.text import MAX_FILE_BYTES, decode
-from popcheck.spec.rulebook.blocks import Unread, joined
+from popcheck.spec.rulebook.blocks import Unread, joined, unmarked
 from popcheck.spec.rulebook.plain import read_plain
 
 MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES = 50 * 2**20, 5 * 2**20
@@ -21,10 +22,17 @@ class Draft:
     form: Literal["pdf", "docx", "html", "markdown", "text"]
     source: str | bytes
     """What a marked-up copy is made from: the file itself, or a PDF's text."""
-    text: str
+    marked: str
+    """Its text, with the markers of footnotes and of what is shown and not written."""
     unread: tuple[Unread, ...]
     headings: tuple[str, ...]
     """The headings that the file's own formatting marks."""
+    title: str
+    """The first of them, if it outranks the others."""
+
+    @cached_property
+    def text(self) -> str:
+        return unmarked(self.marked)
 
 
 def read_draft(path: Path) -> Draft:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from popcheck.model.errors import name_key
-from popcheck.spec.rulebook.blocks import BREAK, GAP, ROW, TITLE
+from popcheck.spec.rulebook.blocks import BREAK, GAP, ROW, TITLE, unmarked
 from popcheck.spec.rulebook.files import Draft
 from popcheck.spec.rulebook.lists import ENDS_A_SENTENCE, ENDS_IN_AN_ARTICLE, LIST_MARK, number_of
 
@@ -38,7 +38,8 @@ def _headings_in(text: str, headings: Iterable[str]) -> Iterator[tuple[str, int,
 
 def _likeness(text: str, heading: str, start: int, end: int) -> int:
     """From 0 to 4, how much these words look like a heading and not like part of a sentence."""
-    before, after = f"\n{text[max(0, start - 40) : start]}", f"{text[end : end + 40]}\n"
+    before = f"\n{unmarked(text[max(0, start - 80) : start])[-40:]}"
+    after = f"{unmarked(text[end : end + 80])[:40]}\n"
     if ROW in before.rpartition("\n")[2]:
         return 0
     if re.search(rf"{TITLE}\n[^\w\n]*\Z", before) and re.match(r"[^\w\n]*\n", after):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from popcheck.spec.rulebook.blocks import BREAK
+from popcheck.spec.rulebook.blocks import BREAK, ECHO, marker, unmarked
 
 ENDS_A_SENTENCE = re.compile(r"""[.!?:]["'\u201c\u201d\u2019»)*_]*\Z""")
 LIST_MARK = re.compile(
@@ -70,7 +70,10 @@ class _Count:
 
 
 def with_list_breaks(bodies: Sequence[str]) -> Iterator[str]:
-    """Replace each item's mark with a BREAK, but not a "6." or "B." that belongs to a sentence."""
+    """Replace each item's mark with a BREAK, but not a "6." or "B." that belongs to a sentence.
+
+    A mark that is a number is kept as an ECHO.
+    """
     marks = [it for body in bodies for it in map(LIST_MARK.match, body.split("\n")) if it]
     count = _Count([it for it in map(number_of, marks) if it is not None])
     has_capitals = any(mark["label"] in ("B", "II") for mark in marks)
@@ -105,6 +108,10 @@ def _with_breaks(body: str, count: _Count, has_capitals: bool) -> Iterator[str]:
         elif mark:
             is_item |= bullets[mark["bullet"] or mark.lastgroup] > 1
             is_item &= not (mark["outline"] and ENDS_IN_AN_ARTICLE.search(before[-9:]))
-        yield BREAK + line[mark.end() :] if mark and is_item else line
+        if mark and is_item:
+            number = mark["outline"] or number_of(mark)
+            yield BREAK + marker(ECHO, f"{number}. ") * (number is not None) + line[mark.end() :]
+        else:
+            yield line
         is_in_an_item = bool(mark and is_item) or (is_in_an_item and not is_between)
-        before = line.strip()
+        before = unmarked(line).strip()

@@ -25,25 +25,30 @@ _ANCHOR = re.compile(r"\{[#.][^{}]*\}\Z")
 """An anchor such as {#play}, which Google Docs and pandoc put at the end of a heading."""
 _DELETED = re.compile(r"(?s)<del>(?:(?!<del>|</(?:p|li|t[dh]|h\d)>).)*?</del>")
 """A marked-up copy may strike from within bold text to beyond it, which HTML cannot nest."""
+_MASKS = {"picture": GAP, "note": "†"}
 _ENTITY = re.compile(r"&#?\w+;")
 _UNSEEN = re.compile(
-    r"(?P<picture>!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>)|\]\([^()]*\)|\[\^[^\[\]\s]+\]:?"
+    r"(?P<picture>!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>)|\]\([^()]*\)|(?P<note>\[\^[^\[\]\s]+\]:?)"
     r"|(?s:<(?P<tag>del|s|strike|style|script)>.{0,20000}?</(?P=tag)>|<!--.{0,20000}?-->)"
     r"|~~[^~]+~~|(?<!\\)</?[a-z][^<>]*>"
 )
 
 
 def _note(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    """A footnote stays where it is written, and is shown only if something refers to it."""
-    is_used = env["footnotes"]["refs"][f":{tokens[index].meta['label']}"] >= 0
-    return "<aside>" if is_used else "<aside hidden>"
+    """A footnote is shown only if something refers to it."""
+    number = env["footnotes"]["refs"][f":{tokens[index].meta['label']}"]
+    return f'<aside id="fn:{number}">' if number >= 0 else "<aside hidden>"
+
+
+def _cite(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    return f'<a href="#fn:{tokens[index].meta["id"]}">*</a>'
 
 
 def blocks_of(text: str) -> list[Block]:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING})
     parser.enable(["table", "strikethrough"]).use(tasklists_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
-    parser.add_render_rule("footnote_ref", lambda *_: "")
+    parser.add_render_rule("footnote_ref", _cite)
     parser.add_render_rule("footnote_reference_open", _note)
     parser.add_render_rule("footnote_reference_close", lambda *_: "</aside>")
     env: dict[str, Any] = {}
@@ -53,13 +58,14 @@ def blocks_of(text: str) -> list[Block]:
         raise InputError(f"its lists or quotations are nested more than {_MAX_NESTING // 2} deep")
     page = _DELETED.sub("", parser.renderer.render(tokens, parser.options, env))
     return [
-        Block(_ANCHOR.sub("", words) if kind == "heading" else words, kind)
-        for words, kind in web_page.blocks_of(page, keeps_lines=True)
+        it._replace(text=_ANCHOR.sub("", it.text)) if it.kind == "heading" else it
+        for it in web_page.blocks_of(page, keeps_lines=True)
     ]
 
 
 def masked(text: str) -> str:
-    """The source at its own length, with GAPs for pictures and NULs for other wordy markup."""
+    """The source at its own length, with GAPs for pictures, daggers for the marks of footnotes,
+    and NULs for other wordy markup."""
     text = _FRONT_MATTER.sub(lambda it: "\0" * len(it[0]), text)
-    text = _UNSEEN.sub(lambda it: (GAP if it["picture"] else "\0") * len(it[0]), text)
+    text = _UNSEEN.sub(lambda it: _MASKS.get(it.lastgroup or "", "\0") * len(it[0]), text)
     return _ENTITY.sub(lambda it: html.unescape(it[0]).ljust(len(it[0]), FILLER), text)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from popcheck.model.errors import name_key
-from popcheck.spec.rulebook.blocks import NEXT_CELL, Unread
+from popcheck.spec.rulebook.blocks import ECHO, NEXT_CELL, Unread, unmarked
 from popcheck.spec.rulebook.files import Draft, read_draft
 from popcheck.spec.rulebook.headings import guess_headings
 from popcheck.spec.rulebook.sentences import (
@@ -18,6 +18,7 @@ from popcheck.spec.rulebook.sentences import (
     language_of,
     sentences_of,
     set_aside,
+    split_sentences,
 )
 from popcheck.spec.rulebook.splitting import split
 from popcheck.spec.ruleset import Clause, Ruleset
@@ -25,6 +26,8 @@ from popcheck.spec.ruleset import Clause, Ruleset
 _MOST_JOINED, _MOST_PIECES, _TITLE_WORDS = 6, 60, 6
 _INDIVISIBLE = re.compile(rf"{re.escape(NEXT_CELL)}|\A(?:\d+|[A-Z])\. ")
 """What marks a table's row, or a sentence with a number or an initial before it."""
+_AGES = re.compile(r"(?i)\bage[sd]? \d|\d (?:years|minutes)\b|\bfor \d\W*(?:to )?\d players")
+_A_FIGURE = re.compile(r"(?i)\b(?:players|ages?|contents|about|overview|introduction|object|aim)\b")
 _POSSIBLE_END = re.compile(r"(?<![,;]) (?=[A-Z](?:[a-z]| ))|(?<=[.!?]) ")
 
 
@@ -40,6 +43,10 @@ class RulebookMatch:
     in_order: tuple[Sentence, ...]
     draft: Draft = field(compare=False)
     path: Path = field(compare=False)
+    ours: tuple[Sentence, ...] = ()
+    """What an earlier rewrite added, once `recognising_our_words` has looked for it."""
+    replaced: tuple[str, ...] = ()
+    """The clauses whose sentences those took the place of."""
 
 
 def match_rulebook(ruleset: Ruleset, path: Path, *, new_headings: bool = False) -> RulebookMatch:
@@ -50,8 +57,15 @@ def match_rulebook(ruleset: Ruleset, path: Path, *, new_headings: bool = False) 
     guessed = guess_headings(draft) if new_headings else ()
     headings |= dict.fromkeys(it for it in guessed if name_key(it) not in known_keys)
     placed = [clause for clause in ruleset.clauses if clause.sentence or clause.fingerprint]
-    sentences, known = sentences_of(draft, headings, path), {it.fingerprint for it in placed}
-    sentences = _cut_apart(_rejoined(sentences, known), known)
+    known = {it.fingerprint for it in placed}
+    sentences = _cut_apart(_rejoined(sentences_of(draft, headings, path), known), known)
+    is_old, found_now = ruleset.format in (1, 2), len(_by_fingerprint(placed, sentences))
+    if is_old or found_now < len(placed):
+        # Older rulesets hold sentences as the file has them, footnotes and their marks included.
+        literal = split_sentences(unmarked(draft.marked, keeping=ECHO), headings)
+        literal = _cut_apart(_rejoined(literal, known), known)
+        if len(_by_fingerprint(placed, literal)) + is_old > found_now:
+            sentences = literal
     matched = _by_fingerprint(placed, sentences)
     matched |= _by_part(placed, sentences, matched, language_of(draft.text) or "en")
     matched |= _by_position(placed, sentences, matched)
@@ -81,7 +95,8 @@ def _rejoined(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
         first = whole = sentences[index]
         index += 1
         for end, other in enumerate(sentences[index : index + _MOST_JOINED - 1], index + 1):
-            whole = replace(whole, text=f"{whole.text} {other.text}", number=whole.number or 1)
+            text = f"{whole.text} {other.text}"
+            whole = replace(whole, text=text, number=whole.number or 1, written="")
             if wanted and other.section == first.section and whole.fingerprint in wanted:
                 first, index = whole, end
                 break
@@ -95,12 +110,13 @@ def _cut_apart(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
     result, added = [], Counter[str]()
     for sentence in sentences:
         is_whole = not wanted or not sentence.number or sentence.fingerprint in known
-        is_whole |= bool(_INDIVISIBLE.search(sentence.text))
+        is_whole |= sentence.kind == "row" or bool(_INDIVISIBLE.search(sentence.text))
         texts = [sentence.text] if is_whole else _parts(sentence.text, wanted)
         for index, text in enumerate(texts):
             added[sentence.section] += bool(index)
             number = sentence.number and sentence.number + added[sentence.section]
-            result.append(Sentence(sentence.section, number, text))
+            label = "" if index else sentence.label
+            result.append(replace(sentence, number=number, text=text, label=label))
     return result
 
 
@@ -185,16 +201,25 @@ def read_rulebook(path: Path) -> NewRulebook:
     draft = read_draft(path)
     headings = guess_headings(draft)
     sentences = sentences_of(draft, headings, path)
-    aside, first = set_aside(sentences), sentences[0]
-    titles = [first.text] if first in aside else draft.headings[:1]
-    is_title = titles and titles[0] != first.section and len(titles[0].split()) <= _TITLE_WORDS
+    aside = set_aside(sentences)
     return NewRulebook(
-        titles[0] if is_title else "",
+        _title(draft, sentences, aside),
         [sentence for sentence in sentences if sentence not in aside],
         headings,
         [sentence for sentence in sentences if sentence in aside],
         draft.unread,
     )
+
+
+def _title(draft: Draft, sentences: list[Sentence], aside: set[Sentence]) -> str:
+    """The top heading, a first line that is no rule, or a heading above the box's figures."""
+    first = sentences[0]
+    titles = [draft.title, first.text] if first in aside else [draft.title, *draft.headings[:1]]
+    under_it = " ".join(it.text for it in sentences if it.section == first.section)
+    if first.section in titles[1:] or not titles[1:]:
+        is_above_figures = _AGES.search(under_it) and not _A_FIGURE.search(first.section)
+        titles[1:] = [first.section] if is_above_figures else []
+    return next((it for it in titles if 0 < len(it.split()) <= _TITLE_WORDS), "")
 
 
 def rules_in(path: Path) -> tuple[str, list[Sentence]]:

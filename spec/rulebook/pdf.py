@@ -23,6 +23,7 @@ from popcheck.spec.rulebook.blocks import (
     Unread,
     printed,
     take_unread,
+    unmarked,
 )
 from popcheck.spec.rulebook.plain import with_rows
 
@@ -61,6 +62,8 @@ def read_pdf(data: bytes) -> Shown:
         unread += [Unread(what, place, printed(words)) for what, words in others]
         for line in filter(None, page):
             shown, found = take_unread(line, place)
+            # Nothing shows where a note at a page's foot ends, so it stays in its place.
+            shown = unmarked(shown)
             # PDFium does not see that a page's end broke a word.
             if line is page[0] and lines and re.search(r"\w-\Z", lines[-1]) and line[0].islower():
                 shown = _mended(f"{lines.pop()[:-1]}\ufffe{shown}")

@@ -1,14 +1,17 @@
 """Plain text, in which only the spacing shows a table."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate, chain, pairwise
 
 from popcheck.spec.rulebook.blocks import (
     BREAK,
     LEGIBLE,
-    NEXT_CELL,
+    MOST_MERGED,
     ROW,
     Shown,
+    in_columns,
     printed,
     take_unread,
 )
@@ -16,6 +19,8 @@ from popcheck.spec.rulebook.lists import LIST_MARK
 
 _STRUCK, _ADDED = re.compile(r"(?s)\[-.{1,4000}?-\]"), re.compile(r"(?s)\{\+(.{1,20000}?)\+\}")
 """The marks of a marked-up copy. A draft is read with such changes accepted."""
+_LONE_CELL = re.compile(r" *[|│].*[|│] *|(?:\t| {4})\s*\d+\s*")
+"""A row with one value, between bars or under a later column."""
 _BETWEEN_CELLS = re.compile(r"[|│\t]|(?<=[^\s.!?,;])[ \xa0]{3,}|[ \xa0]{4,}")
 
 
@@ -52,6 +57,7 @@ def with_rows(lines: list[str]) -> Iterator[str]:
     """Mark each row of a table, which is two or more lines in a row that have cells."""
     held: list[str] = []
     rows: list[dict[int, str]] = []
+    extents: list[list[range]] = []
     for line in [*lines, None]:
         cells = _cells(line or "")
         if line is not None and not LEGIBLE.search(line):
@@ -59,17 +65,45 @@ def with_rows(lines: list[str]) -> Iterator[str]:
         elif line and rows and _goes_on(rows[-1], cells):
             held.append(line)
             rows[-1] |= {at: f"{rows[-1][at]} {text}" for at, text in cells.items()}
-        elif line and _is_a_row(cells):
+        elif line and (_is_a_row(cells) or (rows and _LONE_CELL.fullmatch(line))):
             held.append(line)
             rows.append(cells)
+            extents.append(_extents(line, cells))
         else:
-            marked = (it for row in rows for it in (BREAK, ROW + NEXT_CELL.join(row.values())))
+            marked = (it for row in _aligned(rows, extents) for it in (BREAK, ROW + row))
             yield from [*marked, BREAK] if len(rows) > 1 else held
             yield from [] if line is None else [line]
-            held, rows = [], []
+            held, rows, extents = [], [], []
+
+
+def _extents(line: str, cells: dict[int, str]) -> list[range]:
+    """Where a row's cells lie, counted in bars or tabs if it has any, and else in characters."""
+    if rule := next((it for it in "|│\t" if it in line), None):
+        # Counting on from the cell before keeps a long line to one pass.
+        counts = accumulate(line.count(rule, *span) for span in pairwise([0, *cells]))
+        return [range(count, count + 1) for count in counts]
+    return [range(at, at + len(text)) for at, text in cells.items()]
+
+
+def _aligned(rows: list[dict[int, str]], extents: list[list[range]]) -> list[str]:
+    """Each row with its empty cells, if the cells of all the rows line up in columns."""
+    starts, end = [], 0
+    for extent in sorted(chain(*extents), key=lambda it: it.start):
+        starts += [extent.start] * (extent.start >= end)
+        end = max(end, extent.stop)
+    places = [[bisect(starts, it.start) - 1 for it in row] for row in extents]
+    # A table's corner is often empty, but each other column has a head.
+    has_heads = any(len({0, *row}) == len(starts) <= MOST_MERGED for row in places)
+    if not has_heads or any(len(set(row)) < len(row) for row in places):
+        return [in_columns(row.values()) for row in rows]
+    filled = (
+        dict(zip(at, row.values(), strict=True)) for at, row in zip(places, rows, strict=True)
+    )
+    return [in_columns(row.get(at, "") for at in range(len(starts))) for row in filled]
 
 
 def _goes_on(row: dict[int, str], cells: dict[int, str]) -> bool:
     """Whether a line holds only the rest of cells that were too long for the row above."""
     is_aligned = cells.keys() <= row.keys() and min(row) not in cells
+    is_aligned = is_aligned and not all((row[at] + it).isdecimal() for at, it in cells.items())
     return is_aligned and (len(cells) < len(row) - 1 or not cells[min(cells)][0].isupper())

@@ -3,17 +3,32 @@
 import hashlib
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
+from typing import Literal
 
 from popcheck.model import InputError
 from popcheck.model.errors import name_key
-from popcheck.spec.rulebook.blocks import BREAK, LEGIBLE, ROW, TITLE
+from popcheck.spec.rulebook.blocks import (
+    BREAK,
+    CITE,
+    ECHO,
+    LEGIBLE,
+    MARKER,
+    ROW,
+    TITLE,
+    carried,
+    echoed,
+    markers_in,
+    unmarked,
+)
 from popcheck.spec.rulebook.files import Draft
 from popcheck.spec.rulebook.headings import COPYRIGHT, find_headings
 from popcheck.spec.rulebook.lists import with_list_breaks
+from popcheck.spec.rulebook.notes import take_notes, with_keyed_lines_apart
 from popcheck.spec.rulebook.splitting import split
 
 BACK_MATTER = "(back matter)"
@@ -44,6 +59,18 @@ class Sentence:
     number: int
     """From 1 within its section. A title has 0."""
     text: str
+    kind: Literal["prose", "row", "note"] = field(default="prose", compare=False)
+    """A footnote follows the sentence that cites it."""
+    paragraph: int = field(default=0, compare=False)
+    """The same for sentences that run on from one another."""
+    label: str = field(default="", compare=False)
+    """The number of the list's item that it begins. Renumbering changes no fingerprint."""
+    written: str = field(default="", compare=False)
+    """Of a row, the text that its file holds, which has a merged cell only once."""
+
+    @property
+    def shown(self) -> str:
+        return self.label + self.text
 
     @property
     def fingerprint(self) -> str:
@@ -56,7 +83,8 @@ def fingerprint_of(text: str) -> str:
 
 
 def sentences_of(draft: Draft, headings: Iterable[str], path: Path) -> list[Sentence]:
-    sentences = split_sentences(draft.text, headings)
+    text, notes = take_notes(draft.marked)
+    sentences = split_sentences(with_keyed_lines_apart(text), headings, notes)
     if not sentences:
         only = "".join(f", only {part.what}" for part in draft.unread[:1])
         raise InputError(f"{path}: there is no text in it{only}")
@@ -72,24 +100,61 @@ def language_of(text: str) -> str:
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ""
 
 
-def split_sentences(text: str, headings: Iterable[str]) -> list[Sentence]:
+def split_sentences(
+    text: str, headings: Iterable[str], notes: Mapping[str, str] | None = None
+) -> list[Sentence]:
     """The sentences of a text whose sections have these headings."""
-    text = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFC", _MARKUP.sub("", text)))
-    text = _AFTER_A_NUMBER.sub(f"\n{BREAK}\n", text)
-    language, sentences = language_of(text) or "en", []
+    text = _AFTER_A_NUMBER.sub(f"\n{BREAK}\n", _tidied(text))
+    language, sentences, left = language_of(text) or "en", [], dict(notes or {})
     names, bodies = zip(*_sections(text, headings), strict=True)
+    paragraphs = count()
+
+    def cited(names: Iterable[str]) -> Iterator[Sentence]:
+        for name in filter(left.__contains__, names):
+            line = _in_one_line(unmarked(_tidied(left.pop(name))))
+            yield from (Sentence("", 1, part, "note") for part in split(line, language))
+
     for name, body in zip(names, with_list_breaks(bodies), strict=True):
-        number = 0
-        for block in body.split(BREAK):
-            line = _in_one_line(block)
-            if block.startswith(TITLE):
-                sentences += [Sentence(name, 0, line)] if LEGIBLE.search(line) else []
-                continue
-            is_row = block.lstrip().startswith(ROW)
-            for part in filter(LEGIBLE.search, [line]) if is_row else split(line, language):
-                number += 1
-                sentences.append(Sentence(name, number, part))
-    return sentences
+        numbers = count(1)
+        for block, paragraph in zip(body.split(BREAK), paragraphs, strict=False):
+            for sentence, cites in _sentences_in(block, language):
+                for it in filter(None, [sentence, *cited(cites)]):
+                    number = it.number and next(numbers)
+                    sentences.append(replace(it, section=name, number=number, paragraph=paragraph))
+    # A mark in front of a heading is in no section.
+    rest = (replace(it, section=BACK_MATTER, number=next(numbers)) for it in cited([*left]))
+    return [*sentences, *rest]
+
+
+def _tidied(text: str) -> str:
+    return re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFC", _MARKUP.sub("", text)))
+
+
+def _sentences_in(block: str, language: str) -> Iterator[tuple[Sentence | None, list[str]]]:
+    """A block's sentences, not yet placed, each with the names of the notes that it cites."""
+    line, cites = _in_one_line(unmarked(block)), markers_in(block, CITE)
+    if block.startswith(TITLE):
+        yield Sentence("", 0, line) if LEGIBLE.search(line) else None, cites
+    elif block.lstrip().startswith(ROW):
+        empty = re.match(r"[\s|]*", block.lstrip()[1:] + "x")
+        text = "| " * (empty[0].count("|") if empty else 0) + _in_one_line(unmarked(echoed(block)))
+        yield Sentence("", 1, text, "row", written=line) if LEGIBLE.search(text) else None, cites
+    else:
+        first = MARKER.match(block.lstrip())
+        label = carried(first) if first and first[1] == ECHO else ""
+        # A mark is placed by the letters before it, which tidying and splitting leave alone.
+        marks, letters, done = deque[tuple[int, str]](), 0, 0
+        for mark in (it for it in MARKER.finditer(block) if it[1] == CITE):
+            letters, done = letters + len(name_key(block[done : mark.start()])), mark.end()
+            marks.append((letters, carried(mark)))
+        letters = 0
+        for part in split(line, language):
+            letters, cites = letters + len(name_key(part)), []
+            while marks and marks[0][0] <= letters:
+                cites.append(marks.popleft()[1])
+            yield Sentence("", 1, part, label=label), cites
+            label = ""
+        yield None, [name for _, name in marks]
 
 
 def _in_one_line(block: str) -> str:

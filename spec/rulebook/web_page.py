@@ -11,13 +11,20 @@ from tinyhtml5.parser import HTMLParser
 
 from popcheck.model import InputError
 from popcheck.spec.rulebook.blocks import (
+    CITE,
     LEGIBLE,
+    MOST_MERGED,
+    NOTE,
     Block,
+    Cell,
     Numbering,
+    as_note,
+    marker,
     not_text,
     printed,
     raised,
     table_row,
+    unmarked,
 )
 from popcheck.spec.rulebook.css import Styles
 
@@ -49,6 +56,7 @@ _NOT_TEXT = {
 _IN_A_LINE = {"math", "semantics", "mrow", "mstyle", "mi", "mn", "mo", "mtext", "mspace"}
 _NOTE_MARK = re.compile(r"\W{0,3}(?:\d{1,3}|[a-z]|[ivx]+|\W)\W{0,3}")
 _NOTE_LINK = re.compile(r"(?i)#.*(?:fn|ftn|edn|note|ftnt)")
+_LETTERED = re.compile("alpha|latin|roman|disc|circle|square")
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 _WORDS_OF_A_RULE = 5
@@ -80,7 +88,8 @@ def blocks_of(html: str, *, keeps_lines: bool = False) -> list[Block]:
     """With `keeps_lines`, the source's line ends are kept, since typed lists depend on them."""
     root = _parse(html)
     try:
-        parts = _Page(root).parts(ElementWrapper.from_html_root(root), _Inherited(keeps_lines))
+        top = ElementWrapper.from_html_root(root)
+        parts = _Page(top).parts(top, _Inherited(keeps_lines))
     except RecursionError:
         raise InputError(TOO_DEEP) from None
     return _blocks(parts, "paragraph")
@@ -117,6 +126,34 @@ def _is_note_mark(link: Any) -> bool:
     return is_raised or bool(_NOTE_LINK.search(target[-80:]))
 
 
+def _notes(top: Any) -> set[str]:
+    """The ids of the footnotes. A mark that points backwards leads from a note to its sentence."""
+    cited, asides, notes = set(), set(), set()
+    for node in top.iter_subtree():
+        name = _anchor(node.etree_element)
+        if name in cited:
+            notes.add(name)
+        elif node.local_name == "aside":
+            asides.add(name)
+        if node.local_name == "a" and _is_note_mark(node):
+            cited.add(_target(node.etree_element))
+    return (notes | (asides & cited)) - {""}
+
+
+def _anchor(element: Any) -> str:
+    return str(element.get("id") or element.get("name", ""))
+
+
+def _target(link: Any) -> str:
+    return str(link.get("href").partition("#")[2])
+
+
+def _span(cell: Any, name: str) -> int:
+    """A rowspan of 0 reaches to the last row."""
+    number = _whole_number(cell.get(name), 1)
+    return MOST_MERGED if (number, name) == (0, "rowspan") else min(max(number, 1), MOST_MERGED)
+
+
 def _in_place_of(element: Any) -> str | None:
     """What stands for an element whose content is not running text."""
     tag = _name(element)
@@ -146,7 +183,10 @@ def _whole_number(text: str | None, otherwise: int) -> int:
 
 
 class _Page:
-    def __init__(self, root: Any) -> None:
+    def __init__(self, top: Any) -> None:
+        root, self._notes = top.etree_element, _notes(top)
+        self._merged: dict[Any, dict[int, tuple[int, Cell]]] = {}
+        """For a group of rows, the cells that reach further down, by column, and how far."""
         self._styles, self._numbering = Styles(root), Numbering()
         self._has_scripts = root.find(".//script") is not None
         self._numbers: dict[Any, int] = {}
@@ -157,6 +197,14 @@ class _Page:
                 number = self._numbers[item] + 1
 
     def parts(self, node: Any, outer: _Inherited) -> list[_Part]:
+        parts, name = self._parts(node, outer), _anchor(node.etree_element)
+        if name not in self._notes:
+            return parts
+        if blocks := [it for it in parts if isinstance(it, Block)]:
+            return [*as_note(name, _blocks(parts, outer.kind) or blocks)]
+        return [marker(NOTE, name), *parts]
+
+    def _parts(self, node: Any, outer: _Inherited) -> list[_Part]:
         element, tag, style = node.etree_element, node.local_name, self._styles.of(node)
         is_closed = "hidden" in element.attrib or (tag == "dialog" and "open" not in element.attrib)
         usual = _DISPLAY.get(tag, "inline")
@@ -164,8 +212,10 @@ class _Page:
         is_struck = tag in ("s", "del", "strike") or "line-through" in style.get(
             "text-decoration", ""
         )
-        if usual == "none" or is_struck or (tag == "a" and _is_note_mark(node)):
+        if usual == "none" or is_struck:
             return []
+        if tag == "a" and _is_note_mark(node):
+            return [marker(CITE, _target(element))] * (_target(element) in self._notes)
         if display == "none" or _ZERO.fullmatch(style.get("opacity", "")):
             return self._hidden(element)
         if tag == "br":
@@ -174,8 +224,7 @@ class _Page:
         if (stand_in := _in_place_of(element)) is not None:
             parts: list[_Part] = [stand_in] if own.is_visible else []
         elif display == "table-row":
-            cells = (self.parts(cell, own) for cell in node.iter_children())
-            return [*table_row([_blocks(cell, own.kind) for cell in cells])]
+            return [*table_row(self._cells(node, own))]
         elif tag == "dl":
             parts = self._definitions(node, style, own)
         else:
@@ -189,16 +238,44 @@ class _Page:
         blocks = _blocks(parts, own.kind)
         if blocks and element in self._numbers:
             label = self._numbering.label(self._numbers[element])
-            blocks[0] = blocks[0]._replace(text=label + blocks[0].text)
+            if unmarked(label) or self._shows_numbers(node.parent):
+                blocks[0] = blocks[0]._replace(text=label + blocks[0].text)
+        if own.kind == "heading" and re.fullmatch("h[1-6]", tag):
+            blocks = [it._replace(level=int(tag[1])) for it in blocks]
         # An empty block still parts the text on its two sides.
         return [*blocks] or [Block("", own.kind)]
+
+    def _shows_numbers(self, ordered: Any) -> bool:
+        style = self._styles.of(ordered)
+        look = style.get("list-style-type") or style.get("list-style", "")
+        # A page that draws its own numbers turns the browser's off.
+        return ordered.etree_element.get("type", "1") == "1" and not _LETTERED.search(look)
+
+    def _cells(self, row: Any, own: _Inherited) -> list[Cell]:
+        above = self._merged.get(row.parent.etree_element, {})
+        grid = {column: (rows - 1, cell) for column, (rows, cell) in above.items() if rows > 1}
+        column = 0
+        for node in row.iter_children():
+            if not (parts := self.parts(node, own)) and node.local_name not in ("td", "th"):
+                continue
+            blocks, element = _blocks(parts, own.kind), node.etree_element
+            for at in range(_span(element, "colspan")):
+                while column in grid:
+                    column += 1
+                grid[column] = _span(element, "rowspan"), Cell(blocks, at > 0)
+        self._merged[row.parent.etree_element] = {
+            column: (rows, Cell(cell.blocks, True)) for column, (rows, cell) in grid.items()
+        }
+        return [grid[at][1] if at in grid else Cell([]) for at in range(max(grid, default=0) + 1)]
 
     def _definitions(self, node: Any, style: dict[str, str], own: _Inherited) -> list[_Part]:
         """A term that is only a number makes a row with what follows it."""
         blocks: list[Block] = []
         for block in _blocks(self._content(node, style, own), own.kind):
             is_after_a_number = blocks and re.fullmatch(r"[\W\d]+", blocks[-1].text)
-            blocks += table_row([[blocks.pop()], [block]]) if is_after_a_number else [block]
+            blocks += (
+                table_row([Cell([blocks.pop()]), Cell([block])]) if is_after_a_number else [block]
+            )
         return [*blocks]
 
     def _hidden(self, element: Any) -> list[_Part]:

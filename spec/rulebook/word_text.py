@@ -11,14 +11,19 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from popcheck.spec.rulebook.blocks import (
+    CITE,
     GAP,
+    MOST_MERGED,
     Block,
+    Cell,
     Numbering,
-    as_items,
+    as_note,
+    marker,
     not_text,
     printed,
     raised,
     table_row,
+    unmarked,
 )
 from popcheck.spec.rulebook.word import refusing_damage
 
@@ -136,6 +141,15 @@ def _figure(child: Any) -> str:
     return not_text(what, next(filter(None, labels), ""))
 
 
+def _count(element: Any, path: str, otherwise: int) -> int:
+    value = _value(element, path)
+    return min(int(value[:9]), MOST_MERGED) if value.isdecimal() else otherwise
+
+
+def _note_name(kind: str, number: str) -> str:
+    return f"{kind.rpartition('/')[2][0]}{number}"
+
+
 def _runs_on(paragraph: Any) -> bool:
     """Whether the next paragraph continues it: it is a drop cap, or its end is deleted."""
     frame, end = _find(paragraph, "w:pPr/w:framePr"), _find(paragraph, "w:pPr/w:rPr")
@@ -171,8 +185,12 @@ class _Reader:
                         yield (use.get(qn("w:numId")), depth), int(start[:9])
 
     def _label(self, paragraph: Any) -> str:
-        item = _find(paragraph, "w:pPr/w:numPr")
+        holders = [paragraph, *self._formatting.lineage(_value(paragraph, "w:pPr/w:pStyle"))]
+        found = (_find(holder, "w:pPr/w:numPr") for holder in holders)
+        item = next((it for it in found if it is not None), None)
         level = _value(item, "w:numId"), _value(item, "w:ilvl") or "0"
+        for deeper in [it for it in self._counts if it[0] == level[0] and it[1] > level[1]]:
+            del self._counts[deeper]
         if level not in self._starts:
             return ""
         self._counts[level] += 1
@@ -189,6 +207,7 @@ class _Reader:
             text = printed(text_of(child))
             if child.tag in _NOTES:
                 self.cited.add((_NOTES[child.tag], child.get(_ID)))
+                parts.append(marker(CITE, _note_name(_NOTES[child.tag], child.get(_ID))))
                 # What follows in the run is the note's own mark.
                 if child.get(qn("w:customMarkFollows"), "0") not in _OFF:
                     break
@@ -213,6 +232,23 @@ class _Reader:
         is_item = style.startswith("list") or _find(paragraph, "w:pPr/w:numPr") is not None
         return "item" if is_item or _nearest(paragraph, _BOX) is not None else "paragraph"
 
+    def _level(self, paragraph: Any) -> int:
+        lineage = self._formatting.lineage(_value(paragraph, "w:pPr/w:pStyle"))
+        style = _value(lineage[0], "w:name").lower() if lineage else ""
+        return int(style[-1]) if re.fullmatch("heading [1-9]", style) else int(style != "title")
+
+    def _cells(self, row: Any, above: list[Cell], texts: dict[Any, str]) -> list[Cell]:
+        cells = [Cell([])] * _count(row, "w:trPr/w:gridBefore", 0)
+        for cell in (it for it in row.iter(_CELL) if _nearest(it, _ROW) is row):
+            blocks, merge = list(self._within(cell, texts)), _find(cell, "w:tcPr/w:vMerge")
+            goes_on = merge is not None and merge.get(_VALUE) != "restart" and not blocks
+            if goes_on and len(cells) < len(above):
+                cells.append(Cell(above[len(cells)].blocks, True))
+            else:
+                cells.append(Cell(blocks))
+            cells += [Cell(cells[-1].blocks, True)] * (_count(cell, "w:tcPr/w:gridSpan", 1) - 1)
+        return cells
+
     def blocks(self, body: Any) -> list[Block]:
         texts = {
             paragraph: "".join(map(self._text, runs))
@@ -221,7 +257,7 @@ class _Reader:
         return list(self._within(body, texts))
 
     def _within(self, parent: Any, texts: dict[Any, str]) -> Iterator[Block]:
-        carried, is_in_contents = "", False
+        carried, is_in_contents, cells = "", False, list[Cell]()
         for child in parent:
             if child.tag == _PARAGRAPH:
                 carried += texts.get(child, "")
@@ -229,7 +265,8 @@ class _Reader:
                 if not (_runs_on(child) and following is not None and following.tag == _PARAGRAPH):
                     kind = self._kind(child)
                     if carried and kind:
-                        yield Block(self._label(child) * (kind == "item") + carried, kind)
+                        label = self._label(child) if kind == "item" else ""
+                        yield Block(label + carried, kind, self._level(child))
                     elif carried and not is_in_contents:
                         yield Block(not_text("a list of contents"), "item")
                     carried, is_in_contents = "", not kind
@@ -237,8 +274,8 @@ class _Reader:
                     if _nearest(box, _PARAGRAPH) is child:
                         yield from self._within(box, texts)
             elif child.tag == _ROW:
-                cells = (it for it in child.iter(_CELL) if _nearest(it, _ROW) is child)
-                yield from table_row([list(self._within(cell, texts)) for cell in cells])
+                cells = self._cells(child, cells, texts)
+                yield from table_row(cells)
             elif child.tag == qn("w:altChunk"):
                 yield Block(not_text("an embedded file"), "item")
             else:
@@ -249,7 +286,7 @@ def blocks_of(document: Document) -> Iterator[Block]:
     reader, margins = _Reader(document), dict[str, None]()
     for kind, what in _MARGINS.items():
         for part in reader.parts(kind):
-            words = " ".join(block.text for block in reader.blocks(part))
+            words = unmarked(" ".join(block.text for block in reader.blocks(part)))
             # A page's number alone is not worth naming.
             if not re.fullmatch(r"(?i)(?:[\W\d]|page|of)*", words):
                 margins[not_text(what, re.sub(r"\x05[^\x07]*\x07", GAP, words))] = None
@@ -258,4 +295,4 @@ def blocks_of(document: Document) -> Iterator[Block]:
     for kind in _NOTES.values():
         for note in (note for part in reader.parts(kind) for note in part):
             if (kind, note.get(_ID)) in reader.cited:
-                yield from as_items(reader.blocks(note))
+                yield from as_note(_note_name(kind, note.get(_ID)), reader.blocks(note))

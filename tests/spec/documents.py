@@ -45,6 +45,18 @@ def table(rows):
     return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
 
 
+def merged_table(path):
+    document = docx.Document(word_xml(path, ""))
+    grid = document.add_table(2, 4)
+    grid.cell(0, 1).merge(grid.cell(0, 2))
+    grid.cell(0, 3).merge(grid.cell(1, 3))
+    for row, texts in zip(grid.rows, (["Two", "3", "3", "1"], ["Four", "2", "5"]), strict=True):
+        for cell, text in zip(row.cells, texts, strict=False):
+            cell.text = text
+    document.save(path)
+    return path
+
+
 def cite(number):
     return f'<w:r><w:footnoteReference w:id="{number}"/></w:r>'
 
@@ -66,6 +78,7 @@ def picture(description=""):
 
 
 SYMBOL = '<w:r><w:sym w:font="Wingdings" w:char="F086"/></w:r>'
+NUMBERED = '<w:numPr><w:numId w:val="5"/></w:numPr>'
 _NAMES = nsdecls("w", "m", "wp")
 
 

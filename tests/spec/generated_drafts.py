@@ -17,7 +17,7 @@ class Writer:
 
     def __init__(self, seed):
         self.random, self.parts, self.notes = Random(seed), [], []
-        self.seen, self.rows, self.unread = [], [], []
+        self.seen, self.rows, self.unread, self.labels = [], [], [], []
 
     def word(self, *, is_first=False):
         text = "".join(self.random.choices(ascii_lowercase, k=self.random.randint(5, 8)))
@@ -30,6 +30,12 @@ class Writer:
         return self.seen[-1]
 
     def sentence(self):
+        noted = len(self.notes)
+        pieces = self.words()
+        self.seen += self.notes[noted:]
+        return pieces
+
+    def words(self):
         pieces = [self.word(is_first=True)]
         for _ in range(self.random.randint(1, 3)):
             pieces += [self.random.choice([self.number, *self.specials()])(), self.word()]
@@ -52,16 +58,23 @@ class Writer:
             for kind in ["paragraph", *self.random.sample(["table", "bullets", "numbers"], 2)]:
                 count = self.random.randint(2, 4)
                 if kind == "table":
-                    self.table([self.row() for _ in range(count)])
+                    self.table(
+                        [self.row(has_a_gap=n > 0 and self.has_gaps()) for n in range(count)]
+                    )
                 elif kind != "paragraph":
                     self.items([self.sentence() for _ in range(count)], kind == "numbers")
+                    self.labels += [f"{n + 1}. " for n in range(count) if kind == "numbers"]
                 self.paragraph([piece for _ in range(count) for piece in self.sentence()])
         self.save(path)
         return path
 
-    def row(self):
-        cells = [self.number(), f"{self.word(is_first=True)}. {self.word(is_first=True)}."]
-        self.rows.append([*cells, self.number()])
+    def has_gaps(self):
+        return self.random.random() < 0.4
+
+    def row(self, *, has_a_gap):
+        first = self.number()
+        text = "" if has_a_gap else f"{self.word(is_first=True)}. {self.word(is_first=True)}."
+        self.rows.append([first, text, self.number()])
         return self.rows[-1]
 
     def one_of(self, *forms):
@@ -92,9 +105,9 @@ class Text(Writer):
         self.parts.append("\n".join(self.wrapped([next(marks), *it]) for it in items))
 
     def table(self, rows):
-        self.parts.append(
-            "\n".join(map(self.random.choice(["\t", " | ", "     ", "\xa0" * 4]).join, rows))
-        )
+        between = self.random.choice(["\t", " | ", "     ", "\xa0" * 4])
+        width = 0 if between in ("\t", " | ") else 20
+        self.parts.append("\n".join(between.join([a, b.ljust(width), c]) for a, b, c in rows))
 
     def save(self, path):
         path.write_text("\n\n".join(self.parts), encoding="utf-8")
@@ -168,7 +181,6 @@ class Markdown(Html):
 
     def save(self, path):
         self.parts += [f"[^{number}]: {text}" for number, text in enumerate(self.notes, 1)]
-        self.seen += self.notes
         super().save(path)
 
 
@@ -214,7 +226,6 @@ class Word(Writer):
         self.parts.append(word.table(rows))
 
     def save(self, path):
-        self.seen += self.notes
         word.word_xml(path, "".join(self.parts), [UNSEEN, *self.notes])
 
 
@@ -226,6 +237,9 @@ class Pdf(Text):
 
     def place(self):
         return "page "
+
+    def has_gaps(self):
+        return False
 
     def table(self, rows):
         self.parts += [f"{face:6}{effect:24}{last}" for face, effect, last in rows]

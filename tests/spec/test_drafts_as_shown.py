@@ -7,12 +7,14 @@ from dataclasses import replace
 
 import pytest
 from documents import (
+    NUMBERED,
     SYMBOL,
     cite,
     deleted,
     equation,
     image_at,
     lines_drawn,
+    merged_table,
     paragraph,
     pdf_file,
     picture,
@@ -47,7 +49,8 @@ def check_generated(suffix, seed, folder):
     # Without formatting, a short line may be taken for a heading, and is then named as one.
     read = (f"{it.section if it.number == 1 else ''} {it.text}" for it in draft.rules)
     assert re.findall(r"\w+", " ".join(read)) == writer.seen
-    assert [it for it in clauses if "|" in it] == [" | ".join(row) for row in writer.rows]
+    assert [[*map(str.strip, it.split("|"))] for it in clauses if "|" in it] == writer.rows
+    assert [it.label for it in draft.rules if it.label] == writer.labels
     assert [it for it in draft.headings if it in HEADINGS] == HEADINGS
     assert len(draft.unread) == len(writer.unread) == " ".join(clauses).count("□")
     for part, (what, place) in zip(draft.unread, writer.unread, strict=True):
@@ -80,6 +83,94 @@ def test_every_word_and_number_of_a_generated_draft_is_accounted_for(suffix, tmp
 )
 def test_numbers_and_full_stops_of_plain_text(text, expected):
     assert [sentence.text for sentence in split_sentences(text, [])] == expected
+
+
+NOTED = {
+    "a.txt": "Faces\n\n1. Stop.[1] Wait.\n2. Swap.\n\nEnd\n\nWin.\n\n[1] Or\nnot.\n\n© 2026 Us",
+    "b.txt": "Faces\n\n1) Stop.* Wait.\n2) Swap.\n\nEnd\n\nWin.\n\n© 2026 Us\n\n* Or not.",
+    "c.txt": "Faces\n\n1. Stop.¹ Wait.\n2. Swap.\n\nEnd\n\nWin.\n¹ Or not.",
+    "a.md": "[^a]: Or not.\n\n# Faces\n\n1. Stop.[^a] Wait.\n1. Swap.\n\n# End\n\nWin.",
+    "a.html": "<h1>Faces</h1><ol><li>Stop.<sup id=fnref1><a href=#fn1>1</a></sup> Wait.<li>Swap."
+    "</ol><h1>End</h1>Win.<p>© 2026 Us<ol><li id=fn1>Or not. <a href=#fnref1>↩</a></ol>",
+    "b.html": "<h1>Faces</h1><ol><li>Stop.<a href=#_ftn1 name=_ftnref1>[1]</a> Wait.<li>Swap.</ol>"
+    "<h1>End</h1>Win.<p><a href=#_ftnref1 name=_ftn1>[1]</a> Or not.",
+    "a.docx": styled("Faces")
+    + paragraph(run("Stop.") + cite(0) + run(" Wait."), NUMBERED)
+    + paragraph("Swap.", NUMBERED)
+    + styled("End")
+    + paragraph("Win."),
+}
+
+
+@pytest.mark.parametrize("name", NOTED)
+def test_items_keep_their_numbers_and_a_footnote_follows_its_sentence(name, tmp_path):
+    if name == "a.docx":
+        path = word_xml(tmp_path / name, NOTED[name], ["Or not."])
+    else:
+        path = written(tmp_path, NOTED[name], name)
+    faces = ["1. Stop.", "Or not.", "Wait.", "2. Swap."]
+    expected = [*(("Faces", n, it) for n, it in enumerate(faces, 1)), ("End", 1, "Win.")]
+    assert [(it.section, it.number, it.shown) for it in read_rulebook(path).rules] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1 - Stop\n2 - Swap\nboats\n6: Go", ["1 - Stop", "2 - Swap boats", "6: Go"]),
+        ("[1] Stop\n[2] Swap\n\nThen go.", ["[1] Stop", "[2] Swap", "Then go."]),
+        ("Pop.[1] Roll a [6] to go.", ["Pop.", "Roll a [6] to go."]),
+        ("Roll a\n6 - or a\n1 - to go.", ["Roll a 6 - or a 1 - to go."]),
+        ("Go *now* and stop.\n* Wait.", ["Go *now* and stop.", "Wait."]),
+        ("Go.¹ On.\n¹ One.\nStop.¹\n¹ Two.", ["Go.", "On.", "One.", "Stop.", "Two."]),
+    ],
+)
+def test_typed_lists_and_marks(text, expected, tmp_path):
+    assert texts(written(tmp_path, text, "a.txt")) == expected
+
+
+@pytest.mark.parametrize("form", [1, 3])
+def test_clauses_that_were_written_with_the_marks_of_footnotes_still_match(form, tmp_path):
+    said = ["Pop.[1] Move.", "Win.[1] On a tie, pop again.", "1 - Stop 2 - Swap"]
+    text = "Pop.[1] Move. Win.\n[1] On a tie, pop again.\n1 - Stop\n2 - Swap"
+    clauses = (Clause(f"C{n}", it, "", n, fingerprint_of(it)) for n, it in enumerate(said, 1))
+    ruleset = replace(load_ruleset(RULESET), clauses=tuple(clauses), format=form)
+    match = match_rulebook(ruleset, written(tmp_path, text, "a.txt"))
+    assert (match.changed, match.missing, match.uncovered) == ((), (), ())
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "| | 1 | 2 |\n|-|-|-|\n| Red | | 4 |\n| | 5 | |\n| Blue | 4 | |"),
+        ("a.txt", "| | 1 | 2 |\n|-|-|-|\n| Red | | 4 |\n| | 5 | |\n| Blue | 4 | |"),
+        ("a.txt", "\t1\t2\nRed\t\t4\n\t5\t\nBlue\t4\t"),
+        ("a.txt", "        1     2\nRed           4\n        5\nBlue    4"),
+        ("a.html", "<table><tr><td><td>1<td>2<tr><td>Red<td><td>4<tr><td><td>5<tr><td>Blue<td>4"),
+    ],
+)
+def test_an_empty_cell_keeps_its_column(name, text, tmp_path):
+    assert texts(written(tmp_path, text, name)) == ["| 1 | 2", "Red | | 4", "| 5", "Blue | 4"]
+
+
+def test_a_merged_cell_is_in_each_of_its_rows_and_columns(tmp_path):
+    html = "<table><tr><td>Two<td colspan=2>3<td rowspan=2>1<tr><td>Four<td>2<td>5"
+    rows = ["Two | 3 | 3 | 1", "Four | 2 | 5 | 1"]
+    assert texts(written(tmp_path, html, "a.html")) == rows
+    assert texts(merged_table(tmp_path / "a.docx")) == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        ("a.md", "# Comet\n\nA race.\n\n## Aim\n\nWin.", "Comet"),
+        ("a.html", "<p>Our shop<h1>Comet</h1>A race.<h2>Aim</h2>Win.", "Comet"),
+        ("a.txt", "COMET\nA race for ages 5 and up.\n\nAIM\n\nWin.", "COMET"),
+        ("a.md", "# Sailing\n\nGo on.\n\n# Mooring\n\nWin.", ""),
+        ("a.txt", "Players\nIt is for 2 to 4 players.\n\nAim\n\nWin.", ""),
+    ],
+)
+def test_the_title(name, text, title, tmp_path):
+    assert read_rulebook(written(tmp_path, text, name)).title == title
 
 
 def test_a_cell_of_a_plain_table_may_wrap(tmp_path):
@@ -127,7 +218,7 @@ def test_what_a_word_file_shows_beside_its_paragraphs(tmp_path):
         "<w:altChunk/>",
     ]
     path = word_xml(tmp_path / "a.docx", "".join(body), ["Gone.", "Kept."], header="Ages 6 up")
-    assert texts(path) == ["Sail on.", "A 5 sinks.", "Score 2³.", "Roll a □.", "Kept."]
+    assert texts(path) == ["Sail on.", "Kept.", "A 5 sinks.", "Score 2³.", "Roll a □."]
     assert read_rulebook(path).unread == (
         ("a header", "at the top", "Ages 6 up"),
         ("a picture", "after “A 5 sinks.”", "the board"),

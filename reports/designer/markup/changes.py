@@ -1,19 +1,20 @@
 """Where the revised sentences stand in a file's text, and the marks to make there."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import deepcopy
-from itertools import takewhile
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise, takewhile
+from typing import Literal, NamedTuple
 
 from popcheck.model.errors import name_key
 from popcheck.spec.editing.revisions import Problem, Revision
 from popcheck.spec.rulebook import RulebookMatch, Sentence
-from popcheck.spec.rulebook.blocks import FILLER, NEXT_CELL
+from popcheck.spec.rulebook.blocks import FILLER
 
 _MOST_SIGNS, _REACH = 16, 500
 _OPENING = "\"'\u201c\u2018\u201e«([*_"
 _CLOSING = re.compile(rf"""(?:\s*[.!?]|[{FILLER}"'\u201c\u201d\u2019»)*_])*""")
+_CITES = re.compile(r"(?:\[\d{1,3}\]|[†‡⁰¹²³⁴-⁹])*")
 
 
 class Mark(NamedTuple):
@@ -26,6 +27,8 @@ class Mark(NamedTuple):
     end: int
     words: str
     heading: str = ""
+    table: Literal["", "row", "below"] = ""
+    """Whether it strikes a whole row, or its words are a paragraph below the table it is in."""
 
 
 def _signs_at(text: str, sentence: str) -> int:
@@ -65,13 +68,21 @@ def _spans(text: str, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence,
     def begins_a_word(at: int) -> bool:
         return not text[places[at] - 1 : places[at]].isalnum()
 
-    for sentence in sentences:
-        key = name_key(sentence.text)
-        first = letters.find(key, cursor)
-        last = first + len(key)
+    # A footnote is written somewhere else, so it is looked for in what the others leave.
+    taken: list[tuple[int, int]] = []
+    for sentence in sorted(sentences, key=lambda it: it.kind == "note"):
+        if sentence.kind == "note":
+            letters, cursor, taken = _without(letters, taken), 0, []
+        keys_of_it = {name_key(sentence.text), name_key(sentence.written)} - {""}
+        found = ((letters.find(key, cursor), -len(key)) for key in keys_of_it)
+        first, minus_length = min((it for it in found if it[0] >= 0), default=(-1, 0))
+        last = first - minus_length
         if first < 0:
-            first, last = _loosely(letters, cursor, sentence.text, begins_a_word)
-        if min(first, last) >= 0 and key:
+            first, last = _loosely(
+                letters, cursor, sentence.written or sentence.text, begins_a_word
+            )
+        if first >= 0:
+            taken.append((first, last))
             start, cursor = places[first], last
             start -= _signs_at(text[max(start - _REACH, 0) : start][::-1], sentence.text[::-1])
             while start and text[start - 1] in _OPENING:
@@ -79,6 +90,15 @@ def _spans(text: str, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence,
             end = places[last - 1] + 1
             closing = _CLOSING.match(text, end + _signs_at(text[end : end + _REACH], sentence.text))
             yield sentence, start, closing.end() if closing else len(text)
+
+
+def _without(letters: str, stretches: Sequence[tuple[int, int]]) -> str:
+    """With spaces for these stretches, which are in order."""
+    parts, place = [], 0
+    for first, last in stretches:
+        parts += [letters[place:first], " " * (last - first)]
+        place = last
+    return "".join([*parts, letters[place:]])
 
 
 def _heading_before(text: str, start: int, section: str) -> int | None:
@@ -89,35 +109,31 @@ def _heading_before(text: str, start: int, section: str) -> int | None:
     return None
 
 
-def _out_of_tables(
-    sentences: Sequence[Sentence], changes: Mapping[Sentence, Revision]
-) -> dict[Sentence, Revision]:
-    """Move what is added beside a row to the prose of its section, or it would join the row."""
-    moved = deepcopy(dict(changes))
-    for row in (it for it in sentences if NEXT_CELL in it.text and it in changes):
-        prose = [it for it in sentences if it.section == row.section and NEXT_CELL not in it.text]
-        earlier = [it for it in prose if 0 < it.number < row.number]
-        later = [it for it in prose if it.number > row.number]
-        if (change := moved[row]).is_struck or not (earlier or later):
-            continue
-        host = moved.setdefault(earlier[-1] if earlier else later[0], Revision())
-        (host.added if earlier else host.before).extend([*change.before, *change.added])
-        change.before, change.added = [], []
-    return moved
+def _last_rows(sentences: Iterable[Sentence]) -> dict[Sentence, Sentence]:
+    """For each row, the last of its table."""
+    runs = groupby(sentences, lambda it: (it.section, it.kind))
+    tables = ([*rows] for (_, kind), rows in runs if kind == "row")
+    return {row: table[-1] for table in tables for row in table}
 
 
 def marks_in(
     text: str, match: RulebookMatch, changes: Mapping[Sentence, Revision]
 ) -> tuple[list[Mark], list[Problem]]:
     """The marks to make, in the text's order. A revision that cannot be placed goes at the end."""
-    marks, left = [], _out_of_tables(match.in_order, changes)
-    for sentence, start, end in _spans(text, match.in_order):
+    marks, left, below = [], dict(changes), defaultdict[int, list[str]](list)
+    spans = {sentence: (start, end) for sentence, start, end in _spans(text, match.in_order)}
+    last_rows = _last_rows(it for it in spans if it.kind != "note")
+    for sentence, (start, end) in spans.items():
         if not (change := left.pop(sentence, None)):
             continue
         before = [*change.section, *change.before]
         if change.section and (line := _heading_before(text, start, sentence.section)) is not None:
             marks.append(Mark(line, line, " ".join(change.section), change.heading))
             before = change.before
+        if sentence in last_rows:
+            below[spans[last_rows[sentence]][1]] += [*before, *change.added]
+            marks += [Mark(start, end, "", table="row")] * change.is_struck
+            continue
         if before:
             marks.append(Mark(start, start, f"{' '.join(before)} "))
         added = " ".join(change.added)
@@ -125,11 +141,26 @@ def marks_in(
             leaves_a_gap = not added and not before and text[start - 1 : start] == " "
             marks.append(Mark(start - leaves_a_gap, end, added))
         elif added:
+            end = cites.end() if (cites := _CITES.match(text, end)) else end
             marks.append(Mark(end, end, f" {added}"))
+    marks += (Mark(at, at, " ".join(it), table="below") for at, it in below.items() if it)
     end = len(text.rstrip())
     for sentence, change in left.items():
         where = "In place of" if change.is_struck else "Beside"
         words = " ".join(change.new)
         marks.append(Mark(end, end, f" ({where} “{sentence.text}”) {words}"))
     unplaced = "could not be marked where it stands, so its edit is at the end of the file."
-    return sorted(marks, key=lambda mark: mark[:2]), [Problem(it, unplaced) for it in left]
+    problems = [*(Problem(it, unplaced) for it in left), *_lost_with_rows(match, changes)]
+    return sorted(marks, key=lambda mark: mark[:2]), problems
+
+
+def _lost_with_rows(
+    match: RulebookMatch, changes: Mapping[Sentence, Revision]
+) -> Iterator[Problem]:
+    """A struck row takes its merged cells and its footnotes' marks with it."""
+    struck = {it for it, change in changes.items() if change.is_struck}
+    for above, it in pairwise(match.in_order if match.draft.form != "html" else ()):
+        is_merged = it.kind == "row" and name_key(it.written) != name_key(it.text)
+        is_tied = above.kind == "row" and (is_merged or it.kind == "note")
+        if is_tied and above in struck and it not in struck:
+            yield Problem(it, "depends on a row that is struck, and may be lost with it.")

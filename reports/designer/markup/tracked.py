@@ -14,6 +14,8 @@ from popcheck.spec.rulebook.word_text import RUN, Formatting, text_of, text_of_r
 _WRAPPERS = (qn("w:ins"), qn("w:del"), qn("w:moveTo"), qn("w:hyperlink"), qn("m:oMathPara"))
 """What a run may stand in, and an insertion may not."""
 _ID, _FIRST_ID, _AUTHOR = qn("w:id"), 900_000, "popcheck"
+_TABLE, _ROW = qn("w:tbl"), qn("w:tr")
+_CITES = (qn("w:footnoteReference"), qn("w:endnoteReference"))
 
 
 def _keep(run: Any, start: int, end: int) -> None:
@@ -34,6 +36,10 @@ def _paragraph_of(run: Any) -> Any:
     return next(run.iterancestors(qn("w:p")))
 
 
+def _is_a_cite(run: Any) -> bool:
+    return run is not None and any(it.tag in _CITES for it in run) and not text_of_run(run)
+
+
 def _without_changes(properties: Any) -> Any:
     copy = deepcopy(properties)
     for change in [it for it in copy.iter() if it.get(qn("w:author")) is not None]:
@@ -43,6 +49,11 @@ def _without_changes(properties: Any) -> Any:
 
 def accept_our_changes(document: Document) -> None:
     """A co-author's stay tracked."""
+    for row in document.element.xpath(f"//w:tr[w:trPr/w:del/@w:author='{_AUTHOR}']"):
+        table = next(row.iterancestors(_TABLE))
+        row.getparent().remove(row)
+        if next(table.iter(_ROW), None) is None:
+            table.getparent().remove(table)
     for change in document.element.xpath(f"(//w:ins | //w:del)[@w:author='{_AUTHOR}']"):
         for child in list(change) if change.tag == qn("w:ins") else ():
             change.addprevious(child)
@@ -99,20 +110,30 @@ class Tracker:
             later = [run for start, _, run in self._runs if start >= mark.end]
             if mark.heading:
                 self._add_section(later, mark)
+            elif mark.table == "below":
+                table = next(earlier[-1][1].iterancestors(_TABLE))
+                table.addnext(self._paragraph(None, mark.words))
+            elif mark.table == "row":
+                row = next(earlier[-1][1].iterancestors(_ROW))
+                row.get_or_add_trPr().append(self._change("w:del"))
             elif mark.words.endswith(" "):
                 self._beside(later[0], is_after=False).addprevious(
                     self._insertion(later[0], mark.words)
                 )
             elif mark.words:
                 last = earlier[-1][1]
-                self._beside(last, is_after=True).addnext(self._insertion(last, mark.words))
+                place = self._beside(last, is_after=True)
+                # A footnote's mark stays with the sentence that cites it.
+                while mark.start == mark.end and _is_a_cite(place.getnext()):
+                    place = place.getnext()
+                place.addnext(self._insertion(last, mark.words))
             for start, run in earlier:
                 if start >= mark.start:
                     self._strike(run)
 
     def _insertion(self, like: Any, words: str) -> Any:
         run: Any = OxmlElement("w:r")
-        if (properties := like.find(qn("w:rPr"))) is not None:
+        if like is not None and (properties := like.find(qn("w:rPr"))) is not None:
             run.append(_without_changes(properties))
         run.text = words
         insertion = self._change("w:ins")
@@ -134,18 +155,22 @@ class Tracker:
         title = _paragraph_of(later[0])
         body = next((run for run in later if _paragraph_of(run) is not title), later[0])
         for like, words in ((later[0], mark.heading), (body, mark.words)):
-            paragraph: Any = OxmlElement("w:p")
-            if (style := _paragraph_of(like).pPr) is not None:
-                paragraph.append(_without_changes(style))
-            properties = paragraph.get_or_add_pPr()
-            for unwanted in list(properties.iterchildren(qn("w:rPr"), qn("w:sectPr"))):
-                properties.remove(unwanted)
-            # Its end is an insertion too, so that rejecting it leaves no empty line.
-            end = OxmlElement("w:rPr")
-            end.append(self._change("w:ins"))
-            properties.append(end)
-            paragraph.append(self._insertion(like, words))
-            title.addprevious(paragraph)
+            title.addprevious(self._paragraph(like, words))
+
+    def _paragraph(self, like: Any, words: str) -> Any:
+        """A new one, in the style of a run or else in the document's own."""
+        paragraph: Any = OxmlElement("w:p")
+        if like is not None and (style := _paragraph_of(like).pPr) is not None:
+            paragraph.append(_without_changes(style))
+        properties = paragraph.get_or_add_pPr()
+        for unwanted in list(properties.iterchildren(qn("w:rPr"), qn("w:sectPr"))):
+            properties.remove(unwanted)
+        # Its end is an insertion too, so that rejecting it leaves no empty line.
+        end = OxmlElement("w:rPr")
+        end.append(self._change("w:ins"))
+        properties.append(end)
+        paragraph.append(self._insertion(like, words))
+        return paragraph
 
     def _strike(self, run: Any) -> None:
         # An equation is struck sign by sign.

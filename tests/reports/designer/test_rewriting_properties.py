@@ -21,7 +21,7 @@ from popcheck.spec import load_ruleset
 from popcheck.spec.drafting.following import guessed_ruleset
 from popcheck.spec.editing import box_rules
 from popcheck.spec.editing.passages import passages, sentences_to_print
-from popcheck.spec.editing.revisions import plan_rewrite
+from popcheck.spec.editing.revisions import plan_rewrite, recognising_our_words
 from popcheck.spec.rulebook import match_rulebook
 from popcheck.spec.rulebook.files import read_draft
 from popcheck.spec.rulebook.sentences import fingerprint_of
@@ -209,6 +209,38 @@ def test_rewriting_twice_changes_nothing(seed, rewritten):
     again = out.with_stem("again")
     assert rewrite(setup, out, again) == ({}, {}, [])
     assert accepted(again) == accepted(out)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_our_own_sentences_are_known_again(seed, rewritten):
+    setup, _, _, out, plan = rewritten(seed)
+    match = recognising_our_words(setup, match_rulebook(setup.ruleset, out, new_headings=True))
+    assert (match.changed, match.uncovered) == ((), ())
+    assert len(match.ours) >= len(plan.sentences)
+
+
+def one_clause(folder, text, says, links, questions):
+    (folder / "draft.md").write_text(text)
+    clause = {"id": "R1", "section": "Play", "says": says, "fingerprint": fingerprint_of(says)}
+    file = {"format": 3, "clauses": [clause | links], "questions": questions}
+    (folder / "game.toml").write_text(tomlkit.dumps(file))
+    setup = setup_of(folder / "game.toml")
+    return plan_rewrite(setup, match_rulebook(setup.ruleset, folder / "draft.md")).changes
+
+
+@pytest.mark.parametrize("answer", [["illegal", "bump"], {"status": "open"}])
+def test_a_sentence_that_a_reading_contradicts_is_struck(answer, tmp_path):
+    says = "If you land on another piece, it goes back."
+    links = {"states": ["capture"], "opens": ["own-landing"]}
+    changes = one_clause(tmp_path, f"# Play\n\n{says}", says, links, {"own-landing": answer})
+    assert [it.text for it, change in changes.items() if change.is_struck] == [says]
+
+
+def test_no_rule_is_added_to_a_footnote_or_the_small_print(tmp_path):
+    says = "Three 6s end your turn."
+    text = f"# Play\n\nGo.[^a]\n\n© 2026 Us. Any player may move.\n\n[^a]: {says}"
+    changes = one_clause(tmp_path, text, says, {"opens": ["bonus-use"], "states": ["win"]}, {})
+    assert [it.text for it, change in changes.items() if not change.is_struck] == ["Go."]
 
 
 @pytest.mark.parametrize("seed", range(9))
