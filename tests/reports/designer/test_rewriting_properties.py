@@ -228,12 +228,12 @@ def one_clause(folder, text, says, links, questions):
     return plan_rewrite(setup, match_rulebook(setup.ruleset, folder / "draft.md")).changes
 
 
-@pytest.mark.parametrize("answer", [["illegal", "bump"], {"status": "open"}])
-def test_a_sentence_that_a_reading_contradicts_is_struck(answer, tmp_path):
+@pytest.mark.parametrize(("answer", "struck"), [(["illegal", "bump"], 1), ({"status": "open"}, 0)])
+def test_a_sentence_is_struck_if_its_readings_show_two_meanings(answer, struck, tmp_path):
     says = "If you land on another piece, it goes back."
     links = {"states": ["capture"], "opens": ["own-landing"]}
     changes = one_clause(tmp_path, f"# Play\n\n{says}", says, links, {"own-landing": answer})
-    assert [it.text for it, change in changes.items() if change.is_struck] == [says]
+    assert [it.text for it, change in changes.items() if change.is_struck] == [says] * struck
 
 
 def test_no_rule_is_added_to_a_footnote_or_the_small_print(tmp_path):
