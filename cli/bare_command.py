@@ -83,8 +83,11 @@ def _files_for_a_draft(draft: Path, out: Path | None, decisions: Path | None) ->
 
 
 def _run(setup: "Setup", folder: Path, flags: dict[str, Any]) -> int:
-    match = report_options.rulebook_from(setup, flags["rulebook"])
-    setup = setup.spelt_like(match.draft.text) if match else setup
+    if match := report_options.rulebook_from(setup, flags["rulebook"]):
+        from popcheck.spec.editing.revisions import recognising_our_words
+
+        setup = setup.spelt_like(match.draft.text)
+        match = recognising_our_words(setup, match)
 
     from popcheck.cli.reporting import Report, findings_so_far
 

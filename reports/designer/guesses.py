@@ -30,5 +30,5 @@ def tell_guesses(setup: Setup, match: RulebookMatch | None) -> Iterator[tuple[st
         yield (
             setup.ask(topic),
             tell_account(setup, topic, account),
-            [it.text for it in account.sentences],
+            [it.shown for it in account.sentences],
         )

@@ -72,7 +72,9 @@ def lines_of(
         for sentence in filter(names.__contains__, match.in_order):
             yield from (line(left.pop(name), sentence.section) for name in names[sentence])
             if not names[sentence]:
-                yield Line(sentence.section, Quote(sentence.text, True), flag="No clause covers it")
+                yield Line(
+                    sentence.section, Quote(sentence.shown, True), flag="No clause covers it"
+                )
     yield from (line(clause, clause.section) for clause in left.values())
     for topic, remark in own.items():
         if not any(topic in clause.topics for clause in ruleset.clauses) and topic not in judged:

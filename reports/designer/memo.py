@@ -70,7 +70,7 @@ class EditStory:
 
 def quote_of(clause: Clause, match: RulebookMatch | None) -> Quote:
     sentence = match and match.sentences.get(clause.id)
-    return Quote(sentence.text, True) if sentence else Quote(clause.says, False)
+    return Quote(sentence.shown, True) if sentence else Quote(clause.says, False)
 
 
 def tell_stake(setup: Setup, stake: Stake) -> str:

@@ -222,7 +222,7 @@ def _loose(now: Snapshot) -> Iterator[Loose]:
             name = _rule_name(clause.id)
             if clause.no_rule or not ruleset.is_modelled(clause) or name in clause.states:
                 formulas = own[name].options[-1][1].formula.expressions if name in own else ()
-                found.append(Loose(clause, sentence.text, dict(formulas)))
+                found.append(Loose(clause, sentence.shown, dict(formulas)))
     is_long = len(found) > _MOST_LOOSE_SENTENCES
     yield from sorted(found, key=lambda it: is_long and ruleset.is_modelled(it.clause))
 
