@@ -61,6 +61,8 @@ def _mark_up(setup: Setup, match: RulebookMatch | None, path: Path) -> dict[str,
     output.tell(
         f"Wrote {path}: {plural(struck, 'sentence')} struck, and {plural(added, 'rule')} added."
     )
+    if struck:
+        output.tell("Read what is struck: only what its clause states or opens is said again.")
     for note in notes_on(setup, match):
         sentence = match.sentences.get(note.at[0])
         if sentence and not note.fix and not (sentence in changes and changes[sentence].is_struck):

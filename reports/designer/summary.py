@@ -47,8 +47,8 @@ def first_edits(assessment: Assessment, match: RulebookMatch | None) -> Iterator
 
 
 def _blame(setup: Setup, question: str, reading: str) -> str:
-    what = f"rule {question}" if reading == ON else f"choice {question}={reading}"
-    return f"Your {what} breaks it: {setup.sentence(question, reading)}"
+    what = f"The rule {question}" if reading == ON else f"Your choice {question}={reading}"
+    return f"{what} breaks it: {setup.sentence(question, reading)}"
 
 
 def summary_view(

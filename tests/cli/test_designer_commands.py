@@ -102,7 +102,7 @@ def test_a_decision_that_breaks_the_game_fails_verification(verify, tmp_path, co
     if liveness:
         report = (tmp_path / "verify-out" / "maedn" / "report.md").read_text("utf-8")
         assert "The game is broken with your choices" in report
-        assert "It comes from what you wrote or chose" in report
+        assert "It comes from this" in report
 
 
 def test_a_house_rule_and_not_the_text_is_blamed_for_what_it_breaks(verify):

@@ -64,7 +64,7 @@ def test_the_rule_that_breaks_the_game_is_named_and_no_other(verify):
     )
     found = verify(f"{BARE} --json").json
     assert (found["rules_to_blame"], found["picks_to_blame"]) == (["pit"], {})
-    assert "or chose:\n\n- Nobody leaves 4." in Path("out/report.md").read_text()
+    assert "It comes from this:\n\n- Nobody leaves 4." in Path("out/report.md").read_text()
 
 
 def test_a_claim_that_reads_a_lasting_counter_says_what_a_win_does_to_it(verify):
