@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
-_BYTES_TO_SPARE, _GROWTH, _SECONDS_BETWEEN_LOOKS = 380 * 2**20, 1.25, 1.0
+_BYTES_TO_SPARE, _GROWTH, _SECONDS_BETWEEN_LOOKS = 340 * 2**20, 1.25, 1.0
 _in_a_worker = threading.Event()
 
 

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from popcheck.checks.gate import limits
 from popcheck.checks.gate.judge.inference import allowed_readings
-from popcheck.checks.gate.lock import Lock, readings_to_lock, write_lock
 from popcheck.checks.gate.one_case import judge_one
 from popcheck.checks.gate.protocol.process import ProcessLink
 from popcheck.checks.gate.results import EngineResult
@@ -27,6 +26,9 @@ from popcheck.spec.files.text import require_writable_file, write_text
 from popcheck.spec.setup import Setup
 
 # The rest of the time is for making sense of the answers.
+if TYPE_CHECKING:
+    from popcheck.checks.gate.lock import Lock
+
 _SHARE_BEFORE_WINDING_UP = 0.8
 
 
@@ -74,7 +76,7 @@ def _gate(
     copies = jobs or min(usable_cores(), limits.DEFAULT_JOBS)
     limit = interruption.time_limit(deadline, "--deadline", _SHARE_BEFORE_WINDING_UP)
     with output.progress() as progress, limit as is_up:
-        locked = (Lock.to_update if update_lock else Lock.read)(lock) if lock else None
+        locked = _read_lock(lock, update_lock) if lock else None
         setup = _setup_for(locked, setup_flags)
         require_opponents(setup)
         skips = Skips.of([*(locked.skips(setup) if locked else ()), *skip], setup.rules)
@@ -100,6 +102,8 @@ def _gate(
     )
     _publish(setup, result, asked, junit, as_json)
     if lock and update_lock and result.verdict == "pass":
+        from popcheck.checks.gate.lock import readings_to_lock, write_lock
+
         write_lock(lock, setup, readings_to_lock(result), skips.conditions, result.can)
         output.tell(f"Wrote {lock}")
         if dropped := [it for it in could if it not in result.can]:
@@ -109,7 +113,14 @@ def _gate(
     return output.exit_for([result.verdict]) if result.started else Exit.BAD_INPUT
 
 
-def _setup_for(lock: Lock | None, flags: dict[str, Any]) -> Setup:
+def _read_lock(path: Path, to_update: bool) -> "Lock | None":
+    # It needs pydantic, which a run without a lock can do without.
+    from popcheck.checks.gate.lock import Lock
+
+    return Lock.to_update(path) if to_update else Lock.read(path)
+
+
+def _setup_for(lock: "Lock | None", flags: dict[str, Any]) -> Setup:
     """The setup that the flags describe, with the lock filling in those that are not given."""
     if lock is None:
         return setup_from(**flags)

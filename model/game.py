@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from popcheck.model import notation
 from popcheck.model.board import MAX_DIE, Board
@@ -15,10 +15,10 @@ from popcheck.model.position import BLANK, PLACES, YARD, Memory, Position, await
 from popcheck.model.rules import viewpoint
 from popcheck.model.rules.catalogue import Rules
 from popcheck.model.rules.contexts import Popped
-from popcheck.model.rules.geometry import MOVER, BoardView
+from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Readings
 from popcheck.model.rules.variables import Variables
-from popcheck.model.rules.winning import has_won
+from popcheck.model.rules.winning import is_a_win
 from popcheck.model.terms.values import Bool
 from popcheck.model.validation import checked
 
@@ -251,8 +251,7 @@ class Game:
 
     @cached_property
     def _has_won(self) -> Callable[[tuple[int, ...]], bool]:
-        view = self._view
-        return cache(lambda own: bool(has_won(view, [view.piece_at(MOVER, at) for at in own])))
+        return cache(partial(is_a_win, self._view))
 
     @cached_property
     def _opening(self) -> Callable[[int], Position]:

@@ -66,6 +66,13 @@ def _can_win_with_a_piece_waiting(view: BoardView) -> bool:
     return has_won(view, [view.piece_at(MOVER, at) for at in progress]) is not False
 
 
+def is_a_win(view: BoardView, own: Sequence[int]) -> bool:
+    """`has_won` for known progress. Under most rules, a waiting piece settles it at once."""
+    if len(own) == view.pieces and YARD in own and not _can_win_with_a_piece_waiting(view):
+        return False
+    return bool(has_won(view, [view.piece_at(MOVER, at) for at in own]))
+
+
 def wins_after(state: State, step: Transition) -> list[dict[str, Bool]]:
     """For each player and rule, whether a step from a live state makes that player finish.
 

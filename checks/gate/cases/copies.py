@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import compress, count
 from operator import attrgetter
 from typing import Any
@@ -23,6 +23,7 @@ from popcheck.checks.gate.judge.referee import Case
 from popcheck.checks.gate.protocol.client import Client
 from popcheck.checks.gate.protocol.link import EngineError, Link
 from popcheck.checks.parallel import Pool
+from popcheck.model import Position
 from popcheck.model.rules.readings import only
 
 _NICENESS = 4
@@ -150,8 +151,17 @@ def _serve(
         link = None
 
 
+def _converted(
+    convert: Callable[[Any], Any], positions: list[Any], pops: list[int], answers: list[Any]
+) -> tuple[list[Any], list[int], list[Any]]:
+    """With each distinct position converted once, so that equal ones are one object."""
+    each = cache(convert)
+    whole = cache(lambda answer: tuple(map(each, answer)))
+    return [*map(each, positions)], pops, [*map(whole, answers)]
+
+
 def _packed(result: ShardResult) -> _Packed:
-    """The cases as columns that share equal values, which are pickled many times faster."""
+    """The cases as columns of plain, shared tuples, which are pickled many times faster."""
     cases, links = [*result.cases, *result.mismatches], {}
     index: dict[Case, int] = {}
 
@@ -167,16 +177,16 @@ def _packed(result: ShardResult) -> _Packed:
     for at, case in enumerate(cases):
         if case.before or case.is_skipped:
             links[at] = case.before and place(case.before), case.joins_a_game, case.is_skipped
-    shared = dict[Any, Any]().setdefault
     boards, positions, pops, answers, echoes = ([*map(attrgetter(it), cases)] for it in _COLUMNS)
-    columns = boards, [*map(shared, positions, positions)], pops, [*map(shared, answers, answers)]
+    columns = boards, *_converted(tuple, positions, pops, answers)
     sizes, rest = (len(result.cases), len(result.mismatches)), (result.tally, result.skipped)
     return columns, echoes, links, sizes, disputed, *rest, result.spoilt_saves
 
 
 def _unpacked(packed: _Packed) -> ShardResult:
     columns, echoes, links, (fitting, wrong), disputed, tally, skipped, spoilt_saves = packed
-    cases = [*map(Case, *columns)]
+    boards, *steps = columns
+    cases = [*map(Case, boards, *_converted(partial(tuple.__new__, Position), *steps))]
     for case in compress(cases, echoes):
         case.is_echo = True
     for at, (before, joins, is_skipped) in links.items():

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count
 
 from popcheck.checks.gate.memories import Memories
 from popcheck.checks.gate.seatings import game_on, seen_by
@@ -99,11 +100,18 @@ def state_for(
     return replace(viewpoint.state_of(view, [ordered, *rivals], memory), playable=len(tried))
 
 
+@lru_cache(maxsize=1024)
+def _calls_for(_players: int, _readings: Readings) -> Iterator[int]:
+    """All seatings of so many players share one count, as they share their compiled rules."""
+    return count()
+
+
 class _View:
     """A game with the mover as player 0. The sweep asks each step of it on several rotations."""
 
     def __init__(self, board: Board, readings: Readings) -> None:
         self._game, self._is_compiled = game_on(board, readings), False
+        self._calls = _calls_for(board.players, readings)
         self._steps: dict[tuple[Position, int], dict[int, tuple[Position, ...]]] = {}
 
     def successors(self, position: Position, pop: int, mover: int) -> tuple[Position, ...]:
@@ -115,7 +123,7 @@ class _View:
             else:
                 plays = explain(game.board, game.readings, position, pop).plays
                 outcomes = tuple([play.outcome for play in plays])
-                self._is_compiled = len(steps) >= _CALLS_BEFORE_COMPILING
+                self._is_compiled = next(self._calls) >= _CALLS_BEFORE_COMPILING
             if len(steps) >= _STEPS_KEPT:
                 steps.clear()
             known = steps[position, pop] = {0: outcomes}
