@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from popcheck.spec import load_ruleset
+
 HEAD = 'format = 3\nextends = "trouble"\nboard = { track = 12, lane = 2, pieces = 2 }\n'
 BARE = "--ruleset mine.toml --players 2 --games 50 --jobs 1 --out out"
 TOLL = """[rules.toll]
@@ -87,3 +89,13 @@ def test_a_trap_under_an_own_win_does_not_speak_of_filling_the_lane(verify):
     found = run.json["properties"]["no-doomed-player"]
     assert found["counterexample"]["fault"].endswith("can never meet `win`")
     assert "never be filled" not in found["method"]
+
+
+def test_an_own_win_can_hold_while_a_piece_waits(verify):
+    write(
+        '[rules.one]\nsays = "One is enough."\nreplaces = ["win"]\n'
+        'win = "any(piece.finished for piece in mine)"\n'
+    )
+    assert verify("rules --ruleset mine.toml --players 2").status == 0
+    game = load_ruleset(Path("mine.toml")).game()
+    assert [game.is_home(own) for own in ((-1, 12), (13, -1), (-1, 11))] == [True, True, False]
