@@ -2,18 +2,18 @@
 
     python benchmarks/gate_speed.py [--release PATH/TO/verify] [--only NAME ...] [--rounds N]
 
-Each run is `verify engine` with no other flag than the ruleset, timed from outside; of several
-rounds, the fastest counts. CPU time and memory are those of all its processes, the engines
-included. With --release, that program takes turns with this one.
+Each run is `verify engine` with no other flag than the ruleset, timed from outside. CPU time and
+memory are those of all its processes, the engines included. With --release, that program takes
+turns with this one. A machine's speed drifts, so a multiple is the median of each round's own.
 
-Exits with 1 if a run leaves part of the sweep out, needs 500 MB, or takes more CPU time than the
-release.
+Exits with 1 if a run leaves part of the sweep out, needs 500 MB, or takes longer than the release.
 """
 
 import argparse
 import json
 import sys
 from pathlib import Path
+from statistics import median
 
 from measuring import VERIFY, measure
 
@@ -32,7 +32,7 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
     parser.add_argument("--rounds", type=int, default=1)
     options, missed = parser.parse_args(), False
-    print("| example | popcheck | cases | sweep | wall s | CPU s | MB | of the release's CPU |")
+    print("| example | popcheck | cases | sweep | wall s | CPU s | MB | multiples: wall, CPU |")
     print("| --- | --- |" + " ---: |" * 6)
     for name in options.only:
         ruleset, *engine = RUNS[name]
@@ -43,20 +43,24 @@ def main() -> int:
         rounds = [
             [measure([*it, *flags]) for it in programs.values()] for _ in range(options.rounds)
         ]
-        best = dict(zip(programs, map(min, zip(*rounds, strict=True)), strict=True))
-        for program, run in best.items():
+        for program, runs in zip(programs, zip(*rounds, strict=True), strict=True):
+            run = sorted(runs)[len(runs) // 2]
+            wall, cpu = (
+                median(it[at] / first[at] for it, (first, *_) in zip(runs, rounds, strict=True))
+                for at in (0, 1)
+            )
             result = json.loads(run.output)
-            sweep, share = result["sweep"], run.cpu_seconds / best.get("release", run).cpu_seconds
+            sweep = result["sweep"]
             cells = [
                 f"{result['cases']:,}",
                 f"{sweep['covered']:,} of {sweep['planned']:,}",
                 f"{run.seconds:.1f} | {run.cpu_seconds:.1f} | {run.megabytes:.0f}",
-                f"{share:.2f}" if "release" in best else "",
+                f"{wall:.2f}, {cpu:.2f}" if options.release else "",
             ]
             print(f"| {name} | {program} | {' | '.join(cells)} |", flush=True)
         missed |= sweep["covered"] + sweep["unproved"] < sweep["planned"]
         missed |= run.megabytes >= MOST_MEGABYTES
-        missed |= "release" in best and share > 1
+        missed |= max(wall, cpu) > 1
     return int(missed)
 
 
