@@ -4,6 +4,7 @@ Games take hundreds of pops, so besides single steps it has strides of many, and
 the middle or at the end of a game. Every position that it visits has been reached by play.
 """
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -244,7 +245,9 @@ class Fuzzer:
             check_game(self._tally.game(board, setup.readings))
         self._shown = decide_sometimes(setup, lambda _: {})
         varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
-        with leaving_no_files(), collecting_only_the_new():
+        with leaving_no_files(), collecting_only_the_new(), warnings.catch_warnings():
+            # Older versions look for their own generator's owner, and miss it among frozen objects.
+            warnings.filterwarnings("ignore", "It looks like `register_random`")
             self._hunt(False, max(examples - varied, 1))
             if varied:
                 self._hunt(True, varied)
