@@ -161,9 +161,9 @@ def test_nothing_is_proved_where_a_cell_and_its_progress_part(lane_jump, monkeyp
 
 
 def test_a_real_time_out_exits_3(verify):
-    run = verify(
-        "prove --ruleset trouble --players 4 --pieces 6 --lane 6 --time-limit 0.001 --json"
-    )
+    # With fewer players or pieces, z3 sometimes answers before its timer fires.
+    crowded = "--corners 6 --track 30 --players 6 --pieces 8 --lane 8"
+    run = verify(f"prove --ruleset trouble {crowded} --time-limit 0.001 --json")
     assert run.status == 3
     for proof in run.json["properties"].values():
         assert (proof["verdict"], proof["under_every_reading"]) == ("unknown", False)
