@@ -25,10 +25,10 @@ from popcheck.reports.gate.terminal_view import GateView
 from popcheck.spec.files.text import require_writable_file, write_text
 from popcheck.spec.setup import Setup
 
-# The rest of the time is for making sense of the answers.
 if TYPE_CHECKING:
     from popcheck.checks.gate.lock import Lock
 
+# The rest of the time is for making sense of the answers.
 _SHARE_BEFORE_WINDING_UP = 0.8
 
 

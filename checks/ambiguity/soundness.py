@@ -56,12 +56,14 @@ def _liveness(game: Game) -> Findings:
 
 def picks_to_blame(setup: Setup, broken: Collection[str]) -> dict[str, str]:
     """The departures from the text's defaults that are to blame for these properties."""
+    if not broken:
+        return {}
     answers = setup.ruleset.as_written().answers
     usual = {q: answers[q].default for q in setup.readings if setup.answer(q) != answers[q].default}
     # A fault that needs more players than the first seating has cannot be traced from there.
-    if usual and broken and (seen := faults(setup, broken)):
+    if usual and (seen := faults(setup, broken)):
         usual = _to_take_back(setup, seen, usual)
-    return {question: setup.answer(question) for question in usual if broken}
+    return {question: setup.answer(question) for question in usual}
 
 
 def rules_to_blame(setup: Setup, broken: Collection[str]) -> list[str]:

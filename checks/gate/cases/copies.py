@@ -152,12 +152,12 @@ def _serve(
 
 
 def _converted(
-    convert: Callable[[Any], Any], positions: list[Any], pops: list[int], answers: list[Any]
-) -> tuple[list[Any], list[int], list[Any]]:
+    convert: Callable[[Any], Any], positions: list[Any], answers: list[Any]
+) -> tuple[list[Any], list[Any]]:
     """With each distinct position converted once, so that equal ones are one object."""
     each = cache(convert)
     whole = cache(lambda answer: tuple(map(each, answer)))
-    return [*map(each, positions)], pops, [*map(whole, answers)]
+    return [*map(each, positions)], [*map(whole, answers)]
 
 
 def _packed(result: ShardResult) -> _Packed:
@@ -178,15 +178,16 @@ def _packed(result: ShardResult) -> _Packed:
         if case.before or case.is_skipped:
             links[at] = case.before and place(case.before), case.joins_a_game, case.is_skipped
     boards, positions, pops, answers, echoes = ([*map(attrgetter(it), cases)] for it in _COLUMNS)
-    columns = boards, *_converted(tuple, positions, pops, answers)
+    columns = boards, pops, *_converted(tuple, positions, answers)
     sizes, rest = (len(result.cases), len(result.mismatches)), (result.tally, result.skipped)
     return columns, echoes, links, sizes, disputed, *rest, result.spoilt_saves
 
 
 def _unpacked(packed: _Packed) -> ShardResult:
     columns, echoes, links, (fitting, wrong), disputed, tally, skipped, spoilt_saves = packed
-    boards, *steps = columns
-    cases = [*map(Case, boards, *_converted(partial(tuple.__new__, Position), *steps))]
+    boards, pops, *plain = columns
+    positions, answers = _converted(partial(tuple.__new__, Position), *plain)
+    cases = [*map(Case, boards, positions, pops, answers)]
     for case in compress(cases, echoes):
         case.is_echo = True
     for at, (before, joins, is_skipped) in links.items():
