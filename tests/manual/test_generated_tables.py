@@ -1,5 +1,6 @@
 """The tables that the manual takes from the code are current. Run this file to renew them."""
 
+from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from popcheck.model import Board
 from popcheck.model.language.hooks import CLAIMS, HOOKS
 from popcheck.model.language.vocabulary import ATTRIBUTES, FUNCTIONS, NAMES, Kind, Known
 from popcheck.model.rules.catalogue import catalogue
-from popcheck.model.rules.readings import only
 from popcheck.reports.common.formal import meaning_of
 from popcheck.spec import load_ruleset
 from popcheck.spec.loader import BUNDLED, blank_ruleset
@@ -37,13 +37,10 @@ def head(*names):
 
 
 def order_of_a_step():
-    trouble = only(load_ruleset("trouble").defaults)
-    yield from head("Key (true or false, unless marked)", "Meaning", "In `trouble`")
+    yield from head("Key (true or false, unless marked)", "Meaning")
     for name, hook in KEYS.items():
-        formulas = [guarded.source.formula for guarded in trouble.with_key(name)]
-        assert not any(formula.get("when") for formula in formulas), "the table would hide it"
         kind = "" if hook.kind is Kind.TRUTH else f" ({KINDS[hook.kind]})"
-        yield row(f"`{name}`{kind}", hook.meaning, "; ".join(f"`{f.get(name)}`" for f in formulas))
+        yield row(f"`{name}`{kind}", hook.meaning)
 
 
 def first_key_to_see(word):
@@ -66,50 +63,86 @@ def words():
     yield from (f"  - `piece.{name}`: {word.meaning}" for name, word in ATTRIBUTES.items())
 
 
-def standing(answer, reading):
-    if reading == answer.default:
-        return "**default**" if answer.status == "open" else f"**{answer.status}**"
-    return "admitted" if reading in answer.admits else ""
+def standings(games, topic):
+    """The names of the games that give each reading each standing."""
+    found = defaultdict(list)
+    for game in games:
+        if topic in game.points:
+            found[None, game.points[topic].status].append(game.name)
+            continue
+        answer = game.answers[topic]
+        for reading in answer.admits:
+            if_open = "default" if reading == answer.default else "admitted"
+            found[reading, if_open if answer.status == "open" else answer.status].append(game.name)
+    return found
 
 
-def own_readings(answer, question):
-    own = (reading for reading in answer.admits if reading not in question.readings)
-    return "<br>".join(f"`{reading}` {standing(answer, reading)}" for reading in own)
+def answers(games, topic):
+    """Each reading's games, in words. The commonest settled answer stands for all not named."""
+    found = standings(games, topic)
+    settled = [key for key in found if key[1] not in ("default", "admitted")]
+    commonest = max(settled, key=lambda key: len(found[key]))
+    if len(found[commonest]) > 2:
+        found[commonest] = ["all" if len(found) == 1 else "others"]
+    groups = defaultdict(list)
+    for (reading, status), names in sorted(found.items(), key=lambda it: it[1] == ["others"]):
+        groups[reading].append(f"**{status}**: {', '.join(names)}")
+    return {reading: f"({'; '.join(parts)})" for reading, parts in groups.items()}
 
 
-def sentence_and_formula(setup, topic):
-    meaning = meaning_of(setup, topic)
-    formulas = (f"`{key} = {text}`" for key, text in meaning.formula.items())
-    return "<br>".join([meaning.sentence, *formulas])
+def formulas(meaning):
+    return [f"`{key} = {text}`" for key, text in meaning.formula.items()]
+
+
+def item(name, sentence, games, lines=()):
+    first = " ".join(filter(None, [f"- `{name}`:", sentence, games]))
+    return "<br>".join([first, *lines])
+
+
+def question_and_readings(name, question, games, neutral):
+    meanings = {
+        reading: meaning_of(Setup(neutral.ruleset, Board(), {name: reading}), name)
+        for reading in question.readings
+    }
+    first, model = next(iter(meanings.items()))
+    shared = [f for f in formulas(model) if all(f in formulas(m) for m in meanings.values())]
+    always = f" Under every reading, {' and '.join(shared)}." if shared else ""
+    yield from ["", f"**`{name}`**: {neutral.ask(name)}{always}", ""]
+    given = answers(games, name)
+    for reading, meaning in meanings.items():
+        sentence, lines = meaning.sentence, [f for f in formulas(meaning) if f not in shared]
+        renamed = [text.replace(first, reading) for text in (model.sentence, *formulas(model))]
+        if reading != first and renamed == [sentence, *formulas(meaning)]:
+            sentence, lines = f"The same for {reading}.", []
+        yield item(reading, sentence, given.pop(reading, ""), lines)
+    for reading, own in given.items():
+        yield f"- `{reading}`† {own}"
 
 
 def questions():
-    games, blank = [load_ruleset(name) for name in BUNDLED], blank_ruleset()
-    neutral = Setup(blank, Board())
+    games, neutral = [load_ruleset(name) for name in BUNDLED], Setup(blank_ruleset(), Board())
     for section, group in groupby(catalogue().questions.items(), key=lambda it: it[1].section):
-        yield from ["", f"## {neutral.say(section)}", ""]
-        yield from head("Question and readings", "Meaning and formula", *BUNDLED)
+        yield from ["", f"## {neutral.say(section)}"]
         for name, question in group:
-            is_open = ("*open*" if name in game.open_questions else "" for game in games)
-            yield row(f"**`{name}`**", f"*{neutral.ask(name)}*", *is_open)
-            for reading in question.readings:
-                meaning = sentence_and_formula(Setup(blank, Board(), {name: reading}), name)
-                cells = (standing(game.answers[name], reading) for game in games)
-                yield row(f"`{reading}`", meaning, *cells)
-            if any(own := [own_readings(game.answers[name], question) for game in games]):
-                yield row("", "Readings that a game's own file adds", *own)
+            yield from question_and_readings(name, question, games, neutral)
     yield from ["", "## Points with one meaning", ""]
-    yield from head("Point", "Meaning and formula", *BUNDLED)
     for name in catalogue().points:
-        cells = (game.points[name].status for game in games)
-        yield row(f"`{name}`", sentence_and_formula(neutral, name), *cells)
+        meaning = meaning_of(neutral, name)
+        yield item(name, meaning.sentence, answers(games, name)[None], formulas(meaning))
+    yield from ["", "## Questions of one game", "", "These are open, with the default first.", ""]
+    for game in games:
+        for name in (name for name in game.open_questions if name not in catalogue().questions):
+            answer = game.answers[name]
+            assert answer.default == answer.admits[0]
+            readings = ", ".join(f"`{reading}`†" for reading in answer.admits)
+            yield f"- `{name}` ({game.name}): {Setup(game, game.board).ask(name)} {readings}"
 
 
 TRUSTED = [
     (
         "The reference semantics, and the parser",
         "model/reference/*.py model/language/syntax.py",
-        "Reading it. It was written from the manual, without the code below.",
+        "Reading it. It was written from the manual, without sight of the code below.",
     ),
     (
         "The checkers",
