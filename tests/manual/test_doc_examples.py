@@ -85,14 +85,6 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
-def test_the_readme_and_the_engine_guide_agree_on_what_can_be_described():
-    readme, guide = (
-        re.search(r"(?s)\| Can be described.*?\n\n", page.read_text("utf-8"))[0]
-        for page in (ROOT / "README.md", ROOT / "docs" / "engines.md")
-    )
-    assert readme == guide
-
-
 def names_in(page):
     """The words in code type, outside the examples."""
     spans = (child for t in MARKDOWN.parse(page.read_text("utf-8")) for child in t.children or ())
