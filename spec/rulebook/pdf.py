@@ -51,7 +51,7 @@ def read_pdf(data: bytes) -> Shown:
             "or give the file that it was made from"
         )
     whole = "\n\f\n".join(printed(text) for text, _ in drawn)
-    pages = [page.strip().split("\n") for page in _mended(whole).split("\n\f\n")]
+    pages = [page.strip(" \n").split("\n") for page in _mended(whole).split("\n\f\n")]
     unread = [*_take_page_numbers(pages), *_take_running_heads(pages)]
     lines: list[str] = []
     for number, (page, (_, others)) in enumerate(zip(pages, drawn, strict=True), 1):

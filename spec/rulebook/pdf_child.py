@@ -9,7 +9,8 @@ import json
 import math
 import re
 import sys
-from itertools import pairwise
+from bisect import bisect
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 import pypdfium2
@@ -132,7 +133,10 @@ def _lines(page: pypdfium2.PdfPage) -> list[list[Box]]:
         last = lines[-1][-1] if lines else None
         # PDFium also ends a line at a superscript, and not after a hyphen.
         is_apart = last and not (last.is_level_with(box) and box.left >= last.left)
-        if not last or (is_apart and (is_new_line or last.text == _HYPHEN)):
+        # It takes lone figures that stand one above the other for a line that runs downwards.
+        is_stacked = is_apart and not turn and raw.FPDFText_GetCharAngle(handle, index) == 0
+        is_stacked = is_stacked and last and box.middle < last.bottom and box.left < last.right
+        if not last or is_stacked or (is_apart and (is_new_line or last.text == _HYPHEN)):
             lines.append([])
         elif is_new_line and box.left - last.right < last.height / 8:
             box = box._replace(text=letter)
@@ -210,7 +214,8 @@ def _rows(lines: list[list[Box]]) -> list[list[Box]]:
         last = row[-1]
         is_below = 0 < last.bottom - first.bottom < 1.8 * first.height
         rise = first.bottom - last.bottom
-        if len(row) > 1 and is_below and abs(first.left - last.left) < _THIN:
+        goes_on = is_below and not (last.text + first.text).isdecimal()
+        if len(row) > 1 and goes_on and abs(first.left - last.left) < _THIN:
             row[-1:] = [first._replace(text=f"{last.text} {first.text}"), *cells[1:]]
         elif first.left > last.right and -first.height < rise < _LINES_IN_A_CELL * first.height:
             # The next cell begins higher up, so the lines since that height were one cell.
@@ -227,6 +232,34 @@ def _is_above(line: list[Box], cell: Box, beside: Box) -> bool:
     return is_aligned and cell.middle < line[0].middle < beside.top
 
 
+def _columns(table: list[list[Box]]) -> list[list[int]]:
+    """The column of each cell. Cells that stand above one another share one."""
+    starts, end = [], -math.inf
+    for cell in sorted(chain(*table)):
+        starts += [cell.left] * (cell.left >= end)
+        end = max(end, cell.right)
+    return [[bisect(starts, cell.left) - 1 for cell in row] for row in table]
+
+
+def _with_empty_cells(rows: list[list[Box]]) -> tuple[list[list[str]], list[tuple[str, str]]]:
+    """Each row's texts in their columns, and a note of each table whose columns are not clear."""
+    texts, doubts = list[list[str]](), []
+    for _, run in groupby(rows, lambda it: len(it) > 1):
+        table = [*run]
+        words = [[" ".join(cell.text.split()) for cell in row] for row in table]
+        places = _columns(table)
+        width = max(chain(*places)) + 1
+        # A table's corner is often empty, but each other column has a head.
+        has_heads = any(len({0, *row}) == width for row in places)
+        if len(table[0]) > 1 and has_heads and all(len(set(row)) == len(row) for row in places):
+            filled = (dict(zip(*it, strict=True)) for it in zip(places, words, strict=True))
+            words = [[row.get(at, "") for at in range(max(row) + 1)] for row in filled]
+        elif len(set(map(len, table))) > 1:
+            doubts.append(("the columns of a table with empty cells", " | ".join(words[0])))
+        texts += words
+    return texts, doubts
+
+
 def _page(page: pypdfium2.PdfPage) -> tuple[str, list[tuple[str, str]]]:
     art = _art(page)
     lines = [_unstruck(line, art.strokes) for line in _lines(page)]
@@ -234,13 +267,17 @@ def _page(page: pypdfium2.PdfPage) -> tuple[str, list[tuple[str, str]]]:
     others = [figure.text for figure in largest_first if not _place(figure, lines)]
     if not lines and any(page.get_objects()):
         others.append("a drawing")
-    rows = _rows([_cells(line, art.walls) for line in lines])
-    text = "\n".join("\t".join(" ".join(cell.text.split()) for cell in row) for row in rows)
+    rows, doubts = _with_empty_cells(_rows([_cells(line, art.walls) for line in lines]))
+    text = "\n".join(map("\t".join, rows))
     # PDFium gives a character beyond the first plane in two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     # One drawing is many paths, so they cannot be counted.
     kinds = [it for it in others if it == "a picture"] + ["a drawing"] * ("a drawing" in others)
-    return re.sub(rf"{_HYPHEN}\s", _HYPHEN, text), [*((it, "") for it in kinds), *art.notes]
+    return re.sub(rf"{_HYPHEN}\s", _HYPHEN, text), [
+        *((it, "") for it in kinds),
+        *art.notes,
+        *doubts,
+    ]
 
 
 if __name__ == "__main__":
