@@ -13,6 +13,7 @@ from popcheck.spec.drafting.guesses import guess_accounts, guess_board
 from popcheck.spec.editing import box_rules
 from popcheck.spec.editing.cues import words_used
 from popcheck.spec.rulebook import RulebookMatch, Sentence, match_rulebook, rules_in
+from popcheck.spec.rulebook.matching import has_another_number
 from popcheck.spec.ruleset import Ruleset
 from popcheck.spec.setup import Setup
 
@@ -105,10 +106,17 @@ def follow(editor: RulesetEditor, draft: Path) -> None:
     edited = [name for name in match.changed if is_an_edit(name)]
     gone = [name for name in (*match.missing, *match.changed) if name not in edited]
     names = {it: name for name, it in match.sentences.items() if name not in gone}
-    fresh = [*match.uncovered, *(match.sentences[name] for name in match.changed)]
-    if not fresh and not gone:
+    unseen = set(match.uncovered)
+    # Their own words stand, so their answers do too, until the rest is confirmed.
+    widened = [name for name, it in match.sentences.items() if it in unseen]
+    fresh = [it for it in match.uncovered if it not in names]
+    fresh += (match.sentences[name] for name in match.changed)
+    if not fresh and not gone and not widened:
         return
-    for name in edited:
+    for name, sentence in match.sentences.items():
+        if has_another_number(clauses[name], sentence):
+            editor.move_clause(name, sentence)
+    for name in (*edited, *widened):
         editor.move_clause(name, match.sentences[name])
         editor.set_no_rule(name, False)
     for name in gone:
@@ -126,6 +134,7 @@ def follow(editor: RulesetEditor, draft: Path) -> None:
             f"The earlier text said {was.reading}." if was.reading not in ("", now.reading) else ""
         )
         record(editor, topic, now, map(names.__getitem__, now.sentences), why)
+    touched |= {topic for name in widened for topic in clauses[name].topics}
     editor.set_unconfirmed(
         [*before.unconfirmed, *(it for it in setup.rules.topics if it in touched)]
     )

@@ -29,6 +29,8 @@ class Draft:
     """The headings that the file's own formatting marks."""
     title: str
     """The first of them, if it outranks the others."""
+    equations: frozenset[str] = frozenset()
+    """The equations that are read as text, which older rulesets lack."""
 
     @cached_property
     def text(self) -> str:
@@ -66,7 +68,9 @@ def _draft(data: bytes, suffix: str) -> Draft:
     if is_zip:
         from popcheck.spec.rulebook import word, word_text
 
-        return Draft("docx", data, *joined(word_text.blocks_of(word.open_document(data))))
+        document = word.open_document(data)
+        shown = joined(word_text.blocks_of(document))
+        return Draft("docx", data, *shown, word_text.equations_in(document))
     if is_pdf:
         from popcheck.spec.rulebook.pdf import read_pdf
 

@@ -89,6 +89,7 @@ def _with_breaks(body: str, count: _Count, has_capitals: bool) -> Iterator[str]:
     signs = Counter(sign[1] for line in lines if (sign := _SIGNED.match(line)))
     # A "+" that only ever comes before a number is its sign, and then so is a "-".
     has_signs = 0 < signs["+"] == bullets["+"]
+    numbered = sum(number_of(mark) is not None for mark in marks)
     before, is_in_an_item = ".", False
     for line, mark in zip(lines, marks, strict=True):
         is_item = is_between = before == BREAK or bool(ENDS_A_SENTENCE.search(before[-9:]))
@@ -112,6 +113,8 @@ def _with_breaks(body: str, count: _Count, has_capitals: bool) -> Iterator[str]:
             number = mark["outline"] or number_of(mark)
             yield BREAK + marker(ECHO, f"{number}. ") * (number is not None) + line[mark.end() :]
         else:
-            yield line
+            # In a list whose numbers say something, the first is no part of the lead-in.
+            is_keyed = numbered > 1 and number_of(mark) is not None and before.endswith(":")
+            yield BREAK * is_keyed + line
         is_in_an_item = bool(mark and is_item) or (is_in_an_item and not is_between)
         before = unmarked(line).strip()

@@ -44,6 +44,21 @@ def _cite(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -
     return f'<a href="#fn:{tokens[index].meta["id"]}">*</a>'
 
 
+def _keep_typed_numbers(tokens: Sequence[Token]) -> None:
+    """A renderer would count on from the first, but "1. Enter, 6. Pop again" means its numbers."""
+    lists: list[list[Token]] = []
+    for token in tokens:
+        if token.type == "ordered_list_open":
+            lists.append([])
+        elif token.type == "list_item_open" and token.info:
+            lists[-1].append(token)
+        elif token.type == "ordered_list_close":
+            items = lists.pop()
+            # Typing one number again and again leaves the counting to the renderer.
+            for item in items if len({it.info for it in items}) == len(items) else ():
+                item.attrSet("value", item.info)
+
+
 def blocks_of(text: str) -> list[Block]:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING})
     parser.enable(["table", "strikethrough"]).use(tasklists_plugin)
@@ -56,6 +71,7 @@ def blocks_of(text: str) -> list[Block]:
     # The parser drops what lies deeper, without a word.
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):
         raise InputError(f"its lists or quotations are nested more than {_MAX_NESTING // 2} deep")
+    _keep_typed_numbers(tokens)
     page = _DELETED.sub("", parser.renderer.render(tokens, parser.options, env))
     return [
         it._replace(text=_ANCHOR.sub("", it.text)) if it.kind == "heading" else it

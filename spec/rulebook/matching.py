@@ -2,25 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 from popcheck.model.errors import name_key
-from popcheck.spec.rulebook.blocks import ECHO, NEXT_CELL, Unread, unmarked
+from popcheck.spec.rulebook.blocks import NEXT_CELL, Unread
 from popcheck.spec.rulebook.files import Draft, read_draft
 from popcheck.spec.rulebook.headings import guess_headings
 from popcheck.spec.rulebook.sentences import (
+    ITEM_NUMBER,
     Sentence,
     fingerprint_of,
-    language_of,
     sentences_of,
     set_aside,
-    split_sentences,
 )
-from popcheck.spec.rulebook.splitting import split
+from popcheck.spec.rulebook.stretches import find_stretches
 from popcheck.spec.ruleset import Clause, Ruleset
 
 _MOST_JOINED, _MOST_PIECES, _TITLE_WORDS = 6, 60, 6
@@ -38,6 +36,7 @@ class RulebookMatch:
     changed: tuple[str, ...]
     missing: tuple[str, ...]
     uncovered: tuple[Sentence, ...]
+    """The sentences that no clause has, or of which the clauses have only a part."""
     outside: tuple[Sentence, ...]
     """Titles, the copyright notice, and what stands by them and does not read like a rule."""
     in_order: tuple[Sentence, ...]
@@ -52,29 +51,37 @@ class RulebookMatch:
 def match_rulebook(ruleset: Ruleset, path: Path, *, new_headings: bool = False) -> RulebookMatch:
     """With `new_headings`, the draft may have sections that no clause names."""
     draft = read_draft(path)
-    headings = dict.fromkeys(clause.section for clause in ruleset.clauses if clause.section)
+    headings = [*dict.fromkeys(clause.section for clause in ruleset.clauses if clause.section)]
     known_keys = set(map(name_key, headings))
     guessed = guess_headings(draft) if new_headings else ()
-    headings |= dict.fromkeys(it for it in guessed if name_key(it) not in known_keys)
+    added = [it for it in guessed if name_key(it) not in known_keys]
+    match = _match(ruleset, draft, [*headings, *added], path)
+    if added and (match.changed or match.missing):
+        # What now looks like a heading may be a clause's words.
+        other = _match(ruleset, draft, headings, path)
+        return min(match, other, key=lambda it: len(it.changed) + len(it.missing))
+    return match
+
+
+def _match(ruleset: Ruleset, draft: Draft, headings: list[str], path: Path) -> RulebookMatch:
     placed = [clause for clause in ruleset.clauses if clause.sentence or clause.fingerprint]
-    known = {it.fingerprint for it in placed}
-    sentences = _cut_apart(_rejoined(sentences_of(draft, headings, path), known), known)
-    is_old, found_now = ruleset.format in (1, 2), len(_by_fingerprint(placed, sentences))
-    if is_old or found_now < len(placed):
-        # Older rulesets hold sentences as the file has them, footnotes and their marks included.
-        literal = split_sentences(unmarked(draft.marked, keeping=ECHO), headings)
-        literal = _cut_apart(_rejoined(literal, known), known)
-        if len(_by_fingerprint(placed, literal)) + is_old > found_now:
-            sentences = literal
+    sentences = _cut_apart(sentences_of(draft, headings, path), {it.fingerprint for it in placed})
     matched = _by_fingerprint(placed, sentences)
-    matched |= _by_part(placed, sentences, matched, language_of(draft.text) or "en")
-    matched |= _by_position(placed, sentences, matched)
-    taken, aside = set(matched.values()), set_aside(sentences)
+    held, partly_new = find_stretches(
+        placed, sentences, matched, draft.equations, is_old=ruleset.format in (1, 2)
+    )
+    held = {name: [it] for name, it in matched.items()} | held
+    whole = _joined(sentences, held.values())
+    sentences = [*dict.fromkeys(whole.values())]
+    same = {name: whole[own[0]] for name, own in held.items() if own}
+    matched = same | _by_position(placed, sentences, same)
+    taken, aside = set(matched.values()) - {whole[it] for it in partly_new}, set_aside(sentences)
     left = [sentence for sentence in sentences if sentence not in taken]
-    found = (clause for clause in placed if clause.id in matched)
+    changed = {it.id for it in placed if it.fingerprint and it.id in matched and it.id not in same}
+    changed |= _renumbered(placed, matched, left)
     return RulebookMatch(
         matched,
-        tuple(c.id for c in found if c.fingerprint not in ("", matched[c.id].fingerprint)),
+        tuple(clause.id for clause in placed if clause.id in changed),
         tuple(clause.id for clause in placed if clause.id not in matched),
         tuple(sentence for sentence in left if sentence not in aside),
         tuple(sentence for sentence in left if sentence in aside),
@@ -84,24 +91,41 @@ def match_rulebook(ruleset: Ruleset, path: Path, *, new_headings: bool = False) 
     )
 
 
-def _rejoined(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
-    """Join neighbouring sentences where a clause has the fingerprint of them together.
+def _joined(
+    sentences: list[Sentence], groups: Iterable[list[Sentence]]
+) -> dict[Sentence, Sentence]:
+    """What each sentence becomes, in order, when those that share a clause are joined."""
+    order = {it: (it.kind == "note", at) for at, it in enumerate(sentences)}
+    members = {sentence: [sentence] for sentence in sentences}
+    for group in (it for it in groups if len(it) > 1):
+        union = sorted({it for one in group for it in members[one]}, key=order.__getitem__)
+        members |= dict.fromkeys(union, union)
+    whole = {}
+    for sentence, (first, *rest) in members.items():
+        if sentence == first:
+            text = " ".join([first.text, *(it.shown for it in rest)])
+            joined = replace(first, text=text, number=first.number or 1, written="")
+            whole[first] = joined if rest else first
+    return whole | {sentence: whole[first] for sentence, (first, *_) in members.items()}
 
-    Lines without full stops are one sentence in a plain text, and several in other forms.
-    """
-    wanted = known - {sentence.fingerprint for sentence in sentences} - {""}
-    result, index = [], 0
-    while index < len(sentences):
-        first = whole = sentences[index]
-        index += 1
-        for end, other in enumerate(sentences[index : index + _MOST_JOINED - 1], index + 1):
-            text = f"{whole.text} {other.text}"
-            whole = replace(whole, text=text, number=whole.number or 1, written="")
-            if wanted and other.section == first.section and whole.fingerprint in wanted:
-                first, index = whole, end
-                break
-        result.append(first)
-    return result
+
+def has_another_number(clause: Clause, sentence: Sentence) -> bool:
+    """Whether both are items of a list, and their numbers differ."""
+    was, now = ITEM_NUMBER.match(clause.says), ITEM_NUMBER.match(sentence.shown)
+    # A clause may be for a later part of the sentence.
+    is_its_start = was and name_key(clause.says[was.end() :]) in name_key(sentence.text)
+    return bool(was and now and is_its_start and was[1] != now[1])
+
+
+def _renumbered(
+    clauses: list[Clause], matched: Mapping[str, Sentence], left: list[Sentence]
+) -> set[str]:
+    """The items with new numbers, which may be rules, unless an added or lost item moved them."""
+    came = sum(bool(ITEM_NUMBER.match(it.shown)) for it in left)
+    went = sum(bool(ITEM_NUMBER.match(it.says)) for it in clauses if it.id not in matched)
+    moved = (it for it in clauses if it.id in matched and has_another_number(it, matched[it.id]))
+    # A number in a sentence's own text does not just count.
+    return {it.id for it in moved if not (came or went) or not matched[it.id].label}
 
 
 def _cut_apart(sentences: list[Sentence], known: set[str]) -> list[Sentence]:
@@ -150,22 +174,6 @@ def _by_fingerprint(clauses: list[Clause], sentences: list[Sentence]) -> dict[st
                 del free[found[place]]
     pairs = zip(clauses, wanted, strict=True)
     return {clause.id: found[place] for clause, place in pairs if place in found}
-
-
-def _by_part(
-    clauses: list[Clause], sentences: list[Sentence], matched: Mapping[str, Sentence], language: str
-) -> dict[str, Sentence]:
-    """Match a clause that was written for a part of an indivisible sentence to the whole."""
-    left, taken = [it for it in clauses if it.id not in matched], set(matched.values())
-    wholes: dict[str, list[Sentence]] = defaultdict(list)
-    for whole in reversed(sentences if left else []):
-        if whole not in taken and _INDIVISIBLE.search(whole.text):
-            cells = _INDIVISIBLE.split(whole.text)
-            parts = [part for cell in cells for part in split(cell, language)][:_MOST_PIECES]
-            for first, last in combinations(range(len(parts) + 1), 2):
-                if last - first <= _MOST_JOINED:
-                    wholes[fingerprint_of(" ".join(parts[first:last]))].append(whole)
-    return {it.id: wholes[it.fingerprint].pop() for it in left if wholes[it.fingerprint]}
 
 
 def _by_position(

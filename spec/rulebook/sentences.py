@@ -33,6 +33,7 @@ from popcheck.spec.rulebook.splitting import split
 
 BACK_MATTER = "(back matter)"
 MAX_SENTENCES = 5000
+ITEM_NUMBER = re.compile(r"\(?(\d{1,3}(?:\.\d{1,2})*)[.)] ")
 _MARKUP = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)|__")
 _HEADING_MARK = re.compile(r"[\W_]{0,40}(\d{1,3}[.)] )?[\W_]{0,40}")
 _AFTER_A_NUMBER = re.compile(r"(?<=\d) ?\n ?\n(?= ?[A-Z])")
@@ -64,7 +65,7 @@ class Sentence:
     paragraph: int = field(default=0, compare=False)
     """The same for sentences that run on from one another."""
     label: str = field(default="", compare=False)
-    """The number of the list's item that it begins. Renumbering changes no fingerprint."""
+    """The number of the list's item that it begins, if it only counts. No fingerprint has it."""
     written: str = field(default="", compare=False)
     """Of a row, the text that its file holds, which has a merged cell only once."""
 
@@ -79,7 +80,15 @@ class Sentence:
 
 def fingerprint_of(text: str) -> str:
     """A hash of a text that ignores case, spacing and punctuation."""
-    return hashlib.sha256(name_key(text).encode()).hexdigest()[:12]
+    return next(growing_fingerprints([name_key(text)]))
+
+
+def growing_fingerprints(keys: Iterable[str]) -> Iterator[str]:
+    """The fingerprint of the first text, of the first two, and so on, given their `name_key`s."""
+    digest = hashlib.sha256()
+    for key in keys:
+        digest.update(key.encode())
+        yield digest.hexdigest()[:12]
 
 
 def sentences_of(draft: Draft, headings: Iterable[str], path: Path) -> list[Sentence]:

@@ -85,6 +85,10 @@ def text_of_run(run: Any) -> str:
     return "".join(map(text_of, run))
 
 
+def equations_in(document: Document) -> frozenset[str]:
+    return frozenset(map(text_of_run, document.element.body.iter(EQUATION))) - {"", GAP}
+
+
 class Formatting:
     """A run's properties, whether they are its own or its styles'."""
 

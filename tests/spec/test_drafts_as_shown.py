@@ -302,6 +302,29 @@ def test_a_pdf_with_cells_that_wrap_a_drawing_and_a_doubtful_number(tmp_path):
     assert unread(path) == [doubt, ("a picture", ""), ("a drawing", "")]
 
 
+def pdf_table(path, rows):
+    cells = (
+        text_at(60 + 100 * column, 700 - 14 * line, text)
+        for line, row in enumerate(rows)
+        for column, text in enumerate(row)
+        if text
+    )
+    return pdf_file(path, [zlib.compress(b"".join(cells))])
+
+
+def test_a_pdf_keeps_its_empty_cells(tmp_path):
+    rows = [["", "One", "Two"], ["Red", "", "4"], ["Blue", "4", ""], ["", "2", "3"]]
+    path = pdf_table(tmp_path / "a.pdf", rows)
+    assert texts(path) == ["| One | Two", "Red | | 4", "Blue | 4", "| 2 | 3"]
+    assert unread(path) == []
+
+
+def test_a_pdf_table_whose_columns_are_not_clear_is_named(tmp_path):
+    rows = [["Colour", "Pops that let it enter"], ["Red", "1", "6"], ["Blue", "", "6"]]
+    doubt = ("the columns of a table with empty cells", "Colour | Pops that let it enter")
+    assert unread(pdf_table(tmp_path / "a.pdf", rows)) == [doubt]
+
+
 def test_clauses_that_were_written_without_the_numbers_still_find_their_sentences(tmp_path):
     body = paragraph(
         run("Roll a ") + equation(6) + run(" to go. Mind the ") + SYMBOL + run(" sign.")
@@ -311,7 +334,8 @@ def test_clauses_that_were_written_without_the_numbers_still_find_their_sentence
     clauses = (Clause(f"C{n}", it, "", n, fingerprint_of(it)) for n, it in enumerate(said, 1))
     match = match_rulebook(replace(load_ruleset(RULESET), clauses=tuple(clauses)), path)
     assert [match.sentences[f"C{n}"].number for n in range(1, 6)] == [1, 2, 3, 3, 4]
-    assert (match.changed, match.missing, match.uncovered) == (("C1", "C3", "C4", "C5"), (), ())
+    assert match.changed == match.missing == ()
+    assert [sentence.number for sentence in match.uncovered] == [1, 3, 4]
 
 
 def test_the_commands_name_what_was_not_read(tmp_path, verify):
