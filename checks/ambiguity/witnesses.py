@@ -1,9 +1,9 @@
 """Where two readings of a question part: a game from the opening, or z3's word that none does."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations, islice, product
 from random import Random
 
@@ -26,7 +26,7 @@ from popcheck.spec.editing.box_rules import can_arise, enablers
 from popcheck.spec.setup import Setup
 
 _POSITIONS_TO_TRY, _MOST_BASES = 6, 4
-_GAMES, _POPS_A_GAME = 10, 200
+_GAMES, _POPS_A_GAME, _GAMES_KEPT = 10, 200, 8
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,13 @@ def _simple_positions(board: Board) -> list[Position]:
     return sorted({Position(0, (*pair, *others)) for pair in pairs}, key=lambda p: (distance(p), p))
 
 
+@lru_cache(maxsize=_GAMES_KEPT)
+def _digests(game: Game) -> Callable[[Position], int]:
+    """A hash of all that can follow a position. Many searches ask the same of one game."""
+    step, faces = game.successors, game.board.faces
+    return cache(lambda position: hash((*[(*step(position, pop),) for pop in faces],)))
+
+
 def _is_fit(state: State) -> Bool:
     """Memory that only one of two readings keeps is no obstacle to asking the other."""
     return is_well_formed(replace(state, memory=(0,) * len(state.memory)))
@@ -110,14 +117,16 @@ class WitnessSearch:
     def _beside_others(self, pair: tuple[str, str]) -> Comparison:
         setup, asked = self._setup, self._question
         others = setup.choices.fixing({asked: setup.answer(asked)})
-        bases, unreached = list[Mapping[str, str]](), list[Mapping[str, str]]()
-        if is_vast(others):
-            # z3 would take long to list every set of readings that lets the two part.
-            hinted = (it for it in enablers(setup, asked) if self._parts_beside(pair, it))
-            bases += islice(hinted, 1)
+        is_large, unreached = is_vast(others), list[Mapping[str, str]]()
+        # The catalogue's hint spares z3 a search, but one of several changes may not be minimal.
+        hinted = (it for it in enablers(setup, asked) if is_large or len(it) == 1)
+        parts = (it for it in hinted if self._parts_beside(pair, it))
+        bases = list[Mapping[str, str]](islice(parts, 1))
         for board in setup.boards:
-            # Once a set is known, it is enough to rule out a difference under the defaults.
-            choices = only(setup.readings) if bases else others
+            # Once the first board has given a set, or z3 would take long to list them all, it is
+            # enough to rule out a difference under the defaults.
+            is_listed = bases and (is_large or board != setup.boards[0])
+            choices = only(setup.readings) if is_listed else others
             if bases and {} in unreached:
                 break
             solver = self._solver(
@@ -230,11 +239,9 @@ class WitnessSearch:
             ours, theirs = first.successors(*step), second.successors(*step)
             return ours != theirs and all_visible(ours) != all_visible(theirs)
 
-        simple = (
-            Step(position, pop)
-            for position in _simple_positions(first.board)
-            for pop in first.board.faces
-        )
+        one, other = map(_digests, games)
+        unlike = (it for it in _simple_positions(first.board) if one(it) != other(it))
+        simple = (Step(position, pop) for position in unlike for pop in first.board.faces)
         yield from islice(filter(differ, simple), 10 * _POSITIONS_TO_TRY)
         replays = (
             wander(game, Random(seed), _POPS_A_GAME) for game in games for seed in range(_GAMES)

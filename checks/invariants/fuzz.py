@@ -55,6 +55,7 @@ from popcheck.spec.setup import Setup
 
 METHOD = "hypothesis state machine"
 _ACTIONS, _STRIDE, _LONGEST_GAME, _SHRINKING_RUNS = 12, 8, 1000, 25
+_STEPS_KEPT = 1024
 _PHASES = {"opening": 0.0, "midgame": 0.5, "endgame": 0.9}
 # Hypothesis mixes large numbers from the source of every imported module into its draws, so a run
 # would depend on what else is loaded. It leaves small ones alone.
@@ -92,6 +93,10 @@ class _Tally:
     game: Callable[[Board, Readings], Game] = field(default_factory=lambda: lru_cache(64)(Game))
     """Compiled games and z3's formulas are costly, so they are kept for the whole run."""
     by_z3: dict[Board, StepEvaluation] = field(default_factory=dict)
+    judged: Callable[[Game, Step, bool], tuple[Explanation, Collection[str]]] = field(
+        default_factory=lambda: lru_cache(_STEPS_KEPT)(_judged)
+    )
+    """Hypothesis plays the beginning of an example again whenever it varies its end."""
 
 
 def _lead_in(game: Game, seed: int, share: float) -> Replay:
@@ -100,6 +105,23 @@ def _lead_in(game: Game, seed: int, share: float) -> Replay:
     whole = wander(game, Random(seed), most).steps
     cut = int(len(whole) * share)
     return Replay(game, whole[:cut], whole[cut].position)
+
+
+def _judged(game: Game, step: Step, is_thorough: bool) -> tuple[Explanation, Collection[str]]:
+    """A step's reasons and the invariants that it breaks, all compared with the reference.
+
+    Unless it `is_thorough`, the reference's word that no invariant breaks is enough.
+    """
+    sample, (position, pop) = sample_at(game, step), step
+    state = viewpoint.known_state(game.board, game.readings, position)
+    successors = successors_of(state, pop)
+    why = explanation_of(state, successors, position.turn, pop)
+    compare_outcomes("compiled Python", sample, game.successors(*step))
+    compare_outcomes("Game.explain", sample, [play.outcome for play in why.plays])
+    if is_thorough or sample.broken:
+        compare_game(sample)
+        compare_broken("the invariants", sample, violations_in(state, successors, position.turn, pop))
+    return why, sample.broken
 
 
 def _machine(
@@ -129,13 +151,14 @@ def _machine(
 
         @rule(pop=st.sampled_from(setup.size.faces), choice=st.integers(0, 9))
         def step(self, pop: int, choice: int) -> None:
-            self._play(pop, choice)
+            self._play(pop, choice, is_thorough=True)
 
         @rule(seed=_SEEDS)
         def stride(self, seed: int) -> None:
             random = Random(seed)
             for _ in range(_STRIDE):
-                self._play(random.choice(setup.size.faces), random.randrange(60))
+                pop, choice = random.choice(setup.size.faces), random.randrange(60)
+                self._play(pop, choice, is_thorough=not tally.beside_proofs)
 
         def teardown(self) -> None:
             faults.runs_since += bool(faults.games)
@@ -143,23 +166,18 @@ def _machine(
             if faults.disagreement or faults.runs_since > most:
                 raise _Shrunk
 
-        def _play(self, pop: int, choice: int) -> None:
-            game, position = self.game, self.replay.end
-            if position.winner is not None:
+        def _play(self, pop: int, choice: int, *, is_thorough: bool) -> None:
+            game, step = self.game, Step(self.replay.end, pop)
+            if step.position.winner is not None:
                 return
-            step, state = (
-                Step(position, pop),
-                viewpoint.known_state(game.board, game.readings, position),
-            )
-            successors = successors_of(state, pop)
-            why = explanation_of(state, successors, position.turn, pop)
-            broken = violations_in(state, successors, position.turn, pop)
-            names = [name for name in watched if name in broken]
             try:
-                self._compare(step, why, broken)
+                why, broken = tally.judged(game, step, is_thorough)
+                if self.z3_is_due and any(play.origin is not None for play in why.plays):
+                    self._compare_with_z3(step)
             except DisagreementError as error:
                 faults.disagreement = error
                 raise _Shrunk from None
+            names = [name for name in watched if name in broken]
             for name in names:
                 faults.games.setdefault(name, []).append(self.replay)
             if names:
@@ -171,20 +189,14 @@ def _machine(
             if game.is_on_the_board(outcome):
                 self.replay = self.replay.then(pop, outcome)
 
-        def _compare(self, step: Step, why: Explanation, broken: Collection[str]) -> None:
-            """Compares each evaluation of the rules with the reference, and z3's once in a run."""
-            sample, board = sample_at(self.game, step), self.game.board
-            compare_game(sample)
-            compare_outcomes("Game.explain", sample, [play.outcome for play in why.plays])
-            compare_broken("the invariants", sample, broken)
-            if self.z3_is_due and any(play.origin is not None for play in why.plays):
-                self.z3_is_due = False
-                tally.z3_comparisons += 1
-                if board not in tally.by_z3:
-                    unknown = SymbolicStep(board, setup.choices, turn=None, any_size=True)
-                    tally.by_z3[board] = StepEvaluation(unknown)
-                for single in singles_in([sample]):
-                    tally.by_z3[board].compare(single)
+        def _compare_with_z3(self, step: Step) -> None:
+            self.z3_is_due, board = False, self.game.board
+            tally.z3_comparisons += 1
+            if board not in tally.by_z3:
+                unknown = SymbolicStep(board, setup.choices, turn=None, any_size=True)
+                tally.by_z3[board] = StepEvaluation(unknown)
+            for single in singles_in([sample_at(self.game, step)]):
+                tally.by_z3[board].compare(single)
 
     return Play
 
@@ -229,7 +241,7 @@ class Fuzzer:
     """If other readings are admitted, half of the examples play any of them.
 
     `beside_proofs` leaves out what those do anyway: comparing z3's formula with the reference, and
-    finding the fewest readings to blame.
+    finding the fewest readings to blame. In its strides only the reference judges the invariants.
     """
 
     def __init__(self, setup: Setup, seed: int, *, beside_proofs: bool = False) -> None:
