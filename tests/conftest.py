@@ -40,7 +40,7 @@ def forget_what_was_computed():
         narration._explained,
         spec_setup._faces,
         viewpoint.view_for,
-        winning._can_win_with_a_piece_waiting,
+        winning._can_win_with_a_piece_at,
         compiler.compile_expression,
     ):
         cached.cache_clear()

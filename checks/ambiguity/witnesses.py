@@ -69,10 +69,16 @@ def _simple_positions(board: Board) -> list[Position]:
     def colour(*out: int) -> tuple[int, ...]:
         return (waiting + out)[-board.pieces :]
 
-    pairs = [(colour(*two), waiting) for two in combinations(places, 2)]
-    pairs += [
-        (colour(own), colour(rival)) for own, rival in product(places, range(YARD, board.track))
+    def may_meet(own: int, rival: int) -> bool:
+        gap = (board.cell(0, own) - board.cell(1, rival)) % board.track
+        return min(own, rival) <= 0 or min(gap, board.track - gap) <= board.die
+
+    # Two pieces that are far from each other, and from their starts, seldom show anything new.
+    pairs = [
+        (colour(a, b), waiting) for a, b in combinations(places, 2) if a <= 0 or b - a <= board.die
     ]
+    rivals = product(places, range(YARD, board.track))
+    pairs += [(colour(own), colour(rival)) for own, rival in rivals if may_meet(own, rival)]
     others = (waiting,) * (board.players - 2)
     return sorted({Position(0, (*pair, *others)) for pair in pairs}, key=lambda p: (distance(p), p))
 

@@ -10,7 +10,13 @@ from typing import NamedTuple, TypeAlias
 
 from popcheck.checks.diagrams.logic import Diagram
 from popcheck.checks.diagrams.reading_space import ReadingSpace
-from popcheck.checks.solver.by_place import Outcome, PieceMove, PlayerView, SymbolicState
+from popcheck.checks.solver.by_place import (
+    Outcome,
+    PieceMove,
+    PieceMoves,
+    PlayerView,
+    SymbolicState,
+)
 from popcheck.model import YARD, Board
 from popcheck.model.position import BLANK
 from popcheck.model.properties import is_well_formed
@@ -150,15 +156,21 @@ def _compares(move: PieceMove, level: Level, sign: Callable[[int, int], bool]) -
     return all_of(move.present, by_branches(is_among, move.after))
 
 
-def _none_falls(moves: Sequence[PieceMove], levels: Sequence[Level]) -> Bool:
-    return not_(any_of(*(_compares(move, it, operator.lt) for it in levels for move in moves)))
+def _any_compares(moves: PieceMoves, level: Level, sign: Callable[[int, int], bool]) -> Bool:
+    if (found := moves.facts.get(key := (level, sign))) is None:
+        found = moves.facts[key] = any_of(*[_compares(move, level, sign) for move in moves])
+    return found
 
 
-def gains(moves: Sequence[PieceMove], level: Level) -> Bool:
-    return any_of(*(_compares(move, level, operator.gt) for move in moves))
+def _none_falls(moves: PieceMoves, levels: Sequence[Level]) -> Bool:
+    return not_(any_of(*[_any_compares(moves, it, operator.lt) for it in levels]))
 
 
-def _rises(moves: Sequence[PieceMove], levels: Sequence[Level]) -> Bool:
+def gains(moves: PieceMoves, level: Level) -> Bool:
+    return _any_compares(moves, level, operator.gt)
+
+
+def _rises(moves: PieceMoves, levels: Sequence[Level]) -> Bool:
     """Some piece gains on one level, and none falls on that level or an earlier one."""
     ways = (
         when(gains(moves, level), partial(_none_falls, moves, levels[: index + 1]))
@@ -174,7 +186,7 @@ def progress_of(state: State, players: Sequence[int]) -> Level:
 
 
 def _progresses(
-    view: PlayerView, step: Transition, moves: Sequence[PieceMove], weights: Sequence[int]
+    view: PlayerView, step: Transition, moves: PieceMoves, weights: Sequence[int]
 ) -> Bool:
     """The step ends the turn, or does what cannot be done for ever.
 
@@ -182,6 +194,8 @@ def _progresses(
     variables.
     """
     passes, variables = not_(step.again), view.state.view.variables
+    if passes is True:
+        return True
     if moves:  # The transition may move a piece.
         return any_of(passes, _rises(moves, [progress_of(view.state, [view.turn])]))
     of_the_turn = [0 if it.lasts else w for it, w in zip(variables, weights, strict=False)]
@@ -191,7 +205,7 @@ def _progresses(
     return any_of(passes, before < after)
 
 
-def can(view: PlayerView, test: Callable[[Transition, Sequence[PieceMove]], Bool]) -> Bool:
+def can(view: PlayerView, test: Callable[[Transition, PieceMoves], Bool]) -> Bool:
     """Whether some pop has a transition that wins, or passes the test."""
     return any_of(*(all_of(it.guard, any_of(it.won, test(it, ms))) for it, ms in view.transitions))
 
@@ -217,9 +231,7 @@ def _keeps_clear(ranking: Ranking, view: PlayerView, step: Transition | None = N
     return any_of(is_fresh, not_(any_of(*there)))
 
 
-def _raises(
-    ranking: Ranking, view: PlayerView, step: Transition, moves: Sequence[PieceMove]
-) -> Bool:
+def _raises(ranking: Ranking, view: PlayerView, step: Transition, moves: PieceMoves) -> Bool:
     return when(_rises(moves, ranking.levels), partial(_keeps_clear, ranking, view, step))
 
 
@@ -265,7 +277,7 @@ def can_raise_or_wait(
     """
     view = states.view(turn)
 
-    def will_do(step: Transition, moves: Sequence[PieceMove]) -> Bool:
+    def will_do(step: Transition, moves: PieceMoves) -> Bool:
         keeps_rank = not moves if ranking.stands_still else _none_falls(moves, ranking.levels)
         waits = when(keeps_rank, partial(_progresses, view, step, moves, weights))
         waits = when(waits, partial(_keeps_the_chance, view, step, weights, awaited))

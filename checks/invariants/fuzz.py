@@ -120,7 +120,9 @@ def _judged(game: Game, step: Step, is_thorough: bool) -> tuple[Explanation, Col
     compare_outcomes("Game.explain", sample, [play.outcome for play in why.plays])
     if is_thorough or sample.broken:
         compare_game(sample)
-        compare_broken("the invariants", sample, violations_in(state, successors, position.turn, pop))
+        compare_broken(
+            "the invariants", sample, violations_in(state, successors, position.turn, pop)
+        )
     return why, sample.broken
 
 

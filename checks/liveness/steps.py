@@ -1,7 +1,8 @@
 """Steps from known positions, each with the combinations of readings that allow it."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 from popcheck.checks.diagrams.logic import Diagram
@@ -9,6 +10,7 @@ from popcheck.checks.liveness.family import Family
 from popcheck.model import Position, Replay
 from popcheck.model.position import awaits_a_bonus
 from popcheck.model.rules import viewpoint
+from popcheck.model.rules.state import Transition
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import Num, Term
 
@@ -25,12 +27,20 @@ def _value_in(values: Mapping[int, int], term: Num) -> int:
     return values[id(term)] if isinstance(term, Term) else term
 
 
+def _unknowns_of(step: Transition) -> list[Term]:
+    """The parts of its outcome that depend on the readings."""
+    parts = step.again, step.won, step.next_player, *step.memory, *(p.progress for p in step.pieces)
+    return [it for it in parts if isinstance(it, Term)]
+
+
 class FamilyGraph:
     """The graph of all of a family's games at once, built as far as it is asked about."""
 
     def __init__(self, family: Family) -> None:
         self.family, self._space = family, family.space
         self._known: dict[tuple[Position, int], list[Edge]] = {}
+        # The pops of a position are asked about together, and share what its state keeps.
+        self._state_at = lru_cache(1)(partial(viewpoint.state_at, family.board, family.choices))
 
     def after(self, position: Position, pop: int) -> list[Edge]:
         if (position, pop) not in self._known:
@@ -38,24 +48,17 @@ class FamilyGraph:
         return self._known[position, pop]
 
     def _edges(self, position: Position, pop: int) -> list[Edge]:
-        state = viewpoint.state_at(self.family.board, self.family.choices, position)
+        state = self._state_at(position)
         transitions = successors_of(state, pop).transitions
-        rows = [
-            (
-                it.guard,
-                it.again,
-                it.won,
-                it.next_player,
-                *it.memory,
-                *(p.progress for p in it.pieces),
-            )
-            for it in transitions
-        ]
-        values, edges = iter(self._space.logic.evaluate(it for row in rows for it in row)), []
+        rows = [_unknowns_of(it) for it in transitions]
+        roots = (
+            it for step, row in zip(transitions, rows, strict=True) for it in (step.guard, *row)
+        )
+        values, edges = iter(self._space.logic.evaluate(roots)), []
         for transition, row in zip(transitions, rows, strict=True):
-            guard, again, won, *numbers = (next(values) for _ in row)
-            ways: list[tuple[tuple[int, ...], Diagram]] = [((), guard & self.family.members)]
-            for cases in ({1: again, 0: ~again}, {1: won, 0: ~won}, *numbers):
+            ways: list[tuple[tuple[int, ...], Diagram]] = [((), next(values) & self.family.members)]
+            for it in islice(values, len(row)):
+                cases = it if isinstance(it, Mapping) else {1: it, 0: ~it}
                 ways = [
                     ((*so_far, value), both)
                     for so_far, where in ways
@@ -63,10 +66,10 @@ class FamilyGraph:
                     if (both := where & case).satisfiable()
                 ]
             for known, where in ways:
-                value = partial(_value_in, dict(zip(map(id, row[1:]), known, strict=True)))
+                value = partial(_value_in, dict(zip(map(id, row), known, strict=True)))
                 outcome = viewpoint.position_after(state, transition, position.turn, value)
-                edges.append(Edge(outcome, not known[0], where))
-        return edges
+                edges.append(Edge(outcome, not value(transition.again), where))
+        return [edge for edge in edges if edge.combinations.satisfiable()]
 
     def allowing(self, replay: Replay) -> Diagram:
         """The members under which this very game is legal."""

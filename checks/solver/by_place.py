@@ -34,6 +34,15 @@ class PieceMove(NamedTuple):
     after: Num
 
 
+class PieceMoves(list[PieceMove]):
+    """Those of one transition."""
+
+    @cached_property
+    def facts(self) -> dict[Hashable, Bool]:
+        """As for a `PlayerView`."""
+        return {}
+
+
 class PlayerView:
     """The state with one player to move, and the transitions of every pop."""
 
@@ -46,21 +55,21 @@ class PlayerView:
         """Conditions on the state that are costly to build, kept by whoever builds them."""
 
     @cached_property
-    def transitions(self) -> list[tuple[Transition, list[PieceMove]]]:
+    def transitions(self) -> list[tuple[Transition, PieceMoves]]:
         steps = list(every_transition(self.state))
         self.pops += (pop for pop, _ in steps)
         return [(it, self._moves(it)) for _, it in steps]
 
-    def _moves(self, step: Transition) -> list[PieceMove]:
+    def _moves(self, step: Transition) -> PieceMoves:
         pairs = (
             (self.state.pieces[it], step.pieces[it]) for it in self.state.moved_by(step.pieces)
         )
-        return [
+        return PieceMoves(
             PieceMove(
                 self.players[old.owner], old.present, viewpoint.known(old.progress), new.progress
             )
             for old, new in pairs
-        ]
+        )
 
     def leaves_a_winner(self, step: Transition) -> Bool:
         """Whether some player's pieces meet `win` after the step, given that none did before."""

@@ -41,25 +41,39 @@ def variables_for(view: BoardView, turn: int) -> Variables:
     return variables_of(view.choices, view.pieces, view.players, turn, view.board.places)
 
 
-def state_of(view: BoardView, progress: Sequence[Sequence[Num]], memory: Sequence[Num]) -> State:
+def state_of(
+    view: BoardView,
+    progress: Sequence[Sequence[Num]],
+    memory: Sequence[Num],
+    playable: int | None = None,
+) -> State:
     """The state with each player's pieces at this progress, the mover's first."""
     at = view.piece_at
     pieces = tuple([at(owner, value) for owner, values in enumerate(progress) for value in values])
     own = len(progress[MOVER])
     counters = view.variables.values_in(memory) if isinstance(memory, Memory) else memory
-    return State(view, pieces[:own], pieces[own:], tuple(counters), own)
+    playable = own if playable is None else playable
+    return State(view, pieces[:own], pieces[own:], tuple(counters), playable)
+
+
+def state_for(
+    view: BoardView, position: Position, memory: Sequence[Num], resting: int | None = None
+) -> State:
+    """The state in which one piece of each stack may move, and none that is on `resting`."""
+    own, *rivals = from_turn(position.pieces, position.turn)
+    tried = [progress for progress in dict.fromkeys(own) if progress != resting]
+    others = [at for index, at in enumerate(own) if at == resting or at in own[:index]]
+    return state_of(view, [tried + others, *rivals], memory, len(tried))
 
 
 def state_at(board: Board, choices: Choices, position: Position) -> State:
     """The state of a known position, under readings that may be unknown."""
-    view = view_for(board, choices, position.turn)
-    return state_of(view, from_turn(position.pieces, position.turn), position.memory)
+    return state_for(view_for(board, choices, position.turn), position, position.memory)
 
 
 def known_state(board: Board, readings: Readings, position: Position) -> State:
     """The state in which nothing is unknown."""
-    view = known_view(board, readings, position.turn)
-    return state_of(view, from_turn(position.pieces, position.turn), position.memory)
+    return state_at(board, only(readings), position)
 
 
 def unknown_state(view: BoardView, turn: int) -> State:

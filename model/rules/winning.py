@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
 
-from popcheck.model.position import YARD
 from popcheck.model.rules.geometry import MOVER, BoardView, Piece
 from popcheck.model.rules.state import Context, State, Transition, joined
 from popcheck.model.rules.variables import PLACE
@@ -60,15 +59,15 @@ def is_live(state: State) -> Bool:
     return all_of(is_unfinished(state), state.view.variables.of(PLACE, state.memory) == 0)
 
 
-@lru_cache(maxsize=256)
-def _can_win_with_a_piece_waiting(view: BoardView) -> bool:
-    progress: list[Num] = [YARD, *(number(f"other{index}") for index in range(view.pieces - 1))]
+@lru_cache(maxsize=4096)
+def _can_win_with_a_piece_at(view: BoardView, place: int) -> bool:
+    progress: list[Num] = [place, *(number(f"other{index}") for index in range(view.pieces - 1))]
     return has_won(view, [view.piece_at(MOVER, at) for at in progress]) is not False
 
 
 def is_a_win(view: BoardView, own: Sequence[int]) -> bool:
-    """`has_won` for known progress. Under most rules, a waiting piece settles it at once."""
-    if len(own) == view.pieces and YARD in own and not _can_win_with_a_piece_waiting(view):
+    """`has_won` for known progress. Under most rules, the last piece settles it at once."""
+    if len(own) == view.pieces and not _can_win_with_a_piece_at(view, min(own)):
         return False
     return bool(has_won(view, [view.piece_at(MOVER, at) for at in own]))
 
@@ -76,15 +75,15 @@ def is_a_win(view: BoardView, own: Sequence[int]) -> bool:
 def wins_after(state: State, step: Transition) -> list[dict[str, Bool]]:
     """For each player and rule, whether a step from a live state makes that player finish.
 
-    Only a player whose pieces have moved can have won, and after most captures that is ruled out
-    at once, which keeps the terms small.
+    Only a player whose pieces have moved can have won, and where they have moved to usually rules
+    that out at once, which keeps the terms small.
     """
     view = state.view
     wins: list[dict[str, Bool]] = [{} for _ in range(view.players)]
     owners = set[int]()
     for index in state.moved_by(step.pieces):
         old, new = state.pieces[index], step.pieces[index]
-        if index == step.played or _may_win(view, old.progress, new.progress):
+        if _may_win(view, old.progress, new.progress):
             owners.add(old.owner)
     # The piece that was played comes first, since it alone usually shows that the game goes on.
     pieces = step.pieces[step.played or 0 :] + step.pieces[: step.played or 0]
@@ -99,7 +98,7 @@ def _may_win(view: BoardView, was: Num, now: Num) -> bool:
     """Whether this change of a piece's progress can be what makes its owner win."""
     if isinstance(now, Term) and now.op == "ite":
         return any(_may_win(view, was, branch) for branch in now.args[1:])
-    return now is not was and ((now == YARD) is not True or _can_win_with_a_piece_waiting(view))
+    return now is not was and (isinstance(now, Term) or _can_win_with_a_piece_at(view, now))
 
 
 def with_wins(state: State, step: Transition) -> Transition:

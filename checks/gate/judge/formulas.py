@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from popcheck.checks.gate.judge.referee import Case, Referee, other_victims, state_for
+from popcheck.checks.gate.judge.referee import Case, Referee, other_victims
 from popcheck.checks.gate.memories import lasting_questions
 from popcheck.checks.solver import comparing
 from popcheck.model import Game, Position
@@ -13,6 +13,7 @@ from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.state import State, Successors, Transition
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.rules.variables import PLACE
+from popcheck.model.rules.viewpoint import state_for
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, implies, not_, number
 
 

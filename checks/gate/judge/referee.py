@@ -5,7 +5,7 @@ steps, so an engine may keep it however it likes.
 """
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
@@ -17,11 +17,9 @@ from popcheck.model import YARD, Board, Game, InputError, Position, Readings
 from popcheck.model.explanation import explain, explanation_of
 from popcheck.model.position import renumbered, visible
 from popcheck.model.rules import viewpoint
-from popcheck.model.rules.geometry import BoardView
 from popcheck.model.rules.readings import Choices, only
-from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
-from popcheck.model.terms.values import Num
+from popcheck.model.rules.viewpoint import state_for
 
 # Most rival readings are refuted within a few cases, sooner than their rules would compile.
 _CALLS_BEFORE_COMPILING = 30
@@ -88,16 +86,6 @@ def other_victims(case: Case, outcome: Position) -> Iterator[tuple[Position, int
                     pieces = [*back]
                     pieces[other] = with_piece_moved(back[other], spared, YARD)
                     yield outcome._replace(pieces=tuple(pieces)), max(taken, spared)
-
-
-def state_for(
-    view: BoardView, position: Position, memory: Sequence[Num], resting: int | None = None
-) -> State:
-    """The state in which one piece of each stack may move, and none that is on `resting`."""
-    own, *rivals = viewpoint.from_turn(position.pieces, position.turn)
-    tried = [progress for progress in dict.fromkeys(own) if progress != resting]
-    ordered = [*tried, *(Counter(own) - Counter(tried)).elements()]
-    return replace(viewpoint.state_of(view, [ordered, *rivals], memory), playable=len(tried))
 
 
 @lru_cache(maxsize=1024)
