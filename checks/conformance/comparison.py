@@ -60,6 +60,9 @@ def compare_game(sample: Sample) -> None:
     """Compares the compiled rules, and the public `outcomes`, on one step."""
     game = sample.game
     compare_outcomes("compiled Python", sample, game.successors(*sample.step))
+    if not sample.is_reached:
+        # It was by `Game.position`, all that `outcomes` adds, that this one was found to be sound.
+        return
     try:
         outcomes = game.outcomes(*sample.step)
     except InputError as error:

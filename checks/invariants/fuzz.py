@@ -242,8 +242,9 @@ def leaving_no_files() -> Iterator[None]:
 class Fuzzer:
     """If other readings are admitted, half of the examples play any of them.
 
-    `beside_proofs` leaves out what those do anyway: comparing z3's formula with the reference, and
-    finding the fewest readings to blame. In its strides only the reference judges the invariants.
+    `beside_proofs` leaves out what those do anyway: comparing the game and z3's formula with the
+    reference beforehand, and finding the fewest readings to blame. In its strides only the
+    reference judges the invariants.
     """
 
     def __init__(self, setup: Setup, seed: int, *, beside_proofs: bool = False) -> None:
@@ -255,7 +256,7 @@ class Fuzzer:
     def run(self, examples: int, progress: Progress = quietly) -> None:
         progress("fuzzing")
         setup = self._setup
-        for board in setup.boards:
+        for board in () if self._tally.beside_proofs else setup.boards:
             check_game(self._tally.game(board, setup.readings))
         self._shown = decide_sometimes(setup, lambda _: {})
         varied = examples // 2 if combinations_in(setup.choices) > 1 else 0
