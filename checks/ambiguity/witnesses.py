@@ -3,25 +3,22 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache
 from itertools import combinations, islice, product
 from random import Random
 
+from popcheck.checks.ambiguity.equivalence import Difference, is_fit
 from popcheck.checks.results import LimitError
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes, distance
-from popcheck.checks.solver.comparing import agree, are_alike
 from popcheck.checks.solver.examples import fewest_changes, simplest
 from popcheck.checks.solver.smt import Solver, value_of
 from popcheck.checks.solver.symbolic_step import SymbolicStep, readings_in
 from popcheck.model import YARD, Board, Game, InputError, Position, Readings, Replay, Step
-from popcheck.model.position import BLANK, all_visible
-from popcheck.model.properties import is_well_formed
+from popcheck.model.position import all_visible
 from popcheck.model.rules.readings import Choices, is_vast, only
-from popcheck.model.rules.state import State
-from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.program import flatten
-from popcheck.model.terms.values import Bool, not_
+from popcheck.model.terms.values import not_
 from popcheck.spec.editing.box_rules import can_arise, enablers
 from popcheck.spec.setup import Setup
 
@@ -90,11 +87,6 @@ def _digests(game: Game) -> Callable[[Position], int]:
     return cache(lambda position: hash((*[(*step(position, pop),) for pop in faces],)))
 
 
-def _is_fit(state: State) -> Bool:
-    """Memory that only one of two readings keeps is no obstacle to asking the other."""
-    return is_well_formed(replace(state, memory=(0,) * len(state.memory)))
-
-
 class WitnessSearch:
     def __init__(self, setup: Setup, question: str, timeout: float) -> None:
         self._setup, self._question, self._timeout = setup, question, timeout
@@ -135,10 +127,12 @@ class WitnessSearch:
             choices = only(setup.readings) if is_listed else others
             if bases and {} in unreached:
                 break
-            solver = self._solver(
-                SymbolicStep(board, self._with_pair(choices, pair), turn=None), pair
-            )
-            solver.add(*(not_(setup.rules.are(base)) for base in bases if choices is others))
+            step = SymbolicStep(board, self._with_pair(choices, pair), turn=None)
+            unlisted = (not_(setup.rules.are(base)) for base in bases if choices is others)
+            difference = Difference(step, asked, pair, *unlisted)
+            if difference.is_plainly_impossible(self._timeout, self._z3):
+                continue
+            solver = difference.solver(self._timeout)
             while solution := fewest_changes(solver, setup.readings, choices):
                 readings = readings_in(solution, setup.rules).replace(
                     {self._question: setup.answer(self._question)}
@@ -173,6 +167,10 @@ class WitnessSearch:
             self._settled[pair] = found
         return found
 
+    @cached_property
+    def _z3(self) -> Solver:
+        return Solver()
+
     def _parts_beside(
         self, pair: tuple[str, str], changes: Mapping[str, str], board: Board | None = None
     ) -> bool:
@@ -193,24 +191,10 @@ class WitnessSearch:
     def _fit_alike(self, *readings: str) -> bool:
         step = SymbolicStep(self._setup.boards[0], self._setup.choices, turn=None)
         states = (step.state_under({self._question: reading}) for reading in readings)
-        return len({flatten([_is_fit(state)]) for state in states}) == 1
+        return len({flatten([is_fit(state)]) for state in states}) == 1
 
     def _with_pair(self, choices: Choices, pair: tuple[str, str]) -> Choices:
         return choices.replace({self._question: pair})
-
-    def _solver(self, any_step: SymbolicStep, pair: tuple[str, str]) -> Solver:
-        states = [any_step.state_under({self._question: reading}) for reading in pair]
-        first, second = (successors_of(state, any_step.pop).transitions for state in states)
-
-        # A ruleset's own variables, or a bonus move, may show a difference only steps later.
-        own = range(len(BLANK), len(states[0].memory))
-        return Solver(
-            any_step.is_live,
-            *map(_is_fit, states),
-            not_(agree(first, second, partial(are_alike, slots=own))),
-            timeout=self._timeout,
-            lazily=any_step.seats_are_real,
-        )
 
     def _find(self, pair: tuple[str, str], base: Readings, board: Board | None = None) -> bool:
         board = board or self._setup.boards[0]
@@ -257,7 +241,8 @@ class WitnessSearch:
             played[step.position] = without_loops(replace(met[step], end=step.position))
             yield step
         any_step = SymbolicStep(first.board, self._with_pair(only(first.readings), pair))
-        for solution in simplest(any_step, self._solver(any_step, pair), _POSITIONS_TO_TRY):
+        solver = Difference(any_step, self._question, pair).solver(self._timeout)
+        for solution in simplest(any_step, solver, _POSITIONS_TO_TRY):
             yield Step(any_step.position(solution), value_of(any_step.pop, solution))
 
 

@@ -25,7 +25,7 @@ from popcheck.model.rules import viewpoint
 from popcheck.model.rules.readings import Choices, spell
 from popcheck.model.rules.state import State
 from popcheck.model.rules.winning import is_live
-from popcheck.model.terms.program import flatten, generalised
+from popcheck.model.terms.program import generalised
 from popcheck.model.terms.values import Bool, all_of, any_of, not_
 
 METHOD = "induction with z3"
@@ -69,8 +69,7 @@ class Obligation:
 
     def _any_distinct(self, cases: Sequence[Bool]) -> Bool:
         """Where the mover's pieces can take each other's places, one of them stands for all."""
-        own = [it.name for it in flatten(self.step.progress[0]).inputs]
-        rotation = dict(zip(own, (*own[1:], own[0]), strict=True))
+        rotation = self.step.rotation_of_the_movers_pieces
         return any_of(*representatives(self._given, cases, rotation))
 
     @property
@@ -84,10 +83,14 @@ class Obligation:
         faults = self._any_distinct([fault for _, fault in self.failure.cases])
         return generalised([all_of(self._given, faults)], _DEPTH)
 
-    def solver(self, timeout: float, any_size: bool) -> smt.Solver:
+    def solver(
+        self, timeout: float, any_size: bool, beside: smt.Solver | None = None
+    ) -> smt.Solver:
         """It has a solution under just those readings under which the assertions have one."""
         fails, seats = self._any_distinct(self._cases), self.step.seats_are_real
-        return smt.Solver(self._given, fails, timeout=timeout, any_size=any_size, lazily=seats)
+        return smt.Solver(
+            self._given, fails, timeout=timeout, any_size=any_size, lazily=seats, beside=beside
+        )
 
     def script(self) -> str:
         return smt.script(self.assertions, f"{self.claim}\nThe claim holds if this is unsat.")
@@ -179,7 +182,7 @@ class InductionChecker:
             # Most lemmas hold even of moves that are barred, and z3 is far quicker to show that.
             if it.name in self._needing_detail or not self._is_plainly_false(it.outline, timeout):
                 self._needing_detail.add(it.name)
-                if it.solver(timeout, self.any_size).solve() is not None:
+                if it.solver(timeout, self.any_size, self._z3).solve() is not None:
                     return it
         self._accepted.add(key)
         self.discharged += ((step.board, it) for it in parts)

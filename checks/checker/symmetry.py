@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from popcheck.model.terms.program import Program, flatten
-from popcheck.model.terms.values import Bool
+from popcheck.model.terms.values import Bool, Term, all_of
 
 _IDEMPOTENT = ("and", "or", "max", "min")
 
@@ -30,6 +30,23 @@ def representatives(given: Bool, cases: Sequence[Bool], renaming: Mapping[str, s
             covered.add(shape)
             shape = image.get(shape, shape)
     return kept
+
+
+def symmetric_part(given: Bool, renaming: Mapping[str, str]) -> Bool:
+    """Those conjuncts of `given` that renaming only turns into each other."""
+    parts, conjuncts = [given], list[Bool]()
+    for part in parts:
+        if isinstance(part, Term) and part.op == "and":
+            parts += part.args
+        else:
+            conjuncts.append(part)
+    program, shapes = flatten(conjuncts), _Shapes()
+    own, renamed = (shapes.of(program, it) for it in ({}, renaming))
+    image = dict(zip(own, renamed, strict=True))
+    while lost := [shape for shape in image if image[shape] not in image]:
+        for shape in lost:
+            del image[shape]
+    return all_of(*(it for it, shape in zip(conjuncts, own, strict=True) if shape in image))
 
 
 class _Shapes:

@@ -97,7 +97,7 @@ class Evaluator:
         self._context = z3.Context()
         text = f"(declare-fun values ({sorts}) Bool)\n{text}"
         (self._formula,) = z3.parse_smt2_string(text, ctx=self._context)
-        self._unknown = cache(partial(z3.Int, ctx=self._context))
+        self._unknown = cache(lambda name: z3.Int(name, self._context).decl())
         self._number = cache(partial(z3.IntVal, ctx=self._context))
 
     def at(self, values: Solution) -> Callable[[Num], int]:
@@ -106,7 +106,9 @@ class Evaluator:
 
         model = z3.Model(self._context)
         for name, value in values.items():
-            model.update_value(self._unknown(name), self._number(value))
+            # `update_value` checks its arguments, which takes five times as long.
+            unknown, number = self._unknown(name).ast, self._number(value).ast
+            z3.Z3_add_const_interp(self._context.ref(), model.model, unknown, number)
         # Reading them as text is many times quicker than asking for each.
         results = _VALUE.findall(model.eval(self._formula).sexpr().removeprefix("(values"))
         known = dict(zip(self._terms, map(_as_number, results), strict=True))

@@ -16,6 +16,7 @@ from popcheck.model.rules.readings import Choices
 from popcheck.model.rules.state import State, Successors
 from popcheck.model.rules.turn import successors_of
 from popcheck.model.rules.winning import is_live
+from popcheck.model.terms.program import flatten
 from popcheck.model.terms.values import Bool, Num, all_of, any_of, between, number
 
 
@@ -96,6 +97,12 @@ class SymbolicStep:
             values[f"start{owner}"] = board.start(player)
             values |= {f"p{owner}_{i}": at for i, at in enumerate(position.pieces[player][::order])}
         return values
+
+    @property
+    def rotation_of_the_movers_pieces(self) -> dict[str, str]:
+        """By the names of their unknowns."""
+        own = [it.name for it in flatten(self.progress[self.turn]).inputs]
+        return dict(zip(own, (*own[1:], own[0]), strict=True))
 
     @property
     def seats_are_real(self) -> Bool:

@@ -2,8 +2,11 @@ import pytest
 from support import played, setup_of
 
 from popcheck.checks.ambiguity import witnesses
+from popcheck.checks.ambiguity.equivalence import Difference
 from popcheck.checks.ambiguity.questions import examine
 from popcheck.checks.results import LimitError
+from popcheck.checks.solver.symbolic_step import SymbolicStep
+from popcheck.model.rules.readings import only
 from popcheck.reports.designer.documents import witness_json
 from popcheck.reports.designer.story import tell_comparisons
 
@@ -32,6 +35,28 @@ def test_readings_that_never_part_say_how_that_is_known(stacks_cannot_form):
     assert found.witnesses == ()
     [sentence] = tell_comparisons(found.comparisons)
     assert "never differ: z3 finds no difference under any admitted readings" in sentence
+
+
+@pytest.mark.parametrize(
+    ("question", "pair", "beside", "differs"),
+    [
+        ("stack-capture", ("all", "block"), {}, False),
+        ("stack-capture", ("all", "one"), {}, False),
+        ("stack-capture", ("all", "one"), {"own-landing": "stack"}, True),
+        # Only a step in which no piece moves tells these apart.
+        ("obligation", ("must-move", "may-pass"), {}, True),
+        ("repop", ("never", "any-unusable"), {}, True),
+        # These need two of the mover's pieces, in either order.
+        ("lane-jump", ("allowed", "barred"), {}, True),
+        ("finish-priority", ("free", "forced"), {}, True),
+    ],
+)
+def test_the_shortcut_rules_out_only_what_the_solver_does(question, pair, beside, differs):
+    setup = setup_of("fundex", **SMALL)
+    choices = only(setup.readings.replace(beside)).replace({question: pair})
+    difference = Difference(SymbolicStep(setup.boards[0], choices, turn=None), question, pair)
+    assert (difference.solver(60).solve() is not None) == differs
+    assert difference.is_plainly_impossible(60) != differs
 
 
 def test_a_solver_that_gives_up_leaves_the_question_unresolved(stacks_cannot_form, monkeypatch):

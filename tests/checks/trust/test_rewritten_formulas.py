@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from broken_rules import Fault, refuting_game, small
 
-from popcheck.checks.checker.symmetry import representatives
+from popcheck.checks.checker.symmetry import representatives, symmetric_part
 from popcheck.checks.invariants.prove import Prover
 from popcheck.checks.solver.case_split import split_by_cases
 from popcheck.model.rules import movement
@@ -61,6 +61,12 @@ def test_one_case_stands_for_those_that_a_renaming_gives():
 )
 def test_a_case_is_kept_if_anything_tells_it_apart(given, cases, kept):
     assert len(representatives(given, cases, ROTATION)) == kept
+
+
+def test_the_symmetric_part_has_the_conjuncts_whose_every_image_is_there():
+    apart = all_of(A != B, all_of(B != C, C != A))
+    given = all_of(A <= B, B <= C, apart, any_of(A == 0, B == 0))
+    assert table(flatten([symmetric_part(given, ROTATION)])) == table(flatten([apart]))
 
 
 def test_a_renaming_may_not_merge_unknowns():

@@ -1,0 +1,63 @@
+"""The question for z3 of whether two readings can make different things of one step."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from popcheck.checks.checker.symmetry import representatives, symmetric_part
+from popcheck.checks.results import LimitError
+from popcheck.checks.solver.comparing import are_alike, is_matched
+from popcheck.checks.solver.smt import Solver
+from popcheck.checks.solver.symbolic_step import SymbolicStep
+from popcheck.model.position import BLANK
+from popcheck.model.properties import is_well_formed
+from popcheck.model.rules.state import State
+from popcheck.model.rules.turn import successors_of
+from popcheck.model.terms.values import Bool, all_of, any_of, not_
+
+_SECONDS_FOR_A_SHORTCUT = 5.0
+
+
+def is_fit(state: State) -> Bool:
+    """Memory that only one of two readings keeps is no obstacle to asking the other."""
+    return is_well_formed(replace(state, memory=(0,) * len(state.memory)))
+
+
+class Difference:
+    """A step that meets the `conditions`, and has a transition under only one of the readings."""
+
+    def __init__(
+        self, step: SymbolicStep, question: str, readings: tuple[str, str], *conditions: Bool
+    ) -> None:
+        states = [step.state_under({question: reading}) for reading in readings]
+        first, second = (successors_of(state, step.pop).transitions for state in states)
+        # A ruleset's own variables, or a bonus move, may show a difference only steps later.
+        alike = partial(are_alike, slots=range(len(BLANK), len(states[0].memory)))
+        self._step, self._given = step, all_of(step.is_live, *map(is_fit, states), *conditions)
+        self._cases = [
+            (it.played is not None, not_(is_matched(it, others, alike)))
+            for ours, others in ((first, second), (second, first))
+            for it in ours
+        ]
+        """For each transition, whether it moves a piece, and whether the other reading lacks it."""
+
+    def solver(self, timeout: float) -> Solver:
+        differs = any_of(*(case for _, case in self._cases))
+        return Solver(self._given, differs, timeout=timeout, lazily=self._step.seats_are_real)
+
+    def is_plainly_impossible(self, timeout: float, beside: Solver | None = None) -> bool:
+        """A quicker way to show that `solver` has no solution. False shows nothing.
+
+        One of the mover's pieces stands for all. Once the moves agree, the rest mostly follows.
+        """
+        rotation = self._step.rotation_of_the_movers_pieces
+        given = symmetric_part(self._given, rotation)
+        moves = [case for is_a_move, case in self._cases if is_a_move]
+        rest = [case for is_a_move, case in self._cases if not is_a_move]
+        with suppress(LimitError):
+            solver = Solver(given, timeout=min(timeout, _SECONDS_FOR_A_SHORTCUT), beside=beside)
+            return (
+                solver.solve(any_of(*representatives(given, moves, rotation))) is None
+                and solver.solve(not_(any_of(*moves)), any_of(*rest)) is None
+            )
+        return False
