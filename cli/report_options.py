@@ -57,9 +57,11 @@ def effort_from(
 
 
 def rulebook_from(setup: "Setup", path: Path | None) -> "RulebookMatch | None":
+    if path is None:
+        return None
     from popcheck.spec.rulebook import match_rulebook
 
-    return match_rulebook(setup.ruleset, path) if path else None
+    return match_rulebook(setup.ruleset, path)
 
 
 def unless_cut_short(status: Exit, shortfalls: list[str]) -> Exit:

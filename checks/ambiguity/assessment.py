@@ -1,12 +1,11 @@
 """Everything that is computed about a ruleset's open questions, and their ranking by harm."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, partial
 from statistics import fmean
-from typing import Any
 
 from popcheck.checks.ambiguity.dangers import (
     Changes,
@@ -154,11 +153,14 @@ class Assessment:
         )
 
 
-def compare_lazily(*arguments: Any) -> list[Design]:
+def compare_designs(
+    setup: Setup, tracks: Sequence[int], question: str, games: int, seed: int
+) -> list[Design]:
     # Only the worker that simulates should pay for loading numpy and LLVM.
-    from popcheck.checks.ambiguity.designs import compare_designs
+    from popcheck.checks.ambiguity.designs import designs_so_far
 
-    return compare_designs(*arguments)
+    *_, (designs, _) = designs_so_far(setup, tracks, question, games, seed)
+    return designs
 
 
 def assessment_jobs(setup: Setup, effort: Effort) -> Jobs:

@@ -3,7 +3,6 @@
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -33,11 +32,6 @@ def readings_to_compare(setup: Setup, question: str) -> list[str]:
 
     every = (setup.answer(question), *setup.rules.questions[question].readings)
     return list(filter(is_playable, dict.fromkeys(every)))
-
-
-def compare_designs(*arguments: Any) -> list[Design]:
-    *_, (designs, _) = designs_so_far(*arguments)
-    return designs
 
 
 def designs_so_far(

@@ -222,4 +222,4 @@ class InductionChecker:
 
     @cached_property
     def _counterexamples(self) -> dict[tuple[Readings, str], Sample]:
-        return false_statements(self._steps, self._base, any_size=self.any_size)
+        return false_statements(self._steps, self._base, self._z3, any_size=self.any_size)

@@ -1,6 +1,7 @@
 """From a failed induction to real games that break the invariant."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import islice, pairwise
 from random import Random
 
@@ -21,7 +22,7 @@ from popcheck.model.rules.turn import successors_of
 from popcheck.model.terms.values import Bool, all_of, any_of, not_
 
 _POSITIONS_TO_TRY, _GAMES_TO_COVER, _NEAR_THE_OPENING = 6, 12, 500
-_RANDOM_GAMES, _POPS_A_GAME = 20, 1000
+_RANDOM_GAMES, _POPS_A_GAME, _TOO_FEW_TO_COMPILE = 20, 1000, 12
 
 
 def game_that_breaks(
@@ -62,12 +63,13 @@ def earliest_break(replay: Replay, name: str) -> Counterexample | None:
 
 def _break_near_the_opening(name: str, game: Game) -> Counterexample | None:
     """A breadth-first look at the first few pops, where it is hard to guess what can be reached."""
-    monitor = monitor_of(game, [name])
+    monitor = cache(partial(monitor_of, game, [name]))
     replays = [Replay(game, (), game.opening())]
     seen = {game.opening()}
-    for replay in islice(replays, _NEAR_THE_OPENING):
-        if monitor(replay.end):
-            return breaking_step(replay, name)
+    for index, replay in enumerate(islice(replays, _NEAR_THE_OPENING)):
+        is_suspect = index < _TOO_FEW_TO_COMPILE or monitor()(replay.end)
+        if is_suspect and (example := breaking_step(replay, name)):
+            return example
         for pop in game.board.faces:
             for outcome in game.successors(replay.end, pop):
                 if outcome not in seen and game.goes_on(outcome):

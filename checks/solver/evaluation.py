@@ -18,7 +18,7 @@ from popcheck.checks.conformance.samples import (
     singles_in,
     smallest_game,
 )
-from popcheck.checks.solver.smt import Evaluator
+from popcheck.checks.solver.smt import Evaluator, Solver
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model import Game, Position, Readings
 from popcheck.model.claims import invariants_of, statements_of
@@ -33,7 +33,7 @@ _STEPS_TO_EVALUATE, _POSITIONS_TO_SEARCH = 16, 120
 class StepEvaluation:
     """Compares a symbolic step, whose seats are unknown, with the reference."""
 
-    def __init__(self, step: SymbolicStep) -> None:
+    def __init__(self, step: SymbolicStep, beside: Solver | None = None) -> None:
         self._step, state, rules = step, step.state, step.choices.rules
         self._transitions = step.successors.transitions
         self._assumed = all_of(step.setting, step.seats_are_real, is_live(state))
@@ -46,7 +46,7 @@ class StepEvaluation:
         for it in self._transitions:
             terms += [it.guard, it.again, it.won, it.next_player, *it.memory]
             terms += (piece.progress for piece in it.pieces)
-        self._evaluator = Evaluator(terms)
+        self._evaluator = Evaluator(terms, beside)
 
     def compare(self, sample: Sample) -> set[str]:
         """Raises `DisagreementError`, or gives the statements that are false of the position."""
@@ -63,7 +63,7 @@ class StepEvaluation:
 
 
 def false_statements(
-    steps: Sequence[SymbolicStep], base: Readings, *, any_size: bool
+    steps: Sequence[SymbolicStep], base: Readings, beside: Solver, *, any_size: bool
 ) -> dict[tuple[Readings, str], Sample]:
     """Compares each step with the reference. Gives the statements that its games show to be false.
 
@@ -71,7 +71,7 @@ def false_statements(
     """
     found: dict[tuple[Readings, str], Sample] = {}
     for step in steps:
-        evaluation, game, board = StepEvaluation(step), Game(step.board, base), step.board
+        evaluation, game, board = StepEvaluation(step, beside), Game(step.board, base), step.board
         check_game(game)
         games = games_among(board, step.choices, base) if step is steps[0] else [game]
         if step is steps[:2][-1]:

@@ -87,14 +87,14 @@ def _as_number(text: str) -> int:
 class Evaluator:
     """Has z3 evaluate some terms, from the same text that it is given to solve."""
 
-    def __init__(self, terms: Iterable[Num]) -> None:
+    def __init__(self, terms: Iterable[Num], beside: "Solver | None" = None) -> None:
         import z3
 
         self._terms = {id(term): term for term in terms if isinstance(term, Term)}
         sorts = " ".join(_SORTS[term.op in TRUTHS] for term in self._terms.values())
         # A function without a meaning holds the terms, so that one call evaluates them all.
         text = declarations_and_assertions([Term("values", tuple(self._terms.values()))])
-        self._context = z3.Context()
+        self._context = beside._solver.ctx if beside else z3.Context()
         text = f"(declare-fun values ({sorts}) Bool)\n{text}"
         (self._formula,) = z3.parse_smt2_string(text, ctx=self._context)
         self._unknown = cache(lambda name: z3.Int(name, self._context).decl())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from popcheck.checks.ambiguity.assessment import compare_lazily
+from popcheck.checks.ambiguity.assessment import compare_designs
 from popcheck.checks.simulation.limits import DEFAULT_GAMES, DEFAULT_PACE
 from popcheck.model import InputError
 from popcheck.reports.commands import designs
@@ -37,7 +37,7 @@ def _chart(now: Snapshot, query: Mapping[str, str], simulator: Background) -> di
     question = question and setup.rules.question(question)
     for track in tracks:
         size.resized(track=track)
-    job = partial(compare_lazily, setup, tracks, question, DEFAULT_GAMES, 0)
+    job = partial(compare_designs, setup, tracks, question, DEFAULT_GAMES, 0)
     found = simulator.results((game_key(setup), tracks, question), {"": job}).get("")
     played = found if isinstance(found, list) else []
     rows = [

@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 import pytest
 from support import ROOT, setup_of
 
-from popcheck.checks.ambiguity.designs import compare_designs
+from popcheck.checks.ambiguity.assessment import compare_designs
 from popcheck.checks.simulation.policies import sensible_outcome
 
 SMALL = {"track": 12, "lane": 2, "pieces": 2}
