@@ -118,12 +118,12 @@ def _judged(game: Game, step: Step, is_thorough: bool) -> tuple[Explanation, Col
     why = explanation_of(state, successors, position.turn, pop)
     compare_outcomes("compiled Python", sample, game.successors(*step))
     compare_outcomes("Game.explain", sample, [play.outcome for play in why.plays])
-    if is_thorough or sample.broken:
-        compare_game(sample)
-        compare_broken(
-            "the invariants", sample, violations_in(state, successors, position.turn, pop)
-        )
-    return why, sample.broken
+    if not (is_thorough or sample.broken):
+        return why, ()
+    compare_game(sample)
+    broken = violations_in(state, successors, position.turn, pop)
+    compare_broken("the invariants", sample, broken)
+    return why, broken
 
 
 def _machine(

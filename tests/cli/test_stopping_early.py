@@ -103,6 +103,7 @@ def interrupt_call(monkeypatch, owner, name, number, ctrl_c):
 
 
 def test_fuzz_keeps_its_steps_and_does_not_pass(verify, monkeypatch, ctrl_c):
+    monkeypatch.setattr(fuzz, "_STEPS_KEPT", 0)
     interrupt_call(monkeypatch, fuzz, "compare_game", 41, ctrl_c)
     run = verify(f"fuzz {SMALL} --json")
     assert (run.status, run.json["steps"], run.json["unfinished"]) == (130, 40, ["the fuzzing"])

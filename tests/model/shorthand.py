@@ -8,6 +8,7 @@ The cells 3, 4 and 5 past each start are marked safe, again and warp.
 from functools import cache
 
 from popcheck.model import Board, Game, Readings
+from popcheck.model.rules import viewpoint
 
 
 @cache
@@ -43,3 +44,10 @@ def outcomes(settings, short, pop):
     compiled = game.outcomes(position, pop)
     assert compiled == [play.outcome for play in game.explain(position, pop).plays]
     return {in_short(game, outcome) for outcome in compiled}
+
+
+def with_every_piece(game, position):
+    """The state in which the pieces keep their order, and each of a stack is tried."""
+    view = viewpoint.known_view(game.board, game.readings, position.turn)
+    pieces = viewpoint.from_turn(position.pieces, position.turn)
+    return viewpoint.state_of(view, pieces, position.memory)

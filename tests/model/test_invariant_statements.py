@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from shorthand import in_short, staged
+from shorthand import in_short, staged, with_every_piece
 
 from popcheck.model import YARD
 from popcheck.model.claims import invariant_for
@@ -25,7 +25,7 @@ PLAYED, OWN, RIVAL = 2, 3, 7
 def objections(settings, short, pop, played, changes, **fields):
     """A change is a piece's new progress, some new fields, or None to remove it."""
     game, position = staged(settings, short)
-    state = viewpoint.state_at(game.board, only(game.readings), position)
+    state = with_every_piece(game, position)
     pieces = list(state.pieces)
     for index, change in changes.items():
         if isinstance(change, int):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 import pytest
+from shorthand import with_every_piece
 
 from popcheck.model import QUESTIONS, Board, Game, Memory, Readings
 from popcheck.model.compiled import compile_monitor
@@ -137,9 +138,7 @@ def test_the_reasons_against_a_move_are_the_same_when_the_position_is_unknown():
             if position.turn == 0:
                 inputs = dict(zip(names, sum(position.pieces, ()), strict=True))
                 values = evaluate(program, inputs | {"pop": pop, **position.memory._asdict()})
-                known = rules.successors_of(
-                    viewpoint.known_state(game.board, game.readings, position), pop
-                )
+                known = rules.successors_of(with_every_piece(game, position), pop)
                 assert set(compress(terms, values)) == {k for k, v in reasons(known).items() if v}
 
 
@@ -157,7 +156,7 @@ def test_empty_places_change_nothing(seed):
     for _ in range(12):
         game = random_game(rng, Board(8, 3, 2))
         for position, pop in random_steps(game, rng, 25):
-            state = viewpoint.known_state(game.board, game.readings, position)
+            state = with_every_piece(game, position)
             own, rivals = (
                 tuple(state.view.piece_at(owner, at, False) for at in range(-1, game.end + 1))
                 for owner in (0, 1)
