@@ -3,6 +3,8 @@ import json
 import sys
 from contextlib import nullcontext
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import pytest
@@ -28,6 +30,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 collect_seldom()
 CACHE = type(cache(len))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    marked = (it for it in items if it.get_closest_marker("mostly_slow"))
+    for _, cases in groupby(marked, attrgetter("function")):
+        quick = (it for it in cases if not it.get_closest_marker("slow"))
+        for index, case in enumerate(quick):
+            # The shift keeps this out of step with tests that try three methods on each fault.
+            if (index + index // 3) % 3:
+                case.add_marker("slow")
 
 
 def forget_what_was_computed():

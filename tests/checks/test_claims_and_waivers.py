@@ -71,6 +71,7 @@ def test_liveness_can_be_waived_too(backend, verify):
 @pytest.mark.parametrize(
     "formula", ['when = "pop == 4"\nmove_to = "origin - 4"', 'send_to = "piece.progress + 20"']
 )
+@pytest.mark.mostly_slow
 def test_a_rule_that_sends_a_piece_off_its_route_is_refuted(check, formula, verify):
     write(f'[rules.astray]\nsays = "So."\n{formula}')
     run = verify(f"{check} {SMALL}")

@@ -65,6 +65,7 @@ def house_rules(verify):
 
 @pytest.mark.parametrize("backend", ["symbolic", pytest.param("graph", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("game", "readings", "states", "transitions"), COUNTS, ids=str)
+@pytest.mark.mostly_slow
 def test_counts(backend, game, readings, states, transitions, verify):
     chosen = "".join(f" --reading {reading}" for reading in readings.split())
     found = verify(f"explore --json --backend {backend} --ruleset {game}{chosen}").json
@@ -92,6 +93,7 @@ def test_a_house_rule_plays_as_its_sentence_says(rule, position, pop, outcomes):
 
 
 @pytest.mark.parametrize("rule", HOUSE_RULES)
+@pytest.mark.mostly_slow
 def test_a_house_rule_is_unknown_to_the_source_and_has_proofs_and_a_witness(rule, verify):
     sources = (path for top in ("model", "spec", "checks") for path in (ROOT / top).rglob("*.*"))
     texts = (path.read_text("utf-8") for path in sources if path.suffix in (".py", ".toml"))

@@ -151,6 +151,7 @@ def test_diff_keeps_its_witnesses(verify, monkeypatch, ctrl_c):
         (f"explore {SMALL}", seatings, "_with_graph"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_deadline_gives_a_report_without_verdicts(verify, monkeypatch, words, module, name):
     monkeypatch.setattr(module, name, spin)
     monkeypatch.setattr("popcheck.cli.deadline._SECONDS_OF_GRACE", 60)

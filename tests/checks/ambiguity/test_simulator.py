@@ -102,6 +102,7 @@ def assert_near(sample, exact):
     ],
 )
 @pytest.mark.xdist_group("simulator")
+@pytest.mark.mostly_slow
 def test_two_players_match_the_exact_values(policy, changes):
     game = Game(Board(track=8, lane=2, pieces=2), BASE.replace(changes))
     check(game, policy, with_frequency="bonus-piece" not in changes)

@@ -49,6 +49,7 @@ def test_under_each_reading(reading):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.mostly_slow
 def test_under_mixed_readings(seed):
     seats, lane = [("0,1", 2), ("3,1", 2), ("0,3,2", 1), ("0,1,2", 1)][seed % 4]
     assert_agreement(game_of(mixture(seed), seats, lane=lane))
@@ -101,6 +102,7 @@ def test_the_graph_gives_a_shortest_counterexample():
         "nobody_ever_wins",
     ],
 )
+@pytest.mark.mostly_slow
 def test_each_invariant_refutes_broken_rules(explore, fault, monkeypatch):
     FAULTS[fault].install(monkeypatch)
     game, name = game_of(), FAULTS[fault].invariant

@@ -10,6 +10,7 @@ from popcheck.model import PROPERTIES
 
 
 @pytest.mark.parametrize("key", BY_BOARD, ids=str)
+@pytest.mark.mostly_slow
 def test_diagrams_count_each_board_and_prove_all_seven(key):
     ruleset, *board = key
     game = game_of("", *board, ruleset=ruleset)
@@ -20,6 +21,7 @@ def test_diagrams_count_each_board_and_prove_all_seven(key):
 
 
 @pytest.mark.parametrize("key", BY_READING, ids=str)
+@pytest.mark.mostly_slow
 def test_diagrams_count_each_reading(key):
     game = game_of(key[1], track=12, lane=3, pieces=2, ruleset=key[0])
     assert by_diagrams(game).live_states == BY_READING[key][0]

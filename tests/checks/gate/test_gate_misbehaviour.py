@@ -45,6 +45,7 @@ STALLS = ("hang", "blank-flood", "stderr-flood", "no-newline", "never-reads")
         ("no-newline", 3, "no line end"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_cause_is_named(verify, trouble, status, cause):
     run = verify(
         f"{GATE} --json --timeout {1 if trouble in STALLS else 30} --", *TROUBLEMAKER, trouble

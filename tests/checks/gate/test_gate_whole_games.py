@@ -37,6 +37,7 @@ def for_seat_2(engine, _origin):
 
 
 @pytest.mark.parametrize(("rule", "mode"), RULES_AND_MODES)
+@pytest.mark.mostly_slow
 def test_a_house_rule_is_checked(rule, mode):
     right = check_engine(MODES[mode](Engine(rule)), file_of(rule), **SMALL, budget=1)
     # Under that rule, all pieces can get past each other with nobody having captured.

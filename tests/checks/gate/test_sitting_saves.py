@@ -48,6 +48,7 @@ def problems(make, setup=None, **options):
         (lambda: house_rule("opening-tries"), "tries"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_each_variable_is_saved_and_its_loss_is_seen(setup, variable):
     setup, size = setup(), (28, 2, 2)
     right = examined(lambda: Forgetful(setup), setup, size=size)

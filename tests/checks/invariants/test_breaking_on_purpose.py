@@ -39,6 +39,7 @@ def add(advised):
     ],
     ids=["seven", "odd name", "two at once", "bouncing", "stacks"],
 )
+@pytest.mark.mostly_slow
 def test_adding_the_suggested_line_ends_the_complaint(check, text, table, broken, verify):
     command = f"{check} {write(text, 3)} {TINY}"
     advised = advice(verify(f"{command} --json"))
@@ -86,6 +87,7 @@ def test_the_reports_give_the_line(verify):
         *(f"explore --backend {it}" for it in ("graph", "symbolic", "argument")),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_scope_of_a_bent_invariant_names_the_rule(check, verify):
     command = f"{check} {write(rules(seven={**SEVEN, 'bends': EXACT}), 3)} {TINY} --json"
     found = verify(command).json["properties"]

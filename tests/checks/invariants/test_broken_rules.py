@@ -54,6 +54,7 @@ def test_every_invariant_has_several_faults():
 
 @checks
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.mostly_slow
 def test_a_broken_rule_is_refuted(check, fault, monkeypatch):
     FAULTS[fault].install(monkeypatch)
     name = FAULTS[fault].invariant
@@ -68,6 +69,7 @@ def test_the_prover_finds_the_long_track_by_itself(fault, monkeypatch):
 
 
 @each_invariant
+@pytest.mark.mostly_slow
 def test_the_fuzzer_finds_the_fault_on_a_long_track(fault, monkeypatch):
     FAULTS[fault].install(monkeypatch, on_a_long_track)
     name = FAULTS[fault].invariant
@@ -76,6 +78,7 @@ def test_the_fuzzer_finds_the_fault_on_a_long_track(fault, monkeypatch):
 
 @checks
 @each_invariant
+@pytest.mark.mostly_slow
 def test_a_rule_broken_for_one_seat(check, fault, monkeypatch):
     FAULTS[fault].install(monkeypatch, for_the_last_seat)
     name = FAULTS[fault].invariant
@@ -85,6 +88,7 @@ def test_a_rule_broken_for_one_seat(check, fault, monkeypatch):
 
 @checks
 @each_invariant
+@pytest.mark.mostly_slow
 def test_a_rule_broken_only_with_four_players(check, fault, monkeypatch):
     FAULTS[fault].install(monkeypatch, with_four_players)
     name = FAULTS[fault].invariant

@@ -43,6 +43,7 @@ def test_a_game_proves_it_and_only_a_proof_refutes_it(check, verify):
 
 
 @pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.mostly_slow
 def test_what_random_play_misses_is_not_refuted(check, verify):
     ruleset = write(LONG_STREAK, 3)
     setup = setup_of("own.toml", players=2, track=8, lane=2, pieces=2)

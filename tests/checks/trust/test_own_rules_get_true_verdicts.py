@@ -73,6 +73,7 @@ def test_victims_are_taken_in_one_order(verify):
 
 
 @pytest.mark.parametrize("command", ["prove", "explore", "explore --backend symbolic", "fuzz"])
+@pytest.mark.mostly_slow
 def test_a_piece_sent_from_its_lane_to_the_track(command, verify):
     raid = {
         "when": "entering",

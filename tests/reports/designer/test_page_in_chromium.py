@@ -42,6 +42,7 @@ def test_a_desktops_first_screen_has_five_edits_in_full(open_page, fundex):
         assert on_first_screen(page, f".edit {part}") == 5
 
 
+@pytest.mark.mostly_slow
 def test_a_phones_first_screen_has_three_sentences_and_their_faults(open_page, fundex):
     page = open_page(fundex.page, 375, 667)
     assert on_first_screen(page, ".edit .sentence") >= on_first_screen(page, ".edit .problem") >= 3

@@ -92,6 +92,7 @@ def test_spin_counts_the_same_with_long_guards_moved_inside(verify, monkeypatch)
 
 
 @pytest.mark.parametrize("game", games(quick=5) + TRAPS, ids=[*IDS, "dead-lane", "stalled-turn"])
+@pytest.mark.mostly_slow
 def test_storm_agrees(verify, game):
     found, refuted = ours(verify, game, "symbolic")
     live, holds = storm(verify(f"export {game} --format prism").out)
