@@ -18,6 +18,7 @@ def breaking_step(replay: Replay, invariant: str) -> Counterexample | None:
     for pop in game.board.faces:
         if outcome := violations(game.board, game.readings, position, pop).get(invariant):
             step = f"from {game.word(position)}, a pop of {pop} leads to {game.word(outcome)}"
+            step += "" if outcome.winner is None else f", where player {outcome.winner} has won"
             confirm_replay(replay.then(pop, outcome), invariant)
             return Counterexample(replay.then(pop, outcome), step)
     return None

@@ -1,5 +1,6 @@
 """The question for z3 of whether two readings can make different things of one step."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -7,13 +8,15 @@ from functools import partial
 from popcheck.checks.checker.symmetry import representatives, symmetric_part
 from popcheck.checks.results import LimitError
 from popcheck.checks.solver.comparing import are_alike, is_matched
-from popcheck.checks.solver.smt import Solver
+from popcheck.checks.solver.smt import Solution, Solver, value_of
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model.position import BLANK
-from popcheck.model.properties import is_well_formed
+from popcheck.model.properties import is_in_range, is_well_formed
+from popcheck.model.rules.catalogue import reading_number
 from popcheck.model.rules.state import State
 from popcheck.model.rules.turn import successors_of
-from popcheck.model.terms.values import Bool, all_of, any_of, not_
+from popcheck.model.terms.program import Instruction, flatten
+from popcheck.model.terms.values import Bool, Num, Term, all_of, any_of, implies, not_
 
 _SECONDS_FOR_A_SHORTCUT = 5.0
 
@@ -34,6 +37,7 @@ class Difference:
         # A ruleset's own variables, or a bonus move, may show a difference only steps later.
         alike = partial(are_alike, slots=range(len(BLANK), len(states[0].memory)))
         self._step, self._given = step, all_of(step.is_live, *map(is_fit, states), *conditions)
+        self._transitions = *first, *second
         self._cases = [
             (it.played is not None, not_(is_matched(it, others, alike)))
             for ours, others in ((first, second), (second, first))
@@ -44,6 +48,32 @@ class Difference:
     def solver(self, timeout: float) -> Solver:
         differs = any_of(*(case for _, case in self._cases))
         return Solver(self._given, differs, timeout=timeout, lazily=self._step.seats_are_real)
+
+    def has_a_variable_set(self, solution: Solution) -> bool:
+        return any(value_of(it, solution) for it in self._step.state.memory)
+
+    def variables_can_be_set(self) -> Bool:
+        """True wherever play goes: a variable is 0 unless some step, anywhere, raises it from 0."""
+        step, state = self._step, self._step.state
+        readings = {reading_number(question).name for question in step.choices}
+
+        def can_be_set(name: str, slots: Sequence[int]) -> Bool:
+            def is_set(memory: Sequence[Num]) -> Bool:
+                return any_of(*(memory[slot] > 0 for slot in slots))
+
+            def of_another_step(line: Instruction) -> Term:
+                return Term(
+                    line.op, (line.name if line.name in readings else f"{name}!{line.name}",)
+                )
+
+            ways = (all_of(it.guard, is_set(it.memory)) for it in self._transitions)
+            raises = all_of(
+                step.setting, is_in_range(state), not_(is_set(state.memory)), any_of(*ways)
+            )
+            return implies(is_set(state.memory), flatten([raises]).run(of_another_step)[0])
+
+        variables = state.view.variables
+        return all_of(*(can_be_set(variables[it[0]].symbol, it) for it in variables.slots.values()))
 
     def is_plainly_impossible(self, timeout: float, beside: Solver | None = None) -> bool:
         """A quicker way to show that `solver` has no solution. False shows nothing.

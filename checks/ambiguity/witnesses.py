@@ -120,6 +120,7 @@ class WitnessSearch:
         hinted = (it for it in enablers(setup, asked) if is_large or len(it) == 1)
         parts = (it for it in hinted if self._parts_beside(pair, it))
         bases = list[Mapping[str, str]](islice(parts, 1))
+        narrowed = set[Board]()
         for board in setup.boards:
             # Once the first board has given a set, or z3 would take long to list them all, it is
             # enough to rule out a difference under the defaults.
@@ -139,6 +140,10 @@ class WitnessSearch:
                 )
                 changes = readings.differences(setup.readings)
                 if not self._parts_beside(pair, changes, board):
+                    if board not in narrowed and difference.has_a_variable_set(solution):
+                        narrowed.add(board)
+                        solver.add(difference.variables_can_be_set())
+                        continue
                     unreached.append(changes)
                     solver.add(
                         not_(setup.rules.are({q: readings[q] for q in others if q != asked}))
@@ -162,8 +167,9 @@ class WitnessSearch:
             f"z3 finds no difference under {under}, for any pop in any well-formed position of "
             f"the {setup.size.size} with {players} players"
         )
+        how += ", but for those with a counter that no step can set" if narrowed else ""
         found = Comparison(pair, "beside" if bases else "never", tuple(bases), how)
-        if not unreached:
+        if not unreached and not narrowed:
             self._settled[pair] = found
         return found
 

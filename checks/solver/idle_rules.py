@@ -21,7 +21,7 @@ _OF_THE_ROUTE = {"lane_start", "lane_end", "finish_line"}
 
 def idle_rules(setup: Setup) -> list[str]:
     """A sentence on each own rule or reading that changes no outcome."""
-    told = []
+    told, players = [], ", ".join(str(board.players) for board in setup.boards)
     for source in setup.choices.sources:
         hooks = source.formula.hooks
         # No step shows the set-up, and a question's other reading must stand in for its route.
@@ -33,8 +33,9 @@ def idle_rules(setup: Setup) -> list[str]:
                 if not _makes_a_difference(setup, source):
                     told.append(
                         f"The rule {label(source)} can never fire: it changes no outcome of any "
-                        f"position on the {setup.size.size}, under any admitted readings. To "
-                        "narrow a rule that is already in force, name that one in `replaces`."
+                        f"position on the {setup.size.size}, with {players} players, under any "
+                        "admitted readings. To narrow a rule that is already in force, name that "
+                        "one in `replaces`."
                     )
             except LimitError as error:
                 told.append(f"Whether the rule {label(source)} can fire is not known: {error}.")

@@ -58,7 +58,7 @@ def _context(
     return {
         "setup": setup,
         "ruleset": setup.ruleset,
-        "verdict": verdict(assessment, edits, properties),
+        "verdict": verdict(assessment, edits, properties, match),
         "caveats": [*departures(setup), *caveats(assessment, properties)],
         "refutations": story.tell_refutations(setup, properties),
         "is_refuted": any(it.verdict == "refuted" for it in properties.values()),

@@ -59,7 +59,7 @@ def summary_view(
     is_refuted = any(it.verdict == "refuted" for it in properties.values())
     parts = [
         terminal.title(setup),
-        line(verdict(assessment, edits, properties), "bold red" if is_refuted else ""),
+        line(verdict(assessment, edits, properties, match), "bold red" if is_refuted else ""),
         *(line(_blame(setup, *it)) for it in blamed.items()),
         *(line(caveat, "yellow") for caveat in caveats(assessment, properties)),
         BLANK_LINE,
@@ -149,7 +149,7 @@ def assessment_view(
     assessment: Assessment, match: RulebookMatch | None, width: int
 ) -> RenderableType:
     edits, dangers = rank_edits(assessment), story.tell_dangers(assessment)
-    parts = [terminal.title(assessment.setup), line(verdict(assessment, edits, None))]
+    parts = [terminal.title(assessment.setup), line(verdict(assessment, edits, None, match))]
     parts += (line(caveat, "yellow") for caveat in caveats(assessment, None))
     for told in memo.tell_edits(assessment, edits, match):
         if told.edit.words:

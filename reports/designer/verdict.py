@@ -11,6 +11,7 @@ from popcheck.model.properties import LIVENESS
 from popcheck.model.rules.readings import only
 from popcheck.reports.common.text import listing, plural, quoted
 from popcheck.reports.designer.conclusion import promise, what_goes_wrong
+from popcheck.spec.rulebook import RulebookMatch
 from popcheck.spec.setup import Setup
 from popcheck.spec.wording import capitalised
 
@@ -18,7 +19,12 @@ _MOST_NAMED = 3
 STALLING = "Players who all keep passing can make the game last for ever."
 
 
-def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings | None) -> str:
+def verdict(
+    assessment: Assessment,
+    edits: Sequence[Edit],
+    properties: Findings | None,
+    match: RulebookMatch | None,
+) -> str:
     """The report's first sentence. Without `properties`, it judges only the text, not the game."""
     setup = assessment.setup
     disputed = [edit for edit in edits if edit.urgency]
@@ -43,6 +49,8 @@ def verdict(assessment: Assessment, edits: Sequence[Edit], properties: Findings 
         lead = f"without {plural(len(left_out), 'sentence')} that {verb} not modelled, "
     if setup.ruleset.unconfirmed:
         lead = f"provisional, on guesses at what your text says: {lead}"
+    elif match and (match.changed or match.missing or match.uncovered):
+        lead = f"provisional, since your text differs from the ruleset that was checked: {lead}"
     elif assessment.unfinished:
         lead = f"provisional: {lead}"
     return f"{capitalised(lead + sentence)}."

@@ -44,7 +44,7 @@ def guessed_ruleset(draft: Path, path: Path) -> str:
         editor.set_word(name, word)
     blank = _setup(editor.ruleset())
     accounts = guess_accounts(blank, sentences)
-    board = guess_board(blank, accounts)
+    board = guess_board(blank, accounts, sentences)
     for size in (size for size in SIZES if getattr(board, size) != getattr(blank.size, size)):
         editor.set_size(size, getattr(board, size))
     names = {sentence: editor.add_clause(sentence) for sentence in sentences}

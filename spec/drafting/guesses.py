@@ -57,13 +57,14 @@ def guess_accounts(setup: Setup, sentences: Sequence[Sentence]) -> dict[str, Acc
     return accounts
 
 
-def guess_board(setup: Setup, accounts: dict[str, Account]) -> Board:
+def guess_board(setup: Setup, accounts: dict[str, Account], sentences: Sequence[Sentence]) -> Board:
     """The setup's board, with the sizes that the text seems to give."""
     board = setup.size
     for point in _SIZES:
         for sentence in accounts[point].sentences[:1]:
             board = _resized(setup, board, point, sentence) or board
-    return board
+    lanes = (n for it in sentences for n in sizes_in(setup.ruleset.words, "lane-length", it))
+    return replace(board, lane=next((n for n in lanes if n >= board.pieces), board.lane))
 
 
 def _resized(setup: Setup, board: Board, point: str, sentence: Sentence) -> Board | None:

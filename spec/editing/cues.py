@@ -18,6 +18,9 @@ _FEW = rf"\b({'|'.join(_NUMBERS)}|[2-8])\b"
 SIZES_IN_WORDS = {
     "piece-count": _FEW + r" (?=(?:(?!players)\w+ ){0,3}{piece})",
     "track-length": r"\b(\d\d) (?:\w+ )?(?:{space}|position)s",
+    "lane-length": r"(?:{lane} (?:has|have|of|with|is|are) |(?=\w+ {lane} ))"
+    + _FEW
+    + r" (?:{lane} )?{space}s",
     "players": r"(?:\b(?:to|or) |[-\u2013] ?|(?=\w+ players))" + _FEW,
 }
 
@@ -90,6 +93,7 @@ def sizes_in(words: Mapping[str, str], point: str, sentence: Sentence) -> list[i
     """The numbers that a sentence seems to give for one of `SIZES_IN_WORDS`."""
     terms = table("cues")["terms"]
     nouns = {it: "|".join([*terms[it], re.escape(words[it])]) for it in ("piece", "space")}
+    nouns["lane"] = f"{re.escape(words['lane'])}s?"
     pattern = re.sub(r"\{([a-z]+)\}", lambda it: f"(?:{nouns[it[1]]})", SIZES_IN_WORDS[point])
     found = re.findall(pattern, sentence.text[:_LONGEST_SENTENCE], re.IGNORECASE)
     return [_NUMBERS.get(it.lower()) or int(it) for it in found]

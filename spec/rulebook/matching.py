@@ -77,7 +77,9 @@ def _match(ruleset: Ruleset, draft: Draft, headings: list[str], path: Path) -> R
     matched = same | _by_position(placed, sentences, same)
     taken, aside = set(matched.values()) - {whole[it] for it in partly_new}, set_aside(sentences)
     left = [sentence for sentence in sentences if sentence not in taken]
-    changed = {it.id for it in placed if it.fingerprint and it.id in matched and it.id not in same}
+    moved = (it for it in placed if it.fingerprint and it.id in matched and it.id not in same)
+    # Whoever has copied the new words into `says` has seen the change.
+    changed = {it.id for it in moved if not _is_quoted(matched[it.id], it)}
     changed |= _renumbered(placed, matched, left)
     return RulebookMatch(
         matched,
@@ -89,6 +91,10 @@ def _match(ruleset: Ruleset, draft: Draft, headings: list[str], path: Path) -> R
         draft,
         path,
     )
+
+
+def _is_quoted(sentence: Sentence, clause: Clause) -> bool:
+    return name_key(clause.says) in (name_key(sentence.shown), name_key(sentence.text))
 
 
 def _joined(

@@ -166,6 +166,7 @@ def test_a_rule_that_can_never_fire_is_reported(verify, tmp_path):
     run = verify(f"rules {SMALL} --json --ruleset", written(tmp_path, HEAD + text))
     assert [told.split()[2] for told in run.json["idle_rules"]] == ["never", "needless"]
     assert "The rule never can never fire" in run.err
+    assert " players, under any admitted readings" in " ".join(run.err.split())
 
 
 def test_a_rule_that_fires_is_seen_to_without_the_others_in_the_query(monkeypatch, tmp_path):

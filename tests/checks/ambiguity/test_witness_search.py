@@ -92,3 +92,21 @@ def test_two_readings_that_part_are_not_taken_to_agree_through_a_third(monkeypat
     search._settled = {(third, it): witnesses.Comparison((third, it), "never") for it in pair}
     monkeypatch.setattr(search, "_fit_alike", lambda *_: False)
     assert search.compare(*pair).differ == "always"
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        ("", ("never", ())),
+        ('capture-bonus = ["none", "pop"]', ("beside", ({"capture-bonus": "pop"},))),
+    ],
+)
+def test_a_counter_that_no_step_sets_makes_no_difference(others, expected, tmp_path):
+    """If entering earns no extra pop, it does not matter which piece may use that pop."""
+    (path := tmp_path / "draft.toml").write_text(
+        'format = 3\nextends = "trouble"\n[questions]\nentry-face = 5\nbonus-face = 6\n'
+        f'bonus-piece = ["any", "entered"]\n{others}'
+    )
+    (found,) = examine(setup_of(path, **SMALL), "bonus-piece", 60).comparisons
+    assert (found.differ, found.beside) == expected
+    assert "a counter that no step can set" in found.how_known

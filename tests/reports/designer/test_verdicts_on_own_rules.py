@@ -99,3 +99,10 @@ def test_an_own_win_can_hold_while_a_piece_waits(verify):
     assert verify("rules --ruleset mine.toml --players 2").status == 0
     game = load_ruleset(Path("mine.toml")).game()
     assert [game.is_home(own) for own in ((-1, 12), (13, -1), (-1, 11))] == [True, True, False]
+
+
+def test_a_step_that_ends_the_game_says_so(verify):
+    write(claim("not wins", key="step"))
+    run = verify("explore --ruleset mine.toml --players 2 --backend graph --json")
+    found = run.json["explorations"][0]["properties"]["mine"]
+    assert found["counterexample"]["fault"].endswith(" has won")

@@ -104,7 +104,7 @@ def test_an_edit_with_no_clause_says_where_the_sentence_is_missing(unplayable_de
 def test_a_text_with_no_sentence_confirmed_is_not_said_to_work(unplayable_defaults):
     setup = unplayable_defaults.setup
     fresh = replace(setup, ruleset=replace(setup.ruleset, clauses=(Clause("R1", "Go."),)))
-    told = verdict(replace(unplayable_defaults, setup=fresh), [], {})
+    told = verdict(replace(unplayable_defaults, setup=fresh), [], {}, None)
     assert told.startswith("No sentence is modelled yet, so this is not about your text")
 
 
