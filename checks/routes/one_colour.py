@@ -5,7 +5,6 @@ that rules its target out.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import islice, product
 
@@ -14,6 +13,7 @@ from popcheck.model import YARD, Game, Memory, Position
 from popcheck.model.position import BLANK, memory_with
 from popcheck.model.rules.readings import only
 from popcheck.model.rules.traits import Trait, traits_of
+from popcheck.model.solo import solo_board
 
 Own = tuple[int, ...]
 _EARLY_POSITIONS, _MOST_MEMORIES = 150, 24
@@ -22,7 +22,7 @@ _NEEDING_COMPANY = ("send_to", "put", "bonus_steps")
 
 def alone(game: Game) -> Game:
     """The game of one colour on the same board."""
-    return Game(replace(game.board, seats=(0,)), game.readings)
+    return Game(solo_board(game.board, only(game.readings), 0), game.readings)
 
 
 @lru_cache(maxsize=2**13)

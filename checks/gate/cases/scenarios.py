@@ -51,6 +51,7 @@ class ScenarioMaker:
             self._entries,
             self._endings,
             self._rival_lanes,
+            self._tall_stacks,
         )
         drawn = dict.fromkeys(scenario for part in parts for scenario in part())
         return [it for it in drawn if max(len(it.own), len(it.theirs)) <= self._board.pieces]
@@ -115,6 +116,17 @@ class ScenarioMaker:
             if origin + gap < self._first:
                 for rival in self._rivals:
                     yield Scenario((gap,), (origin,), rival, (origin + gap,))
+
+    def _tall_stacks(self) -> Iterator[Scenario]:
+        """Each height above two, which an engine may not take for a pair. Routes are long here."""
+        heights, choice = range(3, self._board.pieces + 1), self._random.choice
+        for there, height in product(range(1, self._first), heights):
+            gap, rival = min(choice(self._faces), there), choice(self._rivals)
+            if self._stacks(theirs := self._as_rival(rival, there)):
+                yield Scenario(self._near(gap), (there - gap,), rival, (theirs,) * height)
+            if self._stacks(there) and there % len(self._faces) == 1:
+                yield Scenario(self._faces, (there,) * height)
+                yield Scenario(self._near(gap), (there - gap, *(there,) * height))
 
     def _jumps(self, origin: int, pop: int) -> Iterator[tuple[int, int]]:
         """Where the pop takes a piece, if a rule sends it elsewhere than the count leads."""
@@ -185,7 +197,7 @@ class ScenarioMaker:
             for lane in self._lanes:
                 yield Scenario(entering, lane, rival, (on_start,))
                 yield Scenario(entering, (), rival, (on_start, *lane))
-            for size in (2, 3) if self._stacks(on_start) else ():
+            for size in range(2, self._board.pieces + 1) if self._stacks(on_start) else ():
                 yield Scenario(entering, (), rival, (on_start,) * size)
 
     def _endings(self) -> Iterator[Scenario]:

@@ -54,6 +54,9 @@ class Ludo(ludo_engine.Engine):
             return False
         if walls and origin == YARD and self.slips("enters-onto-a-blockade", walls[0][0][0]):
             return False
+        for height in (3, 4):
+            if [*map(len, walls)] == [height] and self.slips(f"{height}-are-no-blockade"):
+                return False
         own = tokens[player]
         return (
             super().barred(tokens, player, origin, target)

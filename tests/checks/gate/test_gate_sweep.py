@@ -2,6 +2,7 @@
 
 import pytest
 from gate_support import SMALL, TINY
+from ludo_zoo import Ludo
 from zoo import Engine, Replayed, Slip
 
 from popcheck.checks import check_engine
@@ -121,3 +122,18 @@ bar = "origin == 7 and pop == 4 and count(piece.rival for piece in passed) == 3"
 """)
     (failure,) = check_engine(Engine("trouble"), path, seats=(0, 2), budget=1).failures
     assert failure.follows == ("row", "off")
+
+
+@pytest.mark.parametrize("height", [pytest.param(3, marks=pytest.mark.slow), 4])
+def test_a_stack_of_every_height_is_tried_as_a_blockade(height):
+    engine = Ludo(Slip(f"{height}-are-no-blockade", seat=1))
+    board = {"track": 16, "marks": {"safe": [0, 2]}, "seats": (1, 3)}
+    result = check_engine(engine, "ludo", **board)
+    assert [failure.blame.topic for failure in result.failures] == ["blockade"]
+
+
+def test_a_rule_that_would_never_end_for_one_player_is_no_obstacle(tmp_path):
+    path = tmp_path / "lonely.toml"
+    rule = 'says = "Alone."\nwhen = "players == 1"\nmove_to = "0"\nbonus_steps = "1"'
+    path.write_text(f'format = 3\nextends = "trouble"\n[rules.lonely]\n{rule}')
+    assert check_engine(Engine("trouble"), path, budget=1, **TINY).verdict == "pass"
