@@ -150,6 +150,8 @@ class Inquiry:
     def _spared(self) -> tuple[str, str]:
         topic = self._decider() if self._found.origin == YARD else ""
         topic = topic or self._topic(self._fired("send_back"))
+        if self._found.strays:
+            return self._strays, topic
         if self._is_landed_on():
             return "the piece that is landed on does not go to its yard", topic
         return f"{self._victim} is not sent back by {self._step}", topic
@@ -157,13 +159,12 @@ class Inquiry:
     def _taken(self) -> tuple[str, str]:
         if self._is_landed_on():
             topic = self._topic(self._fired("share", "spare", "capture_at_most")) or self._decider()
-            return f"{self._victim} is sent back, although it may stay there", topic
-        return f"{self._victim} leaves its place, although it is not landed on", self._topic(
-            "capture"
-        )
+            return f"{self._victim} {self._goes('is sent back')}, although it may stay there", topic
+        problem = f"{self._victim} {self._goes('leaves its place')}, although it is not landed on"
+        return problem, self._topic("capture")
 
     def _taken_from_lane(self) -> tuple[str, str]:
-        return f"{self._victim} is taken out of its lane", "lane-privacy"
+        return f"{self._victim} {self._goes('is taken out of its lane')}", "lane-privacy"
 
     def _again(self) -> tuple[str, str]:
         problem = f"player {self._mover} pops again after {self._step}, which ends the turn"
@@ -220,6 +221,17 @@ class Inquiry:
         assert self._found.victim
         player, progress = self._found.victim
         return f"player {player}'s piece on {self._place(progress)}"
+
+    @property
+    def _strays(self) -> str:
+        assert self._found.strays
+        given, right = map(self._place, self._found.strays)
+        return f"{self._victim} goes to {given}, in place of {right}, after {self._step}"
+
+    def _goes(self, to_its_yard: str) -> str:
+        """What becomes of a victim that should have stayed."""
+        strays = self._found.strays
+        return f"is moved to {self._place(strays[0])}" if strays else to_its_yard
 
     def _cell(self, player: int, progress: int | None) -> object:
         """A value that is equal for two pieces only if they stand together."""

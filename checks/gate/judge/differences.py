@@ -34,6 +34,8 @@ class AnswerDiff(NamedTuple):
     given: Position | None = None
     victim: tuple[int, int] | None = None
     """The player and progress of another piece that is in the wrong place afterwards."""
+    strays: tuple[int, int] | None = None
+    """Where that piece goes and where it belongs, unless it merely stays or goes to its yard."""
     meant: int | None = None
     """Where a misplaced piece should have gone."""
 
@@ -138,6 +140,9 @@ def move_in(case: Case, outcome: Position) -> tuple[int | None, int | None]:
 def _loses_pieces_besides(case: Case, right: Position, given: Position) -> bool:
     """Whether the right move is made, and others of the mover's own go back with it."""
     mover, target = case.position.turn, move_in(case, right)[1]
+    # Where nothing has moved, only the same sequel suggests that one piece has replaced another.
+    if given.pieces == case.position.pieces and given.turn != right.turn:
+        return False
     kept, meant = (Counter(p for p in it.pieces[mover] if p != YARD) for it in (given, right))
     return target in kept and kept < meant
 
@@ -157,8 +162,18 @@ def _victims(case: Case, found: AnswerDiff, lane_start: int) -> AnswerDiff:
         (player, p) for player, (right, given) in pairs for p in Counter(right) - Counter(given)
     ]
     player, progress = max(gone, key=lambda piece: piece[1])
-    if progress != YARD:
+    before, right, given = (
+        Counter(it.pieces[player]) for it in (case.position, found.right, found.given)
+    )
+    is_mover, wrong = player == case.position.turn, given - right
+    if is_mover and found.origin is not None and found.target is not None:
+        before = before - Counter([found.origin]) + Counter([found.target])
+    leaving = before - right
+    if progress != YARD and (is_mover or progress not in right - before):
         sort: Sort = "taken-from-lane" if progress >= lane_start else "taken"
-        return found._replace(sort=sort, victim=(player, progress))
-    stayed = Counter(found.given.pieces[player]) - Counter(found.right.pieces[player])
-    return found._replace(sort="spared", victim=(player, max(stayed)))
+        strays = None if YARD in wrong else (max(wrong), progress)
+        return found._replace(sort=sort, victim=(player, progress), strays=strays)
+    if (stayed := wrong & leaving) or not leaving:
+        return found._replace(sort="spared", victim=(player, max(stayed or wrong)))
+    victim = player, max(leaving - given or leaving)
+    return found._replace(sort="spared", victim=victim, strays=(max(wrong), progress))

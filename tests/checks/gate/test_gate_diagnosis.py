@@ -7,6 +7,7 @@ from zoo import Engine, Replayed, Slip
 from popcheck.checks import check_engine
 from popcheck.checks.gate.judge.blame import blame_for
 from popcheck.checks.gate.judge.referee import Case, Referee
+from popcheck.model import Position
 from popcheck.spec import load_ruleset
 
 slow = pytest.mark.slow
@@ -120,6 +121,24 @@ def test_a_piece_of_the_movers_that_goes_back_is_not_said_to_move(before, pop, a
     position, given = (game.position(f"0:{own}/y,y,y,y") for own in (before, after))
     case = Case(game.board, position, pop, (given,))
     assert blame_for(Referee(game.readings, complete=False), case).problem.startswith(problem)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "problem"),
+    [
+        ("y,y,y,19", "y,y,y,0", "player 1's piece on 19 goes to 0, in place of the yard"),
+        ("y,y,4,19", "y,y,4,18", "player 1's piece on 19 goes to 18, in place of the yard"),
+        ("y,y,y,19", "y,y,y,19", "the piece that is landed on does not go to its yard"),
+        ("y,y,y,7", "y,y,y,0", "player 1's piece on 7 is moved to 0, although it is not landed"),
+        ("y,y,y,f2", "y,y,y,f1", "player 1's piece on f2 is moved to f1"),
+    ],
+)
+def test_a_rival_that_ends_in_the_wrong_place_is_named_by_where_it_stood(before, after, problem):
+    game = load_ruleset("trouble").game()
+    position = game.position(f"0:y,y,y,2/{before}")
+    given = Position(1, ((-1, -1, -1, 5), game.position(f"1:y,y,y,y/{after}").pieces[1]))
+    case = Case(game.board, position, 3, (given,))
+    assert blame_for(Referee(game.readings, complete=True), case).problem.startswith(problem)
 
 
 def test_one_outcome_too_many_is_not_called_a_missing_one():
