@@ -28,8 +28,10 @@ from popcheck.checks.gate.judge.faults import Fault, faults_in, wrong_move
 from popcheck.checks.gate.judge.features import TRAITS, Feature, words_for
 from popcheck.checks.gate.judge.fitting import marks_in_force, refit
 from popcheck.checks.gate.judge.inference import Inference
+from popcheck.checks.gate.judge.miscounts import counters_in_force, miscounted
 from popcheck.checks.gate.judge.referee import Case, Referee, simplicity
-from popcheck.checks.gate.results import Blame, Conflict, EngineFailure, Exhibit, Pattern
+from popcheck.checks.gate.protocol.lines import quote
+from popcheck.checks.gate.results import Blame, Conflict, EngineFailure, Exhibit, Miscount, Pattern
 from popcheck.model import Game
 from popcheck.model.notation import write_progress
 
@@ -42,9 +44,8 @@ _EXACT = 0.9
 def exhibit_of(referee: Referee, case: Case, *, with_via: bool = True) -> Exhibit:
     game, state = Game(referee.board_for(case.board), referee.readings), referee.states(case)[0]
     expected = tuple(play.outcome for play in game.explain(state, case.pop).plays)
-    return Exhibit(
-        game, state, case.pop, expected, case.answer, write_via(case) if with_via else ""
-    )
+    via = write_via(case) if with_via else ""
+    return Exhibit(game, state, case.pop, expected, case.answer, via, case.sent)
 
 
 def inconsistency(referee: Referee, found: Contradiction) -> EngineFailure:
@@ -66,8 +67,33 @@ def _bare_exhibit(referee: Referee, case: Case) -> Exhibit:
     """An exhibit that skips validation, since an inconsistent engine's readings are in doubt."""
     game, state = Game(case.board, referee.readings), referee.states(case)[0]
     return Exhibit(
-        game, state, case.pop, tuple(referee.expected(case)), case.answer, write_via(case)
+        game,
+        state,
+        case.pop,
+        tuple(referee.expected(case)),
+        case.answer,
+        write_via(case),
+        case.sent,
     )
+
+
+def _failures_to_count(referee: Referee, found: dict[Case, Miscount]) -> Iterator[EngineFailure]:
+    """One for each counter, with a case that is soon reached from the opening."""
+    for counter, topic in counters_in_force(referee).items():
+        if cases := [case for case, it in found.items() if it.counter == counter]:
+            case = min(cases[:_CASES_TO_CHOOSE_FROM], key=lambda it: len(it.history))
+            (position, pop), _, given, right = found[case]
+            problem = (
+                f"after {referee.game_on(case.board).word(position)} with pop {pop}, the engine "
+                f"gives {counter}={quote(given)}, in place of {quote(right)}; so later "
+            )
+            blame = blame_for(referee, case)
+            yield EngineFailure(
+                Blame(blame.kind, problem + blame.problem, topic),
+                exhibit_of(referee, case),
+                wrong_answers=len(cases),
+                miscount=found[case],
+            )
 
 
 class Diagnosis:
@@ -81,8 +107,26 @@ class Diagnosis:
         return self._inference.referee
 
     def failures(self) -> tuple[EngineFailure, ...]:
-        inference, experiments = self._inference, self._experiments
+        inference = self._inference
         refit(inference, boards=True)
+        referee, miscounts = miscounted(inference)
+        if not miscounts:
+            return self._faults()
+        # They depend on the way to a position, so no condition on it would describe them.
+        inference.cases[:] = (case for case in inference.cases if case not in miscounts)
+        inference.telling = [case for case in inference.telling if case not in miscounts]
+        inference.adopt(referee)
+        try:
+            others = self._faults()
+        finally:
+            inference.cases += miscounts
+            inference.adopt(inference.referee)
+        if self._experiments.contradiction:
+            return others
+        return (*others, *_failures_to_count(referee, miscounts))
+
+    def _faults(self) -> tuple[EngineFailure, ...]:
+        inference, experiments = self._inference, self._experiments
         self._test_the_marks()
         if inference.mismatches:
             # A run stops telling readings apart at its first fault.

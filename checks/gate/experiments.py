@@ -96,7 +96,8 @@ class Experiments:
             # The way here matters, so it is kept, and only the last pop or the seat is changed.
             for pop in case.board.faces:
                 if pop != case.pop and not self._is_skipped(driver, case.board, state, pop):
-                    yield driver.ask_again(Case(case.board, case.position, pop, (), case.before))
+                    other = Case(case.board, case.position, pop, (), case.before, sent=case.sent)
+                    yield driver.ask_again(other)
             for board, player in other_seats([*told], game.board, state.turn):
                 yield self._same_turn(driver, case, game, board, told[board], player)
 

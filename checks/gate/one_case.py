@@ -61,6 +61,9 @@ def with_reruns_tried(
     failures = []
     for failure in result.failures:
         again, case = rerun(failure.exhibit) if failure.rerun == "case" else (result, None)
+        if case and again.verdict == "pass" and not _is_sent_alike(failure.exhibit, case):
+            failures.append(replace(failure, rerun="run"))
+            continue
         # An engine may answer otherwise because it is now told the board that it seemed to have.
         is_same_board = not any(it.board for it in result.failures)
         if case and again.verdict == "pass" and is_same_board and not result.is_inconsistent:
@@ -74,6 +77,12 @@ def with_reruns_tried(
         shows = not again.started or (case is not None and again.verdict == "fail")
         failures.append(failure if shows or failure.rerun != "case" else replace(failure, rerun=""))
     return replace(result, failures=tuple(failures))
+
+
+def _is_sent_alike(exhibit: Exhibit, case: Case) -> bool:
+    """Another way to a position may leave the engine with other counters."""
+    shown = exhibit.position.memory
+    return (exhibit.sent or shown) == (case.sent or shown)
 
 
 def _put(

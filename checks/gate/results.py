@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from popcheck.checks.gate.sitting.results import SittingResult
 from popcheck.checks.results import Finding
-from popcheck.model import Board, Game, Position
+from popcheck.model import Board, Game, Memory, Position, Step
 
 if TYPE_CHECKING:
     from popcheck.checks.gate.judge.referee import Case
 
 GateVerdict: TypeAlias = Literal["pass", "fail", "unknown"]
 _NEVER_MEANT = ("winner", "next", "garbled", "empty", "taken-from-lane")
+
+
+class Miscount(NamedTuple):
+    """A step whose outcome the engine gave with another value of a counter than the rules do."""
+
+    step: Step
+    counter: str
+    given: int | tuple[int, ...]
+    right: int | tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class Exhibit:
     got: tuple[Position, ...]
     via: str = ""
     """The way here from the opening, as `--via` takes it, if the position alone is not enough."""
+    sent: Memory | None = field(default=None, compare=False)
+    """As in `Case`. The position has the counters that the rules give."""
 
     @property
     def seat(self) -> int:
@@ -98,6 +109,8 @@ class EngineFailure:
     pattern: Pattern | None = field(default=None, compare=False, repr=False)
     rule: Mapping[str, str] = field(default_factory=dict)
     """The keys of a drafted rule that explains them all, and spoils no right answer."""
+    miscount: Miscount | None = None
+    """The earlier step that is to blame, if the answer is right for the counters that were sent."""
 
     @property
     def is_a_setting(self) -> bool:

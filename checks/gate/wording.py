@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from popcheck.checks.gate.protocol.lines import quote
+from popcheck.checks.gate.protocol.positions import as_json
 from popcheck.checks.gate.results import Blame, EngineFailure, EngineResult, Exhibit, NearerGame
 from popcheck.checks.gate.sitting.wording import summary_lines
 from popcheck.model import Game, Position
 from popcheck.model.notation import write_progress
+from popcheck.model.position import BLANK
 from popcheck.model.rules.readings import spell
 from popcheck.spec.ruleset import Clause
 from popcheck.spec.setup import Setup
@@ -24,6 +27,20 @@ def case_words(exhibit: Exhibit) -> str:
     if not exhibit.pop:
         return f"seats {seats}, a new game"
     return f"seats {seats}, {game.word(position)}, player {position.turn} pops {exhibit.pop}"
+
+
+def position_sent(exhibit: Exhibit) -> dict[str, Any] | None:
+    """The request's position, if the engine's own outcomes made it unlike the one that is shown."""
+    if exhibit.sent in (None, exhibit.position.memory):
+        return None
+    return as_json(exhibit.position._replace(memory=exhibit.sent or BLANK))
+
+
+def sent_words(exhibit: Exhibit) -> str:
+    if (sent := position_sent(exhibit)) is None:
+        return ""
+    keys = {name: it for name, it in sent.items() if name not in ("turn", "pieces", "winner")}
+    return f"with {quote(keys) if keys else 'no counter'}, as in the engine's own outcome"
 
 
 def is_house_rule(setup: Setup, question: str, reading: str) -> bool:
@@ -160,6 +177,7 @@ def summary(setup: Setup, result: EngineResult) -> str:
             "",
             headline(setup, failure),
             f"  case: {case_words(exhibit)}",
+            *([f"  sent: {sent}"] if (sent := sent_words(exhibit)) else []),
             *([f"  clause: {' '.join(clause)}"] if clause else []),
             f"  expected: {'; '.join(outcome_words(exhibit.game, exhibit.expected))}",
             f"  got: {'; '.join(outcome_words(exhibit.game, exhibit.got))}",

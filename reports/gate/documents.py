@@ -7,7 +7,13 @@ from popcheck.checks.gate.drafts import house_rules_file
 from popcheck.checks.gate.remarks import no_longer
 from popcheck.checks.gate.results import Breakdown, EngineFailure, EngineResult
 from popcheck.checks.gate.sitting import wording as sitting_wording
-from popcheck.checks.gate.wording import game_played, headline, is_house_rule, shared_words
+from popcheck.checks.gate.wording import (
+    game_played,
+    headline,
+    is_house_rule,
+    position_sent,
+    shared_words,
+)
 from popcheck.reports.common.documents import finding_json
 from popcheck.reports.gate.cases import blame_json, exhibit_json
 from popcheck.reports.gate.commands import Invocation
@@ -73,6 +79,11 @@ def _failure_json(setup: Setup, failure: EngineFailure, asked: Invocation) -> di
         data["follows"] = {"question": question, "reading": reading, "house_rule": house_rule}
     if failure.board:
         data["plays_on"] = dict(failure.board)
+    if sent := position_sent(failure.exhibit):
+        data["sent"] = sent
+    if miscount := failure.miscount:
+        step, counter, given, right = miscount
+        data["miscount"] = {**step.to_json(), "counter": counter, "got": given, "expected": right}
     if failure.other:
         data["other"] = exhibit_json(failure.other)
     if conflict := failure.conflict:

@@ -20,6 +20,7 @@ from popcheck.checks.gate.wording import (
     other_answer,
     outcome_words,
     seat_words,
+    sent_words,
 )
 from popcheck.checks.results import Finding
 from popcheck.model.rules.readings import spell
@@ -122,6 +123,7 @@ class GateView:
     def failure(self, failure: EngineFailure) -> RenderableType:
         exhibit, complete = failure.exhibit, self.result.engine["offers"] == "all"
         more = [("Also said", other_answer(failure))] if failure.other else []
+        more.append(("Sent", sent_words(exhibit)))
         more.append(("Also", "\n".join(map(example_words, failure.also))))
         more.append(("Seats", "\n".join(seat_words(failure))))
         if failure.wrong_answers > 1:

@@ -176,7 +176,8 @@ def _packed(result: ShardResult) -> _Packed:
     # A skipped step is no case, but is part of the way to one. So the list grows meanwhile.
     for at, case in enumerate(cases):
         if case.before or case.is_skipped:
-            links[at] = case.before and place(case.before), case.joins_a_game, case.is_skipped
+            before = case.before and place(case.before)
+            links[at] = before, case.joins_a_game, case.is_skipped, case.sent
     boards, positions, pops, answers, echoes = ([*map(attrgetter(it), cases)] for it in _COLUMNS)
     columns = boards, pops, *_converted(tuple, positions, answers)
     sizes, rest = (len(result.cases), len(result.mismatches)), (result.tally, result.skipped)
@@ -190,10 +191,10 @@ def _unpacked(packed: _Packed) -> ShardResult:
     cases = [*map(Case, boards, positions, pops, answers)]
     for case in compress(cases, echoes):
         case.is_echo = True
-    for at, (before, joins, is_skipped) in links.items():
+    for at, (before, joins, is_skipped, sent) in links.items():
         case = cases[at]
         case.before = None if before is None else cases[before]
-        case.joins_a_game, case.is_skipped = joins, is_skipped
+        case.joins_a_game, case.is_skipped, case.sent = joins, is_skipped, sent
     return ShardResult(
         cases[:fitting],
         cases[fitting : fitting + wrong],

@@ -221,6 +221,7 @@ class Driver:
             if self.can_jump:
                 self.client.use(case.board)
                 self._stand_at(case.board, way[0].position, way[0].before)
+                self._as_given = self.position._replace(memory=way[0].memory_sent)
             else:
                 self.begin(case.board, 0)
             if self.position == way[0].position:
@@ -317,7 +318,8 @@ class Driver:
     def _case(self, pop: int) -> Case:
         last, position = self._last, self.position
         follows_a_skip = bool(last and last.is_skipped and last.position.turn == position.turn)
-        return Case(self.board, position, pop, (), last, follows_a_skip)
+        sent = self._as_given.memory if self.can_jump else None
+        return Case(self.board, position, pop, (), last, follows_a_skip, sent=sent)
 
     def _stand_at(self, board: Board, position: Position, last: Case | None = None) -> None:
         self.board, self._last, self._asked = board, last, {}

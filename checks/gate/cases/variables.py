@@ -6,6 +6,7 @@ That is no fault in itself, since only moves are judged. But it tells the gate w
 from itertools import islice
 
 from popcheck.checks.gate.judge.referee import Case, Referee
+from popcheck.checks.gate.protocol.own_keys import without_own_keys
 from popcheck.checks.routes.best_first import Search, StepTest, steps_from, steps_to
 from popcheck.model import Game, InputError, Position, Step
 from popcheck.model.position import all_visible, visible
@@ -19,7 +20,8 @@ def dispute_in(
     """An outcome as the rules have it and with the variables that the engine shows, if unlike."""
     game, (state, *others) = referee.game_on(case.board), referee.states(case)
     right = game.successors(state, case.pop)
-    for given in () if others else (it for it in shown if it not in right and it.winner is None):
+    unlike = (it for it in shown if it not in right and it.winner is None)
+    for given in () if others else (it for it in map(without_own_keys, unlike) if it not in right):
         if alike := [it for it in right if visible(it) == visible(given)]:
             return alike[0], given
     return None

@@ -28,6 +28,7 @@ def answered_otherwise(referee: Referee, case: Case, cases: Sequence[Case]) -> C
     if not referee.complete or case.earlier_in_turn:
         return None
     same = (c for c in cases if c.position == case.position and c.pop == case.pop)
+    same = (c for c in same if c.memory_sent == case.memory_sent)
     first_pops = (c for c in same if c.board == case.board and not c.earlier_in_turn)
     return next((other for other in first_pops if contradicts(referee, case, other)), None)
 

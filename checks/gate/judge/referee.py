@@ -13,7 +13,7 @@ from itertools import count
 from popcheck.checks.gate.memories import Memories
 from popcheck.checks.gate.seatings import game_on, seen_by
 from popcheck.checks.routes.one_colour import with_piece_moved
-from popcheck.model import YARD, Board, Game, InputError, Position, Readings
+from popcheck.model import YARD, Board, Game, InputError, Memory, Position, Readings
 from popcheck.model.explanation import explain, explanation_of
 from popcheck.model.position import renumbered, visible
 from popcheck.model.rules import viewpoint
@@ -40,6 +40,13 @@ class Case:
     """Whether it was asked only to get past it, and is not judged."""
     is_echo: bool = False
     """Whether an earlier case has the same position, pop and answer, on a rotation of the board."""
+    sent: Memory | None = None
+    """If a position engine was played here: the counters and own keys that it got back."""
+
+    @property
+    def memory_sent(self) -> Memory:
+        """Two cases are one question only if this is the same too."""
+        return self.sent or self.position.memory
 
     @property
     def history(self) -> list["Case"]:

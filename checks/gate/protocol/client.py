@@ -15,6 +15,7 @@ from popcheck.checks.gate.protocol.link import (
     LocalLink,
     Message,
 )
+from popcheck.checks.gate.protocol.own_keys import without_own_keys
 from popcheck.checks.gate.protocol.positions import LISTS, PositionReader, as_json
 from popcheck.model import Board, Position
 
@@ -37,7 +38,7 @@ class Client:
     """
 
     def __init__(self, link: Link, time_limit: float, counters: Iterable[str]) -> None:
-        self._link, self._positions = link, PositionReader(counters)
+        self._link = link
         self._time_limit, self.is_a_program = time_limit, not isinstance(link, LocalLink)
         self._board: Board | None = None
         self._unsent: list[Message] = []
@@ -52,6 +53,7 @@ class Client:
             )
         self.name = quote(hello.get("name") or "the engine")
         self.mode = _one_of(_field(hello, "mode", "hello"), "mode", ("position", "replay"))
+        self._positions = PositionReader(counters, keeps_own_keys=self.mode == "position")
         self.offers = _one_of(hello.get("offers", "all"), "offers", ("all", "one"))
         listed = _names_in_can(hello.get("can"))
         self.can = frozenset(listed) & frozenset(CAPABILITIES[self.mode])
@@ -162,7 +164,11 @@ class Client:
         if not isinstance(listed, LISTS):
             raise EngineError(f'"outcomes" must be a list: {quote(reply)}')
         outcomes = [self._positions.read(value, board) for value in listed]
-        if self.offers == "one" and len(set(outcomes)) > 1:
+        if (
+            self.offers == "one"
+            and len(outcomes) > 1
+            and len({*map(without_own_keys, outcomes)}) > 1
+        ):
             raise EngineError(f'the engine offers "one" outcome, but listed {len(outcomes)}')
         return outcomes
 

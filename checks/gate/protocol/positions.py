@@ -5,17 +5,19 @@ from typing import Any
 
 from popcheck.checks.gate.protocol.lines import quote
 from popcheck.checks.gate.protocol.link import EngineError, Message
+from popcheck.checks.gate.protocol.own_keys import OWN_KEYS, packed, unpacked
 from popcheck.model import Board, Memory, Position
 from popcheck.model.position import BLANK, PLACES, memory_with
 
 LISTS = (list, tuple)
+_USUAL_KEYS = frozenset(("turn", "pieces", "winner", PLACES))
 
 
 class PositionReader:
     """Checks only the shape. As in the model, `winner` is set once the game is over."""
 
-    def __init__(self, counters: Iterable[str]) -> None:
-        self._counters = frozenset(counters)
+    def __init__(self, counters: Iterable[str], *, keeps_own_keys: bool = False) -> None:
+        self._counters, self._keeps_own_keys = frozenset(counters), keeps_own_keys
         self._known_pieces: dict[tuple[Any, ...], tuple[int, ...]] = {}
 
     def read(self, value: Any, board: Board) -> Position:
@@ -38,8 +40,10 @@ class PositionReader:
         if winner is not None and not places:
             return Position(winner, pieces, BLANK, winner)
         memory = BLANK
-        if places or not self._counters.isdisjoint(value):
-            counts = {name: _count(name, value.get(name)) for name in self._counters}
+        if places or not _USUAL_KEYS.issuperset(value):
+            counts: Message = {name: _count(name, value.get(name)) for name in self._counters}
+            if self._keeps_own_keys and (own_keys := _own_keys(value, counts)):
+                counts[OWN_KEYS] = packed(own_keys)
             memory = memory_with({**counts, PLACES: places} if places else counts)
         if type(turn) is not int:
             turn = _whole(turn, '"turn"', value)
@@ -62,7 +66,20 @@ class PositionReader:
 def as_json(position: Position) -> Message:
     if position.memory == BLANK:
         return {"turn": position.turn, "pieces": position.pieces}
-    return position.to_outcome_json() if position.places else position.to_json()
+    return unpacked(position.to_outcome_json() if position.places else position.to_json())
+
+
+def _own_keys(position: Message, counts: Message) -> Message:
+    """The unknown keys, and the counters that the engine keeps in a shape of its own."""
+    return {
+        name: value
+        for name, value in position.items()
+        if (
+            not counts[name] and isinstance(value, (*LISTS, dict, float))
+            if name in counts
+            else name not in _USUAL_KEYS
+        )
+    }
 
 
 def _count(name: str, value: object) -> int | tuple[int, ...]:
