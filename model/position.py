@@ -18,7 +18,7 @@ class Memory(NamedTuple):
     owed: int = 0
     """Pops owed after this one (`entry-bonus=two`)."""
     streak: int = 0
-    """Entry faces popped in a row (`third-face=forfeit`)."""
+    """Bonus faces popped in a row in this turn (`third-face=forfeit`)."""
     tries: int = 0
     """Tries used with no piece on the track (`tries=three`)."""
 
