@@ -23,12 +23,24 @@ from measuring import VERIFY, Run, measure
 FUNDEX = ("--ruleset", "fundex")
 LIMITS = {
     "An empty cache": 0.5,
+    "The same, without comparing with the reference": None,
     "The first edits on screen": 0.2,
     "The same command again": 0.2,
     "After deciding on a default": 0.2,
     "After deciding on another reading": 0.2,
     "A blank draft": 2,
 }
+# The release compares nothing with the reference. Workers inherit this only where they are forked.
+WITHOUT_COMPARING = """
+from popcheck.checks.conformance import comparison
+comparison.check_game = skip = lambda *_: ()
+from popcheck.checks.checker import induction, liveness
+from popcheck.checks.explore import symbolic
+induction.InductionChecker._cross_examine = liveness.LivenessChecker._compare = skip
+symbolic.compare_relation = symbolic.samples_of = skip
+from popcheck.cli.__main__ import start
+start()
+"""
 LARGEST = "--ruleset fundex --track 198 --corners 6 --die 12 --pieces 8 --lane 12"
 MOST_OVERRUN = 3
 OWN_RULES = (5, 10, 20, 40)
@@ -62,6 +74,7 @@ def one_round(now, release, folder):
     runs.append(measure(fundex, cache=cache))
     if findings(out) != expected:
         sys.exit(f"The release found {expected}, and this {findings(out)}")
+    runs.append(measure([now[0], "-c", WITHOUT_COMPARING, *FUNDEX, "--out", out]))
     runs += until_the_first_edit(fundex), measure(fundex, cache=cache)
     for pick in ("bonus=entry", "bonus=face"):
         (decisions := folder / f"{pick}.toml").unlink(missing_ok=True)
@@ -82,8 +95,9 @@ def waits(now, release, folder, runs):
     print(f"| The release | {before[0]:.1f} | {before[1]:.0f} | 1 | |")
     for (name, most), (seconds, megabytes) in zip(LIMITS.items(), rows, strict=True):
         multiple = seconds / before[0]
-        print(f"| {name} | {seconds:.1f} | {round(megabytes) or ''} | {multiple:.2f} | {most} |")
-        yield multiple <= most and megabytes <= MOST_MEGABYTES
+        cells = name, f"{seconds:.1f}", round(megabytes) or "", f"{multiple:.2f}", most or ""
+        print("|", " | ".join(map(str, cells)), "|")
+        yield multiple <= (most or multiple) and megabytes <= MOST_MEGABYTES
 
 
 def limits(now, folder):

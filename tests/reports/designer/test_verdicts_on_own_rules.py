@@ -104,5 +104,5 @@ def test_an_own_win_can_hold_while_a_piece_waits(verify):
 def test_a_step_that_ends_the_game_says_so(verify):
     write(claim("not wins", key="step"))
     run = verify("explore --ruleset mine.toml --players 2 --backend graph --json")
-    found = run.json["explorations"][0]["properties"]["mine"]
+    found = run.json["properties"]["mine"]
     assert found["counterexample"]["fault"].endswith(" has won")
