@@ -122,7 +122,8 @@ class ScenarioMaker:
         heights, choice = range(3, self._board.pieces + 1), self._random.choice
         for there, height in product(range(1, self._first), heights):
             gap, rival = min(choice(self._faces), there), choice(self._rivals)
-            if self._stacks(theirs := self._as_rival(rival, there)):
+            # An extra pop seldom lets all of a colour rest on its start.
+            if (theirs := self._as_rival(rival, there)) and self._stacks(theirs):
                 yield Scenario(self._near(gap), (there - gap,), rival, (theirs,) * height)
             if self._stacks(there) and there % len(self._faces) == 1:
                 yield Scenario(self._faces, (there,) * height)
