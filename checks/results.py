@@ -77,6 +77,10 @@ def scope_of(game: Game) -> str:
     return f"every reachable position of the {game.board}"
 
 
+def player_counts(boards: Iterable[Board]) -> str:
+    return ", ".join(str(board.players) for board in boards)
+
+
 def are_one_size(first: Board, second: Board) -> bool:
     return (first.track, first.lane, first.pieces) == (second.track, second.lane, second.pieces)
 

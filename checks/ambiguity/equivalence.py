@@ -7,7 +7,7 @@ from functools import partial
 
 from popcheck.checks.checker.symmetry import representatives, symmetric_part
 from popcheck.checks.results import LimitError
-from popcheck.checks.solver.comparing import are_alike, is_matched
+from popcheck.checks.solver.comparing import are_alike, matches
 from popcheck.checks.solver.smt import Solution, Solver, value_of
 from popcheck.checks.solver.symbolic_step import SymbolicStep
 from popcheck.model.position import BLANK
@@ -37,13 +37,8 @@ class Difference:
         # A ruleset's own variables, or a bonus move, may show a difference only steps later.
         alike = partial(are_alike, slots=range(len(BLANK), len(states[0].memory)))
         self._step, self._given = step, all_of(step.is_live, *map(is_fit, states), *conditions)
-        self._transitions = *first, *second
-        self._cases = [
-            (it.played is not None, not_(is_matched(it, others, alike)))
-            for ours, others in ((first, second), (second, first))
-            for it in ours
-        ]
-        """For each transition, whether it moves a piece, and whether the other reading lacks it."""
+        self._cases = [(it, not_(is_so)) for it, is_so in matches(first, second, alike)]
+        """Each transition, and whether the other reading lacks it."""
 
     def solver(self, timeout: float) -> Solver:
         differs = any_of(*(case for _, case in self._cases))
@@ -66,7 +61,7 @@ class Difference:
                     line.op, (line.name if line.name in readings else f"{name}!{line.name}",)
                 )
 
-            ways = (all_of(it.guard, is_set(it.memory)) for it in self._transitions)
+            ways = (all_of(it.guard, is_set(it.memory)) for it, _ in self._cases)
             raises = all_of(
                 step.setting, is_in_range(state), not_(is_set(state.memory)), any_of(*ways)
             )
@@ -82,8 +77,8 @@ class Difference:
         """
         rotation = self._step.rotation_of_the_movers_pieces
         given = symmetric_part(self._given, rotation)
-        moves = [case for is_a_move, case in self._cases if is_a_move]
-        rest = [case for is_a_move, case in self._cases if not is_a_move]
+        moves = [case for it, case in self._cases if it.played is not None]
+        rest = [case for it, case in self._cases if it.played is None]
         with suppress(LimitError):
             solver = Solver(given, timeout=min(timeout, _SECONDS_FOR_A_SHORTCUT), beside=beside)
             return (

@@ -8,7 +8,7 @@ from itertools import combinations, islice, product
 from random import Random
 
 from popcheck.checks.ambiguity.equivalence import Difference, is_fit
-from popcheck.checks.results import LimitError
+from popcheck.checks.results import LimitError, player_counts
 from popcheck.checks.routes.playouts import wander, without_loops
 from popcheck.checks.routes.search import Routes, distance
 from popcheck.checks.solver.examples import fewest_changes, simplest
@@ -161,7 +161,7 @@ class WitnessSearch:
             how = "they part in positions that no game was found to reach"
             how = f"under the readings in force {how}" if bases else how
             return Comparison(pair, "beside" if bases else "unknown", tuple(bases), how)
-        players = ", ".join(str(board.players) for board in setup.boards)
+        players = player_counts(setup.boards)
         under = "the readings in force" if bases else "any admitted readings"
         how = (
             f"z3 finds no difference under {under}, for any pop in any well-formed position of "

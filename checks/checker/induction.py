@@ -13,7 +13,7 @@ from typing import NamedTuple
 from popcheck.checks.checker.symmetry import representatives
 from popcheck.checks.conformance.comparison import DisagreementError
 from popcheck.checks.conformance.samples import Sample
-from popcheck.checks.results import Finding, LimitError
+from popcheck.checks.results import Finding, LimitError, player_counts
 from popcheck.checks.solver import smt
 from popcheck.checks.solver.evaluation import false_statements
 from popcheck.checks.solver.symbolic_step import SymbolicStep
@@ -201,7 +201,7 @@ class InductionChecker:
 
     @property
     def scope(self) -> str:
-        size, players = self._steps[0].board, ", ".join(str(s.board.players) for s in self._steps)
+        size, players = self._steps[0].board, player_counts(it.board for it in self._steps)
         if not self.any_size:
             return f"{players} players on the {size.size}, any seats"
         pieces = "1 piece" if size.pieces == 1 else f"{size.pieces} pieces"

@@ -56,15 +56,15 @@ def compare_broken(source: str, sample: Sample, broken: Collection[str]) -> None
     DisagreementError.unless(not names, source, f"they differ on whether it breaks {names}", sample)
 
 
+def compare_compiled(sample: Sample) -> None:
+    compare_outcomes("compiled Python", sample, sample.game.successors(*sample.step))
+
+
 def compare_game(sample: Sample) -> None:
     """Compares the compiled rules, and the public `outcomes`, on one step."""
-    game = sample.game
-    compare_outcomes("compiled Python", sample, game.successors(*sample.step))
-    if not sample.is_reached:
-        # It was by `Game.position`, all that `outcomes` adds, that this one was found to be sound.
-        return
+    compare_compiled(sample)
     try:
-        outcomes = game.outcomes(*sample.step)
+        outcomes = sample.game.outcomes(*sample.step)
     except InputError as error:
         DisagreementError.unless(False, "Game.outcomes", f"it is refused: {error}", sample)
     else:

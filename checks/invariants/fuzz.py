@@ -23,6 +23,7 @@ from popcheck.checks.conformance.comparison import (
     DisagreementError,
     check_game,
     compare_broken,
+    compare_compiled,
     compare_game,
     compare_outcomes,
 )
@@ -38,6 +39,7 @@ from popcheck.checks.results import (
     Findings,
     Progress,
     bent,
+    player_counts,
     quietly,
     with_waivers,
 )
@@ -116,11 +118,11 @@ def _judged(game: Game, step: Step, is_thorough: bool) -> tuple[Explanation, Col
     state = viewpoint.known_state(game.board, game.readings, position)
     successors = successors_of(state, pop)
     why = explanation_of(state, successors, position.turn, pop)
-    compare_outcomes("compiled Python", sample, game.successors(*step))
+    is_thorough = is_thorough or bool(sample.broken)
+    (compare_game if is_thorough else compare_compiled)(sample)
     compare_outcomes("Game.explain", sample, [play.outcome for play in why.plays])
-    if not (is_thorough or sample.broken):
+    if not is_thorough:
         return why, ()
-    compare_game(sample)
     broken = violations_in(state, successors, position.turn, pop)
     compare_broken("the invariants", sample, broken)
     return why, broken
@@ -301,7 +303,7 @@ class Fuzzer:
         refuted |= {name: example for name, example in at_once.items() if example}
         refuted |= {n: e for n, e in elsewhere.items() if e.replay.game.readings == setup.readings}
 
-        players = ", ".join(str(board.players) for board in setup.boards)
+        players = player_counts(setup.boards)
         steps = f"{tally.steps[False]:,} steps"
         scope = f"{steps} on the {setup.size.size}, {players} players (seed {seed})"
         unrefuted = Finding("tested", scope, METHOD)

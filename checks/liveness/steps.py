@@ -56,7 +56,8 @@ class FamilyGraph:
         )
         values, edges = iter(self._space.logic.evaluate(roots)), []
         for transition, row in zip(transitions, rows, strict=True):
-            ways: list[tuple[tuple[int, ...], Diagram]] = [((), next(values) & self.family.members)]
+            allowed = next(values) & self.family.members
+            ways = [(tuple[int, ...](), allowed)] if allowed.satisfiable() else []
             for it in islice(values, len(row)):
                 cases = it if isinstance(it, Mapping) else {1: it, 0: ~it}
                 ways = [
@@ -69,7 +70,7 @@ class FamilyGraph:
                 value = partial(_value_in, dict(zip(map(id, row), known, strict=True)))
                 outcome = viewpoint.position_after(state, transition, position.turn, value)
                 edges.append(Edge(outcome, not value(transition.again), where))
-        return [edge for edge in edges if edge.combinations.satisfiable()]
+        return edges
 
     def allowing(self, replay: Replay) -> Diagram:
         """The members under which this very game is legal."""

@@ -37,13 +37,18 @@ def is_matched(transition: Transition, among: Sequence[Transition], alike: Alike
     )
 
 
+def matches(
+    first: Sequence[Transition], second: Sequence[Transition], alike: Alike
+) -> list[tuple[Transition, Bool]]:
+    """Each transition of either, and whether the other side matches it."""
+    sides = (first, second), (second, first)
+    return [(it, is_matched(it, others, alike)) for ours, others in sides for it in ours]
+
+
 def agree(
     first: Sequence[Transition], second: Sequence[Transition], alike: Alike = look_alike
 ) -> Bool:
-    return all_of(
-        *(is_matched(transition, second, alike) for transition in first),
-        *(is_matched(transition, first, alike) for transition in second),
-    )
+    return all_of(*(is_so for _, is_so in matches(first, second, alike)))
 
 
 def leads_to(state: State, transition: Transition, turn: int, outcome: Position) -> Bool:

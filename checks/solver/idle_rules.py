@@ -1,6 +1,6 @@
 """A ruleset's own rules that can never change an outcome."""
 
-from popcheck.checks.results import LimitError
+from popcheck.checks.results import LimitError, player_counts
 from popcheck.checks.solver.comparing import Alike, agree, are_alike, look_alike
 from popcheck.checks.solver.consistency import label
 from popcheck.checks.solver.smt import Solution, Solver, value_of
@@ -21,7 +21,7 @@ _OF_THE_ROUTE = {"lane_start", "lane_end", "finish_line"}
 
 def idle_rules(setup: Setup) -> list[str]:
     """A sentence on each own rule or reading that changes no outcome."""
-    told, players = [], ", ".join(str(board.players) for board in setup.boards)
+    told, players = [], player_counts(setup.boards)
     for source in setup.choices.sources:
         hooks = source.formula.hooks
         # No step shows the set-up, and a question's other reading must stand in for its route.

@@ -125,6 +125,7 @@ class ScenarioMaker:
             # An extra pop seldom lets all of a colour rest on its start.
             if (theirs := self._as_rival(rival, there)) and self._stacks(theirs):
                 yield Scenario(self._near(gap), (there - gap,), rival, (theirs,) * height)
+            # The mover's own are tried on one cell in each pop's reach.
             if self._stacks(there) and there % len(self._faces) == 1:
                 yield Scenario(self._faces, (there,) * height)
                 yield Scenario(self._near(gap), (there - gap, *(there,) * height))

@@ -110,3 +110,26 @@ def test_a_counter_that_no_step_sets_makes_no_difference(others, expected, tmp_p
     (found,) = examine(setup_of(path, **SMALL), "bonus-piece", 60).comparisons
     assert (found.differ, found.beside) == expected
     assert "a counter that no step can set" in found.how_known
+
+
+@pytest.mark.parametrize(
+    ("keys", "differs"),
+    [
+        ('bar = "count(piece.progress == origin + 1 for piece in others) > 1"', False),
+        ('bar = "origin > 0 and all(piece.progress == origin + 1 for piece in others)"', False),
+        ('bar = "origin == 9 and all(0 < piece.progress < 3 for piece in others)"', True),
+        ('bar = "pop == 4 and count(piece.rival for piece in passed) == 3"', True),
+        ('retry = "all(piece.on_track for piece in mine)"', True),
+    ],
+)
+def test_the_shortcut_keeps_a_rare_difference_in_a_users_question(keys, differs, tmp_path):
+    """Pieces of a colour cannot stack in this game, so the first two rules never apply."""
+    (path := tmp_path / "own.toml").write_text(
+        'format = 3\nextends = "trouble"\n[questions.odd]\nask = "Is it odd?"\n'
+        f'readings.no.says = "No."\n[questions.odd.readings.yes]\nsays = "Yes."\n{keys}'
+    )
+    setup = setup_of(path, **SMALL)
+    step = SymbolicStep(setup.boards[0], setup.choices, turn=None)
+    difference = Difference(step, "odd", ("no", "yes"))
+    assert (difference.solver(60).solve() is not None) == differs
+    assert not (differs and difference.is_plainly_impossible(60))
